@@ -1,0 +1,7 @@
+add_subject(vm/full-then-slice "builds every entry, then copies the window (Ruby 2.7)" HEADLINE)
+add_subject(vm/counted-skip "counts, then walks inward and builds only the window" HEADLINE)
+add_subject(vm/scan-then-fill "finds the window from the top, then fills it inward (Ruby 3.0.3)")
+add_subject(vm/innermost-outward "walks outward once and patches borrowed lines (Ruby 3.1)" HEADLINE)
+add_subject(vm/ruby-3.0.0 "counts hidden frames as part of the window" FAULTY_MODEL)
+add_subject(vm/ruby-3.0-first-fix "makes up for hidden frames from the wrong end" FAULTY_MODEL)
+add_subject(vm/ruby-3.0.1 "widens the window too far, and overruns its buffer" FAULTY_MODEL)

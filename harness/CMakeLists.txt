@@ -1,0 +1,36 @@
+# Two programs: the supervisor, which users run, and the worker, which holds one subject.
+
+include_directories(. "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
+add_compile_definitions(FRAMECHECK_VERSION="${PROJECT_VERSION}")
+link_libraries(PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
+
+framecheck_sources(common_sources support shapes generate judge protocol)
+add_library(framecheck_common STATIC ${common_sources})
+
+# The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
+# resolves is its own affair.
+framecheck_sources(worker_sources worker worker/* families families/*)
+add_executable(framecheck-worker ${worker_sources})
+target_link_libraries(framecheck-worker PRIVATE framecheck_fixtures framecheck_common)
+set_target_properties(framecheck-worker PROPERTIES
+  LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")
+
+# The supervisor never loads a subject, so it is free to use libdw, and to be sanitised.
+pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+framecheck_sources(engine_sources input subjects isolation check known replay results timing gate)
+if(FRAMECHECK_SANITIZE)
+  list(APPEND engine_sources ${common_sources})
+endif()
+add_library(framecheck_engine STATIC ${engine_sources})
+target_include_directories(framecheck_engine PUBLIC .)
+target_link_libraries(framecheck_engine PUBLIC
+  framecheck_reports framecheck_fixtures framecheck_common PkgConfig::LIBDW)
+framecheck_sanitize(framecheck_engine)
+
+framecheck_sources(cli_sources cli)
+add_executable(framecheck ${cli_sources})
+target_link_libraries(framecheck PRIVATE framecheck_engine)
+set_target_properties(framecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+framecheck_sanitize(framecheck)
+
+framecheck_data("${PROJECT_SOURCE_DIR}/include/framecheck.h")

@@ -1,0 +1,35 @@
+/* Checking subjects against the truth: generate, run, shrink, group, and add to the results. */
+#ifndef FRAMECHECK_CHECK_H
+#define FRAMECHECK_CHECK_H
+
+#include "framecheck/results.h"
+#include "subjects/subject.h"
+
+typedef struct {
+    uint64_t seed;
+    const char *shape; /* Pins the stack. */
+    bool has_skip, has_count;
+    size_t skip, count;
+    fc_calls after;        /* Calls to make before a pinned case. */
+    fc_strings frames;     /* The kinds to generate; empty for all. */
+    fc_strings apis;       /* The APIs or groups to ask; empty for all but those on request. */
+    fc_strings added_apis; /* APIs on request, asked where the family has them. */
+    bool has_exhaustive;
+    size_t exhaustive;
+    bool quick;     /* Stop at the family's quick_depth. */
+    bool has_batch; /* Run one batch of the plan alone. */
+    size_t batch;
+    size_t shard, shards; /* From 1; both 0 for the whole run. */
+} check_settings;
+
+/* Adds a check, with its findings and limits, for each prepared subject. Bad settings end the
+ * program before anything runs. Known faults are applied afterwards; see known/known.h. */
+void check_subjects(const subject_list *subjects, const check_settings *settings,
+                    fc_results *results);
+
+/* Runs both on the same cases and adds head's check. A fault that base shows on the same case is
+ * a shared finding; any other is shrunk to a case on which base does not show it. */
+void check_against(const subject *base, const subject *head, const check_settings *settings,
+                   fc_results *results);
+
+#endif

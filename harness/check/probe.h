@@ -1,0 +1,31 @@
+/* Asking one subject one query, in a fresh worker. */
+#ifndef FRAMECHECK_PROBE_H
+#define FRAMECHECK_PROBE_H
+
+#include "framecheck/results.h"
+#include "subjects/subject.h"
+
+/* Seconds of patience after which a call on a small stack is a hang beyond doubt. */
+#define PROBE_PATIENCE 3.0
+
+typedef struct {
+    const subject *subject;
+    fc_call call;
+    fc_calls after;
+    double patience;
+    bool describe;   /* Fill in `finding`, which costs time on deep stacks. */
+    fc_fault wanted; /* Which fault to describe, if the call shows several. */
+} probe_request;
+
+typedef struct {
+    const char *trouble; /* Why there is no answer, or null. Never the subject's fault. */
+    bool answered;       /* False too if the API cannot express the query. */
+    uint32_t faults;     /* One bit for each fc_fault that the last call showed. */
+    uint32_t limits;     /* Likewise, for those that a declared trait excuses. */
+    fc_fault fault;      /* `wanted` if it showed, else the first of `faults`. */
+    fc_finding finding;  /* Call, listings, detail, hint, output, where, trait and program. */
+} probe_result;
+
+probe_result probe(const probe_request *request);
+
+#endif

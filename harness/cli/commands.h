@@ -1,0 +1,14 @@
+/* The commands. Each is one file and one row in main.c.
+ *
+ * A command adds to the results; main then writes every report that was asked for, and exits with
+ * the code that the results call for. Bad input ends the program at once, through die. */
+#ifndef FRAMECHECK_COMMANDS_H
+#define FRAMECHECK_COMMANDS_H
+
+#include "cli/options.h"
+
+typedef void command_function(const options *given, fc_results *results);
+
+command_function command_run, command_list, command_check, command_diff, command_replay;
+
+#endif

@@ -1,0 +1,40 @@
+/* The command line, parsed. Each flag is one field here and one row in options.c. */
+#ifndef FRAMECHECK_OPTIONS_H
+#define FRAMECHECK_OPTIONS_H
+
+#include "check/check.h"
+#include <stdio.h>
+
+/* A command accepts the flags of the groups that it names. */
+enum {
+    FLAGS_OUTPUT = 1 << 0,   /* --json and the other formats */
+    FLAGS_CASE = 1 << 1,     /* --shape, --skip, --count, --api */
+    FLAGS_GENERATE = 1 << 2, /* --frames, --exhaustive, --safety */
+    FLAGS_SEED = 1 << 3,
+    FLAGS_CONFIG = 1 << 4,
+    FLAGS_KNOWN = 1 << 5,
+    FLAGS_CHECK = 1 << 6,
+    FLAGS_RUN = 1 << 7,
+    FLAGS_REPLAY = 1 << 8,
+    FLAGS_BENCH = 1 << 9,
+    FLAGS_GATE = 1 << 10,
+    FLAGS_JSON = 1 << 11
+};
+
+typedef struct {
+    fc_strings words; /* What is not a flag: subjects or files. */
+    bool help;
+    const char *config;
+    const char *json, *junit, *markdown, *html, *out;
+    bool has_seed; /* Without it, check.seed is a fresh random one. */
+    check_settings check;
+    const char *known, *write_known, *save_cases;
+    const char *as;
+    bool all;
+} options;
+
+/* Bad usage ends the program. */
+options options_parse(const char *command, unsigned groups, int count, char **arguments);
+void options_print_help(FILE *out, unsigned groups);
+
+#endif

@@ -1,0 +1,34 @@
+/* Reading the JSON that people type: cases, known faults, settings, recordings and results.
+ *
+ * Comments and trailing commas are allowed. Keys match in any letter case, with - for _. Numbers
+ * and booleans may stand in quotes. Every problem names the file, and the line or the key. */
+#ifndef FRAMECHECK_JSON_INPUT_H
+#define FRAMECHECK_JSON_INPUT_H
+
+#include "framecheck/basics.h"
+#include <jansson.h>
+
+/* Null after a problem. `first_line` is the number of the source's first line in its file. */
+json_t *input_parse(const char *source, size_t first_line, fc_problem *problem);
+json_t *input_load(const char *path, size_t limit, fc_problem *problem);
+
+/* The value of a key; null if it is absent or a JSON null. */
+const json_t *input_get(const json_t *object, const char *key);
+
+/* Refuses anything but an object whose keys are among `keys`, which null ends. */
+bool input_keys(const json_t *object, const char *const *keys, fc_problem *problem);
+/* Refuses a "format" other than 1 to `newest`. An absent one is 1. */
+bool input_format(const json_t *object, unsigned newest, fc_problem *problem);
+
+/* These leave the result alone if the key is absent. Strings and lists are in kept memory. */
+bool input_string(const json_t *object, const char *key, const char **result, fc_problem *problem);
+bool input_number(const json_t *object, const char *key, size_t *result, fc_problem *problem);
+/* A number, or "all" or null for SIZE_MAX. */
+bool input_count(const json_t *object, const char *key, size_t *result, fc_problem *problem);
+bool input_flag(const json_t *object, const char *key, bool *result, fc_problem *problem);
+/* A list of strings, or one string, which is split at any of `separators`. */
+bool input_strings(const json_t *object, const char *key, const char *separators,
+                   fc_strings *result, fc_problem *problem);
+bool input_list(const json_t *object, const char *key, const json_t **result, fc_problem *problem);
+
+#endif

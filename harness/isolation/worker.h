@@ -1,0 +1,60 @@
+/* The supervisor's handle on one worker process, which holds one subject.
+ *
+ * Requests and replies are JSON objects; see worker/requests.h. A worker belongs to the thread
+ * that started it, and dies with that thread. */
+#ifndef FRAMECHECK_WORKER_H
+#define FRAMECHECK_WORKER_H
+
+#include "framecheck/results.h"
+#include "subjects/subject.h"
+#include <jansson.h>
+#include <sys/types.h>
+
+typedef struct worker worker;
+
+typedef struct {
+    fc_strings wrapper;     /* A program to run it under, such as Valgrind, with its arguments. */
+    fc_strings environment; /* NAME=value, besides the subject's own. */
+    fc_strings preloads;    /* Before the subject's own. */
+    int ledger;             /* See protocol/shared.h; 0 for none. */
+} worker_options;
+
+typedef enum {
+    WORKER_REPLIED,
+    WORKER_DIED,   /* The subject crashed, or ran out of patience. */
+    WORKER_TROUBLE /* The harness failed or was interrupted. Never a finding. */
+} worker_status;
+
+typedef struct {
+    worker_status status;
+    json_t *message; /* The reply, which the caller releases. */
+    fc_problem trouble;
+    /* After a death. */
+    fc_fault fault;
+    size_t trial, query;
+    const char *detail;
+    fc_places where;
+} worker_reply;
+
+/* Starts a worker and has it open the subject. `options` may be null. Null after a problem. */
+worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem);
+
+/* Sends a request, which it takes over, and waits for the reply. `patience` is the seconds that
+ * one call into the subject may compute or block. After anything but a reply, the worker can only
+ * be stopped. */
+worker_reply worker_call(worker *self, json_t *request, double patience);
+
+/* The two halves of worker_call, to keep several workers busy at once. */
+void worker_send(worker *self, json_t *request);
+worker_reply worker_wait(worker *self, double patience);
+
+pid_t worker_pid(const worker *self);
+/* The end of what the subject has printed, in kept memory, or null. */
+const char *worker_output(worker *self);
+
+/* Kills the worker and all that it started. Null is allowed. */
+void worker_stop(worker *self);
+/* Lets the worker exit by itself first, so that a wrapper can write its results. */
+void worker_finish(worker *self);
+
+#endif

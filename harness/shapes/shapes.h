@@ -1,0 +1,33 @@
+/* Shapes as text, and as lists on the heap, which the caller ends with free(shape.items). */
+#ifndef FRAMECHECK_SHAPES_H
+#define FRAMECHECK_SHAPES_H
+
+#include "framecheck/shape.h"
+
+enum { SHAPE_MOST_FRAMES = 10000000, SHAPE_MOST_NESTING = 64, SHAPE_MOST_BYTES = 16 << 20 };
+
+/* Replaces the content of `shape`. A problem names the column. A kind or attribute that exists
+ * but cannot be built here is a problem marked unavailable. */
+bool shape_parse(const fc_vocabulary *vocabulary, const char *source, fc_shape *shape,
+                 fc_problem *problem);
+/* Text that parses back to the same shape, with repeats folded. The caller frees it. */
+char *shape_format(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+void shape_add(fc_shape *shape, fc_link link, size_t times);
+fc_shape shape_copy(const fc_shape *shape);
+/* About how many entries its full backtrace has. */
+size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+/* Look names up in any letter case. A problem suggests the nearest name. */
+bool vocabulary_find_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index,
+                          fc_problem *problem);
+/* Null is the first API. */
+bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size_t *index,
+                         fc_problem *problem);
+const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api);
+
+static inline bool link_equals(fc_link a, fc_link b) {
+    return a.kind == b.kind && a.attributes == b.attributes && a.number == b.number;
+}
+
+#endif

@@ -1,0 +1,18 @@
+/* Clocks, in seconds. */
+#ifndef FRAMECHECK_CLOCK_H
+#define FRAMECHECK_CLOCK_H
+
+#include <time.h>
+
+/* 0 if the clock is gone, as that of an ended process is. */
+static inline double clock_seconds(clockid_t clock) {
+    struct timespec now = {0};
+    clock_gettime(clock, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
+
+static inline double wall_seconds(void) {
+    return clock_seconds(CLOCK_MONOTONIC);
+}
+
+#endif

@@ -1,0 +1,19 @@
+/* Where framecheck's own files are. Results are in kept memory. */
+#ifndef FRAMECHECK_PATHS_H
+#define FRAMECHECK_PATHS_H
+
+/* A file under lib/framecheck, found from the running program, so an installation can be moved. */
+const char *resource_path(const char *relative);
+
+/* A file in a private temporary folder, which is removed when the program exits. Workers use a
+ * folder inside their supervisor's, so a killed worker leaves nothing behind. */
+const char *scratch_path(const char *name);
+
+/* The executable that a shell would run for `name`, or null. */
+const char *find_program(const char *name);
+
+/* `path` made absolute without following links, as seen from the folder that holds `file`, or from
+ * the current folder if `file` is null. */
+const char *path_beside(const char *file, const char *path);
+
+#endif

@@ -1,0 +1,86 @@
+/* What every part of framecheck shares: lists, error messages and the names of faults. */
+#ifndef FRAMECHECK_BASICS_H
+#define FRAMECHECK_BASICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define FC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#define FC_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* A growable array. All zeroes is the empty list. */
+#define FC_LIST(type)                                                                              \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        size_t count, capacity;                                                                    \
+    }
+
+/* Points `item` at each element in turn. The list must not grow meanwhile. */
+#define FC_EACH(item, list)                                                                        \
+    for (__typeof__(*(list).items) *item = (list).items;                                           \
+         item && item < (list).items + (list).count; item++)
+
+typedef FC_LIST(const char *) fc_strings;
+
+/* Why something could not be done, as a sentence for the user. */
+typedef struct {
+    char message[4096];
+    bool unavailable; /* The input was fine, but this machine cannot do it: exit 3, not 2. */
+} fc_problem;
+
+static inline size_t fc_min(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t fc_max(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
+/* In order of precedence: a wrong answer takes the first name that fits. */
+typedef enum {
+    FC_NO_FAULT,
+    FC_CRASH,
+    FC_HANG,
+    FC_OVERRUN,
+    FC_STACK_WRITE,
+    FC_WRONG_END,
+    FC_WRONG_LOCATION,
+    FC_TRUNCATED,
+    FC_WRONG_START,
+    FC_DUPLICATE_FRAME,
+    FC_MISSING_FRAME,
+    FC_EXTRA_FRAME,
+    FC_WRONG_FRAME,
+    /* What a capture did that is unsafe in a signal handler. */
+    FC_ALLOCATES,
+    FC_LOCKS,
+    FC_CHANGES_ERRNO,
+    FC_CHANGES_SIGNAL_MASK,
+    FC_LEAKS_DESCRIPTOR,
+    FC_FAULT_COUNT
+} fc_fault;
+
+static inline const char *fc_fault_name(fc_fault fault) {
+    static const char *const names[FC_FAULT_COUNT] = {"none",
+                                                      "crash",
+                                                      "hang",
+                                                      "overrun",
+                                                      "stack-write",
+                                                      "wrong-end",
+                                                      "wrong-location",
+                                                      "truncated",
+                                                      "wrong-start",
+                                                      "duplicate-frame",
+                                                      "missing-frame",
+                                                      "extra-frame",
+                                                      "wrong-frame",
+                                                      "allocates",
+                                                      "locks",
+                                                      "changes-errno",
+                                                      "changes-signal-mask",
+                                                      "leaks-descriptor"};
+    return names[fault];
+}
+
+#endif

@@ -1,0 +1,176 @@
+/* The results model: everything a command found, as plain data for the reports.
+ *
+ * A null string and a NAN figure mean "absent", and are left out of every format. A count of
+ * SIZE_MAX is "all". Strings and lists live as long as the process. */
+#ifndef FRAMECHECK_RESULTS_H
+#define FRAMECHECK_RESULTS_H
+
+#include "framecheck/basics.h"
+
+enum { FC_RESULTS_FORMAT = 1 };
+
+typedef enum { FC_EXIT_HELD, FC_EXIT_FOUND, FC_EXIT_BAD_INPUT, FC_EXIT_UNSURE } fc_exit;
+
+/* One entry of a backtrace, as a person reads it. */
+typedef struct {
+    const char *name;
+    uint64_t line; /* 0 if unknown. */
+    const char *file;
+    const char *module; /* Native only: the file that holds the address, and where in it. */
+    uint64_t offset;
+} fc_place;
+
+typedef FC_LIST(fc_place) fc_places;
+
+/* A backtrace in a report. One too long to keep holds only the part around the difference. */
+typedef struct {
+    bool present; /* False after a crash or a hang. */
+    bool past_end;
+    size_t length; /* Of the whole backtrace. */
+    size_t first;  /* The index at which `places` begins. */
+    fc_places places;
+} fc_listing;
+
+/* A query on a stack, in the words of the command line. */
+typedef struct {
+    const char *shape;
+    size_t skip, count;
+    const char *api; /* Null for the family's first. */
+    size_t times;    /* In a finding's earlier calls: how often in a row. */
+} fc_call;
+
+typedef FC_LIST(fc_call) fc_calls;
+
+typedef struct {
+    const char *subject, *family, *fault;
+    fc_call call;
+    fc_calls after;   /* Earlier calls in the same process that the fault needs. */
+    fc_strings kinds; /* The frame kinds that cause it; empty if plain frames do. */
+    fc_strings apis;  /* The groups of APIs that show it, in a family with several. */
+    size_t depth, shrunk_from;
+    fc_listing expected, actual;
+    fc_places where;    /* The subject's own stack when it crashed or hung. */
+    const char *detail; /* What happened, where the harness can know it. */
+    const char *hint;   /* A trait that would fit. */
+    const char *output; /* The end of what the subject printed. */
+    const char *program, *reproduce;
+    const char *trait;       /* In a limit: the declared trait that excuses it. */
+    bool known;              /* Listed as a known fault, or expected by a case. */
+    bool shared;             /* In a gate: the base has it too. Implies `known`. */
+    const char *note, *link; /* From the known or upstream fault that it matches. */
+} fc_finding;
+
+typedef FC_LIST(fc_finding) fc_findings;
+
+/* One cell of the table of subjects by frame kind. */
+typedef struct {
+    const char *kind;
+    const char *result; /* "right", "limit", "unavailable" or a fault's name. */
+} fc_kind_result;
+
+typedef struct {
+    const char *subject, *family, *version;
+    const char *verdict; /* "pass", "fail", "known" or "unavailable". */
+    const char *reason;  /* Why it is unavailable. */
+    bool optional;       /* Matched by a * or by default: being unavailable is no failure. */
+    bool headline;       /* One of the three strategies that `run` puts first. */
+    size_t cases, failed;
+    size_t limited; /* Cases that differ only through a declared trait. */
+    size_t skipped; /* Cases that were planned and not run; `notes` says why. */
+    size_t deepest; /* The deepest stack that was checked. */
+    fc_strings notes;
+    FC_LIST(fc_kind_result) kinds;
+} fc_check;
+
+/* A listed fault that a full check no longer found. */
+typedef struct {
+    const char *subject, *fault;
+    fc_strings kinds;
+} fc_gone;
+
+/* A saved case on one subject, or a recording. */
+typedef struct {
+    const char *name, *subject, *title, *link;
+    const char *basis;    /* "live", "model", "measure", "recording" or "not-reproduced". */
+    const char *expected; /* "pass", "fail", a fault's name, or "agrees" for a recording. */
+    const char *got;
+    const char *verdict; /* "pass" if it went as expected, "fail" if not, or "unavailable". */
+    bool optional;       /* Being unavailable is no failure. */
+} fc_replay;
+
+typedef struct {
+    const char *subject;
+    const char *fault; /* Null if right. */
+    fc_listing answer;
+} fc_column;
+
+/* Several subjects' answers to one query, beside the truth. */
+typedef struct {
+    fc_call call;
+    fc_listing truth;
+    FC_LIST(fc_column) columns;
+} fc_difference;
+
+/* The cost of one capture, less that of an empty subject. */
+typedef struct {
+    const char *subject, *family;
+    fc_call call;
+    const char *window; /* "top" for (1, 1), "middle", "all", or null for one the user gave. */
+    size_t depth;
+    const char *wrong; /* The fault in its answer. A wrong answer is never ranked. */
+    double ns, ns_low, ns_high, ns_per_frame;
+    double allocations, bytes;
+    double median_ns, p99_ns, max_ns, timer_ns;
+    double first_ns;   /* The first call in a fresh process. */
+    double process_ns; /* What one capture adds to a whole process. */
+    size_t threads;
+    size_t rank; /* Among the subjects of this cell, from 1; 0 if unranked. */
+    bool tied;
+} fc_timing;
+
+/* How the cost of one window grows with depth. */
+typedef struct {
+    const char *subject, *window;
+    const char *growth; /* "constant", "linear", "quadratic" and so on. */
+    double exponent;
+} fc_growth;
+
+/* Head against base on one case. */
+typedef struct {
+    const char *base, *head;
+    fc_call call;
+    const char *metric;  /* "time", "instructions", "growth" or "allocations". */
+    const char *verdict; /* "same", "faster", "slower" or "inconclusive". */
+    double ratio, ratio_low, ratio_high, threshold;
+    double base_value, head_value;
+    size_t pairs;
+    const char *detail;
+} fc_comparison;
+
+typedef struct {
+    const char *name, *value;
+} fc_fact;
+
+typedef struct {
+    const char *command; /* Such as "check". */
+    const char *version; /* Of framecheck. */
+    bool seeded;
+    uint64_t seed;
+    size_t shard, shards; /* From 1; both 0 for a whole run. */
+    const char *plan;     /* A digest of what was asked, equal across the shards of one run. */
+    bool interrupted;
+    bool inconclusive_passes, inconclusive_fails; /* From --inconclusive. */
+    FC_LIST(fc_fact) machine;                     /* CPU, system, compiler and library versions. */
+    fc_strings notes;
+    fc_strings gaps; /* Why these results cannot count as a pass, such as a missing shard. */
+    FC_LIST(fc_check) checks;
+    fc_findings findings, limits;
+    FC_LIST(fc_gone) gone;
+    FC_LIST(fc_replay) replays;
+    FC_LIST(fc_difference) differences;
+    FC_LIST(fc_timing) timings;
+    FC_LIST(fc_growth) growths;
+    FC_LIST(fc_comparison) comparisons;
+} fc_results;
+
+#endif

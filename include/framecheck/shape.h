@@ -1,0 +1,86 @@
+/* Shapes describe stacks in the vocabulary of a family; queries ask for a window of one. */
+#ifndef FRAMECHECK_SHAPE_H
+#define FRAMECHECK_SHAPE_H
+
+#include "framecheck.h"
+#include "framecheck/basics.h"
+
+/* Attribute bits that mean the same in every family. A family's own begin at FC_OWN_ATTRIBUTE. */
+enum {
+    FC_SAME = 1,     /* True recursion: the frames of a kind that carry this are identical. */
+    FC_NUMBERED = 2, /* The link's number was given, as in big:200000. */
+    FC_OWN_ATTRIBUTE = 4
+};
+
+/* One element of a shape. With no attributes it is the simplest frame of its kind. */
+typedef struct {
+    uint16_t kind; /* Index into the vocabulary's kinds. */
+    uint16_t attributes;
+    uint32_t number; /* 0 without FC_NUMBERED. */
+} fc_link;
+
+/* Outermost first. */
+typedef FC_LIST(fc_link) fc_shape;
+
+typedef struct {
+    size_t skip, count; /* count may be FC_ALL. */
+    size_t api;         /* Index into the vocabulary's APIs. */
+} fc_query;
+
+typedef struct {
+    const char *name;
+    uint16_t bit;            /* 0 for the name of a default, such as "gcc" beside "clang". */
+    uint16_t group;          /* The bits of every alternative; a link takes one name per group. */
+    const char *unavailable; /* Why it cannot be built here, or null. */
+} fc_attribute;
+
+enum { FC_KIND_NUMBERS = 8 };
+
+typedef struct {
+    const char *name; /* Letters, digits and _-.#?!, not starting with a digit. */
+    const char *summary;
+    const char *unavailable; /* Why it cannot be built here, or null. */
+    uint16_t attributes;     /* The bits it accepts, with FC_SAME and FC_NUMBERED. */
+    uint32_t visible;        /* About how many entries it adds to a backtrace; 0 for none. */
+    uint32_t most;           /* How many one stack may hold; 0 for no limit. */
+    uint32_t bytes;          /* About what one costs in stack, besides a number of bytes. */
+    bool number_is_bytes;
+    uint32_t largest_number;
+    uint32_t numbers[FC_KIND_NUMBERS]; /* The numbers worth generating, ended by 0. */
+} fc_kind;
+
+/* One way to ask for a backtrace, such as an interpreter's function with one form of arguments. */
+typedef struct {
+    const char *name;  /* As typed after --api. */
+    const char *group; /* Forms of one function share a group, and so a finding. Null: the name. */
+    const char *unavailable;
+    bool on_request;  /* Left out unless asked for. */
+    bool few_windows; /* Dear, or blind to the window: a few windows a stack are enough. */
+} fc_api;
+
+/* How much a default check of this family generates. These count work, so a seed repeats a run. */
+typedef struct {
+    size_t
+        exhaustive_stacks; /* Every stack, up to the greatest depth at which this many suffice. */
+    size_t random_stacks, random_depth, random_windows;
+    size_t deep_stacks, deep_windows; /* Per step of depth; fewer beyond quick_depth. */
+    size_t quick_depth, deepest;      /* Where `run` and `check` stop. */
+    size_t long_life;                 /* Calls that one process makes, to wear out counters. */
+    size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
+    size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */
+    size_t slowest_case_ms; /* Depth stops rising where one case would take longer. */
+} fc_effort;
+
+/* Kinds and APIs stand simplest first: a finding shrinks towards index 0, the plain one. */
+typedef struct {
+    const char *family;
+    const fc_kind *kinds;
+    size_t kind_count;
+    const fc_attribute *attributes; /* Besides "same". */
+    size_t attribute_count;
+    const fc_api *apis; /* At least one. */
+    size_t api_count;
+    fc_effort effort;
+} fc_vocabulary;
+
+#endif
