@@ -34,3 +34,11 @@ set_target_properties(framecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_
 framecheck_sanitize(framecheck)
 
 framecheck_data("${PROJECT_SOURCE_DIR}/include/framecheck.h")
+
+# Libraries that a worker takes in only for one measurement.
+find_package(benchmark 1.7 REQUIRED)
+target_compile_definitions(framecheck_engine PRIVATE
+  FRAMECHECK_BENCHMARK_VERSION="${benchmark_VERSION}")
+framecheck_module(framecheck_google_benchmark google-benchmark worker/timing/google_benchmark.cc)
+target_link_libraries(framecheck_google_benchmark PRIVATE benchmark::benchmark)
+framecheck_module(framecheck_allocation_counter allocation-counter preload/allocation_counter.c)

@@ -121,8 +121,10 @@ typedef struct {
     double ns, ns_low, ns_high, ns_per_frame;
     double allocations, bytes;
     double median_ns, p99_ns, max_ns, timer_ns;
-    double first_ns;   /* The first call in a fresh process. */
-    double process_ns; /* What one capture adds to a whole process. */
+    double first_ns; /* The first call in a fresh process. */
+    /* What one capture adds to a whole process, give or take, and that process without it. */
+    double process_ns, process_error_ns, bare_process_ns;
+    size_t iterations; /* The captures behind `ns`. */
     size_t threads;
     size_t rank; /* Among the subjects of this cell, from 1; 0 if unranked. */
     bool tied;

@@ -1,0 +1,94 @@
+/* Each function counts, and forwards to the next library, which may be the subject's allocator. */
+#include "preload/allocation_counter.h"
+#include <errno.h>
+#include <malloc.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* This model of thread-local storage never allocates. */
+#define PER_THREAD static __attribute__((tls_model("initial-exec"))) _Thread_local
+
+PER_THREAD allocation_totals totals;
+PER_THREAD bool looking_up;
+/* Above 0 inside the allocator, whose own calls to these functions are not the subject's. */
+PER_THREAD unsigned nesting;
+
+allocation_totals framecheck_allocation_totals(void) {
+    return totals;
+}
+
+/* Null within a look-up: an older dlsym allocates, and copes with a refusal. */
+static void *next_function(void **remembered, const char *name) {
+    if (!*remembered && !looking_up) {
+        looking_up = true;
+        *remembered = dlsym(RTLD_NEXT, name);
+        looking_up = false;
+    }
+    return *remembered;
+}
+
+static void enter(uint64_t *counter, size_t bytes) {
+    if (nesting++ > 0)
+        return;
+    ++*counter;
+    totals.bytes += bytes;
+}
+
+#define COUNT_AND_FORWARD(function, counter, bytes, refusal, ...)                                  \
+    static void *remembered;                                                                       \
+    __typeof__(function) *next = (__typeof__(function) *)next_function(&remembered, #function);    \
+    if (!next)                                                                                     \
+        return refusal;                                                                            \
+    enter(&totals.counter, bytes);                                                                 \
+    __auto_type result = next(__VA_ARGS__);                                                        \
+    nesting--;                                                                                     \
+    return result
+
+void *malloc(size_t size) {
+    COUNT_AND_FORWARD(malloc, calls, size, NULL, size);
+}
+
+void *calloc(size_t count, size_t size) {
+    COUNT_AND_FORWARD(calloc, calls, count * size, NULL, count, size);
+}
+
+void *realloc(void *block, size_t size) {
+    COUNT_AND_FORWARD(realloc, calls, size, NULL, block, size);
+}
+
+void *memalign(size_t alignment, size_t size) {
+    COUNT_AND_FORWARD(memalign, calls, size, NULL, alignment, size);
+}
+
+void *aligned_alloc(size_t alignment, size_t size) {
+    COUNT_AND_FORWARD(aligned_alloc, calls, size, NULL, alignment, size);
+}
+
+int posix_memalign(void **block, size_t alignment, size_t size) {
+    COUNT_AND_FORWARD(posix_memalign, calls, size, ENOMEM, block, alignment, size);
+}
+
+void *valloc(size_t size) {
+    COUNT_AND_FORWARD(valloc, calls, size, NULL, size);
+}
+
+void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
+    COUNT_AND_FORWARD(mmap, mappings, size, MAP_FAILED, address, size, protection, flags, file,
+                      offset);
+}
+
+void *mmap64(void *address, size_t size, int protection, int flags, int file, off64_t offset) {
+    COUNT_AND_FORWARD(mmap64, mappings, size, MAP_FAILED, address, size, protection, flags, file,
+                      offset);
+}
+
+void free(void *block) {
+    static void *remembered;
+    void (*next)(void *) = (void (*)(void *))next_function(&remembered, "free");
+    if (!next || !block)
+        return;
+    enter(&totals.frees, 0);
+    next(block);
+    nesting--;
+}

@@ -1,0 +1,28 @@
+/* Counting what a thread allocates. The counter is a library that is preloaded into a worker of
+ * its own, so that no timed capture pays for it. */
+#ifndef FRAMECHECK_ALLOCATION_COUNTER_H
+#define FRAMECHECK_ALLOCATION_COUNTER_H
+
+#include <dlfcn.h>
+#include <stdint.h>
+
+/* Among the resources. */
+#define ALLOCATION_COUNTER_LIBRARY "allocation-counter.so"
+
+typedef struct {
+    uint64_t calls;    /* To malloc and its relatives. */
+    uint64_t mappings; /* Calls to mmap, but not those that malloc makes for itself. */
+    uint64_t bytes;    /* Asked for by both. */
+    uint64_t frees;
+} allocation_totals;
+
+/* The totals of the calling thread. Safe in a signal handler. */
+typedef allocation_totals allocation_reader(void);
+allocation_reader framecheck_allocation_totals;
+
+/* Null if the counter is not preloaded. */
+static inline allocation_reader *allocation_counter_find(void) {
+    return (allocation_reader *)dlsym(RTLD_DEFAULT, "framecheck_allocation_totals");
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* Measuring what subjects cost: latency by depth and window, memory, and how both grow. */
+#ifndef FRAMECHECK_BENCH_H
+#define FRAMECHECK_BENCH_H
+
+#include "framecheck/results.h"
+#include "subjects/subject.h"
+
+/* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
+typedef struct {
+    const char *shape, *api;
+    bool has_skip, has_count;
+    size_t skip, count;
+} timing_pins;
+
+typedef struct {
+    uint64_t seed;
+    /* For `run`: short cells, one depth for a native subject, no tail and no whole process. */
+    bool brief;
+    timing_pins pins;
+    size_t threads; /* Also time 2, 4 and so on up to this many threads at once. */
+} bench_settings;
+
+/* Adds timings and growths for each prepared subject that is available. */
+void bench_subjects(const subject_list *subjects, const bench_settings *settings,
+                    fc_results *results);
+
+#endif

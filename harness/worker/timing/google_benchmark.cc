@@ -1,0 +1,47 @@
+/* Uses only what Google Benchmark 1.7 and 1.9 spell alike. */
+#include "worker/timing/google_benchmark.h"
+#include <benchmark/benchmark.h>
+
+namespace {
+
+class median_reporter : public benchmark::BenchmarkReporter {
+  public:
+    benchmark_figures figures = {};
+
+    bool ReportContext(const Context &) override {
+        return true;
+    }
+
+    void ReportRuns(const std::vector<Run> &runs) override {
+        for (const Run &run : runs) {
+            if (run.run_type == Run::RT_Iteration)
+                figures.iterations = static_cast<uint64_t>(run.iterations);
+            else if (run.aggregate_name == "median")
+                figures.median_ns = run.GetAdjustedRealTime();
+        }
+    }
+};
+
+/* The loop is the family's, on top of its stack, so it runs as one batch and times itself. */
+void run_job(benchmark::State &state, const benchmark_job *job) {
+    while (state.KeepRunningBatch(state.max_iterations)) {
+        double ns = job->work(job->context, static_cast<uint64_t>(state.max_iterations));
+        state.SetIterationTime(ns * 1e-9);
+    }
+}
+
+} // namespace
+
+benchmark_figures framecheck_benchmark(const benchmark_job *job) {
+    // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns the benchmark.
+    benchmark::RegisterBenchmark("capture", run_job, job)
+        ->UseManualTime()
+        ->Unit(benchmark::kNanosecond)
+        ->MinTime(job->seconds)
+        ->Repetitions(BENCHMARK_REPETITIONS)
+        ->ReportAggregatesOnly(false);
+    median_reporter reporter;
+    benchmark::RunSpecifiedBenchmarks(&reporter, "capture");
+    benchmark::ClearRegisteredBenchmarks();
+    return reporter.figures;
+}

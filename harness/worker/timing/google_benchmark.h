@@ -1,0 +1,37 @@
+/* Google Benchmark behind a C function. The shim is a library of its own, which a worker loads
+ * only once it has timed the first call, as it brings the C++ runtime and an unwinder with it. */
+#ifndef FRAMECHECK_GOOGLE_BENCHMARK_H
+#define FRAMECHECK_GOOGLE_BENCHMARK_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Among the resources. */
+#define BENCHMARK_SHIM_LIBRARY "google-benchmark.so"
+
+enum { BENCHMARK_REPETITIONS = 5 };
+
+typedef struct {
+    /* Does the work `times` times, and returns the nanoseconds that took. */
+    double (*work)(void *context, uint64_t times);
+    void *context;
+    double seconds; /* The least that one repetition lasts. */
+} benchmark_job;
+
+typedef struct {
+    uint64_t iterations; /* In each repetition; 0 if the benchmark did not run. */
+    double median_ns;    /* Of one iteration, over the repetitions. */
+} benchmark_figures;
+
+typedef benchmark_figures benchmark_function(const benchmark_job *job);
+benchmark_function framecheck_benchmark;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
