@@ -1,0 +1,146 @@
+/* Findings and differences, written to read like a good bug report. */
+#include "reports/listings.h"
+#include "reports/sections.h"
+#include "reports/words.h"
+
+enum { SHAPE_BYTES_IN_A_TABLE = 40, EARLIER_CALLS_SHOWN = 8, OUTPUT_BYTES_SHOWN = 2000 };
+
+const char *finding_title(const fc_finding *finding) {
+    const char *title = phrase("%s  %s", finding->subject, fault_words(finding->fault));
+    if (finding->shrunk_from <= finding->depth)
+        return title;
+    return phrase("%s  (shrunk from %s)", title, counted(finding->shrunk_from, "frame"));
+}
+
+static const char *earlier_calls_lines(const fc_calls *calls) {
+    fc_strings lines = {0};
+    FC_EACH (call, *calls) {
+        if (lines.count == EARLIER_CALLS_SHOWN) {
+            REPORT_PUSH(lines, phrase("... %zu more", calls->count - EARLIER_CALLS_SHOWN));
+            break;
+        }
+        const char *times = call->times > 1 ? phrase("    %s", counted(call->times, "time")) : "";
+        REPORT_PUSH(lines, phrase("%s    %s%s", words_shortened(shape_words(call->shape), 200),
+                                  query_words(call), times));
+    }
+    return words_joined(&lines, "\n");
+}
+
+static void write_answers(page *to, const fc_finding *finding) {
+    if (!finding->expected.present && !finding->actual.present)
+        return;
+    fc_column answer = {.subject = "got", .answer = finding->actual};
+    table answers = listings_table("expected", &finding->expected, &answer, 1);
+    page_table(to, NULL, &answers);
+}
+
+static void write_explanations(page *to, const fc_finding *finding) {
+    page_sentence(to, TONE_PLAIN, finding->detail);
+    if (finding->apis.count > 1)
+        page_sentence(to, TONE_PLAIN, phrase("Shown by %s.", words_joined(&finding->apis, ", ")));
+    if (finding->hint)
+        page_sentence(to, TONE_PLAIN,
+                      phrase("If this is by design, declare the trait %s.", finding->hint));
+    if (finding->shared)
+        page_sentence(to, TONE_PLAIN, "The base has this fault too.");
+    page_sentence(to, TONE_PLAIN, finding->note);
+    page_sentence(to, TONE_QUIET, finding->link);
+}
+
+void write_finding(page *to, const fc_finding *finding) {
+    to->format->begin_card(to, finding->known ? TONE_UNSURE : TONE_BAD,
+                           finding->known ? "KNOWN" : "FAIL", finding_title(finding));
+    to->format->stack(to, &finding->call, &finding->kinds);
+    page_verbatim(to, "only after these calls in the same process",
+                  earlier_calls_lines(&finding->after));
+    write_answers(to, finding);
+    write_explanations(to, finding);
+    page_verbatim(to, "where", places_lines(&finding->where));
+    page_verbatim(to, "it printed", words_shortened(finding->output, OUTPUT_BYTES_SHOWN));
+    page_verbatim(to, "a program that shows it", finding->program);
+    page_verbatim(to, NULL, finding->reproduce);
+    to->format->end_card(to);
+}
+
+void write_findings(page *to, const fc_results *results, bool known, size_t most) {
+    size_t seen = 0;
+    FC_EACH (finding, results->findings)
+        if (finding->known == known && ++seen <= most)
+            write_finding(to, finding);
+    if (seen > most)
+        page_sentence(to, TONE_QUIET,
+                      phrase("The JSON and HTML reports hold %s.",
+                             counted(seen - most, most ? "more finding" : "finding")));
+}
+
+bool known_findings_are_the_point(const fc_results *results) {
+    fc_strings replayed = {0};
+    FC_EACH (replay, results->replays)
+        words_add_once(&replayed, replay->name);
+    return replayed.count == 1 && words_equal(results->command, "replay");
+}
+
+static void add_finding_row(table *to, const fc_finding *finding, const char *remark) {
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN, finding->subject);
+    table_text(to, TONE_UNSURE, fault_words(finding->fault));
+    table_text(to, TONE_PLAIN,
+               words_shortened(shape_words(finding->call.shape), SHAPE_BYTES_IN_A_TABLE));
+    table_text(to, TONE_PLAIN, query_words(&finding->call));
+    table_text(to, TONE_QUIET, remark);
+}
+
+void write_known(page *to, const fc_results *results) {
+    table known = {0};
+    TABLE_TITLES(&known, "subject", "fault", "smallest stack", "query", "");
+    FC_EACH (finding, results->findings)
+        if (finding->known)
+            add_finding_row(&known, finding, finding->shared ? "the base has it too" : NULL);
+    page_table(to, "Known faults", &known);
+}
+
+void write_limits(page *to, const fc_results *results) {
+    table limits = {0};
+    TABLE_TITLES(&limits, "subject", "difference", "smallest stack", "query", "trait");
+    FC_EACH (limit, results->limits)
+        add_finding_row(&limits, limit, limit->trait);
+    page_table(to, "Limits that a declared trait excuses", &limits);
+}
+
+void write_gone(page *to, const fc_results *results) {
+    table gone = {0};
+    TABLE_TITLES(&gone, "subject", "fault", "frame kinds");
+    FC_EACH (fault, results->gone) {
+        table_begin_row(&gone);
+        table_text(&gone, TONE_PLAIN, fault->subject);
+        table_text(&gone, TONE_GOOD, fault_words(fault->fault));
+        table_text(&gone, TONE_PLAIN, words_joined(&fault->kinds, " "));
+    }
+    page_table(to, "Known faults that have gone, and can leave the list", &gone);
+}
+
+static void write_difference(page *to, const fc_difference *difference) {
+    table answers = listings_table("truth", &difference->truth, difference->columns.items,
+                                   difference->columns.count);
+    table_begin_row(&answers);
+    table_figure(&answers, TONE_PLAIN, "");
+    table_text(&answers, TONE_PLAIN, "");
+    size_t wrong = 0;
+    FC_EACH (column, difference->columns) {
+        wrong += column->fault != NULL;
+        table_text(&answers, column->fault ? TONE_BAD : TONE_GOOD,
+                   column->fault ? fault_words(column->fault) : "right");
+    }
+    const char *all = counted(difference->columns.count, "answer");
+    to->format->begin_card(to, wrong ? TONE_BAD : TONE_GOOD, wrong ? "DIFF" : "SAME",
+                           wrong ? phrase("%zu of %s unlike the truth", wrong, all)
+                                 : phrase("%s equal to the truth", all));
+    to->format->stack(to, &difference->call, NULL);
+    page_table(to, NULL, &answers);
+    to->format->end_card(to);
+}
+
+void write_differences(page *to, const fc_results *results) {
+    FC_EACH (difference, results->differences)
+        write_difference(to, difference);
+}

@@ -1,0 +1,104 @@
+/* The two grids: subjects against frame kinds, and against the rules of signal safety. */
+#include "reports/sections.h"
+#include "reports/words.h"
+
+typedef FC_LIST(const fc_check *) check_list;
+
+static const char *result_for(const fc_check *check, const char *kind) {
+    FC_EACH (cell, check->kinds)
+        if (words_equal(cell->kind, kind))
+            return cell->result;
+    return NULL;
+}
+
+static void add_result(table *to, const char *result) {
+    if (!result || words_equal(result, "unavailable"))
+        table_text(to, TONE_QUIET, result);
+    else if (words_equal(result, "right"))
+        table_text(to, TONE_GOOD, result);
+    else
+        table_text(to, words_equal(result, "limit") ? TONE_UNSURE : TONE_BAD, fault_words(result));
+}
+
+static bool right_in_all(const check_list *checks, const char *kind) {
+    FC_EACH (check, *checks)
+        if (!words_equal(result_for(*check, kind), "right"))
+            return false;
+    return true;
+}
+
+/* A family may have dozens of kinds, so they are the rows, and those that tell no subjects apart
+ * are named in a sentence. */
+static void write_family(page *to, const char *family, const check_list *checks) {
+    fc_strings kinds = {0}, uneventful = {0};
+    table grid = {0};
+    TABLE_TITLES(&grid, "kind");
+    FC_EACH (check, *checks) {
+        table_text(&grid, TONE_PLAIN, (*check)->subject);
+        FC_EACH (cell, (*check)->kinds)
+            words_add_once(&kinds, cell->kind);
+    }
+    FC_EACH (kind, kinds) {
+        if (right_in_all(checks, *kind)) {
+            REPORT_PUSH(uneventful, *kind);
+            continue;
+        }
+        table_begin_row(&grid);
+        table_text(&grid, TONE_PLAIN, *kind);
+        FC_EACH (check, *checks)
+            add_result(&grid, result_for(*check, *kind));
+    }
+    page_heading(to, phrase("Subject by frame kind%s%s", family ? ": " : "", family ? family : ""));
+    page_table(to, NULL, &grid);
+    if (uneventful.count)
+        page_sentence(to, TONE_PLAIN,
+                      phrase("Right throughout: %s.", words_joined(&uneventful, ", ")));
+}
+
+void write_kinds(page *to, const fc_results *results) {
+    fc_strings families = {0};
+    FC_EACH (check, results->checks)
+        if (check->kinds.count)
+            words_add_once(&families, check->family);
+    FC_EACH (family, families) {
+        check_list checks = {0};
+        FC_EACH (check, results->checks)
+            if (check->kinds.count && words_equal(check->family, *family))
+                REPORT_PUSH(checks, check);
+        write_family(to, *family, &checks);
+    }
+}
+
+static const fc_finding *find_fault(const fc_results *results, const char *subject,
+                                    fc_fault fault) {
+    FC_EACH (finding, results->findings)
+        if (words_equal(finding->subject, subject) &&
+            words_equal(finding->fault, fc_fault_name(fault)))
+            return finding;
+    return NULL;
+}
+
+void write_safety(page *to, const fc_results *results) {
+    fc_strings subjects = {0};
+    table grid = {0};
+    TABLE_TITLES(&grid, "subject");
+    for (fc_fault fault = FC_ALLOCATES; fault < FC_FAULT_COUNT; fault++) {
+        table_text(&grid, TONE_PLAIN, fault_words(fc_fault_name(fault)));
+        FC_EACH (check, results->checks)
+            if (find_fault(results, check->subject, fault))
+                words_add_once(&subjects, check->subject);
+    }
+    FC_EACH (subject, subjects) {
+        table_begin_row(&grid);
+        table_text(&grid, TONE_PLAIN, *subject);
+        for (fc_fault fault = FC_ALLOCATES; fault < FC_FAULT_COUNT; fault++) {
+            const fc_finding *found = find_fault(results, *subject, fault);
+            if (found)
+                table_text(&grid, found->known ? TONE_UNSURE : TONE_BAD,
+                           found->known ? "yes (known)" : "yes");
+            else
+                table_text(&grid, TONE_QUIET, "-");
+        }
+    }
+    page_table(to, "Unsafe in a signal handler", &grid);
+}

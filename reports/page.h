@@ -1,0 +1,57 @@
+/* A page is a report being written in one format. What a report says is written once, against
+ * this interface; the terminal, Markdown and HTML each decide how it looks, and keep every string
+ * as plain text. */
+#ifndef FRAMECHECK_PAGE_H
+#define FRAMECHECK_PAGE_H
+
+#include "reports/reports.h"
+#include "reports/table.h"
+
+typedef struct page page;
+
+typedef struct {
+    void (*heading)(page *to, const char *text);
+    void (*sentence)(page *to, tone mood, const char *text);
+    void (*table)(page *to, const table *content);
+    /* Text whose lines and spaces matter. `label` may be null. */
+    void (*verbatim)(page *to, const char *label, const char *text);
+    /* A card holds one finding or difference. It opens with a word such as FAIL. */
+    void (*begin_card)(page *to, tone mood, const char *word, const char *title);
+    void (*end_card)(page *to);
+    /* The stack and query of a card. `causes` are the kinds to point out, and may be null. */
+    void (*stack)(page *to, const fc_call *call, const fc_strings *causes);
+} page_format;
+
+struct page {
+    const page_format *format;
+    FILE *out;
+    terminal_style style;
+    bool begun, in_card;
+};
+
+static inline void page_heading(page *to, const char *text) {
+    to->format->heading(to, text);
+}
+
+/* Null writes nothing, here and in page_verbatim. */
+static inline void page_sentence(page *to, tone mood, const char *text) {
+    if (text)
+        to->format->sentence(to, mood, text);
+}
+
+static inline void page_verbatim(page *to, const char *label, const char *text) {
+    if (text && *text)
+        to->format->verbatim(to, label, text);
+}
+
+/* Writes nothing, not even the heading, for a table with no row but its titles. `heading` may be
+ * null. */
+static inline void page_table(page *to, const char *heading, const table *content) {
+    if (content->rows.count < 2)
+        return;
+    if (heading)
+        page_heading(to, heading);
+    to->format->table(to, content);
+}
+
+#endif

@@ -1,0 +1,178 @@
+#include "reports/terminal_page.h"
+#include "reports/escape.h"
+#include "reports/words.h"
+#include <string.h>
+
+enum { INDENT = 2, COLUMN_GAP = 2, USUAL_COLUMNS = 100, SHAPE_BYTES_SHOWN = 400 };
+
+static const char bold[] = "1";
+
+static const char *colour_of(tone mood) {
+    static const char *const codes[] = {[TONE_PLAIN] = NULL,
+                                        [TONE_GOOD] = "32",
+                                        [TONE_BAD] = "1;31",
+                                        [TONE_UNSURE] = "33",
+                                        [TONE_QUIET] = "2"};
+    return codes[mood];
+}
+
+static void put(page *to, const char *colour, const char *safe_text) {
+    if (to->style.colour && colour && *safe_text)
+        fprintf(to->out, "\033[%sm%s\033[0m", colour, safe_text);
+    else
+        fputs(safe_text, to->out);
+}
+
+static void put_spaces(page *to, size_t count) {
+    fprintf(to->out, "%*s", (int)count, "");
+}
+
+/* A blank line goes between blocks, and none before the first. */
+static void begin_block(page *to) {
+    if (to->begun)
+        fputc('\n', to->out);
+    to->begun = true;
+}
+
+static void put_lines(page *to, size_t indent, const char *colour, const char *text) {
+    for (const char *line = as_lines(text); *line;) {
+        size_t length = strcspn(line, "\n");
+        put_spaces(to, length ? indent : 0);
+        put(to, colour, phrase("%.*s", (int)length, line));
+        fputc('\n', to->out);
+        line += length + (line[length] == '\n');
+    }
+}
+
+static void terminal_heading(page *to, const char *text) {
+    begin_block(to);
+    put_lines(to, 0, bold, text);
+}
+
+/* Breaks lines at spaces. A word longer than a line, such as a link, stays whole. */
+static const char *wrapped(const char *text, size_t columns) {
+    char *result = (char *)phrase("%s", text), *line = result, *space = NULL;
+    for (char *at = result; *at; at++) {
+        if (*at == ' ')
+            space = at;
+        if (*at == '\n') {
+            line = at + 1;
+            space = NULL;
+        } else if (space && at >= line + columns) {
+            *space = '\n';
+            line = space + 1;
+            space = NULL;
+        }
+    }
+    return result;
+}
+
+static void terminal_sentence(page *to, tone mood, const char *text) {
+    to->begun = true;
+    put_lines(to, INDENT, colour_of(mood), wrapped(text, to->style.columns - INDENT));
+}
+
+static size_t *column_widths(const table *content) {
+    size_t count = table_width(content), *widths = report_memory(count * sizeof *widths);
+    for (size_t column = 0; column < count; column++) {
+        if (table_column_is_empty(content, column))
+            continue;
+        for (size_t row = 0; row < content->rows.count; row++)
+            widths[column] = fc_max(widths[column],
+                                    columns_of(as_one_line(table_at(content, row, column).text)));
+    }
+    return widths;
+}
+
+/* The columns of a table that go on one line: the first, and those from `from` to before `until`.
+ */
+typedef struct {
+    const size_t *widths;
+    size_t from, until;
+} column_run;
+
+static void put_row(page *to, const table *content, size_t row, column_run run) {
+    size_t owed = INDENT; /* Spaces wait for text to follow, so that no line ends in them. */
+    bool blank = true;
+    for (size_t column = 0; column < run.until; column = fc_max(column + 1, run.from)) {
+        if (!run.widths[column])
+            continue;
+        table_cell cell = table_at(content, row, column);
+        const char *text = as_one_line(cell.text);
+        size_t padding = run.widths[column] - columns_of(text);
+        size_t before = table_column_has_figures(content, column) ? padding : 0;
+        owed += before;
+        if (*text) {
+            put_spaces(to, owed);
+            put(to, colour_of(row ? cell.mood : TONE_QUIET), text);
+            owed = 0;
+            blank = false;
+        }
+        owed += padding - before + COLUMN_GAP;
+    }
+    if (!blank)
+        fputc('\n', to->out);
+}
+
+/* A table wider than the terminal continues below, with its first column repeated. A last column
+ * alone, which is often a remark, runs over instead. */
+static void terminal_table(page *to, const table *content) {
+    size_t count = table_width(content);
+    column_run run = {.widths = column_widths(content), .until = 1};
+    while (count > 1 && !run.widths[count - 1])
+        count--;
+    do {
+        if (to->in_card || run.from)
+            begin_block(to);
+        run.from = run.until;
+        size_t used = INDENT + run.widths[0];
+        for (; run.until < count; run.until++) {
+            used += run.widths[run.until] ? COLUMN_GAP + run.widths[run.until] : 0;
+            if (used > to->style.columns && run.until > run.from && run.until + 1 < count)
+                break;
+        }
+        for (size_t row = 0; row < content->rows.count; row++)
+            put_row(to, content, row, run);
+    } while (run.until < count);
+    to->begun = true;
+}
+
+static void terminal_verbatim(page *to, const char *label, const char *text) {
+    begin_block(to);
+    if (label)
+        put_lines(to, INDENT, colour_of(TONE_QUIET), phrase("%s:", label));
+    put_lines(to, label ? 2 * INDENT : INDENT, NULL, text);
+}
+
+static void terminal_begin_card(page *to, tone mood, const char *word, const char *title) {
+    begin_block(to);
+    put(to, colour_of(mood), word);
+    put_spaces(to, COLUMN_GAP);
+    put(to, bold, as_one_line(title));
+    fputc('\n', to->out);
+    to->in_card = true;
+}
+
+static void terminal_end_card(page *to) {
+    to->in_card = false;
+}
+
+static void terminal_stack(page *to, const fc_call *call, const fc_strings *causes) {
+    (void)causes;
+    const char *shape = words_shortened(shape_words(call->shape), SHAPE_BYTES_SHOWN);
+    put_spaces(to, INDENT);
+    put(to, colour_of(TONE_QUIET), "stack");
+    fprintf(to->out, "  %-19s    %s\n", as_one_line(shape), as_one_line(query_words(call)));
+}
+
+page terminal_page(FILE *out, terminal_style style) {
+    static const page_format format = {.heading = terminal_heading,
+                                       .sentence = terminal_sentence,
+                                       .table = terminal_table,
+                                       .verbatim = terminal_verbatim,
+                                       .begin_card = terminal_begin_card,
+                                       .end_card = terminal_end_card,
+                                       .stack = terminal_stack};
+    style.columns = style.columns ? fc_max(style.columns, 40) : USUAL_COLUMNS;
+    return (page){.format = &format, .out = out, .style = style};
+}

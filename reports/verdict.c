@@ -1,0 +1,123 @@
+#include "reports/verdict.h"
+#include "reports/reports.h"
+#include "reports/words.h"
+
+/* Adds "3 things<rest>" unless there are none. */
+static void add_count(fc_strings *to, size_t number, const char *noun, const char *rest) {
+    if (number)
+        REPORT_PUSH(*to, phrase("%s%s", counted(number, noun), rest));
+}
+
+static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings *done) {
+    fc_strings failing = {0}, absent = {0}, checked = {0};
+    size_t cases = 0, known = 0;
+    FC_EACH (finding, results->findings) {
+        known += finding->known;
+        if (!finding->known)
+            words_add_once(&failing, finding->subject);
+    }
+    if (failing.count)
+        add_count(&so_far->failures, results->findings.count - known, "finding",
+                  phrase(" in %s", failing.count == 1 ? failing.items[0]
+                                                      : counted(failing.count, "subject")));
+    FC_EACH (check, results->checks) {
+        cases += check->cases;
+        if (check->cases)
+            words_add_once(&checked, check->subject);
+        if (words_equal(check->verdict, "fail") && !words_contain(&failing, check->subject))
+            words_add_once(&so_far->failures, phrase("%s failed its check", check->subject));
+        if (words_equal(check->verdict, "unavailable") && !check->optional)
+            words_add_once(&absent, check->subject);
+    }
+    if (absent.count)
+        REPORT_PUSH(so_far->doubts, phrase("%s could not run", words_joined(&absent, ", ")));
+    add_count(done, cases, "case", phrase(" checked on %s", counted(checked.count, "subject")));
+    if (cases)
+        add_count(done, known, "known fault", "");
+}
+
+static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t passed = 0, failed = 0, absent = 0;
+    FC_EACH (replay, results->replays) {
+        passed += words_equal(replay->verdict, "pass");
+        failed += words_equal(replay->verdict, "fail");
+        absent += words_equal(replay->verdict, "unavailable") && !replay->optional;
+    }
+    add_count(&so_far->failures, failed, "replay", " did not go as expected");
+    add_count(&so_far->doubts, absent, "replay", " could not run");
+    add_count(done, passed, "replay", " went as expected");
+}
+
+bool differences_count(const fc_results *results) {
+    return !words_equal(results->command, "run");
+}
+
+static void weigh_differences(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t answers = 0, wrong = 0;
+    FC_EACH (difference, results->differences)
+        FC_EACH (column, difference->columns) {
+            answers++;
+            wrong += column->fault != NULL;
+        }
+    add_count(&so_far->failures, wrong, "wrong answer", "");
+    add_count(done, answers, "answer", " equal to the truth");
+}
+
+bool comparison_fails(const fc_results *results, const fc_comparison *comparison) {
+    return words_equal(comparison->verdict, "slower") ||
+           (results->inconclusive_fails && words_equal(comparison->verdict, "inconclusive"));
+}
+
+static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t slower = 0, unclear = 0, wrong = 0;
+    FC_EACH (comparison, results->comparisons) {
+        slower += words_equal(comparison->verdict, "slower");
+        unclear += words_equal(comparison->verdict, "inconclusive");
+    }
+    FC_EACH (timing, results->timings)
+        wrong += timing->wrong != NULL;
+    add_count(done, results->timings.count, "timing",
+              wrong ? phrase(" (%zu of a wrong answer)", wrong) : "");
+    add_count(done, results->comparisons.count - unclear, "comparison", " no slower");
+    add_count(&so_far->failures, slower, "comparison", " slower");
+    add_count(results->inconclusive_fails    ? &so_far->failures
+              : results->inconclusive_passes ? done
+                                             : &so_far->doubts,
+              unclear, "comparison", " inconclusive");
+}
+
+static void conclude(verdict *so_far, const fc_strings *done) {
+    fc_strings reasons = {0};
+    FC_EACH (reason, so_far->failures)
+        REPORT_PUSH(reasons, *reason);
+    FC_EACH (reason, so_far->doubts)
+        REPORT_PUSH(reasons, *reason);
+    bool failed = so_far->failures.count > 0, held = reasons.count == 0;
+    so_far->code = failed ? FC_EXIT_FOUND : held ? FC_EXIT_HELD : FC_EXIT_UNSURE;
+    so_far->name = failed ? "fail" : held ? "pass" : "inconclusive";
+    so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
+    so_far->mood = verdict_tone(so_far->name);
+    so_far->summary = words_joined(held ? done : &reasons, "; ");
+}
+
+verdict verdict_of(const fc_results *results) {
+    verdict result = {0};
+    fc_strings done = {0};
+    weigh_checks(results, &result, &done);
+    weigh_replays(results, &result, &done);
+    if (differences_count(results))
+        weigh_differences(results, &result, &done);
+    weigh_costs(results, &result, &done);
+    FC_EACH (gap, results->gaps)
+        REPORT_PUSH(result.doubts, *gap);
+    if (results->interrupted)
+        REPORT_PUSH(result.doubts, "interrupted before the end");
+    if (!done.count && !result.failures.count && !result.doubts.count)
+        REPORT_PUSH(result.doubts, "nothing was checked");
+    conclude(&result, &done);
+    return result;
+}
+
+fc_exit report_exit_code(const fc_results *results) {
+    return verdict_of(results).code;
+}
