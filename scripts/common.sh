@@ -1,0 +1,109 @@
+# shellcheck shell=bash
+# What the scripts share: installing what is missing, and building.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+build=${FRAMECHECK_BUILD:-$root/build}
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+# Prints the entries of the named lists in scripts/packages.
+listed_packages() {
+    local list
+    for list; do
+        sed -e 's/#.*//' -e '/^[[:space:]]*$/d' "$root/scripts/packages/$list.txt"
+    done | sort -u
+}
+
+# An entry is a package, or alternatives joined by |.
+is_installed() {
+    local package
+    for package in ${1//|/ }; do
+        case $(dpkg-query --show --showformat='${db:Status-Status} ' "$package" 2>/dev/null) in
+        installed* | *' installed'*) return 0 ;;
+        esac
+    done
+    return 1
+}
+
+first_on_offer() {
+    local package
+    for package in ${1//|/ }; do
+        if LC_ALL=C apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
+            break
+        fi
+    done
+    printf '%s\n' "$package"
+}
+
+# Installs what is missing from the named lists.
+install_packages() {
+    local entry missing=() chosen=() as_root=()
+    if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian or Ubuntu, so nothing is installed for you. You need the equivalents of:"
+        say "  $(listed_packages "$@" | tr '\n' ' ')"
+        return
+    fi
+    while read -r entry; do
+        is_installed "$entry" || missing+=("$entry")
+    done < <(listed_packages "$@")
+    if ((${#missing[@]} == 0)); then
+        return
+    fi
+    if (($(id -u) != 0)); then
+        if ! command -v sudo >/dev/null; then
+            say "These packages are missing, and there is no sudo. As root, run:"
+            say "  apt-get install ${missing[*]%%|*}"
+            exit 2
+        fi
+        as_root=(sudo)
+    fi
+    say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]%%|*}"
+    # One unreachable source fails the update, though the others may have all that is needed.
+    "${as_root[@]}" apt-get update -qq >&2 || say "Going on with the package lists at hand."
+    for entry in "${missing[@]}"; do
+        chosen+=("$(first_on_offer "$entry")")
+    done
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+        --no-install-recommends -o DPkg::Lock::Timeout=300 "${chosen[@]}" >/dev/null
+    # A subject that was left out for want of a library must be looked for again.
+    if [[ -f $build/CMakeCache.txt ]]; then
+        touch "$build/CMakeCache.txt"
+    fi
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+    output=$("$@" 2>&1) || {
+        say "$output"
+        return 1
+    }
+}
+
+# Warnings are errors in CI. FRAMECHECK_CMAKE_FLAGS holds further settings.
+configure() {
+    local flags
+    read -ra flags <<<"${CI:+-DFRAMECHECK_WERROR=ON} ${FRAMECHECK_CMAKE_FLAGS:-}"
+    quietly cmake -S "$root" -B "$build" "${flags[@]}"
+}
+
+build_framecheck() {
+    say "Building in $build"
+    configure
+    quietly cmake --build "$build" --parallel "$(nproc)"
+}
+
+# Prints a Python that has the given modules. The first on PATH may not be the one that apt fills.
+python_with() {
+    local python
+    for python in /usr/bin/python3 python3; do
+        if "$python" -c "import $1" 2>/dev/null; then
+            printf '%s\n' "$python"
+            return
+        fi
+    done
+    say "No python3 here can import $1."
+    return 2
+}

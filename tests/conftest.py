@@ -1,0 +1,20 @@
+"""Settings for the whole suite. The helpers are in helpers.py."""
+import pytest
+from hypothesis import settings
+
+from helpers import PROGRAM
+
+# The same examples on every run, and no deadline for a busy machine to miss.
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
+settings.load_profile("seeded")
+
+
+def pytest_sessionstart() -> None:
+    if not PROGRAM.exists():
+        raise pytest.UsageError(f"{PROGRAM} is not built; run scripts/test, or set FRAMECHECK")
+
+
+@pytest.fixture(autouse=True)
+def in_an_empty_folder(tmp_path, monkeypatch):
+    """Every test runs in its own tmp_path, so none reads or litters the checkout."""
+    monkeypatch.chdir(tmp_path)
