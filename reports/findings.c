@@ -5,7 +5,7 @@
 
 enum { SHAPE_BYTES_IN_A_TABLE = 40, EARLIER_CALLS_SHOWN = 8, OUTPUT_BYTES_SHOWN = 2000 };
 
-const char *finding_title(const fc_finding *finding) {
+static const char *finding_title(const fc_finding *finding) {
     const char *title = phrase("%s  %s", finding->subject, fault_words(finding->fault));
     if (finding->shrunk_from <= finding->depth)
         return title;
@@ -41,6 +41,8 @@ static void write_explanations(page *to, const fc_finding *finding) {
     if (finding->hint)
         page_sentence(to, TONE_PLAIN,
                       phrase("If this is by design, declare the trait %s.", finding->hint));
+    if (finding->trait)
+        page_sentence(to, TONE_PLAIN, phrase("The declared trait %s excuses it.", finding->trait));
     if (finding->shared)
         page_sentence(to, TONE_PLAIN, "The base has this fault too.");
     page_sentence(to, TONE_PLAIN, finding->note);
@@ -48,9 +50,10 @@ static void write_explanations(page *to, const fc_finding *finding) {
 }
 
 void write_finding(page *to, const fc_finding *finding) {
-    to->format->begin_card(to, finding->known ? TONE_UNSURE : TONE_BAD,
-                           finding->known ? "KNOWN" : "FAIL", finding_title(finding));
-    to->format->stack(to, &finding->call, &finding->kinds);
+    const char *word = finding->trait ? "LIMIT" : finding->known ? "KNOWN" : "FAIL";
+    to->format->begin_card(to, finding->trait || finding->known ? TONE_UNSURE : TONE_BAD, word,
+                           finding_title(finding));
+    to->format->stack(to, &finding->call, finding);
     page_verbatim(to, "only after these calls in the same process",
                   earlier_calls_lines(&finding->after));
     write_answers(to, finding);

@@ -108,8 +108,8 @@ static void markdown_end_card(page *to) {
     (void)to;
 }
 
-static void markdown_stack(page *to, const fc_call *call, const fc_strings *causes) {
-    (void)causes;
+static void markdown_stack(page *to, const fc_call *call, const fc_finding *finding) {
+    (void)finding;
     const char *shape = as_one_line(words_shortened(shape_words(call->shape), 400));
     const char *ticks = backticks_around(shape, 1);
     fprintf(to->out, "\nStack %s %s %s, ", ticks, shape, ticks);

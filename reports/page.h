@@ -18,8 +18,8 @@ typedef struct {
     /* A card holds one finding or difference. It opens with a word such as FAIL. */
     void (*begin_card)(page *to, tone mood, const char *word, const char *title);
     void (*end_card)(page *to);
-    /* The stack and query of a card. `causes` are the kinds to point out, and may be null. */
-    void (*stack)(page *to, const fc_call *call, const fc_strings *causes);
+    /* The stack and query of a card. `finding` is null for a difference. */
+    void (*stack)(page *to, const fc_call *call, const fc_finding *finding);
 } page_format;
 
 struct page {

@@ -6,8 +6,6 @@
 
 /* findings.c */
 
-/* Such as "vm/ruby-3.0.0  missing frame  (shrunk from 412 frames)". */
-const char *finding_title(const fc_finding *finding);
 void write_finding(page *to, const fc_finding *finding);
 /* In full, the first `most` findings that are known, or that are not. */
 void write_findings(page *to, const fc_results *results, bool known, size_t most);

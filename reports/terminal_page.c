@@ -157,8 +157,8 @@ static void terminal_end_card(page *to) {
     to->in_card = false;
 }
 
-static void terminal_stack(page *to, const fc_call *call, const fc_strings *causes) {
-    (void)causes;
+static void terminal_stack(page *to, const fc_call *call, const fc_finding *finding) {
+    (void)finding;
     const char *shape = words_shortened(shape_words(call->shape), SHAPE_BYTES_SHOWN);
     put_spaces(to, INDENT);
     put(to, colour_of(TONE_QUIET), "stack");

@@ -1,0 +1,19 @@
+/* From a Ruby crash log to a VM shape, by way of its "Control frame information". */
+#ifndef FRAMECHECK_CRASH_LOG_H
+#define FRAMECHECK_CRASH_LOG_H
+
+#include "framecheck/basics.h"
+
+enum { CRASH_LOG_MOST_BYTES = 64 << 20 };
+
+typedef struct {
+    char *shape;     /* The caller frees it. */
+    size_t frames;   /* In the shape. */
+    size_t left_out; /* Frames that the numbering shows were cut from the log. */
+    bool more_dumps; /* The log holds several stacks, and the shape is the first. */
+} crash_log;
+
+/* Anything may surround the frames or begin their lines, such as time stamps or quoting. */
+bool crash_log_parse(const char *source, crash_log *log, fc_problem *problem);
+
+#endif

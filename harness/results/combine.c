@@ -1,0 +1,175 @@
+#include "results/combine.h"
+#include "support/memory.h"
+#include "support/text.h"
+#include <string.h>
+
+#define APPEND(to, from)                                                                           \
+    FC_EACH (item, from)                                                                           \
+    KEEP_PUSH(to, *item)
+
+static void add_strings(fc_strings *to, const fc_strings *from) {
+    FC_EACH (string, *from)
+        strings_add_once(to, *string);
+}
+
+static bool same_set(const fc_strings *a, const fc_strings *b) {
+    FC_EACH (string, *a)
+        if (!strings_contain(b, *string))
+            return false;
+    return a->count == b->count;
+}
+
+static bool same_fault(const fc_finding *a, const fc_finding *b) {
+    return same_string(a->subject, b->subject) && same_string(a->fault, b->fault) &&
+           same_set(&a->kinds, &b->kinds) && same_string(a->call.api, b->call.api) &&
+           same_string(a->trait, b->trait) && a->known == b->known;
+}
+
+/* A total order, so that the order of the files does not matter. */
+static bool is_smaller(const fc_finding *a, const fc_finding *b) {
+    const size_t first[] = {a->after.count, a->depth, a->call.skip, a->call.count};
+    const size_t second[] = {b->after.count, b->depth, b->call.skip, b->call.count};
+    for (size_t i = 0; i < FC_COUNT(first); i++)
+        if (first[i] != second[i])
+            return first[i] < second[i];
+    return strcmp(a->call.shape, b->call.shape) < 0;
+}
+
+static void add_finding(fc_findings *to, const fc_finding *finding) {
+    FC_EACH (held, *to) {
+        if (!same_fault(held, finding))
+            continue;
+        fc_strings apis = held->apis;
+        add_strings(&apis, &finding->apis);
+        if (is_smaller(finding, held))
+            *held = *finding;
+        held->apis = apis;
+        return;
+    }
+    KEEP_PUSH(*to, *finding);
+}
+
+/* A word that is not listed, such as a fault's name, outweighs all that are. */
+static const char *weightier(const char *a, const char *b, const char *const *lightest_first) {
+    for (; *lightest_first; lightest_first++) {
+        if (same_string(b, *lightest_first))
+            return a;
+        if (same_string(a, *lightest_first))
+            return b;
+    }
+    return strcmp(a, b) <= 0 ? a : b;
+}
+
+static void add_kind(fc_check *to, const fc_kind_result *cell) {
+    static const char *const results[] = {"unavailable", "right", "limit", NULL};
+    FC_EACH (held, to->kinds)
+        if (same_string(held->kind, cell->kind)) {
+            held->result = weightier(held->result, cell->result, results);
+            return;
+        }
+    KEEP_PUSH(to->kinds, *cell);
+}
+
+static void sum_checks(fc_check *to, const fc_check *check) {
+    static const char *const verdicts[] = {"pass", "known", "unavailable", NULL};
+    /* A subject that ran in only some shards was not checked, however it was named. */
+    if (same_string(to->verdict, "unavailable") != same_string(check->verdict, "unavailable"))
+        to->optional = false;
+    to->verdict = weightier(to->verdict, check->verdict, verdicts);
+    to->reason = to->reason ? to->reason : check->reason;
+    to->version = to->version ? to->version : check->version;
+    to->cases += check->cases;
+    to->failed += check->failed;
+    to->limited += check->limited;
+    to->skipped += check->skipped;
+    to->deepest = fc_max(to->deepest, check->deepest);
+    add_strings(&to->notes, &check->notes);
+    if (check->version && !same_string(to->version, check->version))
+        strings_add_once(&to->notes, keep_format("some shards ran %s", check->version));
+    FC_EACH (cell, check->kinds)
+        add_kind(to, cell);
+}
+
+static void add_check(fc_results *run, const fc_check *check) {
+    FC_EACH (held, run->checks)
+        if (same_string(held->subject, check->subject)) {
+            sum_checks(held, check);
+            return;
+        }
+    KEEP_PUSH(run->checks, *check);
+}
+
+static bool is_gone(const fc_results *results, const fc_gone *fault) {
+    FC_EACH (gone, results->gone)
+        if (same_string(gone->subject, fault->subject) && same_string(gone->fault, fault->fault) &&
+            same_set(&gone->kinds, &fault->kinds))
+            return true;
+    return false;
+}
+
+static void add_fact(fc_results *to, const fc_fact *fact) {
+    FC_EACH (held, to->machine) {
+        if (!same_string(held->name, fact->name))
+            continue;
+        if (held->value && fact->value && !strstr(held->value, fact->value))
+            held->value = keep_format("%s; %s", held->value, fact->value);
+        return;
+    }
+    KEEP_PUSH(to->machine, *fact);
+}
+
+static bool has_inconclusive(const fc_results *results) {
+    FC_EACH (comparison, results->comparisons)
+        if (same_string(comparison->verdict, "inconclusive"))
+            return true;
+    return false;
+}
+
+/* Where the two were given different --inconclusive flags, the stricter holds. */
+static void add_comparisons(fc_results *to, const fc_results *from) {
+    if (has_inconclusive(from)) {
+        bool earlier = has_inconclusive(to);
+        to->inconclusive_fails = from->inconclusive_fails || (earlier && to->inconclusive_fails);
+        to->inconclusive_passes =
+            from->inconclusive_passes && (!earlier || to->inconclusive_passes);
+    }
+    APPEND(to->comparisons, from->comparisons);
+}
+
+static void add_the_rest(fc_results *to, const fc_results *from) {
+    to->interrupted |= from->interrupted;
+    add_strings(&to->notes, &from->notes);
+    add_strings(&to->gaps, &from->gaps);
+    FC_EACH (fact, from->machine)
+        add_fact(to, fact);
+    APPEND(to->replays, from->replays);
+    APPEND(to->differences, from->differences);
+    APPEND(to->timings, from->timings);
+    APPEND(to->growths, from->growths);
+    add_comparisons(to, from);
+}
+
+void results_add_shard(fc_results *run, const fc_results *shard) {
+    FC_EACH (check, shard->checks)
+        add_check(run, check);
+    FC_EACH (finding, shard->findings)
+        add_finding(&run->findings, finding);
+    FC_EACH (limit, shard->limits)
+        add_finding(&run->limits, limit);
+    size_t still_gone = 0;
+    FC_EACH (gone, run->gone)
+        if (is_gone(shard, gone))
+            run->gone.items[still_gone++] = *gone;
+    run->gone.count = still_gone;
+    add_the_rest(run, shard);
+}
+
+void results_add_run(fc_results *all, const fc_results *run) {
+    APPEND(all->checks, run->checks);
+    APPEND(all->findings, run->findings);
+    APPEND(all->limits, run->limits);
+    FC_EACH (gone, run->gone)
+        if (!is_gone(all, gone))
+            KEEP_PUSH(all->gone, *gone);
+    add_the_rest(all, run);
+}
