@@ -28,67 +28,57 @@ static void *next_function(void **remembered, const char *name) {
     return *remembered;
 }
 
-static void enter(uint64_t *counter, size_t bytes) {
+static void enter(size_t bytes) {
     if (nesting++ > 0)
         return;
-    ++*counter;
+    totals.calls++;
     totals.bytes += bytes;
 }
 
-#define COUNT_AND_FORWARD(function, counter, bytes, refusal, ...)                                  \
+#define COUNT_AND_FORWARD(function, bytes, refusal, ...)                                  \
     static void *remembered;                                                                       \
     __typeof__(function) *next = (__typeof__(function) *)next_function(&remembered, #function);    \
     if (!next)                                                                                     \
         return refusal;                                                                            \
-    enter(&totals.counter, bytes);                                                                 \
+    enter(bytes);                                                                 \
     __auto_type result = next(__VA_ARGS__);                                                        \
     nesting--;                                                                                     \
     return result
 
 void *malloc(size_t size) {
-    COUNT_AND_FORWARD(malloc, calls, size, NULL, size);
+    COUNT_AND_FORWARD(malloc, size, NULL, size);
 }
 
 void *calloc(size_t count, size_t size) {
-    COUNT_AND_FORWARD(calloc, calls, count * size, NULL, count, size);
+    COUNT_AND_FORWARD(calloc, count * size, NULL, count, size);
 }
 
 void *realloc(void *block, size_t size) {
-    COUNT_AND_FORWARD(realloc, calls, size, NULL, block, size);
+    COUNT_AND_FORWARD(realloc, size, NULL, block, size);
 }
 
 void *memalign(size_t alignment, size_t size) {
-    COUNT_AND_FORWARD(memalign, calls, size, NULL, alignment, size);
+    COUNT_AND_FORWARD(memalign, size, NULL, alignment, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size) {
-    COUNT_AND_FORWARD(aligned_alloc, calls, size, NULL, alignment, size);
+    COUNT_AND_FORWARD(aligned_alloc, size, NULL, alignment, size);
 }
 
 int posix_memalign(void **block, size_t alignment, size_t size) {
-    COUNT_AND_FORWARD(posix_memalign, calls, size, ENOMEM, block, alignment, size);
+    COUNT_AND_FORWARD(posix_memalign, size, ENOMEM, block, alignment, size);
 }
 
 void *valloc(size_t size) {
-    COUNT_AND_FORWARD(valloc, calls, size, NULL, size);
+    COUNT_AND_FORWARD(valloc, size, NULL, size);
 }
 
 void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
-    COUNT_AND_FORWARD(mmap, mappings, size, MAP_FAILED, address, size, protection, flags, file,
+    COUNT_AND_FORWARD(mmap, size, MAP_FAILED, address, size, protection, flags, file,
                       offset);
 }
 
 void *mmap64(void *address, size_t size, int protection, int flags, int file, off64_t offset) {
-    COUNT_AND_FORWARD(mmap64, mappings, size, MAP_FAILED, address, size, protection, flags, file,
+    COUNT_AND_FORWARD(mmap64, size, MAP_FAILED, address, size, protection, flags, file,
                       offset);
-}
-
-void free(void *block) {
-    static void *remembered;
-    void (*next)(void *) = (void (*)(void *))next_function(&remembered, "free");
-    if (!next || !block)
-        return;
-    enter(&totals.frees, 0);
-    next(block);
-    nesting--;
 }

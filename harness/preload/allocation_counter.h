@@ -10,13 +10,10 @@
 #define ALLOCATION_COUNTER_LIBRARY "allocation-counter.so"
 
 typedef struct {
-    uint64_t calls;    /* To malloc and its relatives. */
-    uint64_t mappings; /* Calls to mmap, but not those that malloc makes for itself. */
-    uint64_t bytes;    /* Asked for by both. */
-    uint64_t frees;
+    uint64_t calls, bytes; /* Of malloc, its relatives and mmap. */
 } allocation_totals;
 
-/* The totals of the calling thread. Safe in a signal handler. */
+/* The totals of the calling thread. */
 typedef allocation_totals allocation_reader(void);
 allocation_reader framecheck_allocation_totals;
 

@@ -2,15 +2,7 @@
 #ifndef FRAMECHECK_BENCH_H
 #define FRAMECHECK_BENCH_H
 
-#include "framecheck/results.h"
-#include "subjects/subject.h"
-
-/* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
-typedef struct {
-    const char *shape, *api;
-    bool has_skip, has_count;
-    size_t skip, count;
-} timing_pins;
+#include "timing/ladder.h"
 
 typedef struct {
     uint64_t seed;
@@ -20,7 +12,8 @@ typedef struct {
     size_t threads; /* Also time 2, 4 and so on up to this many threads at once. */
 } bench_settings;
 
-/* Adds timings and growths for each prepared subject that is available. */
+/* Adds timings and growths for each prepared subject that is available. Pins that fit no subject,
+ * or not one that was named, end the program. */
 void bench_subjects(const subject_list *subjects, const bench_settings *settings,
                     fc_results *results);
 
