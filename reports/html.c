@@ -2,6 +2,7 @@
 #include "reports/escape.h"
 #include "reports/html_drawings.h"
 #include "reports/sections.h"
+#include "reports/timing_tables.h"
 #include "reports/verdict.h"
 #include "reports/words.h"
 #include <string.h>
@@ -117,6 +118,7 @@ void report_html(FILE *out, const fc_results *results) {
         write_findings(&to, results, true, SIZE_MAX);
     write_differences(&to, results);
     draw_ratios(&to, results);
+    write_comparisons(&to, results);
     write_checks(&to, results);
     write_check_notes(&to, results);
     write_kinds(&to, results);
@@ -129,6 +131,7 @@ void report_html(FILE *out, const fc_results *results) {
     write_folded(&to, &results->limits, false, "limit");
     write_gone(&to, results);
     draw_latency(&to, results);
+    write_timings(&to, results);
     write_replays(&to, results);
     write_notes(&to, results);
     write_machine(&to, results);

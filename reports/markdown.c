@@ -1,6 +1,7 @@
 /* GitHub-flavoured Markdown, sized for a pull-request comment or a job summary. */
 #include "reports/escape.h"
 #include "reports/sections.h"
+#include "reports/timing_tables.h"
 #include "reports/verdict.h"
 #include "reports/words.h"
 #include <ctype.h>
@@ -153,9 +154,9 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
 void report_markdown(FILE *out, const fc_results *results) {
     /* The most wanted first, since a section that would not fit is left out whole. */
     static void (*const sections[])(page *, const fc_results *) = {
-        write_verdict,     write_first_findings, write_differences, write_checks,
-        write_check_notes, write_gone,           write_safety,      write_known,
-        write_limits,      write_replays,        write_notes};
+        write_verdict,     write_first_findings, write_differences, write_comparisons, write_checks,
+        write_check_notes, write_gone,           write_safety,      write_known,       write_limits,
+        write_replays,     write_notes,          write_timings};
     size_t room = MOST_BYTES;
     bool whole = true;
     for (size_t i = 0; i < FC_COUNT(sections); i++) {

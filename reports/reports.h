@@ -18,5 +18,7 @@ void report_json(FILE *out, const fc_results *results);
 void report_junit(FILE *out, const fc_results *results);
 void report_markdown(FILE *out, const fc_results *results);
 void report_html(FILE *out, const fc_results *results);
+/* The timings of right answers, as Google Benchmark would write them. */
+void report_benchmark_json(FILE *out, const fc_results *results);
 
 #endif

@@ -1,6 +1,7 @@
 /* The terminal report. The verdict comes last, where the eye is when the output stops. */
 #include "reports/sections.h"
 #include "reports/terminal_page.h"
+#include "reports/timing_tables.h"
 #include "reports/verdict.h"
 #include "reports/words.h"
 
@@ -29,6 +30,8 @@ static void write_everything(page *to, const fc_results *results) {
     write_checks(to, results);
     write_check_notes(to, results);
     write_replays(to, results);
+    write_timings(to, results);
+    write_comparisons(to, results);
 }
 
 /* Such as "known: truncated, crash", or why the subject did not run. */
@@ -47,7 +50,7 @@ static const char *remark_on(const fc_results *results, const fc_check *check) {
 
 static void write_subject_lines(page *to, const fc_results *results, bool headline) {
     table lines = {0};
-    TABLE_TITLES(&lines, "", "", "", "");
+    TABLE_TITLES(&lines, "", "", "", "per frame", "first call", "");
     FC_EACH (check, results->checks) {
         if (check->headline != headline)
             continue;
@@ -55,6 +58,7 @@ static void write_subject_lines(page *to, const fc_results *results, bool headli
         table_text(&lines, TONE_PLAIN, check->subject);
         table_text(&lines, verdict_tone(check->verdict), check->verdict);
         table_figure(&lines, TONE_PLAIN, check->cases ? counted(check->cases, "case") : NULL);
+        add_per_frame_cells(&lines, results, check->subject);
         table_text(&lines, TONE_QUIET, remark_on(results, check));
     }
     page_table(to, headline ? "Three ways to capture part of a backtrace" : "Other subjects",
@@ -76,6 +80,7 @@ static void write_example(page *to, const fc_results *results) {
 static void write_one_screen(page *to, const fc_results *results) {
     write_subject_lines(to, results, true);
     write_example(to, results);
+    write_headline_timings(to, results);
     write_subject_lines(to, results, false);
     write_gone(to, results);
     fc_results surprises = {0};
