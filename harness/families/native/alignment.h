@@ -12,6 +12,9 @@ typedef FC_LIST(uint64_t) native_addresses;
 void native_align(native_truth truth, const fc_traits *traits, fc_trace answer,
                   native_addresses *expected);
 
+/* The length of the longest common prefix. */
+size_t native_agreeing_entries(fc_trace a, fc_trace b);
+
 /* For a wrong answer that should begin at `skip` of the aligned truth `whole`: sets outcome->limit
  * if a declared trait excuses it, and otherwise outcome->hint if an undeclared one would. Reads
  * outcome->expected, actual and whole. */

@@ -44,6 +44,10 @@ size_t native_count_for_all(native_truth truth);
  * backtrace-style function is asked for skip + count entries, to be sliced afterwards. */
 native_call native_call_for(const native_subject *subject, native_truth truth, fc_query query);
 
+/* The same without a buffer, given native_count_for_all, and the entries that the buffer needs. */
+native_call native_arguments(const native_subject *subject, size_t all, fc_query query);
+size_t native_room(const native_subject *subject, const native_call *call);
+
 /* The window that a finished call brought, valid until the next guard_prepare. False if the
  * subject wrote outside its buffer, or claimed more entries than fit in it. */
 bool native_answer(const native_subject *subject, const native_call *call, fc_trace *answer);

@@ -1,0 +1,7 @@
+/* libunwind's unw_backtrace, which caches a simple rule for each address and falls back on unw_step
+ * where one will not do. It has the form of backtrace(3), so it is called with no adapter. */
+#define UNW_LOCAL_ONLY
+#include <framecheck.h>
+#include <libunwind.h>
+
+const void *const framecheck_provider = (const void *)unw_backtrace;

@@ -1,0 +1,38 @@
+/* libunwind's cursor, one unw_step for each frame. */
+#define UNW_LOCAL_ONLY
+#include <framecheck.h>
+#include <libunwind.h>
+
+const void *const framecheck_provider = (const void *)unw_step;
+
+static size_t step_through(unw_cursor_t *cursor, void **out, size_t skip, size_t count) {
+    size_t written = 0;
+    for (; skip > 0; skip--)
+        if (unw_step(cursor) <= 0)
+            return 0;
+    while (written < count) {
+        unw_word_t address = 0;
+        unw_get_reg(cursor, UNW_REG_IP, &address);
+        out[written++] = (void *)address;
+        if (written == count || unw_step(cursor) <= 0)
+            break;
+    }
+    return written;
+}
+
+size_t framecheck_capture(void **out, size_t skip, size_t count) {
+    unw_context_t context;
+    unw_cursor_t cursor;
+    unw_getcontext(&context);
+    /* The cursor starts in this function, which is not part of the answer. */
+    if (unw_init_local(&cursor, &context) != 0 || unw_step(&cursor) <= 0)
+        return 0;
+    return step_through(&cursor, out, skip, count);
+}
+
+size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count) {
+    unw_cursor_t cursor;
+    if (unw_init_local2(&cursor, (unw_context_t *)at, UNW_INIT_SIGNAL_FRAME) != 0)
+        return 0;
+    return step_through(&cursor, out, skip, count);
+}
