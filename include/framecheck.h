@@ -65,6 +65,10 @@ void framecheck_setup(void);
  * lost only through one of these is reported as a limit, not as a failure. */
 extern const char framecheck_traits[];
 
+/* Optional. The address of the library function that an adapter calls. Results then name the
+ * library that it resolved to, and that library's version. */
+extern const void *const framecheck_provider;
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

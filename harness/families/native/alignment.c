@@ -64,7 +64,8 @@ static void align_gap(aligner *self, const native_entry *gap) {
     for (size_t taken = 0; taken < gap->gap && self->at < self->length; taken++) {
         uint64_t address = self->answer[self->at];
         bool repeats = self->at > 0 && self->answer[self->at - 1] == address;
-        if (repeats || (next < end && answer_has(self, self->at, next)) || !is_foreign(self, address))
+        if (repeats || (next < end && answer_has(self, self->at, next)) ||
+            !is_foreign(self, address))
             return;
         PUSH(*self->expected, address);
         self->at++;
@@ -90,7 +91,8 @@ void native_align(native_truth truth, const fc_traits *traits, fc_trace answer,
     expected->count = 0;
     RESERVE(*expected, truth.count);
     for (const native_entry *entry = truth.entries; entry < truth.entries + truth.count; entry++) {
-        if (entry->gap == 0 || (entry->flags & NATIVE_OPTIONAL && answer_has(&self, self.at, entry)))
+        if (entry->gap == 0 ||
+            (entry->flags & NATIVE_OPTIONAL && answer_has(&self, self.at, entry)))
             align_recorded(&self, entry);
         else if (!(entry->flags & NATIVE_OPTIONAL))
             align_gap(&self, entry);

@@ -18,7 +18,8 @@ size_t native_count_for_all(native_truth truth) {
 
 native_call native_arguments(const native_subject *subject, size_t all, fc_query query) {
     size_t count = query.count > fc_max(all, EXACT_COUNTS) ? all : query.count;
-    native_call call = {.function = subject->capture, .skip = query.skip, .count = count, .times = 1};
+    native_call call = {
+        .function = subject->capture, .skip = query.skip, .count = count, .times = 1};
     if (subject->backtrace_style) {
         /* The second argument is the size. The third, which the function ignores, is the count. */
         size_t skip = fc_min(query.skip, all);

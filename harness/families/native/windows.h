@@ -8,8 +8,8 @@
 typedef struct {
     native_truth truth;
     const fc_traits *traits;
-    size_t all;        /* A count that stands for "all". */
-    size_t before_gap; /* How many entries the truth has before its first gap. */
+    size_t all;             /* A count that stands for "all". */
+    size_t before_gap;      /* How many entries the truth has before its first gap. */
     native_addresses whole; /* The truth, aligned with the full answer if there is one. */
     native_addresses full;  /* The subject's last full answer. */
     bool has_full, full_past_end, full_overran;
