@@ -123,6 +123,8 @@ void report_html(FILE *out, const fc_results *results) {
     write_check_notes(&to, results);
     write_kinds(&to, results);
     write_safety(&to, results);
+    write_safety_by_call(&to, results);
+    write_interruptions(&to, results);
     if (!unfold_known) {
         write_known(&to, results);
         write_folded(&to, &results->findings, true, "known fault");

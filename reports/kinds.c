@@ -1,4 +1,4 @@
-/* The two grids: subjects against frame kinds, and against the rules of signal safety. */
+/* The grid of subjects against frame kinds. */
 #include "reports/sections.h"
 #include "reports/words.h"
 
@@ -67,38 +67,4 @@ void write_kinds(page *to, const fc_results *results) {
                 REPORT_PUSH(checks, check);
         write_family(to, *family, &checks);
     }
-}
-
-static const fc_finding *find_fault(const fc_results *results, const char *subject,
-                                    fc_fault fault) {
-    FC_EACH (finding, results->findings)
-        if (words_equal(finding->subject, subject) &&
-            words_equal(finding->fault, fc_fault_name(fault)))
-            return finding;
-    return NULL;
-}
-
-void write_safety(page *to, const fc_results *results) {
-    fc_strings subjects = {0};
-    table grid = {0};
-    TABLE_TITLES(&grid, "subject");
-    for (fc_fault fault = FC_ALLOCATES; fault < FC_FAULT_COUNT; fault++) {
-        table_text(&grid, TONE_PLAIN, fault_words(fc_fault_name(fault)));
-        FC_EACH (check, results->checks)
-            if (find_fault(results, check->subject, fault))
-                words_add_once(&subjects, check->subject);
-    }
-    FC_EACH (subject, subjects) {
-        table_begin_row(&grid);
-        table_text(&grid, TONE_PLAIN, *subject);
-        for (fc_fault fault = FC_ALLOCATES; fault < FC_FAULT_COUNT; fault++) {
-            const fc_finding *found = find_fault(results, *subject, fault);
-            if (found)
-                table_text(&grid, found->known ? TONE_UNSURE : TONE_BAD,
-                           found->known ? "yes (known)" : "yes");
-            else
-                table_text(&grid, TONE_QUIET, "-");
-        }
-    }
-    page_table(to, "Unsafe in a signal handler", &grid);
 }

@@ -74,6 +74,10 @@ static const char *base_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+const char *module_words(const fc_place *place) {
+    return place->module ? base_name(place->module) : "?";
+}
+
 static const char *address_words(const fc_place *place) {
     return phrase("%s%s0x%" PRIx64, place->module ? base_name(place->module) : "",
                   place->module ? "+" : "", place->offset);
@@ -83,6 +87,8 @@ static const char *place_words(const fc_place *place) {
     if (!place->name)
         return address_words(place);
     const char *name = words_shortened(place->name, 60);
+    if (place->is_instruction && place->module)
+        name = phrase("%s+0x%" PRIx64, name, place->within);
     return place->line ? phrase("%s:%" PRIu64, name, place->line) : name;
 }
 

@@ -10,6 +10,9 @@
 table listings_table(const char *truth_title, const fc_listing *truth, const fc_column *answers,
                      size_t answer_count);
 
+/* The name of the place's module without its folder, or "?". */
+const char *module_words(const fc_place *place);
+
 /* A subject's own stack, a line to a frame. */
 const char *places_lines(const fc_places *places);
 

@@ -21,7 +21,9 @@ RECORD(place,
     FIELD(line, FIELD_NUMBER),
     FIELD(file, FIELD_STRING),
     FIELD(module, FIELD_STRING),
-    FIELD(offset, FIELD_NUMBER, .sparse = true));
+    FIELD(offset, FIELD_NUMBER, .sparse = true),
+    FIELD(is_instruction, FIELD_FLAG, .sparse = true),
+    FIELD(within, FIELD_NUMBER, .sparse = true));
 #undef OWNER
 
 #define OWNER fc_call
@@ -65,6 +67,18 @@ RECORD(kind_result,
     FIELD(result, FIELD_STRING, .required = true));
 #undef OWNER
 
+#define OWNER fc_figure
+RECORD(figure,
+    FIELD(api, FIELD_STRING),
+    FIELD(name, FIELD_STRING, .required = true),
+    FIELD(about, FIELD_STRING, .required = true),
+    FIELD(fault, FIELD_STRING),
+    FIELD(where, FIELD_LIST, .record = &place),
+    FIELD(value, FIELD_NUMBER),
+    FIELD(unit, FIELD_STRING),
+    FIELD(is_peak, FIELD_FLAG, .sparse = true));
+#undef OWNER
+
 #define OWNER fc_check
 RECORD(check,
     FIELD(subject, FIELD_STRING, .required = true),
@@ -80,7 +94,8 @@ RECORD(check,
     FIELD(skipped, FIELD_NUMBER),
     FIELD(deepest, FIELD_NUMBER),
     FIELD(notes, FIELD_STRINGS),
-    FIELD(kinds, FIELD_LIST, .record = &kind_result));
+    FIELD(kinds, FIELD_LIST, .record = &kind_result),
+    FIELD(figures, FIELD_LIST, .record = &figure));
 #undef OWNER
 
 #define OWNER fc_gone

@@ -31,7 +31,17 @@ const char *run_identity(const fc_results *results);
 
 /* Subject by frame kind: a table for each family. */
 void write_kinds(page *to, const fc_results *results);
-/* What each subject did that is unsafe in a signal handler. */
+
+/* safety.c */
+
+/* A row for each subject that was observed, and then a row for its first and its warm calls. */
 void write_safety(page *to, const fc_results *results);
+void write_safety_by_call(page *to, const fc_results *results);
+
+/* interruptions.c */
+
+/* The share of stepped, re-entered and sampled captures that were right, and where they were not.
+ */
+void write_interruptions(page *to, const fc_results *results);
 
 #endif

@@ -26,6 +26,8 @@ static void write_everything(page *to, const fc_results *results) {
     write_gone(to, results);
     if (results->checks.count > 1 && any_kind_goes_wrong(results) && !results->replays.count)
         write_kinds(to, results);
+    write_interruptions(to, results);
+    write_safety_by_call(to, results);
     write_safety(to, results);
     write_checks(to, results);
     write_check_notes(to, results);
@@ -82,6 +84,7 @@ static void write_one_screen(page *to, const fc_results *results) {
     write_example(to, results);
     write_headline_timings(to, results);
     write_subject_lines(to, results, false);
+    write_safety(to, results);
     write_gone(to, results);
     fc_results surprises = {0};
     FC_EACH (replay, results->replays)

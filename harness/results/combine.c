@@ -70,6 +70,26 @@ static void add_kind(fc_check *to, const fc_kind_result *cell) {
     KEEP_PUSH(to->kinds, *cell);
 }
 
+static bool same_measure(const fc_figure *a, const fc_figure *b) {
+    const fc_place *here = a->where.items, *there = b->where.items;
+    if (a->where.count != b->where.count ||
+        (a->where.count &&
+         (here->offset != there->offset || !same_string(here->name, there->name))))
+        return false;
+    return same_string(a->name, b->name) && same_string(a->about, b->about) &&
+           same_string(a->api, b->api) && same_string(a->fault, b->fault);
+}
+
+void results_add_figure(fc_figures *to, const fc_figure *figure) {
+    FC_EACH (held, *to)
+        if (same_measure(held, figure)) {
+            held->value =
+                held->is_peak ? fc_max(held->value, figure->value) : held->value + figure->value;
+            return;
+        }
+    KEEP_PUSH(*to, *figure);
+}
+
 static void sum_checks(fc_check *to, const fc_check *check) {
     static const char *const verdicts[] = {"pass", "known", "unavailable", NULL};
     /* A subject that ran in only some shards was not checked, however it was named. */
@@ -88,6 +108,8 @@ static void sum_checks(fc_check *to, const fc_check *check) {
         strings_add_once(&to->notes, keep_format("some shards ran %s", check->version));
     FC_EACH (cell, check->kinds)
         add_kind(to, cell);
+    FC_EACH (figure, check->figures)
+        results_add_figure(&to->figures, figure);
 }
 
 static void add_check(fc_results *run, const fc_check *check) {

@@ -10,4 +10,7 @@ void results_add_shard(fc_results *run, const fc_results *shard);
 /* Adds the results of another run, whose checks keep their own rows. */
 void results_add_run(fc_results *all, const fc_results *run);
 
+/* Merges a figure with its like, or adds it. */
+void results_add_figure(fc_figures *to, const fc_figure *figure);
+
 #endif

@@ -18,6 +18,8 @@ typedef struct {
     const char *file;
     const char *module; /* Native only: the file that holds the address, and where in it. */
     uint64_t offset;
+    bool is_instruction; /* An interrupted instruction, and not a return address. */
+    uint64_t within;     /* For an instruction: its offset in the named function. */
 } fc_place;
 
 typedef FC_LIST(fc_place) fc_places;
@@ -62,6 +64,19 @@ typedef struct {
 
 typedef FC_LIST(fc_finding) fc_findings;
 
+/* Something that a family measured as it answered; the native family's are named in figures.h.
+ * Figures that differ only in value are merged: added up, or the greatest is kept. */
+typedef struct {
+    const char *api, *name, *about;
+    const char *fault; /* Of which it is evidence, if any. */
+    fc_places where;   /* At most one. */
+    uint64_t value;
+    const char *unit; /* Null for a count. */
+    bool is_peak;
+} fc_figure;
+
+typedef FC_LIST(fc_figure) fc_figures;
+
 /* One cell of the table of subjects by frame kind. */
 typedef struct {
     const char *kind;
@@ -80,6 +95,7 @@ typedef struct {
     size_t deepest; /* The deepest stack that was checked. */
     fc_strings notes;
     FC_LIST(fc_kind_result) kinds;
+    fc_figures figures;
 } fc_check;
 
 /* A listed fault that a full check no longer found. */
