@@ -45,12 +45,14 @@ static Dwarf_Line *find_line(Dwfl_Module *module, Dwarf_Addr address) {
 }
 
 static void look_up(Dwfl_Module *module, fc_place *place) {
-    Dwarf_Addr address = place->offset - 1;
+    Dwarf_Addr address = place->offset - !place->is_instruction;
     GElf_Off within = 0;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL);
-    if (name && within < symbol.st_size)
+    if (name && within < symbol.st_size) {
         place->name = keep_format("%.*s", (int)strcspn(name, "@"), name);
+        place->within = place->is_instruction ? within : 0;
+    }
 
     Dwarf_Line *line = find_line(module, address);
     int number = 0;
@@ -61,7 +63,9 @@ static void look_up(Dwfl_Module *module, fc_place *place) {
 }
 
 static int compare_offsets(const void *a, const void *b) {
-    uint64_t first = ((const fc_place *)a)->offset, second = ((const fc_place *)b)->offset;
+    const fc_place *left = a, *right = b;
+    uint64_t first = 2 * left->offset + left->is_instruction;
+    uint64_t second = 2 * right->offset + right->is_instruction;
     return (first > second) - (first < second);
 }
 
@@ -70,7 +74,8 @@ static const fc_place *resolve_once(symbol_file *file, const fc_place *wanted) {
     if (found)
         return *found;
     fc_place *place = keep_zeroed(1, sizeof *place);
-    *place = (fc_place){.module = file->path, .offset = wanted->offset};
+    *place = (fc_place){
+        .module = file->path, .offset = wanted->offset, .is_instruction = wanted->is_instruction};
     if (file->module)
         look_up(file->module, place);
     tsearch(place, &file->resolved, compare_offsets);
