@@ -94,6 +94,7 @@ RECORD(check,
     FIELD(skipped, FIELD_NUMBER),
     FIELD(deepest, FIELD_NUMBER),
     FIELD(notes, FIELD_STRINGS),
+    FIELD(apis, FIELD_STRINGS),
     FIELD(kinds, FIELD_LIST, .record = &kind_result),
     FIELD(figures, FIELD_LIST, .record = &figure));
 #undef OWNER

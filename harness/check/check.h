@@ -5,9 +5,12 @@
 #include "framecheck/results.h"
 #include "subjects/subject.h"
 
+enum { CHECK_MOST_REPEATS = 1000000000 }; /* Of one earlier call. */
+
 typedef struct {
     uint64_t seed;
     const char *shape; /* Pins the stack. */
+    bool keep_shape;   /* Shrink only the window. */
     bool has_skip, has_count;
     size_t skip, count;
     fc_calls after;        /* Calls to make before a pinned case. */
@@ -21,6 +24,13 @@ typedef struct {
     size_t batch;
     size_t shard, shards; /* From 1; both 0 for the whole run. */
 } check_settings;
+
+static inline bool check_is_one_case(const check_settings *settings) {
+    return settings->shape && settings->has_skip && settings->has_count;
+}
+
+/* False if check_subjects would refuse these settings for this subject. */
+bool check_settings_suit(const subject *which, const check_settings *settings, fc_problem *problem);
 
 /* Adds a check, with its findings and limits, for each prepared subject. Bad settings end the
  * program before anything runs. Known faults are applied afterwards; see known/known.h. */

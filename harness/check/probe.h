@@ -15,6 +15,7 @@ typedef struct {
     double patience;
     bool describe;   /* Fill in `finding`, which costs time on deep stacks. */
     fc_fault wanted; /* Which fault to describe, if the call shows several. */
+    bool every;      /* Fill in `every`. */
 } probe_request;
 
 typedef struct {
@@ -23,8 +24,14 @@ typedef struct {
     uint32_t faults;     /* One bit for each fc_fault that the last call showed. */
     uint32_t limits;     /* Likewise, for those that a declared trait excuses. */
     fc_fault fault;      /* `wanted` if it showed, else the first of `faults`. */
+    size_t first_wrong;  /* The number, from 1, of the first call of all to show `wanted`, or 0. */
+    double longest_call; /* In seconds, among those that returned. */
     fc_finding finding;  /* Call, listings, detail, hint, output, where, trait and program. */
+    fc_findings every;   /* The fault and listings of each call in turn, unless the worker died. */
 } probe_result;
+
+/* PROBE_PATIENCE, and more for a deep stack. */
+double probe_patience(const fc_vocabulary *vocabulary, size_t depth);
 
 probe_result probe(const probe_request *request);
 

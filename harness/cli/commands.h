@@ -6,9 +6,13 @@
 #define FRAMECHECK_COMMANDS_H
 
 #include "cli/options.h"
+#include "known/known.h"
 
 typedef void command_function(const options *given, fc_results *results);
 
 command_function command_run, command_list, command_check, command_diff, command_replay;
+
+/* Those of --known, and the shipped ones if no subject is named. */
+known_list command_known_faults(const options *given);
 
 #endif

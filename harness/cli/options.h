@@ -28,7 +28,7 @@ typedef struct {
     const char *json, *junit, *markdown, *html, *out;
     bool has_seed; /* Without it, check.seed is a fresh random one. */
     check_settings check;
-    const char *known, *write_known, *save_cases;
+    const char *known, *write_known, *save_case;
     const char *as;
     bool all;
 } options;

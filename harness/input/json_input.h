@@ -15,6 +15,10 @@ json_t *input_load(const char *path, size_t limit, fc_problem *problem);
 /* The value of a key; null if it is absent or a JSON null. */
 const json_t *input_get(const json_t *object, const char *key);
 
+bool input_has(const json_t *object, const char *key);
+/* Reads a value, which may be null, as a whole number. */
+bool input_size(const json_t *value, size_t *result, fc_problem *problem);
+
 /* Refuses anything but an object whose keys are among `keys`, which null ends. */
 bool input_keys(const json_t *object, const char *const *keys, fc_problem *problem);
 /* Refuses a "format" other than 1 to `newest`. An absent one is 1. */
@@ -30,5 +34,8 @@ bool input_flag(const json_t *object, const char *key, bool *result, fc_problem 
 bool input_strings(const json_t *object, const char *key, const char *separators,
                    fc_strings *result, fc_problem *problem);
 bool input_list(const json_t *object, const char *key, const json_t **result, fc_problem *problem);
+
+/* Replaces a fault's name as typed, such as "Missing frame", with its proper spelling. */
+bool input_fault_name(const char **name, fc_problem *problem);
 
 #endif

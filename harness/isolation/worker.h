@@ -5,7 +5,7 @@
 #ifndef FRAMECHECK_WORKER_H
 #define FRAMECHECK_WORKER_H
 
-#include "framecheck/results.h"
+#include "protocol/shared.h"
 #include "subjects/subject.h"
 #include <jansson.h>
 #include <sys/types.h>
@@ -16,7 +16,7 @@ typedef struct {
     fc_strings wrapper;     /* A program to run it under, such as Valgrind, with its arguments. */
     fc_strings environment; /* NAME=value, besides the subject's own. */
     fc_strings preloads;    /* Before the subject's own. */
-    int ledger;             /* See protocol/shared.h; 0 for none. */
+    int ledger;             /* See protocol/ledger.h; 0 for none. */
 } worker_options;
 
 typedef enum {
@@ -29,6 +29,7 @@ typedef struct {
     worker_status status;
     json_t *message; /* The reply, which the caller releases. */
     fc_problem trouble;
+    bool over_allowance; /* The trouble is that it took too long; see worker_allow. */
     /* After a death. */
     fc_fault fault;
     size_t trial, query;
@@ -48,6 +49,20 @@ worker_reply worker_call(worker *self, json_t *request, double patience);
 void worker_send(worker *self, json_t *request);
 worker_reply worker_wait(worker *self, double patience);
 
+/* Limits the seconds that the worker may spend on calls that do return. */
+void worker_allow(worker *self, double seconds);
+
+/* Seconds computing or blocked, as sampled every few milliseconds. */
+typedef struct {
+    double spent;
+    double longest_call; /* Of the calls into the subject that returned. */
+} worker_cost;
+
+worker_cost worker_cost_so_far(worker *self);
+/* Kills it, and returns its shared memory, which stays readable until worker_stop. */
+const shared_memory *worker_halt(worker *self);
+/* The reply to the request that opened the subject. */
+const json_t *worker_greeting(const worker *self);
 pid_t worker_pid(const worker *self);
 /* The end of what the subject has printed, in kept memory, or null. */
 const char *worker_output(worker *self);

@@ -10,7 +10,7 @@ typedef struct {
 } judgement;
 
 /* The first name that fits, or FC_NO_FAULT. `same_function` may be null. */
-fc_fault judge_traces(fc_trace expected, fc_trace actual, fc_trace whole,
+fc_fault judge_traces(fc_trace expected, fc_trace actual, fc_trace whole, size_t skip,
                       bool (*same_function)(uint64_t, uint64_t));
 
 /* Applies max-depth itself; the family applies the other traits. */

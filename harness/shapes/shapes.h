@@ -21,10 +21,16 @@ size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
 /* Look names up in any letter case. A problem suggests the nearest name. */
 bool vocabulary_find_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index,
                           fc_problem *problem);
-/* Null is the first API. */
+/* Null is the first API, and a group's name is its first form. */
 bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size_t *index,
                          fc_problem *problem);
 const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api);
+
+/* Whether the link carries this attribute. Defaults, which have no bit, are never carried. */
+static inline bool link_has(fc_link link, const fc_attribute *attribute) {
+    return attribute->bit &&
+           (link.attributes & (attribute->group | attribute->bit)) == attribute->bit;
+}
 
 static inline bool link_equals(fc_link a, fc_link b) {
     return a.kind == b.kind && a.attributes == b.attributes && a.number == b.number;

@@ -32,11 +32,21 @@ typedef FC_LIST(subject *) subject_list;
  * relative paths, or null. Named subjects come from the settings that settings_load read. */
 bool subjects_add(subject_list *list, const char *word, const char *beside, fc_problem *problem);
 
+/* The word that names the same subject in a file at `path`, or here if that is null. */
+const char *subject_word_from(const subject *which, const char *path);
+
 /* Compiles the subject if need be and opens it once in a worker. False only for bad input; one
  * that cannot run here is prepared, with `unavailable` set. */
 bool subject_prepare(subject *which, fc_problem *problem);
 
-/* Both of the above for a command line, in parallel. Bad input ends the program. */
+/* The same in parallel. Bad input ends the program. */
+void subjects_prepare(const subject_list *list);
+
+/* Every built-in, and the usual program of each interpreter: optional, and not yet prepared. */
+subject_list subjects_built_in(void);
+subject_list subjects_interpreters(void);
+
+/* The prepared subjects of a command line, each once; the built-ins if there are no words. */
 subject_list subjects_from_words(const fc_strings *words);
 
 #endif

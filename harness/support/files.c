@@ -2,6 +2,7 @@
 #include "support/encoding.h"
 #include "support/memory.h"
 #include "support/problem.h"
+#include <dirent.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -106,9 +107,28 @@ bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
 
+size_t file_size(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+}
+
 bool file_is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+fc_strings folder_files(const char *path) {
+    fc_strings paths = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        const char *name = entries[i]->d_name;
+        if (*name != '.')
+            KEEP_PUSH(paths, keep_format("%s%s%s", path, ends_with(path, "/") ? "" : "/", name));
+        free(entries[i]);
+    }
+    free(entries);
+    return paths;
 }
 
 bool folder_create(const char *path, fc_problem *problem) {

@@ -24,7 +24,11 @@ bool file_commit(file_writer *writer, fc_problem *problem);
 bool file_can_write(const char *path, fc_problem *problem);
 
 bool file_exists(const char *path);
+/* 0 for anything but a regular file. */
+size_t file_size(const char *path);
 bool file_is_folder(const char *path);
+/* The paths of a folder's entries that are not hidden, sorted, in kept memory. */
+fc_strings folder_files(const char *path);
 /* Creates the folder and its parents. */
 bool folder_create(const char *path, fc_problem *problem);
 

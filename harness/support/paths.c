@@ -86,3 +86,21 @@ const char *path_beside(const char *file, const char *path) {
     const char *here = *path == '/' ? NULL : keep(getcwd(NULL, 0));
     return here ? keep_format("%s/%s", here, path) : path;
 }
+
+const char *path_seen_from(const char *file, const char *path) {
+    const char *from = keep(realpath(path_beside(file, "."), NULL));
+    const char *to = keep(realpath(path, NULL));
+    if (!from || !to)
+        return path_beside(NULL, path);
+    fc_strings up = split(from, "/"), down = split(to, "/");
+    size_t common = 0;
+    while (common < fc_min(up.count, down.count) &&
+           same_string(up.items[common], down.items[common]))
+        common++;
+    fc_strings steps = {0};
+    for (size_t i = common; i < up.count; i++)
+        KEEP_PUSH(steps, "..");
+    for (size_t i = common; i < down.count; i++)
+        KEEP_PUSH(steps, down.items[i]);
+    return common ? join(&steps, "/") : to;
+}

@@ -16,4 +16,7 @@ const char *find_program(const char *name);
  * the current folder if `file` is null. */
 const char *path_beside(const char *file, const char *path);
 
+/* The way to an existing `path` from the folder that holds `file`, as above. */
+const char *path_seen_from(const char *file, const char *path);
+
 #endif

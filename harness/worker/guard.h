@@ -1,7 +1,7 @@
 /* The answer buffer, fenced so that a write outside it shows. There is one per process.
  *
- * A write near either end changes a canary, and the run goes on. One further out hits an
- * inaccessible page; the crash handler then names the death an overrun. */
+ * A write near either end changes a canary. One further out hits an inaccessible page, which the
+ * crash handler opens after noting it, so that in both cases the capture returns as usual. */
 #ifndef FRAMECHECK_GUARD_H
 #define FRAMECHECK_GUARD_H
 
@@ -15,9 +15,14 @@ enum { GUARD_MOST = 1 << 24 };
 
 /* Returns a poisoned buffer with room for exactly `room` entries. It replaces the last one. */
 uint64_t *guard_prepare(size_t room);
-/* Whether the fences of the last buffer are unharmed. */
+/* Whether nothing was written outside the last buffer. */
 bool guard_intact(void);
-/* Whether an address lies in the inaccessible pages around the buffer. Safe in a handler. */
+/* Narrows the canary before the buffer from a page to a cache line, for millions of tiny cases. */
+void guard_narrow(void);
+
+/* For the crash handler: whether an address lies in the inaccessible pages, and making its page
+ * writable. That fails once a runaway loop has had its share of them. */
 bool guard_surrounds(const void *address);
+bool guard_give_way(const void *address);
 
 #endif

@@ -5,10 +5,12 @@
 #ifndef FRAMECHECK_REQUESTS_H
 #define FRAMECHECK_REQUESTS_H
 
-#include "framecheck/family.h"
+#include "protocol/shared.h"
 #include <jansson.h>
 
 #define WORKER_STACK_BYTES ((size_t)1 << 30)
+
+extern shared_memory *worker_shared;
 
 /* The subject that this worker opened. */
 typedef struct {
@@ -22,7 +24,13 @@ typedef struct {
 typedef json_t *request_handler(worker_session *session, const json_t *request,
                                 fc_problem *problem);
 
+/* Makes all but the top `bytes` of that stack inaccessible, for a family whose subjects should
+ * overflow where they would in an ordinary thread. */
+void worker_shorten_stack(size_t bytes);
+
 request_handler serve_open, serve_batch, serve_probe;
+
+_Noreturn void serve_requests(void);
 
 /* For a request that holds a conversation, as one that keeps a stack alive between turns does.
  * serve_send takes over the message; serve_receive ends the process when the supervisor has gone.

@@ -94,6 +94,7 @@ typedef struct {
     size_t skipped; /* Cases that were planned and not run; `notes` says why. */
     size_t deepest; /* The deepest stack that was checked. */
     fc_strings notes;
+    fc_strings apis; /* The groups of APIs that were asked, in a family with several. */
     FC_LIST(fc_kind_result) kinds;
     fc_figures figures;
 } fc_check;

@@ -65,7 +65,8 @@ typedef struct {
     size_t random_stacks, random_depth, random_windows;
     size_t deep_stacks, deep_windows; /* Per step of depth; fewer beyond quick_depth. */
     size_t quick_depth, deepest;      /* Where `run` and `check` stop. */
-    size_t long_life;                 /* Calls that one process makes, to wear out counters. */
+    size_t sweep;           /* Every depth, skip and count up to this is tried, one at a time. */
+    size_t long_life;       /* Calls that one process makes, to wear out counters. */
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */
     size_t slowest_case_ms; /* Depth stops rising where one case would take longer. */

@@ -1,0 +1,199 @@
+/* Running one batch to its end, through crashes and hangs. */
+#include "check/job.h"
+#include "check/probe.h"
+#include "isolation/worker.h"
+#include "protocol/ledger.h"
+#include "protocol/wire.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+#include <math.h>
+#include <unistd.h>
+
+/* Each death costs a process and each hang a wait, so a batch gives up after this many. */
+enum { DEATHS_A_STACK = 2, MOST_CRASHES = 100, MOST_HANGS = 2 };
+
+typedef struct {
+    job *job;
+    size_t index;
+    const batch *part;
+    batch_result *result;
+    int ledger;
+    ledger_mode mode;
+    size_t trial, query, cell; /* Where the next worker begins. */
+    size_t crashes, hangs, deaths_here;
+} runner;
+
+double job_short_patience(const job *self, double longest_call) {
+    /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
+    double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
+    return fmax(least, 20 * fmax(self->longest_call, longest_call));
+}
+
+/* The full patience is spent once for each subject. Deep stacks get less from the start, since a
+ * hang that only they show is confirmed after shrinking. */
+static double patience_for(const runner *self) {
+    const job *of = self->job;
+    double full = probe_patience(&of->subject->vocabulary, self->part->depth);
+    double least = job_short_patience(of, self->result->longest_call) + 4 * of->foreseen_call;
+    if (of->hangs || self->hangs)
+        return least;
+    return fmax(least, self->part->step > 0 ? full / 8 : full);
+}
+
+static double allowance_for(const runner *self) {
+    const check_settings *settings = self->job->settings;
+    double usual = fmax(5, 0.02 * (double)self->job->subject->vocabulary.effort.slowest_case_ms);
+    if (settings->has_exhaustive || settings->has_batch || settings->shape)
+        return INFINITY;
+    return (self->job->too_slow ? usual / 10 : usual) - self->result->spent;
+}
+
+static json_t *encode_request(const runner *self) {
+    json_t *request = json_pack("{s:s, s:o}", "request", "batch", "plan",
+                                encode_plan_settings(&self->job->plan.settings));
+    put_size(request, "batch", self->index);
+    put_size(request, "trial", self->trial);
+    put_size(request, "query", self->query);
+    put_size(request, "cell", self->cell);
+    put_size(request, "ledger", self->mode);
+    return request;
+}
+
+static void add_sighting(runner *self, failure seen, double patience) {
+    KEEP_PUSH(self->result->sightings,
+              (sighting){seen, self->index, self->trial, self->query, patience});
+}
+
+static void add_tally(runner *self, const tally *counted, worker_cost cost, double patience) {
+    batch_result *result = self->result;
+    result->cases += counted->cases;
+    result->failed += counted->failed;
+    result->limited += counted->limited;
+    result->unmatched += counted->unmatched;
+    result->deepest = fc_max(result->deepest, counted->deepest);
+    result->spent += cost.spent;
+    result->longest_call = fmax(result->longest_call, cost.longest_call);
+    for (size_t i = 0; i < fc_min(counted->failure_count, MOST_FAILURES); i++)
+        add_sighting(self, counted->failures[i], patience);
+}
+
+/* Enters the death in the ledger, or looks there for the base's. */
+static standing settle_with_ledger(runner *self, size_t cell, fc_fault fault) {
+    if (!self->mode)
+        return STANDING_FAULT;
+    ledger_cell *cells = ledger_map(self->ledger), base = cells[cell];
+    if (self->mode == LEDGER_WRITE)
+        cells[cell] |= fault_bit(FC_NO_FAULT) | fault_bit(fault);
+    ledger_unmap(cells);
+    self->result->unmatched += self->mode == LEDGER_READ && !base;
+    return self->mode == LEDGER_READ && (base & fault_bit(fault)) ? STANDING_SHARED
+                                                                  : STANDING_FAULT;
+}
+
+/* Notes the case that the worker died on, and moves past it. Returns whether to go on. */
+static bool add_death(runner *self, const worker_reply *reply, const shared_memory *shared,
+                      double patience) {
+    trial fatal = {0};
+    plan_trial(&self->job->plan, self->index, reply->trial, &fatal);
+    bool same_stack = reply->trial == self->trial;
+    size_t queries = fatal.queries.count;
+    size_t query = fc_min(reply->query + (same_stack ? self->query : 0), queries - 1);
+    standing means = settle_with_ledger(self, shared->first_cell + query, reply->fault);
+    add_sighting(self,
+                 (failure){.trial = reply->trial,
+                           .query = query,
+                           .depth = fatal.shape.count,
+                           .calls_before = shared->tally.cases,
+                           .fault = reply->fault,
+                           .standing = means},
+                 patience);
+    trial_free(&fatal);
+    self->result->cases++;
+    self->result->failed++;
+    ++*(reply->fault == FC_HANG ? &self->hangs : &self->crashes);
+    if (reply->fault == FC_HANG && patience >= PROBE_PATIENCE)
+        self->job->hangs = true;
+
+    self->deaths_here = same_stack ? self->deaths_here + 1 : 1;
+    self->trial = reply->trial;
+    self->query = query + 1;
+    self->cell = shared->first_cell;
+    if (self->query == queries || self->deaths_here == DEATHS_A_STACK || reply->fault == FC_HANG) {
+        self->result->skipped += queries - self->query;
+        self->result->too_deadly |= self->query < queries;
+        self->trial++;
+        self->query = self->deaths_here = 0;
+        self->cell += queries;
+    }
+    return self->crashes < MOST_CRASHES && self->hangs < MOST_HANGS;
+}
+
+static void skip_the_rest(runner *self) {
+    trial left = {0};
+    for (; self->trial < self->part->trials; self->trial++, self->query = 0) {
+        plan_trial(&self->job->plan, self->index, self->trial, &left);
+        self->result->skipped += left.queries.count - self->query;
+    }
+    trial_free(&left);
+}
+
+static void add_trouble(runner *self, const worker_reply *reply, const shared_memory *shared) {
+    if (reply->over_allowance)
+        self->job->too_slow = self->result->too_slow = true;
+    else if (!interrupted())
+        self->result->trouble = keep_string(reply->trouble.message);
+    if (shared && shared->trial > self->trial) {
+        self->trial = shared->trial;
+        self->query = 0;
+    }
+}
+
+/* Returns whether another worker should carry on. */
+static bool run_worker(runner *self) {
+    worker_reply reply = {.status = WORKER_TROUBLE};
+    worker *running =
+        worker_start(self->job->subject, &(worker_options){.ledger = self->ledger}, &reply.trouble);
+    if (!running) {
+        add_trouble(self, &reply, NULL);
+        return false;
+    }
+    double patience = patience_for(self);
+    worker_allow(running, allowance_for(self));
+    reply = worker_call(running, encode_request(self), patience);
+    worker_cost cost = worker_cost_so_far(running);
+    cost.spent -= reply.status == WORKER_DIED && reply.fault == FC_HANG ? patience : 0;
+    const shared_memory *shared = worker_halt(running);
+    add_tally(self, &shared->tally, cost, patience);
+    bool go_on = false;
+    if (reply.status == WORKER_REPLIED)
+        self->trial = self->part->trials;
+    else if (reply.status == WORKER_TROUBLE)
+        add_trouble(self, &reply, shared);
+    else if (!(go_on = add_death(self, &reply, shared, patience) && allowance_for(self) > 0))
+        self->result->too_deadly = true;
+    json_decref(reply.message);
+    worker_stop(running);
+    return go_on;
+}
+
+static void run_side(job *of, size_t index, int ledger, ledger_mode mode) {
+    runner self = {of,   index,     &of->plan.batches.items[index], &of->results[index], ledger,
+                   mode, .trial = 0};
+    self.result->begun = true;
+    while (self.trial < self.part->trials && run_worker(&self)) {
+    }
+    if (!interrupted())
+        skip_the_rest(&self);
+}
+
+void job_run_batch(job *self, size_t index) {
+    if (!self->base) {
+        run_side(self, index, 0, LEDGER_NONE);
+        return;
+    }
+    int ledger = ledger_create();
+    if (!self->base->stopped)
+        run_side(self->base, index, ledger, LEDGER_WRITE);
+    run_side(self, index, ledger, LEDGER_READ);
+    close(ledger);
+}

@@ -1,0 +1,135 @@
+#include "check/probe.h"
+#include "isolation/symbols.h"
+#include "isolation/worker.h"
+#include "protocol/wire.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+
+double probe_patience(const fc_vocabulary *vocabulary, size_t depth) {
+    const fc_effort *effort = &vocabulary->effort;
+    double share = (double)depth / (double)fc_max(effort->deepest, 1000);
+    return PROBE_PATIENCE + 2e-3 * (double)effort->slowest_case_ms * share;
+}
+
+static json_t *encode_request(const probe_request *request) {
+    json_t *encoded = json_pack("{s:s}", "request", "probe"), *calls = json_array();
+    FC_EACH (call, request->after)
+        json_array_append_new(calls, encode_call(call));
+    fc_call last = request->call;
+    last.times = 1;
+    json_array_append_new(calls, encode_call(&last));
+    json_object_set_new(encoded, "calls", calls);
+    put_size(encoded, "describe", request->describe);
+    put_size(encoded, "every", request->every);
+    put_size(encoded, "wanted", request->wanted);
+    return encoded;
+}
+
+static fc_listing decode_listing(const json_t *encoded) {
+    fc_listing listing = {.present = encoded != NULL,
+                          .past_end = get_size(encoded, "past_end"),
+                          .length = get_size(encoded, "length"),
+                          .first = get_size(encoded, "first")};
+    const json_t *places = json_object_get(encoded, "places");
+    for (size_t i = 0; i < json_array_size(places); i++)
+        KEEP_PUSH(listing.places, decode_place(json_array_get(places, i)));
+    symbols_resolve(&listing.places);
+    return listing;
+}
+
+static void decode_outcome(const json_t *outcome, fc_finding *finding) {
+    finding->expected = decode_listing(json_object_get(outcome, "expected"));
+    finding->actual = decode_listing(json_object_get(outcome, "actual"));
+    finding->detail = get_string(outcome, "detail");
+    finding->hint = get_string(outcome, "hint");
+    finding->trait = get_string(outcome, "trait");
+    if (get_string(outcome, "output"))
+        finding->output = get_string(outcome, "output");
+    if (json_object_get(outcome, "instead")) {
+        fc_call instead = decode_call(json_object_get(outcome, "instead"));
+        finding->call.skip = instead.skip;
+        finding->call.count = instead.count;
+    }
+}
+
+static void decode_reply(const json_t *reply, probe_result *result) {
+    result->answered = get_size(reply, "answered");
+    result->faults = (uint32_t)get_size(reply, "faults");
+    result->limits = (uint32_t)get_size(reply, "limits");
+    result->fault = (fc_fault)get_size(reply, "fault");
+    result->first_wrong = get_size(reply, "first_wrong");
+    result->finding.program = get_string(reply, "program");
+    decode_outcome(json_object_get(reply, "outcome"), &result->finding);
+    const json_t *every = json_object_get(reply, "every");
+    for (size_t i = 0; i < json_array_size(every); i++) {
+        fc_finding each = {.fault = fc_fault_name(get_size(json_array_get(every, i), "fault"))};
+        decode_outcome(json_array_get(every, i), &each);
+        KEEP_PUSH(result->every, each);
+    }
+}
+
+static void note_death(const probe_request *request, const worker_reply *reply,
+                       probe_result *result) {
+    size_t earlier = 0, number = reply->trial + reply->query;
+    FC_EACH (call, request->after)
+        earlier += fc_max(call->times, 1);
+    if (reply->fault == request->wanted)
+        result->first_wrong = number + 1;
+    if (number < earlier) {
+        result->trouble =
+            keep_format("earlier call %zu ended in a %s", number + 1, fc_fault_name(reply->fault));
+        return;
+    }
+    result->answered = true;
+    result->fault = reply->fault;
+    result->faults = fault_bit(reply->fault);
+    result->finding.detail = reply->detail;
+    result->finding.where = reply->where;
+}
+
+static probe_result ask(const probe_request *request) {
+    probe_result result = {.finding = {.call = request->call, .after = request->after}};
+    fc_problem problem = {.message = "interrupted"};
+    worker *asked = interrupted() ? NULL : worker_start(request->subject, NULL, &problem);
+    if (!asked) {
+        result.trouble = keep_string(problem.message);
+        return result;
+    }
+    worker_reply reply = worker_call(asked, encode_request(request), request->patience);
+    result.longest_call = worker_cost_so_far(asked).longest_call;
+    result.finding.output = request->describe ? worker_output(asked) : NULL;
+    worker_stop(asked);
+    if (reply.status == WORKER_REPLIED)
+        decode_reply(reply.message, &result);
+    else if (reply.status == WORKER_DIED)
+        note_death(request, &reply, &result);
+    else
+        result.trouble = keep_string(reply.trouble.message);
+    json_decref(reply.message);
+    return result;
+}
+
+/* A dead worker cannot say what was expected, so the truth comes from a run of a built-in. */
+static fc_listing truth_from_reference(const probe_request *request) {
+    subject_list all = subjects_built_in();
+    fc_problem problem;
+    FC_EACH (candidate, all) {
+        subject *reference = *candidate;
+        if (!same_string(reference->family, request->subject->family) || reference->faulty_model ||
+            !subject_prepare(reference, &problem) || reference->unavailable)
+            continue;
+        probe_request again = {reference, request->call,
+                               .patience = request->patience + PROBE_PATIENCE, .describe = true};
+        probe_result result = ask(&again);
+        if (result.finding.expected.present)
+            return result.finding.expected;
+    }
+    return (fc_listing){0};
+}
+
+probe_result probe(const probe_request *request) {
+    probe_result result = ask(request);
+    if (request->describe && result.answered && !result.finding.expected.present)
+        result.finding.expected = truth_from_reference(request);
+    return result;
+}

@@ -1,0 +1,153 @@
+/* Failures are taken smallest first. One that an earlier finding explains is a duplicate; any other
+ * is shrunk, and is new unless it shrinks to an earlier finding. */
+#include "check/triage.h"
+#include "check/causes.h"
+#include "shapes/shapes.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+/* Beyond these, failures are reported without being shrunk, and then only one more. */
+enum { MOST_INQUIRIES = 200, MOST_FINDINGS = 60, MOST_HANG_INQUIRIES = 4 };
+
+typedef struct {
+    size_t inquiry, kind;
+} pairing;
+
+typedef struct {
+    pile *pile;
+    const fc_vocabulary *vocabulary;
+    size_t inquiries_made;
+    FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
+} sorter;
+
+static int compare_sightings(const void *left, const void *right) {
+    const sighting *a = left, *b = right;
+    const size_t keys[][2] = {{a->failure.depth, b->failure.depth},
+                              {a->batch, b->batch},
+                              {a->failure.trial, b->failure.trial},
+                              {a->failure.query, b->failure.query},
+                              {a->failure.standing, b->failure.standing}};
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static void add_api(const sorter *self, inquiry *to, size_t api) {
+    if (self->vocabulary->api_count > 1)
+        strings_add_once(&to->finding.apis, vocabulary_api_group(self->vocabulary, api));
+}
+
+/* Another function shows the same fault if it fails on the finding's own stack. */
+static bool covers_api(const sorter *self, inquiry *earlier, fc_query query) {
+    suspect *it = &earlier->suspect;
+    const char *group = vocabulary_api_group(self->vocabulary, query.api);
+    if (same_string(group, vocabulary_api_group(self->vocabulary, it->call.query.api)) ||
+        strings_contain(&earlier->finding.apis, group))
+        return true;
+    candidate own_window = {it->call.shape, {it->call.query.skip, it->call.query.count, query.api}};
+    if (!suspect_shows(it, &own_window) && !suspect_shows(it, &(candidate){it->call.shape, query}))
+        return false;
+    add_api(self, earlier, query.api);
+    return true;
+}
+
+/* A fault on plain frames would explain every failure, so each other kind is tested once: if the
+ * case passes with plain frames in its place, that kind has a fault of its own. */
+static bool plain_frames_suffice(sorter *self, inquiry *earlier, const candidate *failing,
+                                 size_t kind) {
+    pairing pair = {(size_t)(earlier - self->pile->inquiries.items), kind};
+    FC_EACH (tested, self->tested)
+        if (tested->inquiry == pair.inquiry && tested->kind == kind)
+            return true;
+    candidate plain = {.query = failing->query};
+    FC_EACH (link, failing->shape)
+        shape_add(&plain.shape, (fc_link){0}, self->vocabulary->kinds[link->kind].visible);
+    bool suffices = suspect_shows(&earlier->suspect, &plain);
+    free(plain.shape.items);
+    if (suffices)
+        PUSH(self->tested, pair);
+    return suffices;
+}
+
+static bool explains(sorter *self, inquiry *earlier, const sighting *seen, const candidate *failing,
+                     const fc_shape *kinds) {
+    if (earlier->suspect.standing != seen->failure.standing)
+        return false;
+    if (earlier->outcome == INQUIRY_UNREPEATABLE || interrupted())
+        return interrupted() || !suspect_shows(&earlier->suspect, failing);
+    if (!causes_within(&earlier->causes, kinds) || !covers_api(self, earlier, failing->query))
+        return false;
+    bool stands_alone = !earlier->finding.after.count && self->pile->fault != FC_HANG;
+    return earlier->causes.count || kinds->count != 1 || !stands_alone ||
+           plain_frames_suffice(self, earlier, failing, kinds->items[0].kind);
+}
+
+static bool same_finding(const sorter *self, const inquiry *a, const inquiry *b) {
+    return a->outcome == b->outcome && a->suspect.standing == b->suspect.standing &&
+           causes_within(&a->causes, &b->causes) && causes_within(&b->causes, &a->causes) &&
+           depths_alike(a->finding.depth, b->finding.depth) &&
+           same_string(vocabulary_api_group(self->vocabulary, a->suspect.call.query.api),
+                       vocabulary_api_group(self->vocabulary, b->suspect.call.query.api));
+}
+
+static void add_inquiry(sorter *self, inquiry made, size_t first_api) {
+    inquiry *home = NULL;
+    FC_EACH (earlier, self->pile->inquiries)
+        if (same_finding(self, earlier, &made))
+            home = earlier;
+    if (!home) {
+        KEEP_PUSH(self->pile->inquiries, made);
+        home = &self->pile->inquiries.items[self->pile->inquiries.count - 1];
+    }
+    add_api(self, home, made.suspect.call.query.api);
+    add_api(self, home, first_api);
+}
+
+static bool has_room(const sorter *self) {
+    size_t most = self->pile->fault == FC_HANG ? MOST_HANG_INQUIRIES : MOST_INQUIRIES;
+    return self->inquiries_made < most && self->pile->inquiries.count < MOST_FINDINGS;
+}
+
+/* Returns false once nothing more can be learnt from this pile. */
+static bool sort_one(sorter *self, const sighting *seen, candidate failing) {
+    pile *into = self->pile;
+    fc_shape kinds = causes_of(&failing.shape);
+    if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].step == 0 &&
+        seen->failure.standing != STANDING_LIMIT)
+        into->kind_shows[kinds.items[0].kind] = true;
+    bool duplicate = into->only_slow && seen->failure.depth >= into->slow_depth &&
+                     seen->patience < PROBE_PATIENCE;
+    into->only_slow += duplicate;
+    FC_EACH (earlier, into->inquiries)
+        duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    if (duplicate) {
+        free(failing.shape.items);
+        return true;
+    }
+    bool thorough = has_room(self);
+    size_t api = failing.query.api;
+    inquiry made = investigate(into->job, seen, failing, thorough);
+    self->inquiries_made++;
+    if (made.outcome != INQUIRY_ONLY_SLOW)
+        add_inquiry(self, made, api);
+    else if (!into->only_slow++)
+        into->slow_depth = seen->failure.depth;
+    return thorough || made.outcome == INQUIRY_ONLY_SLOW ||
+           seen->failure.standing != STANDING_FAULT;
+}
+
+void triage(pile *self) {
+    sorter sorting = {.pile = self, .vocabulary = &self->job->subject->vocabulary};
+    self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
+    qsort(self->sightings.items, self->sightings.count, sizeof(sighting), compare_sightings);
+    trial made = {0};
+    FC_EACH (seen, self->sightings) {
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
+        if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
+            break;
+    }
+    trial_free(&made);
+    free(sorting.tested.items);
+}

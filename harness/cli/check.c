@@ -1,0 +1,104 @@
+/* framecheck check */
+#include "cli/commands.h"
+#include "known/known.h"
+#include "replay/case.h"
+#include "support/files.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/random.h"
+#include "support/text.h"
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+
+known_list command_known_faults(const options *given) {
+    known_list list = given->words.count ? (known_list){0} : known_shipped();
+    fc_problem problem;
+    if (given->known && !known_read(given->known, &list, &problem))
+        die_of(&problem);
+    return list;
+}
+
+/* The list that --write-known updates, read first so that a bad one is refused before the work. */
+static known_list list_to_update(const char *path) {
+    known_list list = {0};
+    fc_problem problem;
+    if (path && (!file_can_write(path, &problem) ||
+                 (file_size(path) > 0 && !known_read(path, &list, &problem))))
+        die_of(&problem);
+    return list;
+}
+
+static bool names_one_case(const char *path) {
+    return ends_with(path, ".json");
+}
+
+/* A name of the subject's and the fault's, which takes the place of no other file. */
+static const char *unused_case_path(const char *folder, const fc_finding *finding) {
+    const char *slash = strrchr(finding->subject, '/');
+    char *stem = keep_format("%.80s-%s", slash ? slash + 1 : finding->subject, finding->fault);
+    for (char *at = stem; *at; at++)
+        *at = (char)(isalnum((unsigned char)*at) ? *at : '-');
+    const char *path = keep_format("%s/%s.json", folder, stem);
+    for (unsigned number = 2; file_exists(path); number++)
+        path = keep_format("%s/%s-%u.json", folder, stem, number);
+    return path;
+}
+
+static void save_cases(const char *where, const subject_list *subjects, fc_results *results) {
+    fc_problem problem;
+    bool any_new = false;
+    FC_EACH (finding, results->findings)
+        any_new |= !finding->known;
+    FC_EACH (finding, results->findings) {
+        if (finding->known && any_new)
+            continue;
+        const char *path = names_one_case(where) ? where : unused_case_path(where, finding);
+        FC_EACH (which, *subjects)
+            if (same_string((*which)->name, finding->subject) &&
+                !case_save(path, finding, *which, &problem))
+                die_of(&problem);
+        KEEP_PUSH(results->notes, keep_format("Saved the case %s", path));
+        if (names_one_case(where))
+            return;
+    }
+}
+
+/* What shards must agree on. A plug-in's folder may differ from one machine to the next. */
+static const char *plan_digest(const subject_list *subjects, const check_settings *of) {
+    text all = {0};
+    FC_EACH (which, *subjects)
+        text_add(&all, "%s\n",
+                 strrchr((*which)->name, '/') ? strrchr((*which)->name, '/') : (*which)->name);
+    text_add(&all, "%s\n%s\n%s\n%s\n%d %zu %d %zu %d %zu", of->shape ? of->shape : "-",
+             join(&of->frames, ","), join(&of->apis, ","), join(&of->added_apis, ","), of->has_skip,
+             of->skip, of->has_count, of->count, of->has_exhaustive, of->exhaustive);
+    uint64_t digest = of->seed;
+    for (const char *at = text_keep(&all); *at; at++)
+        digest = random_mix(digest, (unsigned char)*at);
+    return keep_format("%016" PRIx64, digest);
+}
+
+void command_check(const options *given, fc_results *results) {
+    fc_problem problem;
+    known_list known = command_known_faults(given), updated = list_to_update(given->write_known);
+    const char *cases = given->save_case;
+    if (cases && !(names_one_case(cases) ? file_can_write : folder_create)(cases, &problem))
+        die_of(&problem);
+    subject_list subjects = subjects_from_words(&given->words);
+    if (given->check.shards) {
+        results->shard = given->check.shard;
+        results->shards = given->check.shards;
+        results->plan = plan_digest(&subjects, &given->check);
+    }
+    check_subjects(&subjects, &given->check, results);
+    known_apply(&known, &given->check, results);
+    if (given->write_known) {
+        known_update(&updated, &given->check, results);
+        if (!known_write(given->write_known, &updated, &problem))
+            die_of(&problem);
+        KEEP_PUSH(results->notes, keep_format("Wrote the known faults to %s", given->write_known));
+    }
+    if (cases)
+        save_cases(cases, &subjects, results);
+}

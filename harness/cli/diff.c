@@ -1,0 +1,100 @@
+/* framecheck diff */
+#include "check/difference.h"
+#include "check/summary.h"
+#include "cli/commands.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <string.h>
+
+static subject_list comparable(const options *given, const check_settings *settings,
+                               fc_results *results) {
+    subject_list all = subjects_from_words(&given->words), usable = {0};
+    fc_problem problem;
+    FC_EACH (each, all) {
+        const subject *first = usable.count ? usable.items[0] : *each;
+        if ((*each)->unavailable) {
+            KEEP_PUSH(results->checks, summary_begin(*each, (*each)->unavailable));
+            continue;
+        }
+        if (!same_string(first->family, (*each)->family))
+            die(FC_EXIT_BAD_INPUT, "%s is a %s subject and %s a %s one; diff needs one family",
+                first->name, first->family, (*each)->name, (*each)->family);
+        if (!check_settings_suit(*each, settings, &problem))
+            die_of(&problem);
+        KEEP_PUSH(usable, *each);
+    }
+    return usable;
+}
+
+static int compare_sizes(const void *left, const void *right) {
+    const fc_finding *a = left, *b = right;
+    const size_t keys[][2] = {{a->after.count, b->after.count},
+                              {a->depth, b->depth},
+                              {a->call.skip, b->call.skip},
+                              {a->call.count + 1, b->call.count + 1}};
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return strcmp(a->call.shape, b->call.shape);
+}
+
+static bool add_smallest_difference(const subject_list *subjects, fc_findings *findings,
+                                    fc_results *results) {
+    qsort(findings->items, findings->count, sizeof *findings->items, compare_sizes);
+    FC_EACH (finding, *findings) {
+        fc_difference shown = difference_at(subjects, finding->call, results);
+        if (difference_shows(&shown)) {
+            KEEP_PUSH(results->differences, shown);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Subjects that are wrong alike on their smallest cases may still differ on others. */
+static bool search_pairs(const subject_list *subjects, const check_settings *settings,
+                         fc_results *results) {
+    fc_results pairs = {0};
+    for (size_t i = 1; i < subjects->count; i++) {
+        check_against(subjects->items[0], subjects->items[i], settings, &pairs);
+        check_against(subjects->items[i], subjects->items[0], settings, &pairs);
+    }
+    return pairs.findings.count && add_smallest_difference(subjects, &pairs.findings, results);
+}
+
+static void add_checks(const fc_results *from, fc_results *to) {
+    FC_EACH (check, from->checks)
+        KEEP_PUSH(to->checks, *check);
+    FC_EACH (finding, from->findings)
+        KEEP_PUSH(to->findings, *finding);
+    FC_EACH (gap, from->gaps)
+        KEEP_PUSH(to->gaps, *gap);
+}
+
+void command_diff(const options *given, fc_results *results) {
+    check_settings settings = given->check;
+    settings.keep_shape = settings.shape != NULL;
+    subject_list subjects = comparable(given, &settings, results);
+    fc_call asked = {settings.shape, settings.skip, settings.has_count ? settings.count : FC_ALL,
+                     settings.apis.count ? settings.apis.items[0] : NULL, 1};
+    if (!subjects.count)
+        return;
+    /* Half a query is completed with skip 0 or count all. */
+    if (settings.shape && (settings.has_skip || settings.has_count)) {
+        KEEP_PUSH(results->differences, difference_at(&subjects, asked, results));
+        return;
+    }
+    fc_results search = {0};
+    check_subjects(&subjects, &settings, &search);
+    if (search.findings.count && (add_smallest_difference(&subjects, &search.findings, results) ||
+                                  search_pairs(&subjects, &settings, results)))
+        return;
+    if (search.findings.count || settings.shape) {
+        fc_call call = search.findings.count ? search.findings.items[0].call : asked;
+        KEEP_PUSH(results->differences, difference_at(&subjects, call, results));
+    }
+    add_checks(&search, results);
+    if (subjects.count > 1)
+        KEEP_PUSH(results->notes, "No single call was found on which the subjects differ.");
+}

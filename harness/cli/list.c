@@ -1,0 +1,129 @@
+/* framecheck list */
+#include "cli/commands.h"
+#include "input/json_output.h"
+#include "replay/replay.h"
+#include "reports/escape.h"
+#include "shapes/shapes.h"
+#include "subjects/settings.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/text.h"
+
+typedef struct {
+    const char *group; /* The key in JSON. */
+    const char *family, *name, *summary, *unavailable;
+} item;
+
+typedef FC_LIST(item) item_list;
+
+static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
+    for (const fc_kind *kind = of->kinds; kind < of->kinds + of->kind_count; kind++) {
+        text summary = {0};
+        text_add(&summary, "%s", kind->summary ? kind->summary : "");
+        fc_strings takes = {0};
+        if (kind->attributes & FC_NUMBERED)
+            KEEP_PUSH(takes, "N");
+        if (kind->attributes & FC_SAME)
+            KEEP_PUSH(takes, "same");
+        for (size_t i = 0; i < of->attribute_count; i++)
+            if (kind->attributes & (of->attributes[i].group | of->attributes[i].bit))
+                KEEP_PUSH(takes, of->attributes[i].name);
+        if (takes.count)
+            text_add(&summary, " [:%s]", join(&takes, " :"));
+        KEEP_PUSH(*to,
+                  (item){"kinds", of->family, kind->name, text_keep(&summary), kind->unavailable});
+    }
+    for (const fc_api *api = of->apis; of->api_count > 1 && api < of->apis + of->api_count; api++)
+        KEEP_PUSH(*to, (item){"apis", of->family, api->name, api->on_request ? "on request" : NULL,
+                              api->unavailable});
+}
+
+/* From a subject that runs if there is one, since it may bring kinds of its own. */
+static void add_family(item_list *to, const subject_list *subjects, const char *family) {
+    FC_EACH (each, *subjects) {
+        if (same_string((*each)->family, family) && !(*each)->unavailable) {
+            add_vocabulary(to, &(*each)->vocabulary);
+            return;
+        }
+    }
+    subject bare = {.name = family, .family = family};
+    fc_problem problem;
+    if (subject_prepare(&bare, &problem) && !bare.unavailable)
+        add_vocabulary(to, &bare.vocabulary);
+}
+
+static subject_list subjects_to_list(const options *given) {
+    subject_list subjects = subjects_from_words(&given->words);
+    subject_list interpreters = given->words.count ? (subject_list){0} : subjects_interpreters();
+    subjects_prepare(&interpreters);
+    FC_EACH (each, interpreters)
+        KEEP_PUSH(subjects, *each);
+    return subjects;
+}
+
+static item_list gather(const options *given) {
+    subject_list subjects = subjects_to_list(given);
+    item_list all = {0};
+    fc_strings families = {0};
+    FC_EACH (each, subjects) {
+        const subject *one = *each;
+        KEEP_PUSH(all, (item){"subjects", one->family, one->name,
+                              one->summary ? one->summary : one->version, one->unavailable});
+        if (one->family)
+            strings_add_once(&families, one->family);
+    }
+    FC_EACH (named, settings_loaded()->subjects)
+        if (!given->words.count)
+            KEEP_PUSH(all, (item){"subjects", NULL, named->details.name, named->word, NULL});
+    FC_EACH (family, families)
+        add_family(&all, &subjects, *family);
+    replay_set shipped = given->words.count ? (replay_set){0} : replay_shipped_cases();
+    FC_EACH (each, shipped.cases)
+        KEEP_PUSH(all, (item){"cases", NULL, each->name,
+                              keep_format("%s (%s)", each->title, each->basis), NULL});
+    return all;
+}
+
+static json_t *as_json(const item_list *all) {
+    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[]}", "format", 1, "subjects", "kinds",
+                             "apis", "cases");
+    FC_EACH (each, *all) {
+        json_t *entry = json_object();
+        output_string(entry, "name", each->name);
+        output_string(entry, "family", each->family);
+        output_string(entry, "summary", each->summary);
+        output_string(entry, "unavailable", each->unavailable);
+        json_array_append_new(json_object_get(root, each->group), entry);
+    }
+    return root;
+}
+
+static const char *heading_of(const item *one) {
+    if (same_string(one->group, "subjects") || same_string(one->group, "cases"))
+        return same_string(one->group, "cases") ? "Cases, for 'framecheck replay NAME'"
+                                                : "Subjects";
+    return keep_format("%s (%s)", same_string(one->group, "kinds") ? "Frame kinds" : "APIs",
+                       one->family);
+}
+
+static void print(const item_list *all) {
+    const char *heading = NULL;
+    FC_EACH (each, *all) {
+        if (!same_string(heading, heading_of(each)))
+            printf("%s%s\n", each == all->items ? "" : "\n", heading = heading_of(each));
+        const char *said =
+            each->unavailable ? keep_format("unavailable: %s", each->unavailable) : each->summary;
+        printf("  %s\n",
+               as_one_line(said ? keep_format("%-30s  %s", each->name, said) : each->name));
+    }
+}
+
+void command_list(const options *given, fc_results *results) {
+    (void)results;
+    item_list all = gather(given);
+    fc_problem problem;
+    if (given->json && !output_save(given->json, as_json(&all), &problem))
+        die_of(&problem);
+    if (!same_string(given->json, "-"))
+        print(&all);
+}

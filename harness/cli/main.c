@@ -1,0 +1,126 @@
+/* The command line: pick the command, run it, write its results. */
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "reports/reports.h"
+#include "subjects/settings.h"
+#include "support/interrupt.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include "timing/machine.h"
+#include <signal.h>
+
+typedef struct {
+    const char *name, *operands;
+    size_t least, most; /* Operands. */
+    unsigned groups;    /* One without FLAGS_OUTPUT prints for itself, and has no results. */
+    command_function *run;
+    const char *summary;
+} command;
+
+enum {
+    REPORTING = FLAGS_OUTPUT | FLAGS_CONFIG,
+    GENERATING = REPORTING | FLAGS_CASE | FLAGS_GENERATE | FLAGS_SEED
+};
+
+/* clang-format off */
+static const command commands[] = {
+    {"run", "", 0, 0, REPORTING | FLAGS_SEED | FLAGS_KNOWN | FLAGS_RUN, command_run,
+     "check and time the built-in subjects, and write every report"},
+    {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON, command_list,
+     "show subjects, frame kinds and cases"},
+    {"check", "[SUBJECT...]", 0, SIZE_MAX, GENERATING | FLAGS_KNOWN | FLAGS_CHECK, command_check,
+     "generate stacks, and compare each answer with the truth"},
+    {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING, command_diff,
+     "show answers side by side, for one case or the smallest where they differ"},
+    {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX, REPORTING | FLAGS_REPLAY, command_replay,
+     "run saved or shipped cases, or judge recordings"},
+};
+/* clang-format on */
+
+static void print_overview(FILE *out) {
+    fputs("framecheck tests and times backtrace capture.\n\n"
+          "Usage: framecheck COMMAND [ARGUMENT...]\n\n",
+          out);
+    for (const command *each = commands; each < commands + FC_COUNT(commands); each++)
+        fprintf(out, "  %-7s %s\n", each->name, each->summary);
+    fputs(
+        "\nA SUBJECT is a built-in such as vm/innermost-outward or 'native/*', a plug-in (mine.c,\n"
+        "mine.cc, mine.so), LIBRARY:SYMBOL, an interpreter (ruby:PATH, python:PATH, erlang:PATH),\n"
+        "or a name from framecheck.json.\n\n"
+        "Exit: 0 everything held, 1 a finding or a regression, 2 bad input, 3 could not tell.\n"
+        "'framecheck COMMAND --help' lists a command's flags; --version shows the version.\n",
+        out);
+}
+
+static void print_usage(const command *which) {
+    printf("Usage: framecheck %s %s%s[FLAG...]\n  %s\n\n", which->name, which->operands,
+           *which->operands ? " " : "", which->summary);
+    options_print_help(stdout, which->groups);
+}
+
+static const command *find_command(const char *name) {
+    suggestion nearest = {.typed = name};
+    for (const command *each = commands; each < commands + FC_COUNT(commands); each++) {
+        if (same_string(each->name, name))
+            return each;
+        suggestion_offer(&nearest, each->name);
+    }
+    suggestion_offer(&nearest, "--help");
+    suggestion_offer(&nearest, "--version");
+    die(FC_EXIT_BAD_INPUT, "unknown %s '%s'%s", *name == '-' ? "flag" : "command", name,
+        nearest.best ? suggestion_text(&nearest) : "; see 'framecheck --help'");
+}
+
+static void check_operands(const command *which, const fc_strings *words) {
+    if (words->count < which->least)
+        die(FC_EXIT_BAD_INPUT, "too few arguments: framecheck %s %s", which->name, which->operands);
+    if (words->count > which->most)
+        die(FC_EXIT_BAD_INPUT, "unexpected argument '%s': framecheck %s %s",
+            words->items[which->most], which->name, which->operands);
+}
+
+static fc_exit carry_out(const command *which, options *given) {
+    fc_problem problem;
+    check_operands(which, &given->words);
+    if ((which->groups & FLAGS_CONFIG) && !settings_load(given->config, &problem))
+        die_of(&problem);
+    if ((which->groups & FLAGS_RUN) && !given->out)
+        given->out = "reports/out";
+    output_check(given);
+    fc_results results = {.command = which->name,
+                          .version = FRAMECHECK_VERSION,
+                          .seeded = which->groups & FLAGS_SEED,
+                          .seed = given->check.seed};
+    machine_describe(&results);
+    interrupts_catch();
+    which->run(given, &results);
+    results.interrupted |= interrupted();
+    if (!(which->groups & FLAGS_OUTPUT))
+        return interrupted() ? FC_EXIT_UNSURE : FC_EXIT_HELD;
+    return output_write(given, &results) ? report_exit_code(&results) : FC_EXIT_BAD_INPUT;
+}
+
+int main(int count, char **arguments) {
+    /* If a parent ignores this, our workers' wait statuses would be thrown away. */
+    signal(SIGCHLD, SIG_DFL);
+    if (count < 2) {
+        print_overview(stderr);
+        return FC_EXIT_BAD_INPUT;
+    }
+    const char *first = arguments[1];
+    if (same_string(first, "--version")) {
+        puts("framecheck " FRAMECHECK_VERSION);
+    } else if (same_string(first, "help") && count > 2) {
+        print_usage(find_command(arguments[2]));
+    } else if (same_string(first, "help") || same_string(first, "--help") ||
+               same_string(first, "-h")) {
+        print_overview(stdout);
+    } else {
+        const command *which = find_command(first);
+        options given = options_parse(which->name, which->groups, count - 2, arguments + 2);
+        if (!given.help)
+            return (int)carry_out(which, &given);
+        print_usage(which);
+    }
+    return FC_EXIT_HELD;
+}

@@ -1,0 +1,202 @@
+#include "cli/options.h"
+#include "check/reproduce.h"
+#include "support/clock.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/random.h"
+#include "support/text.h"
+#include <string.h>
+#include <unistd.h>
+
+typedef struct flag flag;
+typedef bool flag_reader(const flag *row, const char *value, options *into, fc_problem *problem);
+
+struct flag {
+    const char *name;
+    const char *value; /* What the help calls it; null for a switch. */
+    unsigned groups;
+    flag_reader *read;
+    size_t field; /* Where in `options` the value goes. */
+    size_t given; /* Where to note that it was given; 0 for nowhere. */
+    const char *help;
+};
+
+#define AT(member) offsetof(options, member)
+
+static void *field_of(const flag *row, options *in) {
+    return (char *)in + row->field;
+}
+
+static bool read_switch(const flag *row, const char *value, options *into, fc_problem *problem) {
+    (void)value, (void)problem;
+    return *(bool *)field_of(row, into) = true;
+}
+
+static bool read_text(const flag *row, const char *value, options *into, fc_problem *problem) {
+    const char **field = field_of(row, into);
+    if (*field && !same_string(*field, value))
+        return refuse(problem, "it is given twice");
+    *field = value;
+    return true;
+}
+
+static bool read_number(const flag *row, const char *value, options *into, fc_problem *problem) {
+    return parse_number(value, field_of(row, into), problem);
+}
+
+static bool read_count(const flag *row, const char *value, options *into, fc_problem *problem) {
+    return parse_count(value, field_of(row, into), problem);
+}
+
+static bool read_another(const flag *row, const char *value, options *into, fc_problem *problem) {
+    (void)problem;
+    strings_add_once(field_of(row, into), value);
+    return true;
+}
+
+static bool read_names(const flag *row, const char *value, options *into, fc_problem *problem) {
+    fc_strings names = split(value, ", \t\r\n");
+    FC_EACH (name, names)
+        strings_add_once(field_of(row, into), *name);
+    return names.count || refuse(problem, "at least one name is needed");
+}
+
+static bool read_call(const flag *row, const char *value, options *into, fc_problem *problem) {
+    fc_calls *calls = field_of(row, into);
+    KEEP_PUSH(*calls, (fc_call){0});
+    return reproduce_parse_call(value, &calls->items[calls->count - 1], problem);
+}
+
+static bool read_shard(const flag *row, const char *value, options *into, fc_problem *problem) {
+    enum { MOST_SHARDS = 10000 };
+    (void)row;
+    char *rest = keep_format("%s", value);
+    const char *first = strsep(&rest, "/");
+    check_settings *check = &into->check;
+    if (!rest || !parse_number(first, &check->shard, problem) ||
+        !parse_number(rest, &check->shards, problem) || check->shard < 1 ||
+        check->shard > check->shards || check->shards > MOST_SHARDS)
+        return refuse(problem, "'%s' is not I/N, with I from 1 to N and N at most %d", value,
+                      MOST_SHARDS);
+    return true;
+}
+
+/* clang-format off */
+static const flag flags[] = {
+    {"--shape", "SHAPE", FLAGS_CASE, read_text, AT(check.shape), 0,
+     "the stack, outermost first: 'method (cfunc hidden)*3'"},
+    {"--skip", "N", FLAGS_CASE, read_number, AT(check.skip), AT(check.has_skip),
+     "frames to drop from the innermost end"},
+    {"--count", "N|all", FLAGS_CASE, read_count, AT(check.count), AT(check.has_count),
+     "frames to keep"},
+    {"--api", "NAME", FLAGS_CASE, read_another, AT(check.apis), 0,
+     "ask only this way of taking a backtrace; may be repeated"},
+    {"--frames", "A,B", FLAGS_GENERATE, read_names, AT(check.frames), 0,
+     "generate only these kinds of frame"},
+    {"--exhaustive", "DEPTH", FLAGS_GENERATE, read_number, AT(check.exhaustive),
+     AT(check.has_exhaustive), "every stack up to this depth, every window, and no others"},
+    {"--seed", "N", FLAGS_SEED, read_number, AT(check.seed), AT(has_seed),
+     "repeat the run that printed this seed"},
+    {"--after", "CALL", FLAGS_CHECK, read_call, AT(check.after), 0,
+     "first make the call SHAPE/SKIP/COUNT[/TIMES]; may be repeated"},
+    {"--batch", "N", FLAGS_CHECK, read_number, AT(check.batch), AT(check.has_batch),
+     "run only what one worker process ran, with --seed"},
+    {"--shard", "I/N", FLAGS_CHECK, read_shard, 0, 0,
+     "run part I of N; 'report' merges the parts"},
+    {"--known", "FILE", FLAGS_KNOWN, read_text, AT(known), 0,
+     "faults that do not fail the run"},
+    {"--write-known", "FILE", FLAGS_CHECK, read_text, AT(write_known), 0,
+     "create or update a file of known faults from the findings"},
+    {"--save-case", "PATH", FLAGS_CHECK, read_text, AT(save_case), 0,
+     "save the first finding as PATH.json, or each one in a folder"},
+    {"--as", "SUBJECT", FLAGS_REPLAY, read_text, AT(as), 0,
+     "run a case on this subject; ask whether it gives a recording's answers"},
+    {"--all", NULL, FLAGS_RUN, read_switch, AT(all), 0,
+     "add interpreters, signal safety and the deepest stacks"},
+    {"--out", "DIR", FLAGS_RUN, read_text, AT(out), 0,
+     "where to write the reports (default reports/out)"},
+    {"--config", "FILE", FLAGS_CONFIG, read_text, AT(config), 0,
+     "settings (default framecheck.json, if there is one)"},
+    {"--json", "FILE", FLAGS_OUTPUT | FLAGS_JSON, read_text, AT(json), 0,
+     "write JSON; - is standard output"},
+    {"--junit", "FILE", FLAGS_OUTPUT, read_text, AT(junit), 0, "write JUnit XML"},
+    {"--markdown", "FILE", FLAGS_OUTPUT, read_text, AT(markdown), 0, "write Markdown"},
+    {"--html", "FILE", FLAGS_OUTPUT, read_text, AT(html), 0, "write a self-contained page"},
+    {"--help", NULL, ~0U, read_switch, AT(help), 0, "show this help"},
+};
+/* clang-format on */
+
+void options_print_help(FILE *out, unsigned groups) {
+    for (const flag *row = flags; row < flags + FC_COUNT(flags); row++)
+        if (row->groups & groups || row->groups == ~0U)
+            fprintf(out, "  %-22s  %s\n",
+                    keep_format("%s %s", row->name, row->value ? row->value : ""), row->help);
+}
+
+static const flag *find_flag(const char *command, unsigned groups, const char *name) {
+    suggestion nearest = {.typed = name};
+    bool elsewhere = false;
+    for (const flag *row = flags; row < flags + FC_COUNT(flags); row++) {
+        bool taken = row->groups & groups || row->groups == ~0U;
+        if (taken && same_string(row->name, name))
+            return row;
+        elsewhere |= same_string(row->name, name);
+        if (taken)
+            suggestion_offer(&nearest, row->name);
+    }
+    if (elsewhere)
+        die(FC_EXIT_BAD_INPUT, "%s does not take %s; see 'framecheck %s --help'", command, name,
+            command);
+    die(FC_EXIT_BAD_INPUT, "unknown flag '%s'%s", name,
+        nearest.best ? suggestion_text(&nearest)
+                     : keep_format("; see 'framecheck %s --help'", command));
+}
+
+/* Reads the flag at arguments[0], and returns how many arguments it took. */
+static int read_flag(const char *command, unsigned groups, char **arguments, options *into) {
+    char *value = keep_format("%s", same_string(*arguments, "-h") ? "--help" : *arguments);
+    const char *name = strsep(&value, "=");
+    const flag *row = find_flag(command, groups, name);
+    bool separate = row->value && !value;
+    if (separate && (!arguments[1] || starts_with(arguments[1], "--")))
+        die(FC_EXIT_BAD_INPUT, "%s needs a value: %s %s", name, name, row->value);
+    if (value && !row->value)
+        die(FC_EXIT_BAD_INPUT, "%s takes no value", name);
+    fc_problem problem;
+    if (!row->read(row, separate ? arguments[1] : value, into, &problem))
+        die(FC_EXIT_BAD_INPUT, "%s: %s", name, problem.message);
+    if (row->given)
+        *((bool *)((char *)into + row->given)) = true;
+    return 1 + separate;
+}
+
+static void refuse_contradictions(const options *given) {
+    const check_settings *check = &given->check;
+    if (check->shape && (check->has_exhaustive || check->frames.count))
+        die(FC_EXIT_BAD_INPUT, "--shape gives the one stack to build, so %s cannot go with it",
+            check->has_exhaustive ? "--exhaustive" : "--frames");
+    if (check->after.count && !check_is_one_case(check))
+        die(FC_EXIT_BAD_INPUT, "--after needs --shape, --skip and --count for the last call");
+    if (check->has_batch && !given->has_seed)
+        die(FC_EXIT_BAD_INPUT, "--batch needs the --seed of the run that it comes from");
+}
+
+options options_parse(const char *command, unsigned groups, int count, char **arguments) {
+    options given = {0};
+    bool flags_ended = false;
+    for (int i = 0; i < count;) {
+        if (!flags_ended && same_string(arguments[i], "--")) {
+            flags_ended = true;
+            i++;
+        } else if (flags_ended || arguments[i][0] != '-' || !arguments[i][1]) {
+            KEEP_PUSH(given.words, arguments[i++]);
+        } else {
+            i += read_flag(command, groups, arguments + i, &given);
+        }
+    }
+    refuse_contradictions(&given);
+    /* Shards must agree on their seed, so without one they take 0. */
+    if (!given.has_seed && !given.check.shards)
+        given.check.seed = random_mix(wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;
+    return given;
+}

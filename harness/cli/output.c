@@ -1,0 +1,85 @@
+#include "cli/output.h"
+#include "reports/reports.h"
+#include "support/files.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+static const struct {
+    size_t path; /* Where in `options`. */
+    const char *in_folder;
+    void (*write)(FILE *out, const fc_results *results);
+} formats[] = {
+    {offsetof(options, json), "results.json", report_json},
+    {offsetof(options, junit), "junit.xml", report_junit},
+    {offsetof(options, markdown), "report.md", report_markdown},
+    {offsetof(options, html), "report.html", report_html},
+};
+
+typedef struct {
+    const char *path;
+    void (*write)(FILE *out, const fc_results *results);
+} destination;
+
+typedef FC_LIST(destination) destination_list;
+
+static destination_list destinations(const options *given) {
+    destination_list all = {0};
+    for (size_t i = 0; i < FC_COUNT(formats); i++) {
+        const char *path = *(const char *const *)((const char *)given + formats[i].path);
+        if (path)
+            KEEP_PUSH(all, (destination){path, formats[i].write});
+        if (given->out && formats[i].in_folder)
+            KEEP_PUSH(all, (destination){keep_format("%s/%s", given->out, formats[i].in_folder),
+                                         formats[i].write});
+    }
+    return all;
+}
+
+void output_check(const options *given) {
+    fc_problem problem;
+    if (given->out && !folder_create(given->out, &problem))
+        die_of(&problem);
+    destination_list all = destinations(given);
+    FC_EACH (each, all) {
+        for (const destination *earlier = all.items; earlier < each; earlier++)
+            if (same_string(earlier->path, each->path) && earlier->write != each->write)
+                die(FC_EXIT_BAD_INPUT, "two reports cannot both go to '%s'", each->path);
+        if (!file_can_write(each->path, &problem))
+            die_of(&problem);
+    }
+}
+
+static terminal_style style_of_standard_output(void) {
+    const char *no_colour = getenv("NO_COLOR");
+    struct winsize size = {0};
+    bool terminal = isatty(STDOUT_FILENO);
+    if (terminal)
+        ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+    return (terminal_style){.colour = terminal && !(no_colour && *no_colour) &&
+                                      !same_string(getenv("TERM"), "dumb"),
+                            .columns = size.ws_col};
+}
+
+bool output_write(const options *given, const fc_results *results) {
+    destination_list all = destinations(given);
+    bool written = true, terminal_free = true;
+    FC_EACH (each, all) {
+        file_writer writer;
+        fc_problem problem;
+        terminal_free &= !same_string(each->path, "-");
+        if (file_begin(&writer, each->path, &problem)) {
+            each->write(writer.stream, results);
+            if (file_commit(&writer, &problem))
+                continue;
+        }
+        fprintf(stderr, "framecheck: %s\n", problem.message);
+        written = false;
+    }
+    if (terminal_free)
+        report_terminal(stdout, results, style_of_standard_output());
+    fflush(stdout);
+    return written;
+}

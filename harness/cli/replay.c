@@ -1,0 +1,42 @@
+/* framecheck replay */
+#include "replay/replay.h"
+#include "cli/commands.h"
+#include "support/interrupt.h"
+#include "support/problem.h"
+#include "support/progress.h"
+#include "support/text.h"
+
+static subject *stand_in(const char *word, const replay_set *set) {
+    if (!word)
+        return NULL;
+    subject_list list = subjects_from_words(&(fc_strings){&word, 1, 1});
+    if (list.count != 1)
+        die(FC_EXIT_BAD_INPUT, "--as takes one subject, and '%s' names %zu", word, list.count);
+    subject *which = list.items[0];
+    if (set->recordings.count && !which->unavailable && !same_string(which->family, "vm"))
+        die(FC_EXIT_BAD_INPUT, "a recording holds VM stacks, and %s is a %s subject", which->name,
+            which->family);
+    return which;
+}
+
+void command_replay(const options *given, fc_results *results) {
+    replay_set set = given->words.count ? (replay_set){0} : replay_shipped_cases();
+    fc_problem problem;
+    FC_EACH (word, given->words)
+        if (!replay_add(&set, *word, &problem))
+            die_of(&problem);
+    if (given->as && !given->words.count)
+        die(FC_EXIT_BAD_INPUT, "--as needs a case or a recording to replay");
+    subject *instead = stand_in(given->as, &set);
+    FC_EACH (each, set.recordings) {
+        if (instead)
+            recording_compare(each, instead, results);
+        else
+            recording_judge(each, results);
+    }
+    for (size_t i = 0; i < set.cases.count && !interrupted(); i++) {
+        progress_show("replaying", i, set.cases.count);
+        case_run(&set.cases.items[i], instead, results);
+    }
+    progress_clear();
+}

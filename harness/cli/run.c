@@ -1,0 +1,92 @@
+/* framecheck run */
+#include "check/difference.h"
+#include "cli/commands.h"
+#include "replay/replay.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include "timing/bench.h"
+
+/* Each shipped recording of a real Ruby, and the algorithm that should give its answers. */
+static const struct {
+    const char *recording, *model;
+} recordings[] = {
+    {"ruby-2.7.2", "vm/full-then-slice"},
+    {"ruby-3.0.0", "vm/ruby-3.0.0"},
+    {"ruby-3.0-first-fix", "vm/ruby-3.0-first-fix"},
+    {"ruby-3.0.1", "vm/ruby-3.0.1"},
+    {"ruby-3.0.3", "vm/scan-then-fill"},
+    {"ruby-3.1.0", "vm/innermost-outward"},
+};
+
+static subject *named(const subject_list *subjects, const char *name) {
+    FC_EACH (each, *subjects)
+        if (same_string((*each)->name, name))
+            return *each;
+    die(FC_EXIT_UNSURE, "this build lacks %s", name);
+}
+
+static fc_replay replay_recording(const char *name, const subject *model) {
+    replay_set set = {0};
+    fc_problem problem;
+    if (!replay_add(&set, keep_format("%s/%s.jsonl", resource_path("fixtures/recordings"), name),
+                    &problem))
+        die(FC_EXIT_UNSURE, "%s", problem.message);
+    fc_results own = {0};
+    recording_judge(set.recordings.items, &own);
+    recording_compare(set.recordings.items, model, &own);
+    const fc_check *real = &own.checks.items[0], *modelled = &own.checks.items[1];
+    return (fc_replay){.name = name,
+                       .subject = model->name,
+                       .title = keep_format("%s gave %zu wrong answers of %zu", real->subject,
+                                            real->failed, real->cases),
+                       .basis = "recording",
+                       .expected = "agrees",
+                       .got = modelled->reason ? modelled->reason
+                                               : keep_format("agrees on %zu of %zu",
+                                                             modelled->cases - modelled->failed,
+                                                             modelled->cases),
+                       .verdict = modelled->verdict};
+}
+
+/* The headline algorithms beside one that loses a frame, on the smallest case that the check found.
+ */
+static void add_example(const subject_list *subjects, fc_results *results) {
+    FC_EACH (finding, results->findings) {
+        if (!same_string(finding->family, "vm") ||
+            !same_string(finding->fault, fc_fault_name(FC_MISSING_FRAME)))
+            continue;
+        subject_list shown = {0};
+        FC_EACH (each, *subjects)
+            if ((*each)->headline && same_string((*each)->family, "vm"))
+                KEEP_PUSH(shown, *each);
+        KEEP_PUSH(shown, named(subjects, finding->subject));
+        fc_difference example = difference_at(&shown, finding->call, results);
+        KEEP_PUSH(results->differences, example);
+        return;
+    }
+}
+
+void command_run(const options *given, fc_results *results) {
+    known_list known = command_known_faults(given);
+    subject_list subjects = subjects_from_words(&given->words);
+    subject_list interpreters = given->all ? subjects_interpreters() : (subject_list){0};
+    subjects_prepare(&interpreters);
+    FC_EACH (each, interpreters)
+        KEEP_PUSH(subjects, *each);
+    for (size_t i = 0; i < FC_COUNT(recordings) && !interrupted(); i++)
+        KEEP_PUSH(results->replays,
+                  replay_recording(recordings[i].recording, named(&subjects, recordings[i].model)));
+
+    check_settings settings = given->check;
+    settings.quick = !given->all;
+    check_subjects(&subjects, &settings, results);
+    known_apply(&known, &settings, results);
+    if (!interrupted())
+        add_example(&subjects, results);
+    KEEP_PUSH(
+        results->notes,
+        keep_format("Reports: %s/report.html, results.json, junit.xml, report.md", given->out));
+}

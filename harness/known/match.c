@@ -1,0 +1,192 @@
+/* Which findings a list of known faults excuses. */
+#include "check/causes.h"
+#include "known/known.h"
+#include "support/memory.h"
+#include "support/text.h"
+#include <fnmatch.h>
+#include <string.h>
+#include <strings.h>
+
+static bool names_subject(const known_fault *entry, const char *name) {
+    if (!entry->subject)
+        return false;
+    if (strcmp(entry->subject, name) == 0 || fnmatch(entry->subject, name, 0) == 0)
+        return true;
+    char *listed = realpath(entry->subject, NULL), *given = realpath(name, NULL);
+    bool same_file = listed && same_string(listed, given);
+    free(listed);
+    free(given);
+    return same_file;
+}
+
+/* "vla" covers "vla:O2", but "vla:O2" does not cover "vla". */
+static bool kind_covers(const char *listed, const char *cause) {
+    fc_strings wanted = split(listed, ":"), present = split(cause, ":");
+    FC_EACH (word, wanted) {
+        bool found = false;
+        FC_EACH (other, present)
+            found |=
+                (word == wanted.items) == (other == present.items) && !strcasecmp(*word, *other);
+        if (!found)
+            return false;
+    }
+    return wanted.count > 0;
+}
+
+/* A finding does not list the plain kind, which a person may well write. */
+static bool is_plain(const char *kind, const fc_check *check) {
+    return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
+}
+
+static bool same_causes(const fc_strings *listed, const fc_strings *causes, const fc_check *check) {
+    FC_EACH (kind, *listed) {
+        bool found = is_plain(*kind, check);
+        FC_EACH (cause, *causes)
+            found |= kind_covers(*kind, *cause);
+        if (!found)
+            return false;
+    }
+    FC_EACH (cause, *causes) {
+        bool found = false;
+        FC_EACH (kind, *listed)
+            found |=
+                kind_covers(*kind, *cause) && (!is_plain(*kind, check) || !strchr(*cause, ':'));
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static const fc_check *check_of(const fc_results *results, const char *subject_name) {
+    FC_EACH (check, results->checks)
+        if (same_string(check->subject, subject_name))
+            return check;
+    return NULL;
+}
+
+/* A label needs one API in common. An excuse must cover them all. */
+static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
+    size_t covered = 0;
+    FC_EACH (api, finding->apis)
+        covered += strings_contain(&entry->apis, *api);
+    if (!entry->apis.count)
+        return true;
+    return entry->subject ? covered == finding->apis.count : covered > 0;
+}
+
+static bool describes(const known_fault *entry, const fc_finding *finding,
+                      const fc_results *results) {
+    return same_string(entry->fault, finding->fault) &&
+           (entry->subject ? names_subject(entry, finding->subject)
+                           : same_string(entry->family, finding->family)) &&
+           (!entry->has_depth || depths_alike(entry->depth, finding->depth)) &&
+           (!entry->has_kinds ||
+            same_causes(&entry->kinds, &finding->kinds, check_of(results, finding->subject))) &&
+           covers_apis(entry, finding);
+}
+
+static bool was_generated(const fc_check *check, const char *kind) {
+    FC_EACH (cell, check->kinds)
+        if (strncasecmp(cell->kind, kind, strcspn(kind, ":")) == 0 &&
+            strlen(cell->kind) == strcspn(kind, ":"))
+            return !same_string(cell->result, "unavailable");
+    return false;
+}
+
+static bool would_have_found(const known_fault *entry, const fc_check *check,
+                             const check_settings *settings) {
+    bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
+                    (settings->frames.count && !entry->has_kinds);
+    if (narrowed || !check->kinds.count || !check->cases || entry->depth > check->deepest)
+        return false;
+    FC_EACH (kind, entry->kinds)
+        if (!was_generated(check, *kind))
+            return false;
+    bool asked = !entry->apis.count && !settings->apis.count;
+    FC_EACH (api, entry->apis)
+        asked |= strings_contain(&check->apis, *api);
+    return asked;
+}
+
+static void note_if_gone(known_fault *entry, const check_settings *settings, const fc_results *in,
+                         fc_results *to) {
+    bool seen = false, missed = false;
+    FC_EACH (check, in->checks) {
+        if (!names_subject(entry, check->subject))
+            continue;
+        bool here = false;
+        FC_EACH (finding, in->findings)
+            here |= same_string(finding->subject, check->subject) && describes(entry, finding, in);
+        seen |= here;
+        if (here || !would_have_found(entry, check, settings))
+            continue;
+        missed = true;
+        if (to)
+            KEEP_PUSH(to->gone, (fc_gone){check->subject, entry->fault, entry->kinds});
+    }
+    entry->gone = missed && !seen && !strchr(entry->subject, '*') && !settings->shards;
+}
+
+static void mark(const known_list *list, bool labels_only, fc_results *results) {
+    FC_EACH (finding, results->findings) {
+        FC_EACH (entry, *list) {
+            if ((labels_only && entry->subject) || !describes(entry, finding, results))
+                continue;
+            finding->known |= entry->subject != NULL;
+            finding->note = entry->note ? entry->note : finding->note;
+            finding->link = entry->link ? entry->link : finding->link;
+        }
+    }
+}
+
+static void correct_verdict(fc_check *check, const fc_results *results) {
+    size_t known = 0, unknown = 0;
+    FC_EACH (finding, results->findings)
+        if (same_string(finding->subject, check->subject))
+            ++*(finding->known ? &known : &unknown);
+    if (known && !unknown && same_string(check->verdict, "fail"))
+        check->verdict = "known";
+}
+
+void known_apply(known_list *list, const check_settings *settings, fc_results *results) {
+    known_list shipped = known_shipped();
+    mark(&shipped, true, results);
+    mark(list, false, results);
+    FC_EACH (check, results->checks)
+        correct_verdict(check, results);
+    FC_EACH (entry, *list)
+        note_if_gone(entry, settings, results, results);
+}
+
+static known_fault *entry_for(known_list *list, const fc_finding *finding,
+                              const fc_results *results) {
+    FC_EACH (entry, *list)
+        if (entry->subject && describes(entry, finding, results))
+            return entry;
+    KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
+                                   .fault = finding->fault,
+                                   .has_kinds = true,
+                                   .has_depth = true,
+                                   .kinds = finding->kinds,
+                                   .apis = finding->apis,
+                                   .depth = finding->depth,
+                                   .note = finding->note,
+                                   .link = finding->link});
+    return &list->items[list->count - 1];
+}
+
+void known_update(known_list *list, const check_settings *settings, const fc_results *results) {
+    known_list kept = {0};
+    FC_EACH (entry, *list) {
+        note_if_gone(entry, settings, results, NULL);
+        if (!entry->gone)
+            KEEP_PUSH(kept, *entry);
+    }
+    FC_EACH (finding, results->findings) {
+        known_fault *entry = entry_for(&kept, finding, results);
+        const fc_check *check = check_of(results, finding->subject);
+        if (check && check->version)
+            strings_add_once(&entry->versions, check->version);
+    }
+    *list = kept;
+}

@@ -1,0 +1,51 @@
+/* The memory and the descriptors that a worker shares with its supervisor.
+ *
+ * Whatever must outlive a crash is written here as it happens, not sent in a reply. */
+#ifndef FRAMECHECK_SHARED_H
+#define FRAMECHECK_SHARED_H
+
+#include "framecheck/family.h"
+
+enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, LEDGER_DESCRIPTOR };
+
+/* What a wrong answer means. */
+typedef enum {
+    STANDING_FAULT,
+    STANDING_LIMIT,  /* A declared trait excuses it. */
+    STANDING_SHARED, /* In a gate: the base showed the same fault on the same case. */
+    STANDING_COUNT
+} standing;
+
+/* The smallest failing case among those with one signature: the same fault, standing and group of
+ * APIs, on the same kinds of frame. */
+typedef struct {
+    uint64_t signature;
+    size_t trial, query, depth;
+    size_t calls_before; /* In the same process. */
+    fc_fault fault;
+    standing standing;
+} failure;
+
+enum { MOST_FAILURES = 4096 };
+
+typedef struct {
+    size_t cases, failed, limited;
+    size_t unmatched; /* In a gate: cases that the base did not run. */
+    size_t deepest;
+    size_t failure_count;
+    failure failures[MOST_FAILURES];
+} tally;
+
+typedef struct {
+    fc_activity activity;
+    volatile size_t trial;
+    volatile size_t first_cell;       /* Of that trial, in the ledger. */
+    volatile fc_fault cause_of_death; /* From the crash handler, if more than a crash. */
+    tally tally;
+} shared_memory;
+
+static inline uint32_t fault_bit(fc_fault fault) {
+    return (uint32_t)1 << fault;
+}
+
+#endif

@@ -1,0 +1,86 @@
+#include "subjects/compile.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include "support/process.h"
+#include <ctype.h>
+#include <libgen.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { MOST_SECONDS = 600 };
+
+/* Splits as a shell would for make, honouring quotes and backslashes, but expands nothing. */
+static void add_words(fc_strings *to, const char *words) {
+    text word = {0};
+    char quote = 0;
+    for (const char *at = words ? words : ""; *at; at++) {
+        if (!quote && isspace((unsigned char)*at)) {
+            if (word.count)
+                KEEP_PUSH(*to, text_keep(&word));
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quote = (char)(quote ? 0 : *at);
+        } else {
+            at += *at == '\\' && quote != '\'' && at[1];
+            text_add_bytes(&word, at, 1);
+        }
+    }
+    if (word.count)
+        KEEP_PUSH(*to, text_keep(&word));
+}
+
+static void add_library(fc_strings *to, const char *library) {
+    bool folder = file_is_folder(library) && *library == '/';
+    if (*library == '-') {
+        KEEP_PUSH(*to, library);
+    } else if (*library != '/') {
+        KEEP_PUSH(*to, keep_format(strstr(library, ".so") ? "-l:%s" : "-l%s", library));
+    } else {
+        KEEP_PUSH(*to, keep_format("%s%s", folder ? "-L" : "", library));
+        add_words(to, "-Xlinker -rpath -Xlinker");
+        KEEP_PUSH(*to, folder ? library : dirname(keep_format("%s", library)));
+    }
+}
+
+static fc_strings compiler_command(const subject *which) {
+    bool is_c = ends_with(which->source, ".c");
+    fc_strings command = {0};
+    add_words(&command, getenv(is_c ? "CC" : "CXX"));
+    if (!command.count)
+        add_words(&command, is_c ? "cc" : "c++");
+    add_words(&command, "-shared -fPIC -O2 -gdwarf-4 -fno-omit-frame-pointer");
+    KEEP_PUSH(command, keep_format("-I%s", resource_path("include")));
+    add_words(&command, getenv("CFLAGS"));
+    add_words(&command, is_c ? NULL : getenv("CXXFLAGS"));
+    FC_EACH (flag, which->compiler_flags)
+        KEEP_PUSH(command, *flag);
+    /* After the user's flags, whose -O2 must not take away an adapter's own frame. */
+    add_words(&command, "-fno-optimize-sibling-calls -o");
+    KEEP_PUSH(command, which->path);
+    KEEP_PUSH(command, which->source);
+    add_words(&command, getenv("LDFLAGS"));
+    FC_EACH (library, which->libraries)
+        add_library(&command, *library);
+    add_words(&command, getenv("LDLIBS"));
+    return command;
+}
+
+bool compile_plugin(subject *which, fc_problem *problem) {
+    /* A folder for each, so that the library's name, which findings show, is the same every time.
+     */
+    static atomic_uint made;
+    const char *folder = scratch_path(keep_format("plug-in-%u", made++));
+    which->path = keep_format("%s/%s.so", folder, strrchr(which->source, '/') + 1);
+    process_plan plan = {.arguments = compiler_command(which), .own_group = true};
+    process_result result;
+    if (!folder_create(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
+        return false;
+    if (result.timed_out || interrupted())
+        cannot(problem, "the compiler did not finish");
+    else if (result.status != 0)
+        refuse(problem, "it does not compile:\n%s", text_string(&result.output));
+    free(result.output.items);
+    return result.status == 0;
+}

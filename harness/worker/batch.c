@@ -1,0 +1,163 @@
+/* The request that runs a batch of a plan, counting into the shared tally. */
+#include "judge/judge.h"
+#include "protocol/ledger.h"
+#include "protocol/wire.h"
+#include "shapes/shapes.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/random.h"
+#include "worker/guard.h"
+#include "worker/requests.h"
+#include <string.h>
+
+typedef struct {
+    fc_driver driver;
+    const worker_session *session;
+    tally *tally;
+    trial trial;
+    size_t first_query; /* The queries before it were put to a worker that died. */
+    bool ordered;
+    size_t counted, counted_wrong; /* One more than the last such query, as it may come again. */
+    uint32_t *noted; /* For each API and standing, the faults that the trial showed. */
+    ledger_mode mode;
+    ledger_cell *cells; /* The trial's. */
+} batch_driver;
+
+static bool next_order(fc_driver *driver, fc_order *order) {
+    batch_driver *self = (batch_driver *)driver;
+    const query_list *queries = &self->trial.queries;
+    *order = (fc_order){.action = FC_ASK,
+                        .queries = queries->items + self->first_query,
+                        .query_count = queries->count - self->first_query};
+    return self->ordered = !self->ordered;
+}
+
+static uint64_t kinds_signature(const fc_vocabulary *vocabulary, const fc_shape *shape) {
+    uint32_t *attributes = heap_zeroed(vocabulary->kind_count, sizeof *attributes);
+    FC_EACH (link, *shape)
+        attributes[link->kind] |= (uint32_t)link->attributes << 1 | 1;
+    uint64_t signature = 0;
+    for (size_t kind = 0; kind < vocabulary->kind_count; kind++)
+        signature = random_mix(signature, attributes[kind]);
+    free(attributes);
+    return signature;
+}
+
+static uint64_t group_signature(const fc_vocabulary *vocabulary, size_t api) {
+    uint64_t signature = 0;
+    for (const char *at = vocabulary_api_group(vocabulary, api); *at; at++)
+        signature = random_mix(signature, (unsigned char)*at);
+    return signature;
+}
+
+static void note_failure(batch_driver *self, size_t query, fc_fault fault, standing means,
+                         bool matched) {
+    const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
+    size_t api = self->trial.queries.items[query].api;
+    uint32_t *noted = &self->noted[api * STANDING_COUNT + means];
+    if (*noted & fault_bit(fault))
+        return;
+    *noted |= fault_bit(fault);
+    uint64_t signature = random_mix(kinds_signature(vocabulary, &self->trial.shape),
+                                    group_signature(vocabulary, api));
+    signature = random_mix(signature, ((uint64_t)fault * STANDING_COUNT + means) * 2 + matched);
+    failure seen = {signature,
+                    worker_shared->trial,
+                    query,
+                    self->trial.shape.count,
+                    self->tally->cases - 1,
+                    fault,
+                    means};
+    size_t slot = 0;
+    while (slot < self->tally->failure_count && self->tally->failures[slot].signature != signature)
+        slot++;
+    if (slot == self->tally->failure_count && slot < MOST_FAILURES) {
+        self->tally->failures[slot] = seen;
+        self->tally->failure_count++;
+    } else if (slot < MOST_FAILURES && seen.depth < self->tally->failures[slot].depth) {
+        self->tally->failures[slot] = seen;
+    }
+}
+
+static void count_wrong(batch_driver *self, size_t query, judgement verdict, bool echo) {
+    ledger_cell base = self->mode == LEDGER_READ ? self->cells[query] : 0;
+    if (self->counted_wrong != query + 1)
+        ++*(verdict.limit ? &self->tally->limited : &self->tally->failed);
+    self->counted_wrong = query + 1;
+    standing means = verdict.limit                     ? STANDING_LIMIT
+                     : base & fault_bit(verdict.fault) ? STANDING_SHARED
+                                                       : STANDING_FAULT;
+    /* In a gate, the query that it echoes may be one that the base fails too. */
+    if (!echo || (self->mode == LEDGER_READ && means == STANDING_FAULT))
+        note_failure(self, query, verdict.fault, means, base != 0);
+}
+
+static void answered(fc_driver *driver, const fc_outcome *outcome) {
+    batch_driver *self = (batch_driver *)driver;
+    size_t query = self->first_query + outcome->index;
+    judgement verdict = judge_outcome(self->session->family, &self->session->target.traits,
+                                      self->trial.queries.items[query], outcome);
+    if (self->counted != query + 1) {
+        self->tally->cases++;
+        self->tally->unmatched += self->mode == LEDGER_READ && !self->cells[query];
+    }
+    self->counted = query + 1;
+    if (self->mode == LEDGER_WRITE)
+        self->cells[query] |=
+            fault_bit(FC_NO_FAULT) | (verdict.limit ? 0 : fault_bit(verdict.fault));
+    if (verdict.fault)
+        count_wrong(self, query, verdict, outcome->echo);
+}
+
+static bool run_trial(batch_driver *self, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
+    memset(self->noted, 0, vocabulary->api_count * STANDING_COUNT * sizeof *self->noted);
+    self->ordered = false;
+    self->counted = self->counted_wrong = 0;
+    if (!self->session->family->run(&self->trial.shape, &self->driver, problem)) {
+        char *shape = shape_format(vocabulary, &self->trial.shape);
+        problem_at(problem, "cannot build '%.200s'", shape);
+        free(shape);
+        return false;
+    }
+    if (self->counted)
+        self->tally->deepest = fc_max(self->tally->deepest, self->trial.shape.count);
+    return true;
+}
+
+json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = &session->opened.vocabulary;
+    plan_settings settings = decode_plan_settings(json_object_get(request, "plan"));
+    check_plan whole;
+    if (!plan_make(vocabulary, &settings, &whole, problem))
+        return NULL;
+    size_t index = get_size(request, "batch");
+    const batch *part = &whole.batches.items[index];
+    if (part->section == SECTION_EXHAUSTIVE || part->section == SECTION_LONG_LIFE)
+        guard_narrow();
+    batch_driver self = {
+        .driver = {.next = next_order,
+                   .answered = answered,
+                   .activity = session->activity,
+                   .patience = json_number_value(json_object_get(request, "patience"))},
+        .session = session,
+        .tally = &worker_shared->tally,
+        .first_query = get_size(request, "query"),
+        .noted = keep_zeroed(vocabulary->api_count * STANDING_COUNT, sizeof *self.noted),
+        .mode = (ledger_mode)get_size(request, "ledger")};
+    ledger_cell *ledger = self.mode ? ledger_map(LEDGER_DESCRIPTOR) : NULL;
+    size_t cell = get_size(request, "cell");
+    bool fine = true;
+    for (size_t i = get_size(request, "trial"); fine && i < part->trials; i++) {
+        plan_trial(&whole, index, i, &self.trial);
+        worker_shared->trial = i;
+        worker_shared->first_cell = cell;
+        self.cells = ledger ? ledger + cell : NULL;
+        cell += self.trial.queries.count;
+        fine = !ledger || cell <= LEDGER_CELLS || cannot(problem, "too many cases to compare");
+        fine = fine && run_trial(&self, problem);
+        self.first_query = 0;
+    }
+    trial_free(&self.trial);
+    return fine ? json_object() : NULL;
+}

@@ -1,0 +1,47 @@
+#include "worker/crash.h"
+#include "support/pages.h"
+#include "worker/guard.h"
+#include "worker/requests.h"
+#include <signal.h>
+
+static uintptr_t protected_start;
+static size_t protected_bytes;
+
+void crash_protects_stack(const void *start, size_t bytes) {
+    protected_start = (uintptr_t)start;
+    protected_bytes = bytes;
+}
+
+/* Where the context does not tell, a stray read counts as a write: both are faults. */
+static bool was_write(const ucontext_t *context) {
+#ifdef REG_ERR
+    enum { PAGE_FAULT_WRITE = 2 };
+    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
+#else
+    return context != NULL;
+#endif
+}
+
+static void on_fatal_signal(int number, siginfo_t *info, void *context) {
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && was_write(context)) {
+        if (guard_surrounds(info->si_addr)) {
+            if (guard_give_way(info->si_addr))
+                return;
+            worker_shared->cause_of_death = FC_OVERRUN;
+        } else if ((uintptr_t)info->si_addr - protected_start < protected_bytes) {
+            worker_shared->cause_of_death = FC_STACK_WRITE;
+        }
+    }
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+void crash_handlers_install(void) {
+    enum { HANDLER_STACK_BYTES = 1 << 18 };
+    stack_t stack = {.ss_sp = pages_fenced(HANDLER_STACK_BYTES, PAGES_GRAIN),
+                     .ss_size = HANDLER_STACK_BYTES};
+    sigaltstack(&stack, NULL);
+    struct sigaction action = {.sa_sigaction = on_fatal_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, NULL);
+}

@@ -1,0 +1,68 @@
+#include "worker/guard.h"
+#include "support/pages.h"
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    NARROW = 8, /* Entries in the canary after the buffer, and in a narrow one before it. */
+    WIDE = 512,
+    AREA_BYTES = GUARD_MOST * sizeof(uint64_t) + PAGES_GRAIN,
+    FENCE_BYTES = 1 << 28,
+    MOST_OPENED = 256 /* Grains that one capture may write outside the buffer and live. */
+};
+
+/* Every buffer ends at the same place: NARROW entries before the end of the area. */
+static char *area;
+static uint64_t *buffer, *end;
+static size_t margin = WIDE;
+static volatile size_t opened;
+
+static void close_fence(char *fence) {
+    (void)mmap(fence, FENCE_BYTES, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
+}
+
+uint64_t *guard_prepare(size_t room) {
+    if (!area) {
+        area = pages_fenced(AREA_BYTES, FENCE_BYTES);
+        end = (uint64_t *)(area + AREA_BYTES) - NARROW;
+    }
+    if (opened) {
+        close_fence(area - FENCE_BYTES);
+        close_fence(area + AREA_BYTES);
+        opened = 0;
+    }
+    buffer = end - room;
+    memset(buffer - margin, (int)(GUARD_POISON & 0xff), (margin + room + NARROW) * sizeof *buffer);
+    return buffer;
+}
+
+static inline uint64_t damage(const uint64_t *canary) {
+    uint64_t changed = 0;
+    for (size_t i = 0; i < NARROW; i++)
+        changed |= canary[i] ^ GUARD_POISON;
+    return changed;
+}
+
+bool guard_intact(void) {
+    uint64_t changed = damage(end) | opened;
+    for (const uint64_t *canary = buffer - margin; canary < buffer; canary += NARROW)
+        changed |= damage(canary);
+    return !changed;
+}
+
+void guard_narrow(void) {
+    margin = NARROW;
+}
+
+bool guard_surrounds(const void *address) {
+    uintptr_t offset = (uintptr_t)address - ((uintptr_t)area - FENCE_BYTES);
+    return area && offset < (size_t)AREA_BYTES + (size_t)2 * FENCE_BYTES;
+}
+
+bool guard_give_way(const void *address) {
+    ptrdiff_t offset = ((const char *)address - area) & -(ptrdiff_t)PAGES_GRAIN;
+    opened = opened + 1;
+    return opened <= MOST_OPENED &&
+           mprotect(area + offset, PAGES_GRAIN, PROT_READ | PROT_WRITE) == 0;
+}

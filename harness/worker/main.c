@@ -1,0 +1,42 @@
+/* The worker: holds one subject, and obeys the supervisor until that goes away. */
+#include "support/pages.h"
+#include "support/problem.h"
+#include "worker/crash.h"
+#include "worker/requests.h"
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <sys/mman.h>
+
+shared_memory *worker_shared;
+static char *request_stack;
+
+void worker_shorten_stack(size_t bytes) {
+    mprotect(request_stack, WORKER_STACK_BYTES - bytes, PROT_NONE);
+}
+
+static void *serve_on_this_thread(void *unused) {
+    (void)unused;
+    crash_handlers_install();
+    serve_requests();
+}
+
+int main(void) {
+    for (int descriptor = SOCKET_DESCRIPTOR; descriptor <= LEDGER_DESCRIPTOR; descriptor++)
+        if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0)
+            die(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
+    worker_shared =
+        pages_map_file(NULL, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
+    /* What a subject prints just before it crashes belongs in the finding. */
+    setvbuf(stdout, NULL, _IONBF, 0);
+
+    /* The fence is wide, so that a huge frame cannot step over it. */
+    request_stack = pages_fenced(WORKER_STACK_BYTES, (size_t)1 << 28);
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstack(&attributes, request_stack, WORKER_STACK_BYTES);
+    if (pthread_create(&thread, &attributes, serve_on_this_thread, NULL) != 0)
+        die(FC_EXIT_UNSURE, "the worker cannot start a thread");
+    return pthread_join(thread, NULL);
+}

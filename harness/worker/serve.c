@@ -1,0 +1,58 @@
+/* The loop that takes requests. */
+#include "protocol/wire.h"
+#include "support/problem.h"
+#include "worker/requests.h"
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    request_handler *handle;
+} requests[] = {
+    {"open", serve_open},
+    {"batch", serve_batch},
+    {"probe", serve_probe},
+};
+
+/* Without exit handlers: a subject's could hang or crash, and nobody is listening any more. */
+static _Noreturn void leave(void) {
+    _exit(0);
+}
+
+void serve_send(json_t *message) {
+    if (!wire_send(SOCKET_DESCRIPTOR, message))
+        leave();
+}
+
+json_t *serve_receive(void) {
+    static text pending;
+    json_t *message = NULL;
+    while (!(message = wire_take(&pending)))
+        if (!wire_read(SOCKET_DESCRIPTOR, &pending))
+            leave();
+    return message;
+}
+
+static json_t *handle(worker_session *session, const json_t *request, fc_problem *problem) {
+    const char *name = json_string_value(json_object_get(request, "request"));
+    for (size_t i = 0; i < FC_COUNT(requests); i++)
+        if (same_string(requests[i].name, name))
+            return requests[i].handle(session, request, problem);
+    cannot(problem, "the worker is from another build of framecheck; install it again");
+    return NULL;
+}
+
+void serve_requests(void) {
+    static worker_session session;
+    static fc_problem problem;
+    session.activity = &worker_shared->activity;
+    for (;;) {
+        json_t *request = serve_receive(), *reply = handle(&session, request, &problem);
+        json_decref(request);
+        if (!reply) {
+            reply = json_object();
+            put_string(reply, "problem", problem.message);
+            put_size(reply, "unavailable", problem.unavailable);
+        }
+        serve_send(reply);
+    }
+}
