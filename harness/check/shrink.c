@@ -206,6 +206,19 @@ static void simplify_links(shrinker *self) {
         simplify_link(self, distinct[i]);
 }
 
+/* Of equally small cases, one with plain frames outermost is preferred, so that every seed tends
+ * to the same finding. */
+static void put_in_order(shrinker *self) {
+    for (size_t i = 1; i < self->best->shape.count && self->best->shape.count <= SHORT; i++) {
+        fc_link *links = draft(self)->shape.items, outer = links[i - 1];
+        if (outer.kind <= links[i].kind)
+            continue;
+        links[i - 1] = links[i];
+        links[i] = outer;
+        accept(self);
+    }
+}
+
 void shrink(const shrink_rules *rules, candidate *failing) {
     shrinker self = {.rules = rules, .best = failing};
     is_new(&self, fingerprint(failing));
@@ -216,6 +229,7 @@ void shrink(const shrink_rules *rules, candidate *failing) {
             simplify_links(&self);
             change_stretches(&self, try_without);
             change_stretches(&self, try_plain);
+            put_in_order(&self);
         }
         lower_numbers(&self);
     } while (self.improved && !self.stopped);

@@ -19,6 +19,7 @@ typedef struct {
     const fc_vocabulary *vocabulary;
     size_t inquiries_made;
     FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
+    FC_LIST(uint64_t) signatures;
 } sorter;
 
 static int compare_sightings(const void *left, const void *right) {
@@ -138,16 +139,29 @@ static bool sort_one(sorter *self, const sighting *seen, candidate failing) {
            seen->failure.standing != STANDING_FAULT;
 }
 
+/* Each batch reports its own smallest case of a signature; the first of those speaks for all. */
+static bool repeats_a_signature(sorter *self, const sighting *seen) {
+    FC_EACH (signature, self->signatures)
+        if (*signature == seen->failure.signature)
+            return true;
+    if (seen->failure.signature)
+        PUSH(self->signatures, seen->failure.signature);
+    return false;
+}
+
 void triage(pile *self) {
     sorter sorting = {.pile = self, .vocabulary = &self->job->subject->vocabulary};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
     qsort(self->sightings.items, self->sightings.count, sizeof(sighting), compare_sightings);
     trial made = {0};
     FC_EACH (seen, self->sightings) {
+        if (repeats_a_signature(&sorting, seen))
+            continue;
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
         if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
             break;
     }
     trial_free(&made);
     free(sorting.tested.items);
+    free(sorting.signatures.items);
 }

@@ -17,7 +17,9 @@ static void add_variants(fc_shape *variants, const fc_vocabulary *vocabulary, si
     unsigned bits = 0;
     do {
         fc_link link = {(uint16_t)index, (uint16_t)bits, 0};
-        bool exists = attributes_exist(vocabulary, link);
+        /* A number and recursion are tried apart; together they would only repeat findings. */
+        bool exists =
+            attributes_exist(vocabulary, link) && !((bits & FC_SAME) && (bits & FC_NUMBERED));
         if (exists && !(bits & FC_NUMBERED))
             KEEP_PUSH(*variants, link);
         for (size_t i = 0; exists && (bits & FC_NUMBERED) && i < FC_KIND_NUMBERS; i++)

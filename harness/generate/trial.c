@@ -133,13 +133,21 @@ static void pin_windows(const plan_settings *settings, query_list *windows) {
     windows->count = kept;
 }
 
+static void swap_queries(fc_query *a, fc_query *b) {
+    fc_query first = *a;
+    *a = *b;
+    *b = first;
+}
+
 static void shuffle(random_source *random, fc_query *queries, size_t count) {
-    for (; count > 1; count--) {
-        size_t other = random_below(random, count);
-        fc_query last = queries[count - 1];
-        queries[count - 1] = queries[other];
-        queries[other] = last;
-    }
+    for (; count > 1; count--)
+        swap_queries(&queries[count - 1], &queries[random_below(random, count)]);
+}
+
+/* A shuffle defeats branch prediction, which would double the time of a long exhaustive check. */
+static void turn_round(random_source *random, fc_query *queries, size_t count) {
+    for (size_t i = 0, half = random_below(random, 2) * (count / 2); i < half; i++)
+        swap_queries(&queries[i], &queries[count - 1 - i]);
 }
 
 /* The first window stays first, so an API that takes only a few always gets the whole backtrace. */
@@ -174,7 +182,9 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
         stack_fit(of->vocabulary, &made->shape);
     if (of->settings.has_skip || of->settings.has_count || part->section == SECTION_PINNED)
         pin_windows(&of->settings, queries);
-    if (part->section != SECTION_LONG_LIFE)
+    if (part->section == SECTION_EXHAUSTIVE && of->settings.has_exhaustive)
+        turn_round(&self.random, queries->items + 1, queries->count - 1);
+    else if (part->section != SECTION_LONG_LIFE)
         shuffle(&self.random, queries->items + 1, queries->count - 1);
     cross_with_apis(of, queries);
 }

@@ -27,20 +27,23 @@ static bool only_lines_differ(fc_trace a, fc_trace b, bool (*same_function)(uint
 
 /* Where `part` next stands in `whole` at or after `from`, or -1. */
 static ptrdiff_t find_slice(fc_trace part, fc_trace whole, ptrdiff_t from) {
-    /* memmem stays linear on recursive stacks, but is slow to start. */
-    enum { SHORT = 16 };
-    const char *bytes = (const char *)whole.entries;
-    for (; from + part.count <= whole.count; from++) {
-        if (part.count > SHORT) {
-            const char *found = memmem(whole.entries + from, (size_t)(whole.count - from) * 8,
-                                       part.entries, (size_t)part.count * 8);
+    /* memmem is slow to start, but stays linear where recursion makes many places look alike. */
+    enum { MOST_NEAR_MISSES = 8 };
+    size_t bytes = (size_t)part.count * sizeof *part.entries;
+    for (size_t near_misses = 0; from + part.count <= whole.count; from++) {
+        if (near_misses > MOST_NEAR_MISSES) {
+            const char *found =
+                memmem(whole.entries + from, (size_t)(whole.count - from) * sizeof *part.entries,
+                       part.entries, bytes);
             if (!found)
                 break;
-            from = (found - bytes) / 8;
+            from = (found - (const char *)whole.entries) / (ptrdiff_t)sizeof *part.entries;
         }
-        if (whole.entries[from] == part.entries[0] &&
-            same_entries(whole.entries + from, part.entries, part.count))
+        if (whole.entries[from] != part.entries[0])
+            continue;
+        if (memcmp(whole.entries + from, part.entries, bytes) == 0)
             return from;
+        near_misses++;
     }
     return -1;
 }
@@ -113,11 +116,12 @@ judgement judge_outcome(const fc_family *family, const fc_traits *traits, fc_que
                         const fc_outcome *outcome) {
     if (outcome->fault)
         return (judgement){outcome->fault, outcome->fault > FC_STACK_WRITE ? outcome->limit : NULL};
+    if (outcome->expected.count == outcome->actual.count &&
+        is_prefix(outcome->actual, outcome->expected))
+        return (judgement){0};
     size_t skip = outcome->instead ? outcome->instead->skip : query.skip;
     fc_fault fault = judge_traces(outcome->expected, outcome->actual, outcome->whole, skip,
                                   family->same_function);
-    if (!fault)
-        return (judgement){0};
     if (!outcome->limit && stops_at_max_depth(traits->max_depth, skip, outcome))
         return (judgement){fault, "max-depth"};
     return (judgement){fault, outcome->limit};

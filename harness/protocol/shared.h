@@ -19,7 +19,7 @@ typedef enum {
 /* The smallest failing case among those with one signature: the same fault, standing and group of
  * APIs, on the same kinds of frame. */
 typedef struct {
-    uint64_t signature;
+    uint64_t signature; /* 0 for a death, which the worker could not sign. */
     size_t trial, query, depth;
     size_t calls_before; /* In the same process. */
     fc_fault fault;

@@ -48,7 +48,7 @@ static void place_descriptors(const int wanted[PROCESS_DESCRIPTORS]) {
     syscall(SYS_close_range, PROCESS_DESCRIPTORS, ~0U, CLOSE_ON_EXEC);
 }
 
-/* Runs between fork and exec in a threaded program, so it makes system calls only. */
+/* Runs between vfork and exec, in our own memory, so it makes system calls only. */
 static _Noreturn void become(const process_plan *plan, const fc_strings *arguments,
                              const fc_strings *environment, pid_t parent, int complaints) {
     sigset_t none;
@@ -67,6 +67,19 @@ static _Noreturn void become(const process_plan *plan, const fc_strings *argumen
     _exit(write(complaints, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
+/* fork would copy our page tables, which takes longer than most probes do, and posix_spawn cannot
+ * tie the child's life to ours. */
+static pid_t spawn(const process_plan *plan, const fc_strings *arguments,
+                   const fc_strings *environment, int complaints) {
+    pid_t parent = getpid();
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child == 0)
+        become(plan, arguments, environment, parent, complaints);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    return child;
+}
+
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     int complaints[2];
     if (pipe2(complaints, O_CLOEXEC) != 0)
@@ -75,9 +88,7 @@ bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     FC_EACH (argument, plan->arguments)
         PUSH(arguments, *argument);
     PUSH(arguments, NULL);
-    pid_t parent = getpid();
-    if ((*pid = fork()) == 0)
-        become(plan, &arguments, &environment, parent, complaints[1]);
+    *pid = spawn(plan, &arguments, &environment, complaints[1]);
     int cause = *pid < 0 ? errno : 0;
     close(complaints[1]);
     if (*pid > 0 && TEMP_FAILURE_RETRY(read(complaints[0], &cause, sizeof cause)) > 0)

@@ -1,6 +1,5 @@
 #include "worker/guard.h"
 #include "support/pages.h"
-#include <string.h>
 #include <sys/mman.h>
 
 enum {
@@ -22,6 +21,19 @@ static void close_fence(char *fence) {
                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED, -1, 0);
 }
 
+typedef uint64_t pair __attribute__((vector_size(16), aligned(8)));
+static const pair POISON = {GUARD_POISON, GUARD_POISON};
+
+static inline void poison(uint64_t *line) {
+    pair *pairs = (pair *)line;
+    pairs[0] = pairs[1] = pairs[2] = pairs[3] = POISON;
+}
+
+static inline pair damage(const uint64_t *line) {
+    const pair *pairs = (const pair *)line;
+    return (pairs[0] ^ POISON) | (pairs[1] ^ POISON) | (pairs[2] ^ POISON) | (pairs[3] ^ POISON);
+}
+
 uint64_t *guard_prepare(size_t room) {
     if (!area) {
         area = pages_fenced(AREA_BYTES, FENCE_BYTES);
@@ -33,22 +45,19 @@ uint64_t *guard_prepare(size_t room) {
         opened = 0;
     }
     buffer = end - room;
-    memset(buffer - margin, (int)(GUARD_POISON & 0xff), (margin + room + NARROW) * sizeof *buffer);
+    /* Whole lines from the canary on, so that each later read is served by one store. */
+    uint64_t *line = buffer - margin;
+    for (; line < end; line += NARROW)
+        poison(line);
+    poison(end);
     return buffer;
 }
 
-static inline uint64_t damage(const uint64_t *canary) {
-    uint64_t changed = 0;
-    for (size_t i = 0; i < NARROW; i++)
-        changed |= canary[i] ^ GUARD_POISON;
-    return changed;
-}
-
 bool guard_intact(void) {
-    uint64_t changed = damage(end) | opened;
+    pair changed = damage(end);
     for (const uint64_t *canary = buffer - margin; canary < buffer; canary += NARROW)
         changed |= damage(canary);
-    return !changed;
+    return !(changed[0] | changed[1] | opened);
 }
 
 void guard_narrow(void) {
