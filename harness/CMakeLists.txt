@@ -10,7 +10,12 @@ add_library(framecheck_common STATIC ${common_sources})
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
 # resolves is its own affair.
 framecheck_sources(worker_sources worker worker/* families families/*)
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  list(FILTER worker_sources EXCLUDE REGEX "/native_safety/[^/]*$")
+endif()
 add_executable(framecheck-worker ${worker_sources})
+# --every-instruction steps through the binding of a PLT stub.
+target_link_options(framecheck-worker PRIVATE LINKER:-z,lazy)
 target_link_libraries(framecheck-worker PRIVATE framecheck_fixtures framecheck_common)
 set_target_properties(framecheck-worker PROPERTIES
   LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")

@@ -164,6 +164,9 @@ static bool run_worker(runner *self) {
     cost.spent -= reply.status == WORKER_DIED && reply.fault == FC_HANG ? patience : 0;
     const shared_memory *shared = worker_halt(running);
     add_tally(self, &shared->tally, cost, patience);
+    const json_t *figures = json_object_get(reply.message, "figures");
+    for (size_t i = 0; i < json_array_size(figures); i++)
+        KEEP_PUSH(self->result->figures, decode_figure(json_array_get(figures, i)));
     bool go_on = false;
     if (reply.status == WORKER_REPLIED)
         self->trial = self->part->trials;

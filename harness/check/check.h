@@ -13,10 +13,11 @@ typedef struct {
     bool keep_shape;   /* Shrink only the window. */
     bool has_skip, has_count;
     size_t skip, count;
-    fc_calls after;        /* Calls to make before a pinned case. */
-    fc_strings frames;     /* The kinds to generate; empty for all. */
-    fc_strings apis;       /* The APIs or groups to ask; empty for all but those on request. */
-    fc_strings added_apis; /* APIs on request, asked where the family has them. */
+    fc_calls after;          /* Calls to make before a pinned case. */
+    fc_strings frames;       /* The kinds to generate; empty for all. */
+    fc_strings apis;         /* The APIs or groups to ask; empty for all but those on request. */
+    fc_strings added_apis;   /* The flags of APIs on request, asked where the family has them. */
+    bool added_if_available; /* A subject that cannot be asked so is still checked without. */
     bool has_exhaustive;
     size_t exhaustive;
     bool quick;     /* Stop at the family's quick_depth. */

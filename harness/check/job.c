@@ -74,8 +74,8 @@ static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strin
 }
 
 static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {
-    if (names_contain(&settings->added_apis, vocabulary_api_group(vocabulary, api)) ||
-        names_contain(&settings->added_apis, vocabulary->apis[api].name))
+    const char *flag = vocabulary->apis[api].flag;
+    if (flag && names_contain(&settings->added_apis, flag))
         return true;
     if (settings->apis.count)
         return is_named(vocabulary, api, &settings->apis);
@@ -95,7 +95,8 @@ static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_
         const fc_api *api = &own->apis[i];
         if (!is_asked(settings, own, i))
             continue;
-        if (api->unavailable && (api->on_request || settings->apis.count))
+        if (api->unavailable &&
+            (settings->apis.count || (api->on_request && !settings->added_if_available)))
             return cannot(problem, "'%s' is unavailable: %s", api->name, api->unavailable);
         if (api->unavailable)
             strings_add_once(&absent, keep_format("%s is unavailable: %s",

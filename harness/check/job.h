@@ -25,6 +25,7 @@ typedef struct {
     const char *trouble;
     double spent, longest_call;
     sighting_list sightings;
+    fc_figures figures;
 } batch_result;
 
 typedef struct job job;

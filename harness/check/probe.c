@@ -90,7 +90,8 @@ static void note_death(const probe_request *request, const worker_reply *reply,
 static probe_result ask(const probe_request *request) {
     probe_result result = {.finding = {.call = request->call, .after = request->after}};
     fc_problem problem = {.message = "interrupted"};
-    worker *asked = interrupted() ? NULL : worker_start(request->subject, NULL, &problem);
+    worker_options options = {.locate_death = request->describe};
+    worker *asked = interrupted() ? NULL : worker_start(request->subject, &options, &problem);
     if (!asked) {
         result.trouble = keep_string(problem.message);
         return result;

@@ -1,4 +1,6 @@
 #include "check/summary.h"
+#include "isolation/symbols.h"
+#include "results/combine.h"
 #include "shapes/shapes.h"
 #include "support/interrupt.h"
 #include "support/memory.h"
@@ -113,6 +115,14 @@ static void add_findings(const pile *from, fc_check *check, fc_results *results)
     check->skipped += from->only_slow;
 }
 
+static void add_figures(const job *of, fc_check *check) {
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (figure, of->results[i].figures)
+            results_add_figure(&check->figures, figure);
+    FC_EACH (figure, check->figures)
+        symbols_resolve(&figure->where);
+}
+
 void summary_add(const job *of, const pile *piles, size_t pile_count, fc_results *results) {
     fc_check check = summary_begin(of->subject, of->unavailable);
     if (of->unavailable) {
@@ -132,6 +142,7 @@ void summary_add(const job *of, const pile *piles, size_t pile_count, fc_results
     }
     add_notes(of, &total, slow_depth, &check);
     add_kinds(of, piles, pile_count, &check);
+    add_figures(of, &check);
     FC_EACH (api, of->plan.settings.apis)
         if (of->subject->vocabulary.api_count > 1)
             strings_add_once(&check.apis, vocabulary_api_group(&of->subject->vocabulary, *api));

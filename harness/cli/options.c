@@ -54,6 +54,11 @@ static bool read_another(const flag *row, const char *value, options *into, fc_p
     return true;
 }
 
+static bool read_own_name(const flag *row, const char *value, options *into, fc_problem *problem) {
+    (void)value;
+    return read_another(row, row->name + strlen("--"), into, problem);
+}
+
 static bool read_names(const flag *row, const char *value, options *into, fc_problem *problem) {
     fc_strings names = split(value, ", \t\r\n");
     FC_EACH (name, names)
@@ -95,6 +100,12 @@ static const flag flags[] = {
      "generate only these kinds of frame"},
     {"--exhaustive", "DEPTH", FLAGS_GENERATE, read_number, AT(check.exhaustive),
      AT(check.has_exhaustive), "every stack up to this depth, every window, and no others"},
+    {"--safety", NULL, FLAGS_GENERATE, read_own_name, AT(check.added_apis), 0,
+     "native: also watch for what is unsafe in a signal handler, and re-enter"},
+    {"--every-instruction", NULL, FLAGS_GENERATE, read_own_name, AT(check.added_apis), 0,
+     "native: also single-step the stacks, and capture at each instruction"},
+    {"--cross-thread", NULL, FLAGS_GENERATE, read_own_name, AT(check.added_apis), 0,
+     "native: also stop a thread, and capture its stack from another"},
     {"--seed", "N", FLAGS_SEED, read_number, AT(check.seed), AT(has_seed),
      "repeat the run that printed this seed"},
     {"--after", "CALL", FLAGS_CHECK, read_call, AT(check.after), 0,

@@ -82,6 +82,9 @@ void command_run(const options *given, fc_results *results) {
 
     check_settings settings = given->check;
     settings.quick = !given->all;
+    settings.added_if_available = true;
+    if (given->all)
+        KEEP_PUSH(settings.added_apis, "safety");
     check_subjects(&subjects, &settings, results);
     known_apply(&known, &settings, results);
     if (!interrupted())

@@ -5,6 +5,7 @@
 #include "shapes/shapes.h"
 #include "support/memory.h"
 #include "support/problem.h"
+#include <string.h>
 
 enum { MOST_EXHAUSTIVE_STACKS = 1000000000, MOST_EXHAUSTIVE_DEPTH = 1000 };
 
@@ -106,9 +107,9 @@ size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t 
     return fc_max(full / divisor, fc_min(full, least));
 }
 
-bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
-               fc_problem *problem) {
-    *made = (check_plan){.vocabulary = vocabulary, .settings = *settings};
+static bool add_ordinary(check_plan *made, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = made->vocabulary;
+    const plan_settings *settings = &made->settings;
     made->variants = stacks_variants(vocabulary, &settings->kinds);
     if (settings->shape) {
         bool parsed = shape_parse(vocabulary, settings->shape, &made->pinned, problem);
@@ -129,5 +130,55 @@ bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, c
                       settings->exhaustive, settings->kinds.count, MOST_EXHAUSTIVE_STACKS,
                       MOST_EXHAUSTIVE_DEPTH);
     add_exhaustive(made, settings->exhaustive);
+    return true;
+}
+
+/* A process for each trial, within reason. */
+static void add_own_section(check_plan *to, batch all, size_t api) {
+    size_t steps = to->steps;
+    all.api = api;
+    add_section(to, all, 4096);
+    to->steps = fc_max(to->steps, steps);
+}
+
+/* `ordinary` is the plan that an ordinary API would get, whose steps of depth are followed. */
+static void add_own_stacks(check_plan *to, const check_plan *ordinary, size_t api) {
+    enum { SHALLOW = 3, RANDOM_STACKS = 16, RANDOM_DEPTH = 8 };
+    const fc_own_stacks *own = &to->vocabulary->apis[api].own;
+    if (to->settings.shape || to->settings.has_exhaustive) {
+        batch all = ordinary->batches.items[0];
+        all.trials = to->settings.shape ? 1 : to->exhaustive_stacks;
+        add_own_section(to, all, api);
+        return;
+    }
+    for (size_t depth = 0; depth <= fc_min(own->deepest, SHALLOW); depth += SHALLOW)
+        add_own_section(to, (batch){SECTION_PLAIN, .depth = depth, .trials = 1}, api);
+    if (own->each_kind)
+        add_own_section(to, (batch){SECTION_KINDS, .trials = to->settings.kinds.count}, api);
+    if (own->each_variant) {
+        add_own_section(to, (batch){SECTION_VARIANTS, .trials = to->variants.count}, api);
+        add_own_section(to, (batch){SECTION_RANDOM, .depth = RANDOM_DEPTH, .trials = RANDOM_STACKS},
+                        api);
+    }
+    FC_EACH (deep, ordinary->batches)
+        if (deep->section == SECTION_DEEP && deep->first == 0 && deep->depth <= own->deepest)
+            add_own_section(to, (batch){SECTION_PLAIN, deep->step, deep->depth, .trials = 1}, api);
+}
+
+bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
+               fc_problem *problem) {
+    check_plan ordinary = {.vocabulary = vocabulary, .settings = *settings};
+    FC_EACH (api, settings->apis)
+        if (!vocabulary->apis[*api].own.windows)
+            KEEP_PUSH(ordinary.ordinary_apis, *api);
+    if (!add_ordinary(&ordinary, problem))
+        return false;
+    *made = ordinary;
+    memset(&made->batches, 0, sizeof made->batches);
+    for (size_t i = 0; ordinary.ordinary_apis.count && i < ordinary.batches.count; i++)
+        KEEP_PUSH(made->batches, ordinary.batches.items[i]);
+    FC_EACH (api, settings->apis)
+        if (vocabulary->apis[*api].own.windows)
+            add_own_stacks(made, &ordinary, *api);
     return true;
 }

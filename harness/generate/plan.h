@@ -30,6 +30,8 @@ typedef enum {
     SECTION_LONG_LIFE, /* Many look-alike calls in one process, to bring out kept state. */
     SECTION_SWEEP,     /* Every depth, skip and count in a range. */
     SECTION_ROUND,     /* Depths on both sides of powers of two and ten. */
+    SECTION_PLAIN,     /* For an API with stacks of its own: one plain stack. */
+    SECTION_KINDS,     /* Likewise: each kind, between plain frames. */
     SECTION_DEEP       /* Long runs and repeats, the same patterns at each step of depth. */
 } section;
 
@@ -41,11 +43,13 @@ typedef struct {
     size_t step;  /* 0 for shallow stacks; each later step is deeper, and waits for the last. */
     size_t depth; /* The greatest, roughly. */
     size_t first, stride, trials; /* Its trials are first, first + stride, ... of the section. */
+    size_t api;                   /* The one that it asks, if that has stacks of its own; else 0. */
 } batch;
 
 typedef struct {
     const fc_vocabulary *vocabulary;
     plan_settings settings;
+    index_list ordinary_apis; /* Those of the settings that have no stacks of their own. */
     fc_shape pinned;
     fc_shape variants; /* Every link that may be generated. */
     size_t exhaustive_stacks;

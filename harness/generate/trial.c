@@ -55,6 +55,18 @@ static void make_variant(maker *self) {
     every_window(self, FEW_FRAMES);
 }
 
+static void make_plain(maker *self) {
+    self->made->shape.count = 0;
+    shape_add(&self->made->shape, (fc_link){0}, self->batch->depth);
+    choose_windows(self, self->batch->step ? 1 : self->plan->vocabulary->effort.random_windows);
+}
+
+static void make_kind(maker *self) {
+    fc_link link = {.kind = (uint16_t)self->plan->settings.kinds.items[self->number]};
+    stack_around(self->plan, link, &self->made->shape);
+    every_window(self, FEW_FRAMES);
+}
+
 static void make_random(maker *self) {
     size_t reach = fc_max(self->batch->depth >> random_below(&self->random, 4), 1);
     stack_random(self->plan, &self->random, 1 + random_below(&self->random, reach),
@@ -153,7 +165,7 @@ static void turn_round(random_source *random, fc_query *queries, size_t count) {
 /* The first window stays first, so an API that takes only a few always gets the whole backtrace. */
 static void cross_with_apis(const check_plan *of, query_list *queries) {
     enum { FEW_WINDOWS = 3 };
-    const index_list *apis = &of->settings.apis;
+    const index_list *apis = &of->ordinary_apis;
     if (apis->count == 1 && apis->items[0] == 0)
         return;
     query_list windows = *queries;
@@ -166,12 +178,19 @@ static void cross_with_apis(const check_plan *of, query_list *queries) {
     free(windows.items);
 }
 
+static void keep_for_own_api(const check_plan *of, size_t api, query_list *queries) {
+    queries->count = fc_min(queries->count, of->vocabulary->apis[api].own.windows);
+    FC_EACH (query, *queries)
+        query->api = api;
+}
+
 void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made) {
     static void (*const makers[])(maker *) = {
         [SECTION_PINNED] = make_pinned,        [SECTION_EXHAUSTIVE] = make_exhaustive,
         [SECTION_VARIANTS] = make_variant,     [SECTION_RANDOM] = make_random,
         [SECTION_LONG_LIFE] = make_look_alike, [SECTION_SWEEP] = make_swept,
-        [SECTION_ROUND] = make_round,          [SECTION_DEEP] = make_deep};
+        [SECTION_ROUND] = make_round,          [SECTION_DEEP] = make_deep,
+        [SECTION_PLAIN] = make_plain,          [SECTION_KINDS] = make_kind};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
     maker self = {of, part, trial_index, part->first + trial_index * part->stride, {seed}, made};
@@ -186,7 +205,10 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
         turn_round(&self.random, queries->items + 1, queries->count - 1);
     else if (part->section != SECTION_LONG_LIFE)
         shuffle(&self.random, queries->items + 1, queries->count - 1);
-    cross_with_apis(of, queries);
+    if (part->api)
+        keep_for_own_api(of, part->api, queries);
+    else
+        cross_with_apis(of, queries);
 }
 
 void trial_free(trial *made) {

@@ -1,5 +1,6 @@
 #include "isolation/worker.h"
 #include "isolation/launch.h"
+#include "isolation/whereabouts.h"
 #include "protocol/wire.h"
 #include "support/interrupt.h"
 #include "support/memory.h"
@@ -30,6 +31,7 @@ struct worker {
     uint64_t beat, trial; /* As last seen, and the meter's reading when either last changed. */
     double since;
     double longest_call, allowance;
+    fc_places where;
 };
 
 static void read_output(worker *self) {
@@ -64,7 +66,8 @@ static worker_reply death(const worker *self, fc_fault fault, const char *detail
                           .fault = fault,
                           .trial = self->shared->trial,
                           .query = self->shared->activity.query,
-                          .detail = detail};
+                          .detail = detail,
+                          .where = self->where};
 }
 
 static worker_reply trouble(const char *what) {
@@ -126,7 +129,16 @@ static worker_reply watch(worker *self, double patience) {
     double stalled = seconds_stalled(self);
     if (interrupted())
         return trouble("interrupted");
-    if (self->beat % 2 && stalled > patience)
+    bool hangs = self->beat % 2 && stalled > patience;
+    int stage = atomic_load(&self->shared->snapshot.stage);
+    if (stage == SNAPSHOT_TAKEN) { /* It has crashed, and dies once it has been looked at. */
+        self->where = whereabouts_of_snapshot(self->pid, self->shared);
+        self->since = process_meter_read(&self->meter);
+        return (worker_reply){.status = WORKER_REPLIED};
+    }
+    if (hangs && stage == SNAPSHOT_WANTED)
+        self->where = whereabouts_of_hang(self->pid, self->shared);
+    if (hangs)
         return death(self, FC_HANG,
                      self->meter.blocked ? "It was blocked, and did not return."
                                          : "It kept computing, and did not return.");
@@ -210,6 +222,8 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
         /* Loading and set-up are no part of what calls cost. */
         self->meter = process_meter_start(self->pid);
         self->since = 0;
+        if (options && options->locate_death)
+            atomic_store(&self->shared->snapshot.stage, SNAPSHOT_WANTED);
         return self;
     }
     worker_stop(self);

@@ -17,6 +17,7 @@ typedef struct {
     fc_strings environment; /* NAME=value, besides the subject's own. */
     fc_strings preloads;    /* Before the subject's own. */
     int ledger;             /* See protocol/ledger.h; 0 for none. */
+    bool locate_death;      /* Fill in worker_reply.where, which takes some milliseconds. */
 } worker_options;
 
 typedef enum {

@@ -10,8 +10,12 @@
     STRINGS(offsetof(fc_kind, name), offsetof(fc_kind, summary), offsetof(fc_kind, unavailable))
 #define ATTRIBUTE_STRINGS STRINGS(offsetof(fc_attribute, name), offsetof(fc_attribute, unavailable))
 #define API_STRINGS                                                                                \
-    STRINGS(offsetof(fc_api, name), offsetof(fc_api, group), offsetof(fc_api, unavailable))
+    STRINGS(offsetof(fc_api, name), offsetof(fc_api, group), offsetof(fc_api, unavailable),        \
+            offsetof(fc_api, flag))
 #define CALL_STRINGS STRINGS(offsetof(fc_call, shape), offsetof(fc_call, api))
+#define FIGURE_STRINGS                                                                             \
+    STRINGS(offsetof(fc_figure, api), offsetof(fc_figure, name), offsetof(fc_figure, about),       \
+            offsetof(fc_figure, fault), offsetof(fc_figure, unit))
 #define PLACE_STRINGS                                                                              \
     STRINGS(offsetof(fc_place, name), offsetof(fc_place, file), offsetof(fc_place, module))
 
@@ -107,5 +111,20 @@ json_t *encode_place(const fc_place *place) {
 fc_place decode_place(const json_t *encoded) {
     fc_place result = {0};
     decode_record(encoded, &result, sizeof result, PLACE_STRINGS);
+    return result;
+}
+
+json_t *encode_figure(const fc_figure *of) {
+    json_t *encoded = encode_record(of, sizeof *of, FIGURE_STRINGS);
+    put_records(encoded, "where", of->where.items, of->where.count, sizeof(fc_place),
+                PLACE_STRINGS);
+    return encoded;
+}
+
+fc_figure decode_figure(const json_t *encoded) {
+    fc_figure result = {0};
+    decode_record(encoded, &result, sizeof result, FIGURE_STRINGS);
+    result.where.items = get_records(encoded, "where", sizeof(fc_place), PLACE_STRINGS);
+    result.where.capacity = result.where.count;
     return result;
 }

@@ -5,6 +5,7 @@
 #define FRAMECHECK_SHARED_H
 
 #include "framecheck/family.h"
+#include "protocol/snapshot.h"
 
 enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, LEDGER_DESCRIPTOR };
 
@@ -41,6 +42,7 @@ typedef struct {
     volatile size_t trial;
     volatile size_t first_cell;       /* Of that trial, in the ledger. */
     volatile fc_fault cause_of_death; /* From the crash handler, if more than a crash. */
+    snapshot snapshot;
     tally tally;
 } shared_memory;
 

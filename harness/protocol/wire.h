@@ -31,5 +31,7 @@ json_t *encode_call(const fc_call *call);
 fc_call decode_call(const json_t *encoded);
 json_t *encode_place(const fc_place *place);
 fc_place decode_place(const json_t *encoded);
+json_t *encode_figure(const fc_figure *figure);
+fc_figure decode_figure(const json_t *encoded);
 
 #endif

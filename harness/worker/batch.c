@@ -21,6 +21,7 @@ typedef struct {
     uint32_t *noted; /* For each API and standing, the faults that the trial showed. */
     ledger_mode mode;
     ledger_cell *cells; /* The trial's. */
+    json_t *figures;
 } batch_driver;
 
 static bool next_order(fc_driver *driver, fc_order *order) {
@@ -109,6 +110,14 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         count_wrong(self, query, verdict, outcome->echo);
 }
 
+static void measured(fc_driver *driver, size_t query_index, const fc_figure *figure) {
+    batch_driver *self = (batch_driver *)driver;
+    size_t api = self->trial.queries.items[self->first_query + query_index].api;
+    fc_figure named = *figure;
+    named.api = self->session->opened.vocabulary.apis[api].name;
+    json_array_append_new(self->figures, encode_figure(&named));
+}
+
 static bool run_trial(batch_driver *self, fc_problem *problem) {
     const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
     memset(self->noted, 0, vocabulary->api_count * STANDING_COUNT * sizeof *self->noted);
@@ -138,9 +147,11 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
     batch_driver self = {
         .driver = {.next = next_order,
                    .answered = answered,
+                   .measured = measured,
                    .activity = session->activity,
                    .patience = json_number_value(json_object_get(request, "patience"))},
         .session = session,
+        .figures = json_array(),
         .tally = &worker_shared->tally,
         .first_query = get_size(request, "query"),
         .noted = keep_zeroed(vocabulary->api_count * STANDING_COUNT, sizeof *self.noted),
@@ -159,5 +170,7 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
         self.first_query = 0;
     }
     trial_free(&self.trial);
-    return fine ? json_object() : NULL;
+    json_t *reply = fine ? json_pack("{s:O}", "figures", self.figures) : NULL;
+    json_decref(self.figures);
+    return reply;
 }

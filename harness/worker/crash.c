@@ -2,6 +2,7 @@
 #include "support/pages.h"
 #include "worker/guard.h"
 #include "worker/requests.h"
+#include "worker/sampler/hang_monitor.h"
 #include <signal.h>
 
 static uintptr_t protected_start;
@@ -32,6 +33,7 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
             worker_shared->cause_of_death = FC_STACK_WRITE;
         }
     }
+    hang_monitor_show(context);
     signal(number, SIG_DFL);
     raise(number);
 }
@@ -43,5 +45,7 @@ void crash_handlers_install(void) {
     sigaltstack(&stack, NULL);
     struct sigaction action = {.sa_sigaction = on_fatal_signal,
                                .sa_flags = SA_SIGINFO | SA_ONSTACK};
-    sigaction(SIGSEGV, &action, NULL);
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    for (size_t i = 0; i < FC_COUNT(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
 }

@@ -3,6 +3,7 @@
 #include "support/problem.h"
 #include "worker/crash.h"
 #include "worker/requests.h"
+#include "worker/sampler/hang_monitor.h"
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -38,5 +39,6 @@ int main(void) {
     pthread_attr_setstack(&attributes, request_stack, WORKER_STACK_BYTES);
     if (pthread_create(&thread, &attributes, serve_on_this_thread, NULL) != 0)
         die(FC_EXIT_UNSURE, "the worker cannot start a thread");
+    hang_monitor_install();
     return pthread_join(thread, NULL);
 }

@@ -8,6 +8,7 @@
 
 #include "framecheck/results.h"
 #include "framecheck/shape.h"
+#include <unistd.h>
 
 /* The limits that a subject admits to; see framecheck_traits. */
 typedef struct {
@@ -76,10 +77,13 @@ typedef struct {
 typedef struct {
     volatile uint64_t beat; /* Odd while the subject runs. */
     volatile uint64_t query;
+    volatile pid_t thread; /* That made the latest call. */
 } fc_activity;
 
 /* A family brackets every call into a subject in its own process with these two. */
 static inline void fc_enter_subject(fc_activity *activity, size_t query_index) {
+    static _Thread_local pid_t thread;
+    activity->thread = thread = thread ? thread : gettid();
     activity->query = query_index;
     activity->beat = activity->beat + 1;
 }
@@ -97,6 +101,8 @@ struct fc_driver {
     /* Once for each query that the API can express, and once more for each further fault. The
      * outcome need only live for the call. */
     void (*answered)(fc_driver *driver, const fc_outcome *outcome);
+    /* Null where figures are not kept. The figure need only live for the call. */
+    void (*measured)(fc_driver *driver, size_t query_index, const fc_figure *figure);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
     /* For a family that starts processes, and so watches them itself: the CPU seconds after which

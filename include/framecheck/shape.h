@@ -49,6 +49,15 @@ typedef struct {
     uint32_t numbers[FC_KIND_NUMBERS]; /* The numbers worth generating, ended by 0. */
 } fc_kind;
 
+/* For an API that is far dearer than a call, or needs a process that has never captured. It gets
+ * these few stacks in place of the family's, each in a new process. */
+typedef struct {
+    size_t windows; /* A stack; the first is the whole backtrace. 0 for an ordinary API. */
+    size_t deepest; /* Plain stacks, from the empty one up to this depth. */
+    bool each_kind;
+    bool each_variant; /* Each kind with each attribute and number, and some random stacks. */
+} fc_own_stacks;
+
 /* One way to ask for a backtrace, such as an interpreter's function with one form of arguments. */
 typedef struct {
     const char *name;  /* As typed after --api. */
@@ -56,6 +65,8 @@ typedef struct {
     const char *unavailable;
     bool on_request;  /* Left out unless asked for. */
     bool few_windows; /* Dear, or blind to the window: a few windows a stack are enough. */
+    const char *flag; /* The flag that adds an API on request, without its dashes; may be null. */
+    fc_own_stacks own;
 } fc_api;
 
 /* How much a default check of this family generates. These count work, so a seed repeats a run. */

@@ -1,0 +1,120 @@
+#include "families/native_safety/answers.h"
+#include "families/native/addresses.h"
+#include "framecheck/figures.h"
+#include "support/memory.h"
+#include "worker/guard.h"
+
+extern const fc_family native_family;
+
+static bool is_news(answer_sheet *sheet, judgement verdict) {
+    uint32_t *told = &sheet->told[verdict.limit != NULL], before = *told;
+    *told |= (uint32_t)1 << verdict.fault;
+    return *told != before;
+}
+
+static void tell(answer_sheet *sheet, fc_outcome outcome) {
+    outcome.index = sheet->request->index;
+    sheet->request->driver->answered(sheet->request->driver, &outcome);
+}
+
+/* A copy on the heap in which interrupted instructions will not be named as return addresses. */
+static uint64_t *with_instructions_marked(native_truth truth, fc_trace trace) {
+    uint64_t *entries = heap_zeroed((size_t)trace.count + 1, sizeof *entries);
+    for (ptrdiff_t i = 0; i < trace.count; i++) {
+        entries[i] = trace.entries[i];
+        for (const native_entry *known = truth.entries; known < truth.entries + truth.count;
+             known++)
+            if (known->flags & NATIVE_INTERRUPTED && known->address == entries[i])
+                entries[i] |= NATIVE_INSTRUCTION_MARK;
+    }
+    return entries;
+}
+
+static void tell_difference(answer_sheet *sheet, native_truth truth, fc_outcome outcome) {
+    uint64_t *expected = with_instructions_marked(truth, outcome.expected);
+    uint64_t *actual = with_instructions_marked(truth, outcome.actual);
+    outcome.expected.entries = outcome.whole.entries = expected;
+    outcome.actual.entries = actual;
+    tell(sheet, outcome);
+    free(expected);
+    free(actual);
+}
+
+judgement sheet_judge(answer_sheet *sheet, native_truth truth, fc_trace answer,
+                      const char *detail) {
+    const fc_traits *traits = &sheet->request->subject->traits;
+    native_align(truth, traits, answer, &sheet->expected);
+    fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
+    sheet->captures++;
+    if (!judge_traces(expected, answer, expected, 0, native_same_call)) {
+        sheet->right++;
+        return (judgement){FC_NO_FAULT, NULL};
+    }
+    fc_outcome outcome = {
+        .expected = expected, .actual = answer, .whole = expected, .detail = detail};
+    native_apply_traits(truth, traits, 0, &outcome);
+    judgement verdict = judge_outcome(&native_family, traits, sheet->request->query, &outcome);
+    sheet->excused += verdict.limit != NULL;
+    if (is_news(sheet, verdict))
+        tell_difference(sheet, truth, outcome);
+    return verdict;
+}
+
+void sheet_fault(answer_sheet *sheet, fc_fault fault, const char *detail) {
+    if (is_news(sheet, (judgement){fault, NULL}))
+        tell(sheet, (fc_outcome){.fault = fault, .detail = detail});
+}
+
+void sheet_difference(answer_sheet *sheet, fc_trace expected, fc_trace actual, const char *detail) {
+    if (is_news(sheet,
+                (judgement){judge_traces(expected, actual, expected, 0, native_same_call), NULL}))
+        tell(sheet,
+             (fc_outcome){
+                 .expected = expected, .actual = actual, .whole = expected, .detail = detail});
+}
+
+void sheet_add_score(answer_sheet *sheet, const char *about) {
+    if (!sheet->captures)
+        return;
+    PUSH(sheet->figures,
+         (fc_figure){.name = FC_CAPTURES, .about = about, .value = sheet->captures});
+    PUSH(sheet->figures, (fc_figure){.name = FC_RIGHT, .about = about, .value = sheet->right});
+    PUSH(sheet->figures, (fc_figure){.name = FC_EXCUSED, .about = about, .value = sheet->excused});
+    sheet->captures = sheet->right = sheet->excused = 0;
+}
+
+void sheet_hand_in(answer_sheet *sheet) {
+    fc_driver *driver = sheet->request->driver;
+    if (!sheet->told[0] && !sheet->told[1])
+        tell(sheet, (fc_outcome){0});
+    FC_EACH (figure, sheet->figures)
+        if (driver->measured)
+            driver->measured(driver, sheet->request->index, figure);
+    free(sheet->figures.items);
+    free(sheet->expected.items);
+}
+
+entry_list truth_behind(const native_entry *inner, size_t count, native_truth outer) {
+    entry_list entries = {0};
+    for (size_t i = 0; i < count + outer.count; i++)
+        PUSH(entries, i < count ? inner[i] : outer.entries[i - count]);
+    return entries;
+}
+
+native_call call_for_first(const native_subject *subject, size_t count) {
+    return native_arguments(subject, count, (fc_query){.count = count});
+}
+
+bool capture_guarded(const native_request *request, const ucontext_t *at, size_t count,
+                     fc_trace *answer) {
+    const native_subject *subject = request->subject;
+    native_call call = call_for_first(subject, count);
+    call.out = (void **)guard_prepare(count);
+    fc_enter_subject(request->driver->activity, request->index);
+    call.result = at ? subject->capture_at(at, call.out, 0, count)
+                     : call.function(call.out, call.skip, call.count);
+    fc_leave_subject(request->driver->activity);
+    bool contained = native_answer(subject, &call, answer);
+    answer->count = answer->count == FC_PAST_END ? 0 : answer->count;
+    return contained;
+}

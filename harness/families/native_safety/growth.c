@@ -1,0 +1,77 @@
+#include "families/native_safety/growth.h"
+#include "families/native_safety/fresh_thread.h"
+#include "families/native_safety/interruption.h"
+#include "fixtures/native/kinds.h"
+#include "shapes/shapes.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+enum { NEW_SITES = 10000, ATTEMPTS = 12 };
+
+typedef struct {
+    native_visitor visitor;
+    native_call call;
+} single_call;
+
+typedef struct {
+    interrupter base;
+    answer_sheet *sheet;
+    fc_problem *problem;
+    fc_shape sites;
+    single_call inner;
+    size_t moment; /* The interruption at which the sites are captured. */
+    bool fine;
+} growth_attempt;
+
+static bool call_once(native_visitor *visitor, native_truth truth, native_call *call) {
+    (void)truth;
+    bool first = !call->function;
+    *call = ((single_call *)visitor)->call;
+    return first;
+}
+
+static bool grow_at_moment(interrupter *base) {
+    growth_attempt *self = (growth_attempt *)base;
+    if (base->count == self->moment)
+        self->fine = native_stack_run(&self->sites, &self->inner.visitor, self->problem);
+    return base->count < self->moment;
+}
+
+static void attempt(void *state) {
+    growth_attempt *self = state;
+    const char *detail = "This capture was interrupted by one through 10,000 new call sites.";
+    self->base.count = 0;
+    if (!judge_interrupted_capture(self->sheet, NULL, NULL, self->problem) ||
+        !judge_interrupted_capture(self->sheet, &self->base, detail, self->problem))
+        self->fine = false;
+}
+
+static uint16_t sites_kind(void) {
+    uint16_t kind = 0;
+    while (!same_string(native_kinds[kind].kind.name, "sites"))
+        kind++;
+    return kind;
+}
+
+/* Such a table grows once in a thread, so each attempt has a new one. The first never reaches its
+ * moment, and so counts the instructions. */
+bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem) {
+    growth_attempt self = {
+        .base = {.interrupt = grow_at_moment},
+        .sheet = sheet,
+        .problem = problem,
+        .inner = {{.next_call = call_once}, call_for_first(sheet->request->subject, NEW_SITES)},
+        .moment = SIZE_MAX,
+        .fine = true};
+    self.inner.call.out = heap_zeroed((size_t)2 * NEW_SITES, sizeof(void *));
+    shape_add(&self.sites, (fc_link){.kind = sites_kind()}, NEW_SITES);
+    bool ran = fresh_thread_run(attempt, &self, problem);
+    size_t instructions = self.base.count;
+    for (size_t i = 1; ran && self.fine && i <= ATTEMPTS; i++) {
+        self.moment = instructions * i / (ATTEMPTS + 1);
+        ran = fresh_thread_run(attempt, &self, problem);
+    }
+    free(self.sites.items);
+    free(self.inner.call.out);
+    return ran && self.fine;
+}

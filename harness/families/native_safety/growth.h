@@ -1,0 +1,11 @@
+/* Re-entry while a table of call sites grows, which frees the table under the outer capture. */
+#ifndef FRAMECHECK_GROWTH_H
+#define FRAMECHECK_GROWTH_H
+
+#include "families/native_safety/answers.h"
+
+/* Interrupts a warm capture once, with a capture through 10,000 new call sites, and judges the
+ * first. It does so at a dozen evenly spread instructions. */
+bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem);
+
+#endif

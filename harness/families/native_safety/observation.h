@@ -1,0 +1,35 @@
+/* Watching one capture for the hazards of hazards.h. Nothing outside the call itself is seen. */
+#ifndef FRAMECHECK_OBSERVATION_H
+#define FRAMECHECK_OBSERVATION_H
+
+#include "families/native/native_family.h"
+#include "families/native_safety/hazards.h"
+
+enum { MOST_SIGHTINGS = 96 /* More than there are hazards. */, MOST_MEASURED_STACK = 4 << 20 };
+
+typedef struct {
+    const hazard *what;
+    uint64_t amount;    /* The most bytes asked for at once, or the descriptors left open. */
+    bool interruptible; /* It called this function with SIGPROF unblocked. */
+} sighting;
+
+typedef struct {
+    /* How to make the call. Measuring needs an alternate signal stack that is not in use, and
+     * MOST_MEASURED_STACK bytes of room. */
+    bool block_signals, measure_stack;
+
+    sighting seen[MOST_SIGHTINGS]; /* In the order of their first appearance. */
+    size_t count;
+    size_t stack_bytes;
+} observation;
+
+/* Call this first. */
+bool observation_prepare(fc_problem *problem);
+
+/* The same call, watched. It has more frames, and must be made before the next is prepared. */
+native_call observed_call(const native_request *request, native_call call, observation *into);
+
+/* Adds a hazard unless it is there, and keeps the greater amount. */
+sighting *observation_note(observation *into, const hazard *what, uint64_t amount);
+
+#endif

@@ -1,0 +1,83 @@
+#include "families/native_safety/step_log.h"
+#include "families/native/addresses.h"
+#include "families/native_safety/unwind_tables.h"
+#include "framecheck/figures.h"
+#include "support/memory.h"
+#include "support/text.h"
+
+static const char *const route_names[ROUTES] = {"from the context", "from the handler"};
+
+static const char *const details[ROUTES] = {
+    "Through framecheck_capture_at, with the thread stopped at entry 0.",
+    "From the handler of a signal that arrived at the entry shown with an offset."};
+
+/* `code` is an address in the function whose frame it is. */
+static native_entry entry_for(const shadow_frame *frame, uint64_t code) {
+    if (frame->origin == SHADOW_OUTSIDE)
+        return (native_entry){.gap = MOST_HANDLER_FRAMES + SPARE_ENTRIES};
+    if (frame->origin == SHADOW_INTERRUPTED)
+        return (native_entry){frame->address, .flags = INTERRUPTED_BY_SIGNAL};
+    native_entry entry = {frame->address,
+                          .flags = (frame->set_frame_pointer ? 0 : NATIVE_NO_FRAME_POINTER) |
+                                   (has_unwind_table(code) ? 0 : NATIVE_NO_UNWIND_TABLE)};
+    if (frame->caller->origin == SHADOW_INTERRUPTED) { /* The signal trampoline. */
+        entry.gap = 1;
+        entry.flags |= NATIVE_OPTIONAL;
+    }
+    return entry;
+}
+
+static native_truth truth_at(const logged_step *step, capture_route route, entry_list *entries) {
+    entries->count = 0;
+    if (route == FROM_HANDLER) {
+        PUSH(*entries, (native_entry){.gap = MOST_HANDLER_FRAMES});
+        PUSH(*entries, (native_entry){step->trampoline, .gap = 1, .flags = NATIVE_OPTIONAL});
+    }
+    PUSH(*entries, (native_entry){step->pc, .flags = route == FROM_HANDLER ? INTERRUPTED_BY_SIGNAL
+                                                                           : NATIVE_INTERRUPTED});
+    uint64_t code = step->pc;
+    for (const shadow_frame *frame = step->top;; frame = frame->caller) {
+        PUSH(*entries, entry_for(frame, code));
+        if (frame->origin == SHADOW_OUTSIDE)
+            return (native_truth){entries->items, entries->count};
+        code = frame->address - (frame->origin == SHADOW_CALLED);
+    }
+}
+
+static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault fault, uint64_t pc) {
+    fc_place place = native_describe(pc | NATIVE_INSTRUCTION_MARK);
+    FC_EACH (figure, sheet->figures) {
+        const fc_place *known = figure->where.items;
+        if (known && figure->about == about && same_string(figure->fault, fc_fault_name(fault)) &&
+            known->offset == place.offset && same_string(known->module, place.module) &&
+            same_string(known->name, place.name)) {
+            figure->value++;
+            return;
+        }
+    }
+    fc_figure figure = {
+        .name = FC_WRONG_AT, .about = about, .fault = fc_fault_name(fault), .value = 1};
+    place.name = keep_string(place.name);
+    KEEP_PUSH(figure.where, place);
+    PUSH(sheet->figures, figure);
+}
+
+static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t count,
+                        capture_route route) {
+    entry_list entries = {0};
+    for (const logged_step *step = steps; step < steps + count; step++) {
+        if (!step->answers[route].entries || step->top->switched_stacks)
+            continue;
+        judgement verdict = sheet_judge(sheet, truth_at(step, route, &entries),
+                                        step->answers[route], details[route]);
+        if (verdict.fault && !verdict.limit)
+            count_wrong_at(sheet, route_names[route], verdict.fault, step->pc);
+    }
+    free(entries.items);
+    sheet_add_score(sheet, route_names[route]);
+}
+
+void judge_steps(answer_sheet *sheet, const logged_step *steps, size_t count) {
+    for (capture_route route = 0; route < ROUTES; route++)
+        judge_route(sheet, steps, count, route);
+}
