@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "known/known.h"
 #include "replay/case.h"
+#include "subjects/settings.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "support/problem.h"
@@ -14,7 +15,8 @@
 known_list command_known_faults(const options *given) {
     known_list list = given->words.count ? (known_list){0} : known_shipped();
     fc_problem problem;
-    if (given->known && !known_read(given->known, &list, &problem))
+    const char *path = given->known ? given->known : settings_loaded()->known;
+    if (path && !known_read(path, &list, &problem))
         die_of(&problem);
     return list;
 }

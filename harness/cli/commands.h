@@ -10,9 +10,12 @@
 
 typedef void command_function(const options *given, fc_results *results);
 
-command_function command_run, command_list, command_check, command_diff, command_replay;
+command_function command_run, command_list, command_check, command_diff, command_replay,
+    command_bench, command_gate;
 
-/* Those of --known, and the shipped ones if no subject is named. */
+/* Those of --known or else of the settings, and the shipped ones if no subject is named. */
 known_list command_known_faults(const options *given);
+/* The case flags, with the first --api. */
+timing_pins command_timing_pins(const options *given);
 
 #endif

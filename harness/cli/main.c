@@ -34,6 +34,11 @@ static const command commands[] = {
      "show answers side by side, for one case or the smallest where they differ"},
     {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX, REPORTING | FLAGS_REPLAY, command_replay,
      "run saved or shipped cases, or judge recordings"},
+    {"bench", "[SUBJECT...]", 0, SIZE_MAX,
+     REPORTING | FLAGS_CASE | FLAGS_SEED | FLAGS_BENCH | FLAGS_TIMINGS, command_bench,
+     "measure the time and memory of a capture, by depth and window"},
+    {"gate", "BASE HEAD", 2, 2, GENERATING | FLAGS_KNOWN | FLAGS_GATE, command_gate,
+     "fail if HEAD is wrong where BASE was right, or is slower"},
 };
 /* clang-format on */
 

@@ -86,6 +86,19 @@ static bool read_shard(const flag *row, const char *value, options *into, fc_pro
     return true;
 }
 
+static bool read_threads(const flag *row, const char *value, options *into, fc_problem *problem) {
+    enum { MOST_THREADS = 256 };
+    if (!read_number(row, value, into, problem))
+        return false;
+    return (into->threads >= 1 && into->threads <= MOST_THREADS) ||
+           refuse(problem, "it must be from 1 to %d", MOST_THREADS);
+}
+
+/* These have the same names, less the dashes, in the settings file. */
+static bool read_gate(const flag *row, const char *value, options *into, fc_problem *problem) {
+    return gate_settings_set(&into->gate, row->name + strlen("--"), value, problem);
+}
+
 /* clang-format off */
 static const flag flags[] = {
     {"--shape", "SHAPE", FLAGS_CASE, read_text, AT(check.shape), 0,
@@ -126,6 +139,20 @@ static const flag flags[] = {
      "add interpreters, signal safety and the deepest stacks"},
     {"--out", "DIR", FLAGS_RUN, read_text, AT(out), 0,
      "where to write the reports (default reports/out)"},
+    {"--threads", "N", FLAGS_BENCH, read_threads, AT(threads), 0,
+     "also time 2, 4 and so on up to N threads that capture at once"},
+    {"--threshold", "5%", FLAGS_GATE, read_gate, 0, 0,
+     "the slowdown that is allowed (default 5%)"},
+    {"--metric", "NAME", FLAGS_GATE, read_gate, 0, 0,
+     "time (default), or instructions as counted by Valgrind"},
+    {"--budget", "SECONDS", FLAGS_GATE, read_gate, 0, 0,
+     "how long to keep timing undecided cases (default 2 a case, at most 30)"},
+    {"--inconclusive", "AS", FLAGS_GATE, read_gate, 0, 0,
+     "pass or fail, in place of exit code 3 for an undecided case"},
+    {"--subject", "PATH", FLAGS_GATE, read_text, AT(subject), 0,
+     "BASE and HEAD are git revisions, and this is the subject in each"},
+    {"--build", "COMMAND", FLAGS_GATE, read_text, AT(build), 0,
+     "the shell command that builds --subject in a clone of each revision"},
     {"--config", "FILE", FLAGS_CONFIG, read_text, AT(config), 0,
      "settings (default framecheck.json, if there is one)"},
     {"--json", "FILE", FLAGS_OUTPUT | FLAGS_JSON, read_text, AT(json), 0,
@@ -133,6 +160,8 @@ static const flag flags[] = {
     {"--junit", "FILE", FLAGS_OUTPUT, read_text, AT(junit), 0, "write JUnit XML"},
     {"--markdown", "FILE", FLAGS_OUTPUT, read_text, AT(markdown), 0, "write Markdown"},
     {"--html", "FILE", FLAGS_OUTPUT, read_text, AT(html), 0, "write a self-contained page"},
+    {"--benchmark-json", "FILE", FLAGS_TIMINGS | FLAGS_RUN, read_text, AT(benchmark_json), 0,
+     "write the timings in Google Benchmark's format"},
     {"--help", NULL, ~0U, read_switch, AT(help), 0, "show this help"},
 };
 /* clang-format on */

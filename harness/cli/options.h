@@ -3,6 +3,7 @@
 #define FRAMECHECK_OPTIONS_H
 
 #include "check/check.h"
+#include "gate/gate_settings.h"
 #include <stdio.h>
 
 /* A command accepts the flags of the groups that it names. */
@@ -18,19 +19,23 @@ enum {
     FLAGS_REPLAY = 1 << 8,
     FLAGS_BENCH = 1 << 9,
     FLAGS_GATE = 1 << 10,
-    FLAGS_JSON = 1 << 11
+    FLAGS_JSON = 1 << 11,
+    FLAGS_TIMINGS = 1 << 12 /* --benchmark-json */
 };
 
 typedef struct {
     fc_strings words; /* What is not a flag: subjects or files. */
     bool help;
     const char *config;
-    const char *json, *junit, *markdown, *html, *out;
+    const char *json, *junit, *markdown, *html, *benchmark_json, *out;
     bool has_seed; /* Without it, check.seed is a fresh random one. */
     check_settings check;
     const char *known, *write_known, *save_case;
     const char *as;
     bool all;
+    size_t threads;
+    gate_settings gate;
+    const char *subject, *build;
 } options;
 
 /* Bad usage ends the program. */

@@ -16,6 +16,7 @@ static const struct {
     {offsetof(options, junit), "junit.xml", report_junit},
     {offsetof(options, markdown), "report.md", report_markdown},
     {offsetof(options, html), "report.html", report_html},
+    {offsetof(options, benchmark_json), NULL, report_benchmark_json},
 };
 
 typedef struct {

@@ -89,6 +89,8 @@ void command_run(const options *given, fc_results *results) {
     known_apply(&known, &settings, results);
     if (!interrupted())
         add_example(&subjects, results);
+    if (!interrupted())
+        bench_subjects(&subjects, &(bench_settings){.seed = settings.seed, .brief = true}, results);
     KEEP_PUSH(
         results->notes,
         keep_format("Reports: %s/report.html, results.json, junit.xml, report.md", given->out));

@@ -35,12 +35,12 @@ static void enter(size_t bytes) {
     totals.bytes += bytes;
 }
 
-#define COUNT_AND_FORWARD(function, bytes, refusal, ...)                                  \
+#define COUNT_AND_FORWARD(function, bytes, refusal, ...)                                           \
     static void *remembered;                                                                       \
     __typeof__(function) *next = (__typeof__(function) *)next_function(&remembered, #function);    \
     if (!next)                                                                                     \
         return refusal;                                                                            \
-    enter(bytes);                                                                 \
+    enter(bytes);                                                                                  \
     __auto_type result = next(__VA_ARGS__);                                                        \
     nesting--;                                                                                     \
     return result
@@ -74,11 +74,9 @@ void *valloc(size_t size) {
 }
 
 void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
-    COUNT_AND_FORWARD(mmap, size, MAP_FAILED, address, size, protection, flags, file,
-                      offset);
+    COUNT_AND_FORWARD(mmap, size, MAP_FAILED, address, size, protection, flags, file, offset);
 }
 
 void *mmap64(void *address, size_t size, int protection, int flags, int file, off64_t offset) {
-    COUNT_AND_FORWARD(mmap64, size, MAP_FAILED, address, size, protection, flags, file,
-                      offset);
+    COUNT_AND_FORWARD(mmap64, size, MAP_FAILED, address, size, protection, flags, file, offset);
 }

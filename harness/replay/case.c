@@ -63,6 +63,15 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
     KEEP_PUSH(results->checks, check);
 }
 
+static void measure_case(const saved_case *of, subject *which, fc_replay *replay,
+                         fc_results *results) {
+    cost_outcome outcome = cost_limits_try(&of->cost, which, results);
+    const char *got = outcome.held ? "pass" : "fail";
+    replay->got = outcome.measured ? keep_format("%s: %s", got, outcome.words) : outcome.words;
+    if (outcome.measured)
+        replay->verdict = same_string(got, replay->expected) ? "pass" : "fail";
+}
+
 static fc_replay begin_replay(const saved_case *of, const char *subject_name) {
     return (fc_replay){.name = of->name,
                        .subject = subject_name,
@@ -83,6 +92,8 @@ static void run_on(const saved_case *of, subject *which, const char *expected,
     else if (!expected)
         replay.got =
             keep_format("the case says nothing of %s", which->version ? which->version : "it");
+    else if (of->cost.present)
+        measure_case(of, which, &replay, results);
     else
         check_case(of, which, &replay, results);
     KEEP_PUSH(results->replays, replay);
@@ -109,7 +120,7 @@ static const char *expected_of_stand_in(const saved_case *of, const subject *ins
 }
 
 void case_run(const saved_case *which, subject *instead, fc_results *results) {
-    if (!which->settings.shape) {
+    if (!which->settings.shape && !which->cost.present) {
         fc_replay replay = begin_replay(which, "none");
         replay.got = which->note ? which->note : "it has not been reproduced";
         replay.optional = which->one_of_many;

@@ -3,6 +3,7 @@
 #define FRAMECHECK_CASE_H
 
 #include "check/check.h"
+#include "replay/cost.h"
 
 typedef struct {
     fc_strings versions; /* Prefixes of the version numbers that it is for; empty for any. */
@@ -17,6 +18,7 @@ typedef struct {
 typedef struct {
     const char *path, *name, *title, *link, *basis, *note;
     check_settings settings;
+    cost_limits cost;
     FC_LIST(case_subject) subjects;
     bool one_of_many; /* Found in a folder, so a subject that is not installed is no failure. */
 } saved_case;

@@ -120,7 +120,7 @@ static bool read_basis(const json_t *root, const char **basis, fc_problem *probl
 static bool read_case(const json_t *root, saved_case *into, fc_problem *problem) {
     static const char *const keys[] = {"format",   "title",  "link",  "basis", "note",
                                        "shape",    "skip",   "count", "api",   "after",
-                                       "subjects", "expect", NULL};
+                                       "subjects", "expect", "cost",  NULL};
     if (!input_format(root, CASE_FORMAT, problem) || !input_keys(root, keys, problem) ||
         !input_string(root, "title", &into->title, problem) ||
         !input_string(root, "link", &into->link, problem) ||
@@ -129,7 +129,9 @@ static bool read_case(const json_t *root, saved_case *into, fc_problem *problem)
         return false;
     if (!into->subjects.count && same_string(into->basis, "not-reproduced"))
         return true;
-    return read_query(root, &into->settings, problem);
+    if (!cost_limits_read(root, &into->cost, problem))
+        return false;
+    return into->cost.present || read_query(root, &into->settings, problem);
 }
 
 bool case_parse(const char *path, const char *content, saved_case *parsed, fc_problem *problem) {

@@ -84,8 +84,17 @@ static bool read_subjects(const json_t *all, fc_problem *problem) {
     return true;
 }
 
+static bool read_gate(const json_t *root, fc_problem *problem) {
+    const json_t *gate = input_get(root, "gate");
+    if (!input_string(root, "known", &loaded.known, problem))
+        return false;
+    if (loaded.known)
+        loaded.known = path_beside(loaded.path, loaded.known);
+    return !gate || gate_settings_read(gate, &loaded.gate, problem) || problem_at(problem, "gate");
+}
+
 bool settings_load(const char *path, fc_problem *problem) {
-    static const char *const keys[] = {"format", "subjects", NULL};
+    static const char *const keys[] = {"format", "subjects", "known", "gate", NULL};
     static const char usual[] = "framecheck.json";
     loaded = (user_settings){.path = path ? path : file_exists(usual) ? usual : NULL};
     if (!loaded.path)
@@ -94,7 +103,7 @@ bool settings_load(const char *path, fc_problem *problem) {
     if (!root)
         return false;
     bool fine = input_format(root, SETTINGS_FORMAT, problem) && input_keys(root, keys, problem) &&
-                read_subjects(input_get(root, "subjects"), problem);
+                read_subjects(input_get(root, "subjects"), problem) && read_gate(root, problem);
     json_decref(root);
     FC_EACH (named, loaded.subjects)
         named->details.config = path;

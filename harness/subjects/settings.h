@@ -2,6 +2,7 @@
 #ifndef FRAMECHECK_SETTINGS_H
 #define FRAMECHECK_SETTINGS_H
 
+#include "gate/gate_settings.h"
 #include "subjects/subject.h"
 
 /* A subject with a name of its own. `details` holds all but what `word` stands for. */
@@ -13,6 +14,8 @@ typedef struct {
 typedef struct {
     const char *path; /* Null if there is no file. */
     FC_LIST(named_subject) subjects;
+    const char *known; /* A file of known faults, or null. */
+    gate_settings gate;
 } user_settings;
 
 /* Reads `path`, or framecheck.json in the current folder if `path` is null and there is one. */

@@ -1,6 +1,7 @@
 #include "timing/statistics.h"
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 static int ascending(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -54,21 +55,28 @@ const char *ratio_verdict(estimate ratio, double threshold) {
 
 double growth_exponent(double shallow_depth, double shallow_cost, double deep_depth,
                        double deep_cost) {
-    /* In nanoseconds or instructions alike, so little is rounding, and must not look like growth.
-     */
+    /* Below this, in nanoseconds or instructions, a cost is mostly error. */
     const double least_cost = 2;
     return log(fmax(deep_cost, least_cost) / fmax(shallow_cost, least_cost)) /
            log(deep_depth / shallow_depth);
 }
 
+/* Leaving a cache steepens a line, so each class reaches further up than down. */
+static const struct {
+    double below;
+    const char *name;
+} classes[] = {{0.35, "constant"}, {0.65, "sublinear"}, {1.6, "linear"}, {2.6, "quadratic"}};
+
 const char *growth_class(double exponent) {
-    /* Leaving a cache steepens a line, so each class reaches further up than down. */
-    static const struct {
-        double below;
-        const char *name;
-    } classes[] = {{0.35, "constant"}, {0.65, "sublinear"}, {1.6, "linear"}, {2.6, "quadratic"}};
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
         if (exponent < classes[i].below)
             return classes[i].name;
     return "cubic or worse";
+}
+
+double growth_class_limit(const char *name) {
+    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
+        if (strcasecmp(name, classes[i].name) == 0)
+            return classes[i].below;
+    return NAN;
 }

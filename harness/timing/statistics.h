@@ -27,5 +27,7 @@ double growth_exponent(double shallow_depth, double shallow_cost, double deep_de
                        double deep_cost);
 /* "constant", "sublinear", "linear", "quadratic" or "cubic or worse". */
 const char *growth_class(double exponent);
+/* The exponent at which the next class begins; NAN for the last class or an unknown name. */
+double growth_class_limit(const char *name);
 
 #endif

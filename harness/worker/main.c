@@ -16,18 +16,24 @@ void worker_shorten_stack(size_t bytes) {
     mprotect(request_stack, WORKER_STACK_BYTES - bytes, PROT_NONE);
 }
 
-static void *serve_on_this_thread(void *unused) {
-    (void)unused;
+static void *serve_on_this_thread(void *request_file) {
     crash_handlers_install();
+    if (request_file)
+        serve_file(request_file);
     serve_requests();
 }
 
-int main(void) {
+static shared_memory *join_supervisor(void) {
     for (int descriptor = SOCKET_DESCRIPTOR; descriptor <= LEDGER_DESCRIPTOR; descriptor++)
         if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0)
             die(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
-    worker_shared =
-        pages_map_file(NULL, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
+    return pages_map_file(NULL, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
+}
+
+int main(int count, char **arguments) {
+    static shared_memory unshared;
+    char *request_file = count == 2 ? arguments[1] : NULL;
+    worker_shared = request_file ? &unshared : join_supervisor();
     /* What a subject prints just before it crashes belongs in the finding. */
     setvbuf(stdout, NULL, _IONBF, 0);
 
@@ -37,7 +43,7 @@ int main(void) {
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, request_stack, WORKER_STACK_BYTES);
-    if (pthread_create(&thread, &attributes, serve_on_this_thread, NULL) != 0)
+    if (pthread_create(&thread, &attributes, serve_on_this_thread, request_file) != 0)
         die(FC_EXIT_UNSURE, "the worker cannot start a thread");
     hang_monitor_install();
     return pthread_join(thread, NULL);

@@ -28,9 +28,13 @@ typedef json_t *request_handler(worker_session *session, const json_t *request,
  * overflow where they would in an ordinary thread. */
 void worker_shorten_stack(size_t bytes);
 
-request_handler serve_open, serve_batch, serve_probe;
+request_handler serve_open, serve_batch, serve_probe, serve_timing, serve_threads, serve_once;
 
+/* Takes requests from the supervisor. */
 _Noreturn void serve_requests(void);
+/* Takes them from a file, one a line, and drops the replies, so that a whole process can be timed.
+ */
+_Noreturn void serve_file(const char *path);
 
 /* For a request that holds a conversation, as one that keeps a stack alive between turns does.
  * serve_send takes over the message; serve_receive ends the process when the supervisor has gone.

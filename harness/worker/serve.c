@@ -2,15 +2,15 @@
 #include "protocol/wire.h"
 #include "support/problem.h"
 #include "worker/requests.h"
+#include <fcntl.h>
 #include <unistd.h>
 
 static const struct {
     const char *name;
     request_handler *handle;
 } requests[] = {
-    {"open", serve_open},
-    {"batch", serve_batch},
-    {"probe", serve_probe},
+    {"open", serve_open},     {"batch", serve_batch},     {"probe", serve_probe},
+    {"timing", serve_timing}, {"threads", serve_threads}, {"once", serve_once},
 };
 
 /* Without exit handlers: a subject's could hang or crash, and nobody is listening any more. */
@@ -55,4 +55,19 @@ void serve_requests(void) {
         }
         serve_send(reply);
     }
+}
+
+void serve_file(const char *path) {
+    static worker_session session;
+    static fc_problem problem;
+    static text pending;
+    session.activity = &worker_shared->activity;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        die(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
+    while (wire_read(file, &pending))
+        for (json_t *request; (request = wire_take(&pending));)
+            if (!handle(&session, request, &problem))
+                die_of(&problem);
+    leave();
 }

@@ -1,0 +1,98 @@
+/* framecheck gate */
+#include "gate/gate.h"
+#include "cli/commands.h"
+#include "gate/revisions.h"
+#include "subjects/settings.h"
+#include "support/interrupt.h"
+#include "support/memory.h"
+#include "support/problem.h"
+#include "support/text.h"
+
+static subject *one_subject(const char *word, const char *beside) {
+    subject_list named = {0};
+    fc_problem problem;
+    if (!subjects_add(&named, word, beside, &problem)) {
+        if (ends_with(word, ".json"))
+            refuse(&problem,
+                   "%s: saved timings are never a baseline, as no two runs meet the same machine; "
+                   "name the subject itself",
+                   word);
+        die_of(&problem);
+    }
+    if (named.count != 1)
+        die(FC_EXIT_BAD_INPUT, "'%s' matches %zu; BASE and HEAD are one subject each", word,
+            named.count);
+    named.items[0]->optional = false;
+    return named.items[0];
+}
+
+static subject *subject_at(const options *given, const char *revision, const char *commit,
+                           const char *side, fc_results *results) {
+    const char *folder = NULL;
+    fc_problem problem;
+    if (!revision_build(commit, side, given->build, &folder, &problem)) {
+        problem_at(&problem, "building %s", revision);
+        problem.unavailable |= interrupted();
+        die_of(&problem);
+    }
+    subject *built = one_subject(given->subject, keep_format("%s/.", folder));
+    const char *file = built->source ? built->source : built->path;
+    if (!starts_with(file, folder))
+        die(FC_EXIT_BAD_INPUT,
+            "--subject: '%s' is not a file of %s, so both sides would be the same", given->subject,
+            revision);
+    KEEP_PUSH(results->notes, keep_format("%s is %s, commit %.12s.", side, revision, commit));
+    built->name = given->subject;
+    return built;
+}
+
+static subject_list subjects_at_revisions(const options *given, fc_results *results) {
+    const char *const *revisions = given->words.items, *commits[2] = {0};
+    subject_list pair = {0};
+    fc_problem problem;
+    for (size_t i = 0; i < FC_COUNT(commits); i++)
+        if (!revision_resolve(revisions[i], &commits[i], &problem))
+            die_of(&problem);
+    subject *base = subject_at(given, revisions[0], commits[0], "base", results);
+    subject *head = subject_at(given, revisions[1], commits[1], "head", results);
+    /* Head keeps the plain name, which reproducers and known faults use. */
+    base->name = keep_format("%s at %s", given->subject, revisions[0]);
+    KEEP_PUSH(pair, base);
+    KEEP_PUSH(pair, head);
+    return pair;
+}
+
+static subject_list base_and_head(const options *given, fc_results *results) {
+    if (given->subject)
+        return subjects_at_revisions(given, results);
+    if (given->build)
+        die(FC_EXIT_BAD_INPUT, "--build needs --subject, the file that it builds");
+    subject_list pair = {0};
+    FC_EACH (word, given->words)
+        KEEP_PUSH(pair, one_subject(*word, NULL));
+    return pair;
+}
+
+/* Case flags take the place of the file's cases, once for each API that they name. */
+static gate_settings settings_for(const options *given) {
+    gate_settings flags = given->gate;
+    gate_case pinned = {.pins = command_timing_pins(given)};
+    FC_EACH (api, given->check.apis) {
+        pinned.pins.api = *api;
+        KEEP_PUSH(flags.cases, pinned);
+    }
+    if (!pinned.pins.api && (pinned.pins.shape || pinned.pins.has_skip || pinned.pins.has_count))
+        KEEP_PUSH(flags.cases, pinned);
+    return gate_settings_merge(&settings_loaded()->gate, &flags);
+}
+
+void command_gate(const options *given, fc_results *results) {
+    known_list known = command_known_faults(given);
+    gate_settings settings = settings_for(given);
+    results->inconclusive_passes = same_string(settings.inconclusive, "pass");
+    results->inconclusive_fails = same_string(settings.inconclusive, "fail");
+    subject_list pair = base_and_head(given, results);
+    subjects_prepare(&pair);
+    gate_subjects(pair.items[0], pair.items[1], &given->check, &settings, results);
+    known_apply(&known, &given->check, results);
+}

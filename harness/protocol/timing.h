@@ -1,0 +1,35 @@
+/* What the supervisor and a worker agree on for timing.
+ *
+ * The request "timing" names a shape and a query, and opens a conversation on that live stack. Each
+ * further message is one of the steps in worker/timing/steps.c, until "leave". */
+#ifndef FRAMECHECK_PROTOCOL_TIMING_H
+#define FRAMECHECK_PROTOCOL_TIMING_H
+
+#include "protocol/wire.h"
+#include <math.h>
+
+/* The seconds after which a timed loop counts as a hang. */
+#define TIMING_PATIENCE 20.0
+
+/* Callgrind writes out its counts whenever the worker enters the function of this name. */
+#define INSTRUCTION_MARK "framecheck_instruction_mark"
+
+/* The untimed loop before a turn, which wins the caches back from the process that had the core. */
+static inline size_t warm_up_captures(size_t times) {
+    return times > 1 ? (times + 3) / 4 : 0;
+}
+
+/* JSON has no NAN, so an absent figure travels as null. */
+static inline json_t *figure_to_json(double figure) {
+    return isfinite(figure) ? json_real(figure) : json_null();
+}
+
+static inline double figure_from_json(const json_t *value) {
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static inline double figure_at(const json_t *message, const char *key) {
+    return figure_from_json(json_object_get(message, key));
+}
+
+#endif

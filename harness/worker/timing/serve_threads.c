@@ -1,0 +1,117 @@
+/* The request "threads": several threads capture at once, each on a stack of its own. */
+#include "support/memory.h"
+#include "support/problem.h"
+#include "worker/timing/timed_case.h"
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+/* The first loop warms up. Every thread goes on past its timed loops until all have done theirs,
+ * so that no timed loop runs with fewer rivals than was asked. */
+enum { TIMED_LOOPS = 3 };
+
+typedef struct {
+    const fc_family *family;
+    timed_case wanted;
+    uint64_t times;
+    bool control;
+    atomic_size_t cold, unfinished;
+    atomic_bool abandoned;
+} crew;
+
+typedef struct {
+    fc_driver driver; /* First, so that a driver is its member. */
+    fc_activity activity;
+    crew *all;
+    pthread_t thread;
+    atomic_bool warm;
+    bool counting, built;
+    size_t loops;
+    double ns;
+    fc_problem problem;
+} crew_member;
+
+static bool next_order(fc_driver *driver, fc_order *order) {
+    crew_member *self = (crew_member *)driver;
+    crew *all = self->all;
+    self->counting = all->cold == 0 && self->loops < TIMED_LOOPS;
+    *order = (fc_order){FC_REPEAT, &all->wanted.query, 1, all->times, all->control};
+    return all->unfinished > 0 && !all->abandoned;
+}
+
+static void note_cost(fc_driver *driver, fc_cost cost) {
+    crew_member *self = (crew_member *)driver;
+    if (!self->warm)
+        self->all->cold--;
+    self->warm = true;
+    if (!self->counting)
+        return;
+    self->ns += cost.ns;
+    if (++self->loops == TIMED_LOOPS)
+        self->all->unfinished--;
+}
+
+/* A member that cannot work must not keep the others waiting. */
+static void give_up(crew_member *self) {
+    self->all->cold -= !self->warm;
+    self->all->unfinished -= self->loops < TIMED_LOOPS;
+    self->warm = true;
+}
+
+static void *work(void *member) {
+    crew_member *self = member;
+    self->built = self->all->family->run(&self->all->wanted.shape, &self->driver, &self->problem);
+    if (!self->built)
+        give_up(self);
+    return NULL;
+}
+
+static bool start(crew_member *member, crew *all) {
+    member->all = all;
+    member->driver =
+        (fc_driver){.next = next_order, .timed = note_cost, .activity = &member->activity};
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    bool started = pthread_create(&member->thread, &attributes, work, member) == 0;
+    pthread_attr_destroy(&attributes);
+    /* Stacks are built one at a time, so that a family needs no locks to build them. */
+    while (started && !member->warm)
+        sched_yield();
+    return started || cannot(&member->problem, "cannot start another thread");
+}
+
+/* The mean over the threads, for one capture; NAN after a problem. */
+static double time_together(crew *all, size_t threads, fc_problem *problem) {
+    crew_member *members = heap_zeroed(threads, sizeof *members);
+    all->cold = all->unfinished = threads;
+    size_t started = 0;
+    while (started < threads && start(&members[started], all))
+        started++;
+    all->abandoned = started < threads;
+    double ns = 0;
+    for (size_t i = 0; i < started; i++)
+        pthread_join(members[i].thread, NULL);
+    for (size_t i = 0; i < threads && !isnan(ns); i++) {
+        ns = members[i].built ? ns + members[i].ns : NAN;
+        if (!members[i].built)
+            *problem = members[i].problem;
+    }
+    free(members);
+    return ns / (double)(threads * TIMED_LOOPS * all->times);
+}
+
+json_t *serve_threads(worker_session *session, const json_t *request, fc_problem *problem) {
+    crew all = {.family = session->family, .times = get_size(request, "times")};
+    size_t threads = get_size(request, "threads");
+    if (!timed_case_read(session, request, &all.wanted, problem))
+        return NULL;
+    fc_enter_subject(session->activity, 0);
+    double ns = time_together(&all, threads, problem);
+    fc_leave_subject(session->activity);
+    all.control = true;
+    ns -= time_together(&all, threads, problem);
+    free(all.wanted.shape.items);
+    json_int_t captures = (json_int_t)(threads * TIMED_LOOPS * all.times);
+    return isnan(ns) ? NULL : json_pack("{sf sI}", "ns", ns, "captures", captures);
+}

@@ -1,0 +1,123 @@
+#include "worker/timing/stage.h"
+#include "protocol/timing.h"
+#include "support/clock.h"
+#include "support/memory.h"
+#include <math.h>
+#include <sys/resource.h>
+
+enum { SCRIPT_STACK_BYTES = 1 << 20 };
+
+struct stage {
+    fc_driver driver; /* First, so that a driver is its stage. */
+    worker_session *session;
+    fc_query query;
+    void (*script)(stage *on);
+    void *script_stack;
+    ucontext_t family_side, script_side;
+    bool script_started;
+    fc_order order;
+    size_t orders_left;
+    fc_cost *next_cost;
+    stage_answer answer;
+};
+
+/* makecontext cannot pass a pointer. */
+static stage *starting;
+
+static void run_script(void) {
+    starting->script(starting);
+}
+
+static void prepare_script(stage *self) {
+    getcontext(&self->script_side);
+    self->script_side.uc_stack.ss_sp = self->script_stack;
+    self->script_side.uc_stack.ss_size = SCRIPT_STACK_BYTES;
+    self->script_side.uc_link = &self->family_side;
+    makecontext(&self->script_side, run_script, 0);
+    self->script_started = true;
+    starting = self;
+}
+
+static bool next_order(fc_driver *driver, fc_order *order) {
+    stage *self = (stage *)driver;
+    if (!self->script_started)
+        prepare_script(self);
+    if (self->orders_left == 0)
+        swapcontext(&self->family_side, &self->script_side);
+    if (self->orders_left == 0)
+        return false;
+    self->orders_left--;
+    *order = self->order;
+    return true;
+}
+
+static void note_answer(fc_driver *driver, const fc_outcome *outcome) {
+    stage *self = (stage *)driver;
+    const worker_session *session = self->session;
+    self->answer.answered = true;
+    if (!outcome->instead && outcome->expected.count > 0)
+        self->answer.entries = (size_t)outcome->expected.count;
+    if (self->answer.verdict.fault == FC_NO_FAULT)
+        self->answer.verdict =
+            judge_outcome(session->family, &session->target.traits,
+                          outcome->instead ? *outcome->instead : self->query, outcome);
+}
+
+static void note_cost(fc_driver *driver, fc_cost cost) {
+    *((stage *)driver)->next_cost++ = cost;
+}
+
+bool stage_run(worker_session *session, const fc_shape *shape, fc_query query,
+               void (*script)(stage *on), fc_problem *problem) {
+    stage self = {.driver = {.next = next_order,
+                             .answered = note_answer,
+                             .timed = note_cost,
+                             .activity = session->activity,
+                             .patience = TIMING_PATIENCE},
+                  .session = session,
+                  .query = query,
+                  .script = script,
+                  .script_stack = heap_zeroed(1, SCRIPT_STACK_BYTES)};
+    bool built = session->family->run(shape, &self.driver, problem);
+    free(self.script_stack);
+    return built;
+}
+
+const worker_session *stage_session(const stage *on) {
+    return on->session;
+}
+
+static void give_orders(stage *on, fc_order order, size_t how_many) {
+    on->order = order;
+    on->order.queries = &on->query;
+    on->order.query_count = 1;
+    on->orders_left = how_many;
+    swapcontext(&on->script_side, &on->family_side);
+}
+
+stage_answer stage_ask(stage *on) {
+    on->answer = (stage_answer){0};
+    give_orders(on, (fc_order){.action = FC_ASK}, 1);
+    return on->answer;
+}
+
+void stage_repeat(stage *on, uint64_t times, bool control, fc_cost *costs, size_t rounds) {
+    for (size_t i = 0; i < rounds; i++)
+        costs[i] = (fc_cost){NAN, NAN};
+    on->next_cost = costs;
+    give_orders(on, (fc_order){.action = FC_REPEAT, .times = times, .control = control}, rounds);
+}
+
+double stage_time(stage *on, uint64_t times, bool control) {
+    struct rusage before, after;
+    fc_cost cost;
+    getrusage(RUSAGE_THREAD, &before);
+    double started = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    stage_repeat(on, times, control, &cost, 1);
+    double cpu_ns = (clock_seconds(CLOCK_THREAD_CPUTIME_ID) - started) * 1e9;
+    getrusage(RUSAGE_THREAD, &after);
+    /* A capture that sleeps or waits for a lock pays for that itself. */
+    bool only_preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
+    bool on_this_thread = on->session->family->plugin_symbol != NULL;
+    return on_this_thread && only_preempted && cpu_ns < cost.ns ? cpu_ns : cost.ns;
+}

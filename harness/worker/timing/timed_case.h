@@ -1,0 +1,23 @@
+/* The stack and query that a timing request names. */
+#ifndef FRAMECHECK_TIMED_CASE_H
+#define FRAMECHECK_TIMED_CASE_H
+
+#include "protocol/timing.h"
+#include "shapes/shapes.h"
+#include "worker/requests.h"
+
+typedef struct {
+    fc_shape shape; /* On the heap. */
+    fc_query query;
+} timed_case;
+
+static inline bool timed_case_read(const worker_session *session, const json_t *request,
+                                   timed_case *wanted, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = &session->opened.vocabulary;
+    fc_call call = decode_call(request);
+    wanted->query = (fc_query){.skip = call.skip, .count = call.count};
+    return vocabulary_find_api(vocabulary, call.api, &wanted->query.api, problem) &&
+           shape_parse(vocabulary, call.shape, &wanted->shape, problem);
+}
+
+#endif

@@ -1,0 +1,208 @@
+"""gate: correctness first, then time, instructions, growth and allocations."""
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from costs import ONE_CASE, comparisons, costly, only
+from helpers import ROOT, execute, need_program, run
+
+# Wide enough that no load on the machine decides a test.
+LENIENT = ("--threshold", "100%")
+TOP = ("--skip", 1, "--count", 1, "--frames", "method")
+INSTRUCTIONS = ("--metric", "instructions")
+
+
+def test_a_copy_passes_with_an_interval():
+    result = run("gate", costly("base"), costly("head"), *ONE_CASE, *LENIENT, expect=0)
+    row = only(result.json["comparisons"])
+    assert row["verdict"] == "same" and row["pairs"] >= 10
+    assert row["ratio_low"] <= row["ratio"] <= row["ratio_high"] <= 2
+    assert {"cpu", "compiler", "glibc", "google-benchmark"} <= set(result.json["machine"])
+
+
+@pytest.mark.parametrize("base, head, verdict, code", [
+    ("spin(1000)", "spin(5000)", "slower", 1), ("spin(5000)", "spin(1000)", "faster", 0),
+    ("spin(1000)", "usleep(50)", "slower", 1)])
+def test_two_builds_with_one_soname(base, head, verdict, code):
+    libraries = [costly(f"{side}/libmine", work, "-Wl,-soname,libmine.so")
+                 for side, work in (("base", base), ("head", head))]
+    result = run("gate", *libraries, *ONE_CASE, expect=code)
+    assert only(result.json["comparisons"])["verdict"] == verdict
+
+
+def test_full_then_slice_fails_on_growth_and_on_allocation():
+    result = run("gate", "vm/innermost-outward", "vm/full-then-slice", *LENIENT,
+                 "--inconclusive", "pass", "--budget", 20, expect=1)
+    assert not result.findings
+    assert "(1,1) went from constant to linear" in result.stdout
+    assert [row["verdict"] for row in comparisons(result, "growth")] == ["slower", "same", "same"]
+    assert {row["verdict"] for row in comparisons(result, "allocations")} == {"slower"}
+
+
+def test_a_faster_head_fails_on_correctness():
+    result = run("gate", "vm/full-then-slice", "vm/ruby-3.0.0", "--budget", 0.5, expect=1)
+    assert "missing-frame" in result.faults
+    assert "were not compared where base is right and head is wrong" in result.stdout
+
+
+def test_growth_fails_though_every_stack_got_faster():
+    result = run("gate", costly("base", "spin(60000)"), costly("head", "spin(depth / 10)"), *TOP,
+                 expect=1)
+    assert {row["verdict"] for row in comparisons(result, "time")} == {"faster"}
+    assert only(comparisons(result, "growth"))["verdict"] == "slower"
+
+
+def test_dropping_a_fixed_cost_is_not_growth():
+    base, head = costly("base", "spin(100000 + depth / 10)"), costly("head", "spin(depth / 10)")
+    assert only(comparisons(run("gate", base, head, *TOP, expect=0), "growth"))["verdict"] == "same"
+
+
+@pytest.mark.parametrize("base, head, verdict", [
+    ("", "free(block = malloc(8))", "slower"),
+    ("", "if (calls % 10 == 0) free(block = malloc(8))", "slower"),
+    ("free(block = malloc(8))", "free(block = malloc(65536))", "slower"),
+    ("free(block = malloc(8))", "free(block = malloc(16))", "same"),
+    ("free(block = malloc(8))", "", "faster")])
+def test_allocations(base, head, verdict):
+    result = run("gate", costly("base", base), costly("head", head), *ONE_CASE,
+                 "--threshold", "10000%", expect=int(verdict == "slower"))
+    assert only(comparisons(result, "allocations"))["verdict"] == verdict
+
+
+@pytest.mark.parametrize("flags, code", [((), 3), (("--inconclusive", "pass"), 0),
+                                         (("--inconclusive", "fail"), 1)])
+def test_could_not_tell_is_its_own_verdict(flags, code):
+    result = run("gate", "vm/counted-skip", "vm/counted-skip", *ONE_CASE, "--budget", 0.001, *flags,
+                 expect=code)
+    assert only(result.json["comparisons"])["verdict"] == "inconclusive"
+
+
+@pytest.mark.parametrize("before, fault", [("if (calls > 100) return 0", "missing-frame"),
+                                           ("if (calls == 20000) abort()", "crash")])
+def test_a_fault_that_only_timing_meets_is_a_finding(before, fault):
+    result = run("gate", costly("base"), costly("head", before), *ONE_CASE, expect=1)
+    assert result.faults == {fault}
+
+
+def test_a_fix_passes_and_says_what_was_not_compared():
+    result = run("gate", "vm/ruby-3.0.0", "vm/counted-skip", "--shape", "method hidden",
+                 "--count", 1, expect=0)
+    assert "not compared where base is wrong (missing-frame) and head is right" in result.stdout
+
+
+def test_a_shared_fault_is_listed_and_does_not_fail():
+    result = run("gate", "vm/ruby-3.0.0", "vm/ruby-3.0.0", "--shape", "method*50 hidden",
+                 "--count", 1, *LENIENT, expect=0)
+    assert only(result.findings)["shared"]
+
+
+def test_instructions_are_exact_and_of_the_capture_alone():
+    need_program("valgrind")
+    setup = "if (calls == 1) spin(99999); "
+    base = costly("base", '__asm__ volatile("nop")')
+    head = costly("head", '__asm__ volatile("nop; nop; nop; nop; nop")')
+    result = run("gate", base, head, *ONE_CASE, *INSTRUCTIONS, "--threshold", "0.5%", expect=1)
+    row = only(result.json["comparisons"])
+    assert row["head_value"] - row["base_value"] == 4 and row["base_value"] < 800
+    assert "does not see time in the kernel" in result.stdout
+    result = run("gate", costly("a", setup), costly("b", setup), *ONE_CASE, *INSTRUCTIONS,
+                 "--threshold", "0%", expect=0)
+    assert only(result.json["comparisons"])["head_value"] < 800
+
+
+def test_instructions_of_a_library_with_dwarf_5():
+    need_program("valgrind")
+    library = costly("mine", "", "-gdwarf-5", compiler=need_program("clang"))
+    result = run("gate", library, library, *ONE_CASE, *INSTRUCTIONS, expect=0)
+    assert only(result.json["comparisons"])["ratio"] == 1
+
+
+def test_a_death_under_valgrind_alone_is_not_a_finding():
+    need_program("valgrind")
+    head = costly("head", 'if (getenv("LD_PRELOAD") && __builtin_strstr(getenv("LD_PRELOAD"), '
+                          '"vgpreload")) abort()')
+    result = run("gate", costly("base"), head, *ONE_CASE, *INSTRUCTIONS, expect=3)
+    assert not result.findings and "under Valgrind" in result.stdout
+
+
+def test_without_valgrind_the_gate_cannot_tell():
+    result = run("gate", "vm/counted-skip", "vm/counted-skip", *ONE_CASE, *INSTRUCTIONS,
+                 env={"PATH": "/nonexistent"}, expect=3)
+    assert "needs valgrind" in result.output
+
+
+def settings(**content):
+    Path("framecheck.json").write_text(json.dumps(content))
+
+
+def test_the_settings_file_gives_cases_and_thresholds_and_flags_override_it():
+    base, head = costly("base", "spin(1000)"), costly("head", "spin(3000)")
+    settings(gate={"threshold": "900%", "cases": [
+        {"shape": "method*3", "skip": 1, "count": 1},
+        {"shape": "cfunc", "count": "all", "threshold": "10%"}]})
+    quick = ("--exhaustive", 2)
+    rows = run("gate", base, head, *quick, expect=1).json["comparisons"]
+    assert [(row["shape"], row["verdict"]) for row in rows] == [("method*3", "same"),
+                                                                ("cfunc", "slower")]
+    run("gate", base, head, *quick, "--threshold", "900%", expect=0)
+    assert only(run("gate", base, head, *ONE_CASE, expect=0).json["comparisons"])["threshold"] == 9
+
+
+def test_the_settings_file_gives_known_faults():
+    case = ("--shape", "method hidden", "--count", 1)
+    run("check", "vm/ruby-3.0.0", *case, "--write-known", "known.json")
+    run("gate", "vm/counted-skip", "vm/ruby-3.0.0", *case, expect=1)
+    settings(known="known.json")
+    assert only(run("gate", "vm/counted-skip", "vm/ruby-3.0.0", *case, expect=0).findings)["known"]
+
+
+@pytest.mark.parametrize("gate, cause", [
+    ({"treshold": "2%"}, "threshold"), ({"threshold": 2}, "percentage"),
+    ({"cases": [{"shap": "method"}]}, "case 1"), ({"cases": [{"shape": "metod"}]}, "method"),
+    ({"metric": "cycles"}, "cycles"), ([], "gate")])
+def test_bad_settings(gate, cause):
+    settings(gate=gate)
+    assert cause in run("gate", "vm/counted-skip", "vm/counted-skip", expect=2).stderr
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (("vm/counted-skip",), "BASE and HEAD"), (("vm/*", "vm/counted-skip"), "one subject"),
+    (("vm/counted-skip", "native/libgcc"), "one family"),
+    (("results.json", "vm/counted-skip"), "saved timings"),
+    *[(("vm/counted-skip", "vm/counted-skip", flag, value), flag) for flag, value in [
+        ("--threshold", "0.05"), ("--threshold", "-1%"), ("--threshold", "nan%"),
+        ("--budget", "0"), ("--metric", "cycles"), ("--inconclusive", "maybe"),
+        ("--build", "make")]]])
+def test_bad_usage(arguments, cause):
+    assert cause in run("gate", *arguments, expect=2).stderr
+
+
+def git(*words):
+    return execute(need_program("git"), "-c", "user.name=test", "-c", "user.email=test@invalid",
+                   *words, expect=0).stdout
+
+
+@pytest.fixture
+def history():
+    git("init", "--quiet")
+    for algorithm in ("innermost-outward", "full-then-slice"):
+        shutil.copy(ROOT / f"algorithms/vm/{algorithm}.c", "mine.c")
+        git("add", "mine.c")
+        git("commit", "--quiet", "--message", algorithm)
+
+
+def test_two_git_revisions(history):
+    build = ("--build", f"cc -O2 -shared -fPIC -I'{ROOT}/include' mine.c -o mine.so")
+    result = run("gate", "HEAD~", "HEAD", *build, "--subject", "mine.so", *ONE_CASE, *LENIENT,
+                 expect=1)
+    assert only(comparisons(result, "allocations"))["verdict"] == "slower"
+    assert git("status", "--porcelain") == ""
+
+
+def test_a_bad_revision_or_build_is_bad_input(history):
+    assert "'nope'" in run("gate", "nope", "HEAD", "--subject", "mine.c", expect=2).stderr
+    failed = run("gate", "HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
+                 expect=2)
+    assert "no rule" in failed.stderr and "code 7" in failed.stderr
