@@ -36,6 +36,17 @@ bool causes_within(const fc_shape *wanted, const fc_shape *among) {
     return true;
 }
 
+fc_shape causes_with_likenesses(const fc_vocabulary *vocabulary, const fc_shape *causes) {
+    fc_shape all = {0};
+    FC_EACH (cause, *causes) {
+        const uint16_t *like = vocabulary->kinds[cause->kind].like;
+        KEEP_PUSH(all, *cause);
+        for (size_t i = 0; i < FC_KIND_LIKENESSES && like[i]; i++)
+            KEEP_PUSH(all, (fc_link){.kind = like[i]});
+    }
+    return all;
+}
+
 fc_strings causes_names(const fc_vocabulary *vocabulary, const fc_shape *causes) {
     fc_strings names = {0};
     FC_EACH (cause, *causes)

@@ -9,6 +9,8 @@
 fc_shape causes_of(const fc_shape *shape);
 /* Whether each of `wanted` is in `among`, with at least its attributes. */
 bool causes_within(const fc_shape *wanted, const fc_shape *among);
+/* The causes and the kinds that they are like, in kept memory. */
+fc_shape causes_with_likenesses(const fc_vocabulary *vocabulary, const fc_shape *causes);
 /* Such as "hidden" or "plain:same". */
 fc_strings causes_names(const fc_vocabulary *vocabulary, const fc_shape *causes);
 

@@ -22,9 +22,16 @@ typedef struct {
     FC_LIST(uint64_t) signatures;
 } sorter;
 
-static int compare_sightings(const void *left, const void *right) {
-    const sighting *a = left, *b = right;
+typedef struct {
+    const sighting *seen;
+    size_t last_kind; /* The least simple in its stack. */
+} ranked;
+
+static int compare_ranked(const void *left, const void *right) {
+    const ranked *first = left, *second = right;
+    const sighting *a = first->seen, *b = second->seen;
     const size_t keys[][2] = {{a->failure.depth, b->failure.depth},
+                              {first->last_kind, second->last_kind},
                               {a->batch, b->batch},
                               {a->failure.trial, b->failure.trial},
                               {a->failure.query, b->failure.query},
@@ -40,12 +47,17 @@ static void add_api(const sorter *self, inquiry *to, size_t api) {
         strings_add_once(&to->finding.apis, vocabulary_api_group(self->vocabulary, api));
 }
 
+static bool lists_api(const sorter *self, const inquiry *earlier, size_t api) {
+    const char *group = vocabulary_api_group(self->vocabulary, api);
+    return strings_contain(&earlier->finding.apis, group) ||
+           same_string(group,
+                       vocabulary_api_group(self->vocabulary, earlier->suspect.call.query.api));
+}
+
 /* Another function shows the same fault if it fails on the finding's own stack. */
 static bool covers_api(const sorter *self, inquiry *earlier, fc_query query) {
     suspect *it = &earlier->suspect;
-    const char *group = vocabulary_api_group(self->vocabulary, query.api);
-    if (same_string(group, vocabulary_api_group(self->vocabulary, it->call.query.api)) ||
-        strings_contain(&earlier->finding.apis, group))
+    if (lists_api(self, earlier, query.api))
         return true;
     candidate own_window = {it->call.shape, {it->call.query.skip, it->call.query.count, query.api}};
     if (!suspect_shows(it, &own_window) && !suspect_shows(it, &(candidate){it->call.shape, query}))
@@ -78,7 +90,8 @@ static bool explains(sorter *self, inquiry *earlier, const sighting *seen, const
         return false;
     if (earlier->outcome == INQUIRY_UNREPEATABLE || interrupted())
         return interrupted() || !suspect_shows(&earlier->suspect, failing);
-    if (!causes_within(&earlier->causes, kinds) || !covers_api(self, earlier, failing->query))
+    fc_shape suspects = causes_with_likenesses(self->vocabulary, kinds);
+    if (!causes_within(&earlier->causes, &suspects) || !covers_api(self, earlier, failing->query))
         return false;
     bool stands_alone = !earlier->finding.after.count && self->pile->fault != FC_HANG;
     return earlier->causes.count || kinds->count != 1 || !stands_alone ||
@@ -121,8 +134,11 @@ static bool sort_one(sorter *self, const sighting *seen, candidate failing) {
     bool duplicate = into->only_slow && seen->failure.depth >= into->slow_depth &&
                      seen->patience < PROBE_PATIENCE;
     into->only_slow += duplicate;
-    FC_EACH (earlier, into->inquiries)
-        duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    /* Findings that already list its API come first, since the others cost probes. */
+    for (int listed = 1; listed >= 0; listed--)
+        FC_EACH (earlier, into->inquiries)
+            if (lists_api(self, earlier, failing.query.api) == listed)
+                duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
     if (duplicate) {
         free(failing.shape.items);
         return true;
@@ -149,18 +165,33 @@ static bool repeats_a_signature(sorter *self, const sighting *seen) {
     return false;
 }
 
+/* The caller frees the result. */
+static ranked *smallest_first(const pile *self, trial *scratch) {
+    ranked *order = heap_zeroed(self->sightings.count, sizeof *order);
+    for (size_t i = 0; i < self->sightings.count; i++) {
+        const sighting *seen = order[i].seen = &self->sightings.items[i];
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, scratch);
+        FC_EACH (link, scratch->shape)
+            order[i].last_kind = fc_max(order[i].last_kind, link->kind);
+    }
+    qsort(order, self->sightings.count, sizeof *order, compare_ranked);
+    return order;
+}
+
 void triage(pile *self) {
     sorter sorting = {.pile = self, .vocabulary = &self->job->subject->vocabulary};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
-    qsort(self->sightings.items, self->sightings.count, sizeof(sighting), compare_sightings);
     trial made = {0};
-    FC_EACH (seen, self->sightings) {
+    ranked *order = smallest_first(self, &made);
+    for (size_t i = 0; i < self->sightings.count; i++) {
+        const sighting *seen = order[i].seen;
         if (repeats_a_signature(&sorting, seen))
             continue;
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
         if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
             break;
     }
+    free(order);
     trial_free(&made);
     free(sorting.tested.items);
     free(sorting.signatures.items);

@@ -34,7 +34,7 @@ typedef struct {
     const char *unavailable; /* Why it cannot be built here, or null. */
 } fc_attribute;
 
-enum { FC_KIND_NUMBERS = 8 };
+enum { FC_KIND_NUMBERS = 8, FC_KIND_LIKENESSES = 4 };
 
 typedef struct {
     const char *name; /* Letters, digits and _-.#?!, not starting with a digit. */
@@ -47,6 +47,9 @@ typedef struct {
     bool number_is_bytes;
     uint32_t largest_number;
     uint32_t numbers[FC_KIND_NUMBERS]; /* The numbers worth generating, ended by 0. */
+    /* Earlier, simpler kinds whose frames this one contains, ended by 0. A finding on one of them
+     * explains the same fault of the same API here, so that one bug is not reported per kind. */
+    uint16_t like[FC_KIND_LIKENESSES];
 } fc_kind;
 
 /* For an API that is far dearer than a call, or needs a process that has never captured. It gets
