@@ -27,7 +27,11 @@ static const char *earlier_calls_lines(const fc_calls *calls) {
 }
 
 static void write_answers(page *to, const fc_finding *finding) {
-    if (!finding->expected.present && !finding->actual.present)
+    const fc_listing *expected = &finding->expected, *actual = &finding->actual;
+    /* An API that observes, or makes many captures, has no one backtrace to show. */
+    bool blank = finding->call.api && !expected->length && !expected->past_end && !actual->length &&
+                 !actual->past_end;
+    if (blank || (!expected->present && !actual->present))
         return;
     fc_column answer = {.subject = "got", .answer = finding->actual};
     table answers = listings_table("expected", &finding->expected, &answer, 1);

@@ -2,6 +2,7 @@
 #include "isolation/symbols.h"
 #include "isolation/worker.h"
 #include "protocol/wire.h"
+#include "shapes/shapes.h"
 #include "support/interrupt.h"
 #include "support/memory.h"
 
@@ -22,6 +23,7 @@ static json_t *encode_request(const probe_request *request) {
     put_size(encoded, "describe", request->describe);
     put_size(encoded, "every", request->every);
     put_size(encoded, "wanted", request->wanted);
+    put_size(encoded, "wants_limit", request->wants_limit);
     return encoded;
 }
 
@@ -128,9 +130,19 @@ static fc_listing truth_from_reference(const probe_request *request) {
     return (fc_listing){0};
 }
 
+/* Such an API makes many captures for one query, so no other run can tell which was expected. */
+static bool has_own_stacks(const probe_request *request) {
+    const fc_vocabulary *vocabulary = &request->subject->vocabulary;
+    size_t api = 0;
+    fc_problem unknown;
+    return vocabulary_find_api(vocabulary, request->call.api, &api, &unknown) &&
+           vocabulary->apis[api].own.windows;
+}
+
 probe_result probe(const probe_request *request) {
     probe_result result = ask(request);
     if (request->describe && result.answered && !result.finding.expected.present)
-        result.finding.expected = truth_from_reference(request);
+        result.finding.expected =
+            has_own_stacks(request) ? (fc_listing){.present = true} : truth_from_reference(request);
     return result;
 }

@@ -13,9 +13,10 @@ typedef struct {
     fc_call call;
     fc_calls after;
     double patience;
-    bool describe;   /* Fill in `finding`, which costs time on deep stacks. */
-    fc_fault wanted; /* Which fault to describe, if the call shows several. */
-    bool every;      /* Fill in `every`. */
+    bool describe;    /* Fill in `finding`, which costs time on deep stacks. */
+    fc_fault wanted;  /* Which fault to describe, if the call shows several. */
+    bool wants_limit; /* And whether as a limit, if it shows as both. */
+    bool every;       /* Fill in `every`. */
 } probe_request;
 
 typedef struct {

@@ -19,9 +19,13 @@ candidate candidate_from(const trial *made, size_t query) {
 probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried,
                            bool describe) {
     const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
-    probe_request request = {on,          candidate_call(vocabulary, tried),
-                             self->after, self->patience,
-                             describe,    .wanted = self->fault};
+    probe_request request = {on,
+                             candidate_call(vocabulary, tried),
+                             self->after,
+                             self->patience,
+                             describe,
+                             .wanted = self->fault,
+                             .wants_limit = self->standing == STANDING_LIMIT};
     if (self->repeats) {
         request.after = (fc_calls){0};
         KEEP_PUSH(request.after, request.call);

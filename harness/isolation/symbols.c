@@ -51,7 +51,7 @@ static void look_up(Dwfl_Module *module, fc_place *place) {
     const char *name = dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL);
     if (name && within < symbol.st_size) {
         place->name = keep_format("%.*s", (int)strcspn(name, "@"), name);
-        place->within = place->is_instruction ? within : 0;
+        place->within = within + !place->is_instruction;
     }
 
     Dwarf_Line *line = find_line(module, address);

@@ -20,6 +20,7 @@ typedef struct {
     size_t last;         /* The number of the last call of all. */
     bool describe;
     fc_fault wanted, described;
+    bool wants_limit;
     uint32_t faults, limits;
     json_t *reply;
     json_t *every; /* In the reply, if the outcomes of the earlier calls are wanted too. */
@@ -111,7 +112,8 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
     put_size(self->reply, "answered", true);
     if (verdict.fault)
         *(verdict.limit ? &self->limits : &self->faults) |= fault_bit(verdict.fault);
-    if (!first && self->described && verdict.fault != self->wanted)
+    bool wanted = verdict.fault == self->wanted && (verdict.limit != NULL) == self->wants_limit;
+    if (!first && self->described && !wanted)
         return;
     self->described = verdict.fault;
     if (self->describe)
@@ -168,6 +170,7 @@ json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *
         .session = session,
         .describe = get_size(request, "describe"),
         .wanted = (fc_fault)get_size(request, "wanted"),
+        .wants_limit = get_size(request, "wants_limit"),
         .reply = json_object()};
     if (get_size(request, "every"))
         json_object_set_new(self.reply, "every", self.every = json_array());

@@ -19,7 +19,7 @@ typedef struct {
     const char *module; /* Native only: the file that holds the address, and where in it. */
     uint64_t offset;
     bool is_instruction; /* An interrupted instruction, and not a return address. */
-    uint64_t within;     /* For an instruction: its offset in the named function. */
+    uint64_t within;     /* The offset in the named function. */
 } fc_place;
 
 typedef FC_LIST(fc_place) fc_places;

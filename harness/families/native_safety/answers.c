@@ -8,7 +8,8 @@ extern const fc_family native_family;
 
 static bool is_news(answer_sheet *sheet, judgement verdict) {
     uint32_t *told = &sheet->told[verdict.limit != NULL], before = *told;
-    *told |= (uint32_t)1 << verdict.fault;
+    /* What a trait excuses takes every form, and one example is enough. */
+    *told |= verdict.limit ? 1 : (uint32_t)1 << verdict.fault;
     return *told != before;
 }
 

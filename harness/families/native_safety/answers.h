@@ -11,7 +11,7 @@ typedef FC_LIST(native_entry) entry_list;
 /* The flags of an instruction that is reached through a signal frame. */
 enum { INTERRUPTED_BY_SIGNAL = NATIVE_INTERRUPTED | NATIVE_NO_FRAME_POINTER | NATIVE_PASSED_OVER };
 
-/* Collects the outcomes of one query, and passes on the first of each fault. */
+/* Collects the outcomes of one query, and passes on the first of each fault, and one limit. */
 typedef struct {
     const native_request *request;
     native_addresses expected;

@@ -37,8 +37,8 @@ static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
     size_t count = 1 + self->shadow.top->depth + SPARE_ENTRIES;
     self->full = !followed || self->step_count == MOST_STEPS ||
                  self->entry_count + 2 * count + MOST_HANDLER_FRAMES > MOST_LOGGED_ENTRIES;
-    if (self->full)
-        return false;
+    if (self->full || !shadow_is_settled(&self->shadow))
+        return !self->full;
     logged_step *step = &self->steps[self->step_count++];
     *step = (logged_step){context_pc(at), context_trampoline(at), .top = self->shadow.top};
     if (self->request->subject->capture_at)

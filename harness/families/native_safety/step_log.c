@@ -44,8 +44,8 @@ static native_truth truth_at(const logged_step *step, capture_route route, entry
     }
 }
 
-static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault fault, uint64_t pc) {
-    fc_place place = native_describe(pc | NATIVE_INSTRUCTION_MARK);
+static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault fault, uint64_t entry) {
+    fc_place place = native_describe(entry);
     FC_EACH (figure, sheet->figures) {
         const fc_place *known = figure->where.items;
         if (known && figure->about == about && same_string(figure->fault, fc_fault_name(fault)) &&
@@ -62,6 +62,17 @@ static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault faul
     PUSH(sheet->figures, figure);
 }
 
+/* The last entry that is right is in the function that the subject failed to unwind. */
+static uint64_t blamed_entry(const answer_sheet *sheet, const logged_step *step,
+                             capture_route route) {
+    fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
+    size_t agreeing = native_agreeing_entries(expected, step->answers[route]);
+    for (size_t i = 0; i + 1 < agreeing; i++)
+        if (native_same_call(expected.entries[i], step->pc))
+            return expected.entries[agreeing - 1];
+    return step->pc | NATIVE_INSTRUCTION_MARK;
+}
+
 static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t count,
                         capture_route route) {
     entry_list entries = {0};
@@ -71,7 +82,8 @@ static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t co
         judgement verdict = sheet_judge(sheet, truth_at(step, route, &entries),
                                         step->answers[route], details[route]);
         if (verdict.fault && !verdict.limit)
-            count_wrong_at(sheet, route_names[route], verdict.fault, step->pc);
+            count_wrong_at(sheet, route_names[route], verdict.fault,
+                           blamed_entry(sheet, step, route));
     }
     free(entries.items);
     sheet_add_score(sheet, route_names[route]);
