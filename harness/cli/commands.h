@@ -12,6 +12,7 @@ typedef void command_function(const options *given, fc_results *results);
 
 command_function command_run, command_list, command_check, command_diff, command_replay,
     command_bench, command_gate;
+command_function command_report, command_init;
 
 /* Those of --known or else of the settings, and the shipped ones if no subject is named. */
 known_list command_known_faults(const options *given);

@@ -39,6 +39,10 @@ static const command commands[] = {
      "measure the time and memory of a capture, by depth and window"},
     {"gate", "BASE HEAD", 2, 2, GENERATING | FLAGS_KNOWN | FLAGS_GATE, command_gate,
      "fail if HEAD is wrong where BASE was right, or is slower"},
+    {"report", "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
+     "merge results that --json saved, such as shards, and render them"},
+    {"init", "vm|native [FILE.c]", 1, 2, 0, command_init,
+     "write a starter plug-in (default capture.c)"},
 };
 /* clang-format on */
 

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "check/reproduce.h"
+#include "cli/crash_log_flag.h"
 #include "support/clock.h"
 #include "support/memory.h"
 #include "support/problem.h"
@@ -103,6 +104,8 @@ static bool read_gate(const flag *row, const char *value, options *into, fc_prob
 static const flag flags[] = {
     {"--shape", "SHAPE", FLAGS_CASE, read_text, AT(check.shape), 0,
      "the stack, outermost first: 'method (cfunc hidden)*3'"},
+    {"--crash-log", "FILE", FLAGS_CASE, read_text, AT(crash_log), 0,
+     "take a VM shape from a Ruby crash log; - is standard input"},
     {"--skip", "N", FLAGS_CASE, read_number, AT(check.skip), AT(check.has_skip),
      "frames to drop from the innermost end"},
     {"--count", "N|all", FLAGS_CASE, read_count, AT(check.count), AT(check.has_count),
@@ -234,6 +237,10 @@ options options_parse(const char *command, unsigned groups, int count, char **ar
             i += read_flag(command, groups, arguments + i, &given);
         }
     }
+    if (given.crash_log && given.check.shape)
+        die(FC_EXIT_BAD_INPUT, "--shape and --crash-log each give the stack; use one");
+    if (given.crash_log && !given.help)
+        given.check.shape = shape_of_crash_log(given.crash_log);
     refuse_contradictions(&given);
     /* Shards must agree on their seed, so without one they take 0. */
     if (!given.has_seed && !given.check.shards)

@@ -26,7 +26,7 @@ enum {
 typedef struct {
     fc_strings words; /* What is not a flag: subjects or files. */
     bool help;
-    const char *config;
+    const char *config, *crash_log;
     const char *json, *junit, *markdown, *html, *benchmark_json, *out;
     bool has_seed; /* Without it, check.seed is a fresh random one. */
     check_settings check;

@@ -5,6 +5,7 @@
  * c numbers the frames from the outermost, and p is the program counter. The other fields differ
  * between versions, and the frame's type follows them. */
 #include "input/crash_log.h"
+#include "support/encoding.h"
 #include "support/memory.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -157,7 +158,19 @@ static char *shape_of(const control_frames *frames, bool rescue_is_hidden, size_
     return shape.items;
 }
 
-bool crash_log_parse(const char *source, crash_log *log, fc_problem *problem) {
+/* A crashing process may print bytes that are text in no encoding. The frames are ASCII anyway. */
+static char *readable_part(const char *bytes, size_t length, fc_problem *problem) {
+    char *source = decode_text(bytes, length, problem);
+    if (source)
+        return source;
+    source = heap_zeroed(length + 1, 1);
+    for (size_t i = 0; i < length; i++)
+        source[i] = (char)(bytes[i] && isascii(bytes[i]) ? bytes[i] : ' ');
+    return source;
+}
+
+bool crash_log_parse(const char *bytes, size_t length, crash_log *log, fc_problem *problem) {
+    char *source = readable_part(bytes, length, problem);
     *log = (crash_log){0};
     control_frames frames = {0};
     bool read = read_frames(source, &frames, log, problem);
@@ -166,5 +179,6 @@ bool crash_log_parse(const char *source, crash_log *log, fc_problem *problem) {
         log->left_out = fc_max(frames.items[0].number, frames.count) - frames.count;
     }
     free(frames.items);
+    free(source);
     return read;
 }

@@ -14,6 +14,6 @@ typedef struct {
 } crash_log;
 
 /* Anything may surround the frames or begin their lines, such as time stamps or quoting. */
-bool crash_log_parse(const char *source, crash_log *log, fc_problem *problem);
+bool crash_log_parse(const char *bytes, size_t length, crash_log *log, fc_problem *problem);
 
 #endif

@@ -67,19 +67,9 @@ static bool read_list(const json_t *object, const schema_field *field, void *mem
     return true;
 }
 
-/* Here a null is not the same as no key at all. */
-static bool has_key(const json_t *object, const char *wanted) {
-    const char *key = NULL;
-    json_t *value = NULL;
-    json_object_foreach ((json_t *)object, key, value)
-        if (strcasecmp(key, wanted) == 0)
-            return true;
-    return false;
-}
-
 static bool read_listing(const json_t *object, const schema_field *field, fc_listing *listing,
                          fc_problem *problem) {
-    listing->present = has_key(object, field->name);
+    listing->present = input_has(object, field->name);
     listing->past_end = listing->present && !input_get(object, field->name);
     if (!read_list(object, field, &listing->places, problem))
         return false;

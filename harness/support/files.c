@@ -22,20 +22,24 @@ static bool read_stream(FILE *stream, size_t limit, text *bytes, fc_problem *pro
     return !ferror(stream) || refuse(problem, "cannot read it: %s", strerror(errno));
 }
 
-char *file_read_text(const char *path, size_t limit, fc_problem *problem) {
+bool file_read_bytes(const char *path, size_t limit, text *bytes, fc_problem *problem) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
-    if (!stream) {
-        refuse(problem, "%s: cannot read it: %s", path, strerror(errno));
-        return NULL;
-    }
-    text bytes = {0};
-    char *decoded = NULL;
-    if (read_stream(stream, limit, &bytes, problem))
-        decoded = decode_text(text_string(&bytes), bytes.count, problem);
-    if (!decoded)
-        problem_at(problem, "%s", path);
+    if (!stream)
+        return refuse(problem, "%s: cannot read it: %s", path, strerror(errno));
+    bool read = read_stream(stream, limit, bytes, problem);
     if (stream != stdin)
         fclose(stream);
+    return read || problem_at(problem, "%s", path);
+}
+
+char *file_read_text(const char *path, size_t limit, fc_problem *problem) {
+    text bytes = {0};
+    char *decoded = NULL;
+    if (file_read_bytes(path, limit, &bytes, problem)) {
+        decoded = decode_text(text_string(&bytes), bytes.count, problem);
+        if (!decoded)
+            problem_at(problem, "%s", path);
+    }
     free(bytes.items);
     return decoded;
 }

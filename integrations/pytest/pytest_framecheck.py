@@ -1,0 +1,140 @@
+"""A pytest plug-in: framecheck's case files become tests, and tests get a `framecheck` fixture."""
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Iterator
+
+import pytest
+
+LARGEST_CASE_BYTES = 16 << 20
+
+
+@dataclass
+class Result:
+    """What one command gave. `results` is its JSON, or None after bad usage."""
+
+    command: list[str]
+    exit_code: int
+    report: str
+    results: Any
+
+    @property
+    def findings(self) -> Any:
+        return self.results["findings"]
+
+    def require_pass(self) -> Result:
+        """Fails the test unless everything held. "Could not tell" is not a pass."""
+        if self.exit_code != 0:
+            heading = f"{shlex.join(self.command)} exited with {self.exit_code}"
+            pytest.fail(f"{heading}\n\n{self.report}", pytrace=False)
+        return self
+
+
+def as_flags(options: dict[str, object]) -> Iterator[str]:
+    for name, value in options.items():
+        if value is None or value is False:
+            continue
+        yield "--" + name.replace("_", "-")
+        if isinstance(value, (list, tuple)):
+            yield ",".join(map(str, value))
+        elif value is not True:
+            yield str(value)
+
+
+@dataclass
+class Framecheck:
+    """Runs framecheck in `folder`. Keywords become flags: `seed=7` is `--seed 7`."""
+
+    program: str
+    folder: Path
+
+    def run(self, command: str, *words: object, **options: object) -> Result:
+        """Returns the result, whatever it is. The other methods fail the test unless it passes."""
+        shown = [self.program, command, *map(str, words), *as_flags(options)]
+        with tempfile.TemporaryDirectory() as scratch:
+            saved = self.folder / str(options.get("json") or Path(scratch) / "results.json")
+            done = subprocess.run(shown + ([] if options.get("json") else ["--json", str(saved)]),
+                                  cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
+                                  encoding="utf-8", errors="replace", check=False)
+            wrote = done.returncode != 2 and saved.exists()
+            results = json.loads(saved.read_text(encoding="utf-8")) if wrote else None
+        return Result(shown, done.returncode, done.stdout + done.stderr, results)
+
+    def check(self, *subjects: object, **options: object) -> Result:
+        return self.run("check", *subjects, **options).require_pass()
+
+    def diff(self, *subjects: object, **options: object) -> Result:
+        return self.run("diff", *subjects, **options).require_pass()
+
+    def replay(self, *cases: object, subject: object = None, **options: object) -> Result:
+        return self.run("replay", *cases, **{"as": subject}, **options).require_pass()
+
+    def bench(self, *subjects: object, **options: object) -> Result:
+        return self.run("bench", *subjects, **options).require_pass()
+
+    def gate(self, base: object, head: object, **options: object) -> Result:
+        return self.run("gate", base, head, **options).require_pass()
+
+
+def find_program(config: pytest.Config) -> str:
+    named = config.getoption("framecheck_program") or os.environ.get("FRAMECHECK")
+    if named and os.sep in named:
+        named = str(config.invocation_params.dir / named)
+    installed_with_this_file = Path(__file__).resolve().parent / "../../../bin/framecheck"
+    for candidate in [named] if named else ["framecheck", str(installed_with_this_file)]:
+        found = shutil.which(candidate)
+        if found:
+            return os.path.abspath(found)
+    pytest.fail(f"cannot find {named or 'framecheck'}; put it on PATH, or name it with "
+                "--framecheck-program or $FRAMECHECK", pytrace=False)
+
+
+@pytest.fixture
+def framecheck(request: pytest.FixtureRequest) -> Framecheck:
+    """Runs framecheck in the folder of the test's file: framecheck.check("mine.c")."""
+    return Framecheck(find_program(request.config), request.path.parent)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("framecheck").addoption(
+        "--framecheck-program", metavar="PATH", help="default: $FRAMECHECK, or the one on PATH")
+    parser.addini("framecheck_cases", "patterns of files that are framecheck cases", type="args",
+                  default=["*.case.json"])
+
+
+def looks_like_a_case(path: Path) -> bool:
+    if path.suffix.lower() != ".json" or path.stat().st_size > LARGEST_CASE_BYTES:
+        return False
+    # Dropping zero bytes makes the keys of a UTF-16 or UTF-32 file readable.
+    content = path.read_bytes().replace(b"\0", b"")
+    return all(re.search(rb'"%s"\s*:' % key, content, re.IGNORECASE)
+               for key in (b"shape", b"subjects"))
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    patterns = parent.config.getini("framecheck_cases")
+    if any(file_path.match(pattern) for pattern in patterns) or looks_like_a_case(file_path):
+        collector: pytest.Collector = CaseFile.from_parent(parent, path=file_path)
+        return collector
+    return None
+
+
+class CaseFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield CaseItem.from_parent(self, name="replay")
+
+
+class CaseItem(pytest.Item):
+    def runtest(self) -> None:
+        Framecheck(find_program(self.config), self.config.rootpath).replay(self.path)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, 0, f"case {self.path.name}"

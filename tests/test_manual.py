@@ -1,0 +1,57 @@
+"""Runs the commands in the README and the manual, each page in an empty folder of its own.
+
+In a `console` block, a line that begins with "$ " is a command. It has to exit with 0, or with N if
+it ends in "# exits N". A block right after the line <!-- file: NAME --> is saved as NAME.
+"""
+import os
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+from helpers import BUILD, ROOT, execute
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*)$", re.MULTILINE)
+
+
+def has_commands(page):
+    return page.exists() and "```console\n" in page.read_text()
+
+
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    """The environment of a user who has installed framecheck."""
+    prefix = tmp_path_factory.mktemp("prefix")
+    execute("cmake", "--install", BUILD, "--prefix", prefix, expect=0)
+    (prefix / "bin/pytest").write_text(
+        f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m pytest "$@"\n')
+    (prefix / "bin/pytest").chmod(0o755)
+    return {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "FRAMECHECK": "",
+            "PYTHONPATH": f"{prefix}/lib/python3/dist-packages"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", filter(has_commands, PAGES), ids=lambda page: page.name)
+def test_the_commands_of_a_page_work(page, installed):
+    ran = 0
+    for name, language, body in BLOCK.findall(page.read_text()):
+        if name:
+            Path(name).parent.mkdir(parents=True, exist_ok=True)
+            Path(name).write_text(body)
+        for command in COMMAND.findall(body) if language == "console" else []:
+            stated = re.search(r"# exits (\d+)$", command)
+            execute("bash", "-o", "pipefail", "-ec", command, env=installed, timeout=900,
+                    expect=int(stated[1]) if stated else 0)
+            ran += 1
+    assert ran > 0
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
+    assert [target for target in targets if not (page.parent / target).exists()] == []

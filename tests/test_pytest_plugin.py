@@ -1,0 +1,55 @@
+"""The pytest plug-in, in a user's suite."""
+import json
+import sys
+from pathlib import Path
+
+from helpers import PROGRAM, ROOT, execute
+
+
+def users_pytest(*arguments, program=PROGRAM):
+    return execute(sys.executable, "-m", "pytest", "-p", "pytest_framecheck", "-rA", *arguments,
+                   env={"PYTHONPATH": str(ROOT / "integrations/pytest"), "FRAMECHECK": str(program),
+                        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+
+
+def write_case(name, subject, encoding="utf-8"):
+    case = {"format": 1, "shape": "method hidden", "skip": 0, "count": 1,
+            "subjects": {subject: "pass"}}
+    Path(name).write_text(json.dumps(case), encoding=encoding)
+
+
+def test_case_files_become_tests_and_other_json_does_not():
+    write_case("right.json", "vm/innermost-outward", "utf-16")
+    write_case("wrong.json", "vm/ruby-3.0.0")
+    Path("broken.case.json").write_text("{")
+    Path("package.json").write_text('{"name": "mine", "shape": "round"}')
+    output = users_pytest().stdout
+    assert "2 failed, 1 passed" in output and "PASSED right.json" in output
+    assert "missing frame" in output and "broken.case.json: line 1" in output
+
+
+def test_the_fixture_fails_a_test_unless_everything_held():
+    Path("test_mine.py").write_text("""
+def test_right(framecheck):
+    result = framecheck.check("vm/counted-skip", frames=["method", "cfunc"], exhaustive=3, seed=4)
+    assert result.results["seed"] == 4
+
+def test_looking(framecheck):
+    result = framecheck.run("check", "vm/ruby-3.0.0", shape="method hidden", skip=0, count=1)
+    assert (result.exit_code, result.findings[0]["fault"]) == (1, "missing-frame")
+
+def test_wrong(framecheck):
+    framecheck.check("vm/ruby-3.0.0", shape="method hidden")
+
+def test_mistyped(framecheck):
+    framecheck.check("vm/counted-skp")
+""")
+    output = users_pytest().stdout
+    assert "2 failed, 2 passed" in output
+    assert "FAILED test_mine.py::test_wrong" in output and "did you mean" in output
+
+
+def test_a_missing_program_fails_rather_than_skips():
+    write_case("right.json", "vm/innermost-outward")
+    result = users_pytest(program="/no/such/framecheck")
+    assert result.code == 1 and "cannot find /no/such/framecheck" in result.stdout

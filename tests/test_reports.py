@@ -1,0 +1,196 @@
+"""The verdict, and the terminal, JSON, JUnit and Markdown reports."""
+import re
+from xml.etree import ElementTree
+
+import pytest
+from hypothesis import given, strategies as st
+from markdown_it import MarkdownIt
+
+from helpers import run, write_plugin
+from saved_results import (check, comparison, difference, everywhere, finding, places, render,
+                           replay, save, timing)
+
+ABSENT = check(subject="gone.so", cases=0, verdict="unavailable", reason="no such library")
+UNCLEAR = [comparison(verdict="inconclusive")]
+
+VERDICTS = {
+    "a passed check": (0, dict(checks=[check()])),
+    "a known fault": (0, dict(checks=[check(verdict="known")], findings=[finding(known=True)])),
+    "a limit": (0, dict(checks=[check()], limits=[finding(trait="max-depth")])),
+    "a gone fault": (0, dict(checks=[check()], gone=[{"subject": "a", "fault": "crash"}])),
+    "an absent match of a star": (0, dict(checks=[check(), {**ABSENT, "optional": True}])),
+    "a timed wrong answer": (0, dict(timings=[timing(), timing(wrong="crash")])),
+    "faster": (0, dict(comparisons=[comparison(verdict="faster")])),
+    "excused doubt": (0, dict(comparisons=UNCLEAR, inconclusive_passes=True)),
+    "equal answers": (0, dict(command="diff", differences=[difference()])),
+    "the example in run": (0, dict(command="run", checks=[check()],
+                                   differences=[difference("missing-frame")])),
+    "a finding": (1, dict(checks=[check()], findings=[finding()])),
+    "a failed check": (1, dict(checks=[check(verdict="fail")])),
+    "a failed replay": (1, dict(replays=[replay(verdict="fail")])),
+    "slower": (1, dict(comparisons=[comparison(verdict="slower")], inconclusive_passes=True)),
+    "strict doubt": (1, dict(comparisons=UNCLEAR, inconclusive_fails=True)),
+    "a wrong answer": (1, dict(command="diff", differences=[difference("missing-frame")])),
+    "a finding and a doubt": (1, dict(checks=[ABSENT], findings=[finding()], interrupted=True)),
+    "nothing": (3, {}),
+    "no case": (3, dict(checks=[check(cases=0)])),
+    "only absent matches": (3, dict(checks=[{**ABSENT, "optional": True}])),
+    "an absent subject": (3, dict(checks=[check(), ABSENT])),
+    "an absent replay": (3, dict(replays=[replay(), replay(verdict="unavailable")])),
+    "a gap": (3, dict(checks=[check()], gaps=["shard 2 of 2 is missing"])),
+    "an interrupt": (3, dict(checks=[check()], interrupted=True)),
+    "doubt": (3, dict(checks=[check()], comparisons=UNCLEAR)),
+}
+
+
+@pytest.mark.parametrize("name", VERDICTS)
+def test_every_format_gives_the_verdict_of_the_exit_code(name, tmp_path):
+    code, fields = VERDICTS[name]
+    word = {0: "PASS", 1: "FAIL", 3: "INCONCLUSIVE"}[code]
+    result = run("report", save(**fields), "--junit", "r.xml", "--markdown", "r.md", "--html",
+                 "r.html", expect=code)
+    assert result.stdout.splitlines()[-1].startswith(word)
+    assert result.json["verdict"] == word.lower()
+    assert (tmp_path / "r.md").read_text().startswith(f"## framecheck: {word}\n")
+    assert f">{word}</h1>" in (tmp_path / "r.html").read_text()
+    suite = ElementTree.parse(tmp_path / "r.xml").find("testsuite")
+    failures, errors = len(suite.findall("*/failure")), len(suite.findall("*/error"))
+    assert code == (1 if failures else 3 if errors else 0)
+    assert [int(suite.get(total)) for total in ("tests", "failures", "errors", "skipped")] == [
+        len(suite.findall("testcase")), failures, errors, len(suite.findall("*/skipped"))]
+
+
+def test_json_keeps_the_contract():
+    crash = finding(fault="crash", skip=str(2**53 + 1), count=None, expected=None)
+    del crash["actual"]
+    results = run("report", save(seed=str(2**64 - 1), findings=[crash, finding(skip=2**53)])).json
+    assert results["seed"] == "18446744073709551615"
+    assert results["checks"] == results["timings"] == results["comparisons"] == []
+    first, second = results["findings"]
+    assert (first["skip"], first["count"], first["expected"]) == ("9007199254740993", None, None)
+    assert "actual" not in first
+    assert (second["skip"], second["expected"], second["actual"]) == (2**53, places("m0"), [])
+
+
+def terminal_rows(**fields):
+    output = run("report", save(findings=[finding(**fields)])).stdout
+    return [" ".join(line.split()) for line in output.split("\n\n")[1].splitlines()[1:]]
+
+
+def test_a_finding_reads_like_a_bug_report():
+    output = run("report", save(seed=7, findings=[finding(shrunk_from=412)])).stdout
+    assert output == """\
+FAIL  mine.c  missing frame  (shrunk from 412 frames)
+  stack  method hidden          skip 0, count 1
+
+     expected  got
+  0  m0:1      -  <
+
+  framecheck check mine.c
+
+FAIL  1 finding in mine.c  (seed 7)
+"""
+
+
+@pytest.mark.parametrize("expected, actual, rows", [
+    (places(*"abc"), places(*"ac"), ["0 a:1 a:1", "1 b:1 - <", "2 c:1 c:1"]),
+    (places(*"ac"), places(*"abc"), ["0 a:1 a:1", "- b:1 <", "1 c:1 c:1"]),
+    (places(*"ab"), places(*"bc"), ["0 a:1 b:1 <", "1 b:1 c:1 <"]),
+    ([], None, ["(no frames) (past the end) <"]),
+    (None, places("a"), ["(past the end) a:1 <"]),
+    ([{"name": "f", "line": 3, "module": "/lib/a.so", "offset": 17}],
+     [{"name": "f", "line": 3, "module": "/lib/a.so", "offset": 16}],
+     ["0 f:3 (a.so+0x11) f:3 (a.so+0x10) <"]),
+])
+def test_answers_line_up_and_only_differences_are_marked(expected, actual, rows):
+    assert terminal_rows(expected=expected, actual=actual) == rows
+
+
+def test_a_deep_trace_shows_its_ends_and_its_first_difference():
+    names = [f"m{index}" for index in range(100)]
+    rows = terminal_rows(expected=places(*names), actual=places(*names[:50], *names[51:]))
+    assert [row.split()[0] for row in rows] == "0 1 ... 47 48 49 50 51 52 53 ... 98 99".split()
+    assert [row for row in rows if row.endswith("<")] == ["50 m50:1 - <"]
+
+
+def test_a_part_of_a_trace_keeps_its_indexes():
+    part = {"expected_first": 10**9, "expected_length": 10**12, "actual_first": 10**9,
+            "actual_length": 10**12}
+    assert terminal_rows(expected=places(*"ab"), actual=places(*"ax"), **part) == [
+        "... 1,000,000,000 more", "1000000000 a:1 a:1", "1000000001 b:1 x:1 <",
+        "... 998,999,999,998 more"]
+
+
+def test_the_safety_table_names_what_each_subject_did():
+    output = run("report", save(checks=[check()], findings=[finding(fault="locks")])).stdout
+    assert re.search(r"allocates +locks .*\n +mine.c +- +yes +- +- +-\n", output)
+
+
+HOSTILE = [
+    "<script>alert(1)</script><img src=x>", "]]> &amp; \"'", "a | b \\| `c` ``` **d** _e_ ~f~",
+    "[x](javascript:y) ![z](w)", "\x1b[2J\x07\r\x9b\u202e\uffff", "x\n```\n# forged\n- item",
+    "- item", "1. item", "@all #1 $x$ |`:smile:`<b>", "\\"]
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_text_cannot_steer_a_terminal(text):
+    output = run("report", save(**everywhere(text)), expect=1).stdout
+    assert not re.search("[\0-\x08\x0b-\x1f\x7f-\x9f\u202e]", output)
+    assert not re.search("^# forged", output, re.MULTILINE)
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_text_stays_text_in_junit(text):
+    root = ElementTree.fromstring(render("--junit", **everywhere(text)).encode())
+    assert {element.tag for element in root.iter()} <= {
+        "testsuites", "testsuite", "properties", "property", "testcase", "failure", "error",
+        "system-out"}
+    if text.isprintable():
+        assert root.find("*/testcase").get("name") == text
+
+
+def markdown_outline(source):
+    """The structure of a page without its text."""
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(source)
+    inline = {child.type for token in tokens for child in token.children or []}
+    return [token.type for token in tokens], inline - {"strong_open", "strong_close"}
+
+
+@pytest.mark.parametrize("text", HOSTILE)
+def test_text_stays_text_in_markdown(text):
+    blocks, inline = markdown_outline(render("--markdown", **everywhere(text)))
+    assert blocks == markdown_outline(render("--markdown", **everywhere("plain")))[0]
+    assert inline <= {"text", "code_inline"}
+
+
+def test_markdown_fits_in_a_comment():
+    findings = [finding(subject=f"s{index}", program="x\n" * 50_000, detail="<" * 50_000,
+                        output="y" * 50_000) for index in range(40)]
+    page = render("--markdown", findings=findings, checks=[check(notes=["n" * 999] * 200)])
+    assert len(page.encode()) < 65_536
+    assert "40 findings" in page and "FAIL s0 missing frame" in page
+
+
+@given(st.text(st.characters(blacklist_categories=["Cs"], blacklist_characters="\0"), min_size=1))
+def test_any_text_survives_json(text):
+    once = run("report", save(**everywhere(text)), expect=1).json
+    assert once["findings"][0]["detail"] == once["checks"][0]["subject"] == text
+    assert run("report", save(**once), expect=1).json == once
+
+
+def test_bytes_that_are_not_utf8_break_no_format(tmp_path):
+    plugin = write_plugin(tmp_path, r"""
+        #include <stdio.h>
+        #include <stdlib.h>
+        ptrdiff_t framecheck_capture_vm(const fc_frame *f, size_t d, size_t s, size_t c,
+                                        fc_entry *out) {
+            fputs("bad \xff\xc3 bytes \x01\n", stderr);
+            abort();
+        }""", name="caf\udce9.c")
+    result = run("check", plugin, "--shape", "method", "--junit", "r.xml", "--html", "r.html",
+                 "--markdown", "r.md", expect=1)
+    assert "bytes" in result.findings[0]["output"]
+    assert result.findings[0]["subject"].endswith("caf\\xe9.c")
+    assert "bytes \\x01" in ElementTree.parse("r.xml").find("*/*/failure").text
+    for name in ("r.html", "r.md"):
+        assert "caf" in (tmp_path / name).read_bytes().decode("utf-8")
