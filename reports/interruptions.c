@@ -6,6 +6,7 @@
 #include "reports/words.h"
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { FUNCTIONS_SHOWN = 10, OFFSETS_SHOWN = 6 };
 
@@ -65,6 +66,12 @@ typedef FC_LIST(wrong_function) function_list;
 static void add_instruction(function_list *functions, const fc_figure *figure) {
     const fc_place *place = figure->where.items;
     const char *name = place->name ? place->name : module_words(place);
+    uint64_t offset = place->name ? place->within : place->offset;
+    const char *plus = place->module ? NULL : strchr(name, '+');
+    if (plus) { /* Generated code has its offset in its name. */
+        offset = strtoull(plus, NULL, 16);
+        name = phrase("%.*s", (int)(plus - name), name);
+    }
     wrong_function *function = NULL;
     FC_EACH (held, *functions)
         if (words_equal(held->name, name) && words_equal(held->about, figure->about))
@@ -73,7 +80,7 @@ static void add_instruction(function_list *functions, const fc_figure *figure) {
         REPORT_PUSH(*functions, (wrong_function){name, .about = figure->about});
         function = &functions->items[functions->count - 1];
     }
-    REPORT_PUSH(function->offsets, place->name ? place->within : place->offset);
+    REPORT_PUSH(function->offsets, offset);
     function->captures += figure->value;
 }
 

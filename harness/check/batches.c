@@ -26,6 +26,9 @@ typedef struct {
 double job_short_patience(const job *self, double longest_call) {
     /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
     double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
+    /* An API with stacks of its own may make a long call on a short stack. */
+    if (self->plan.ordinary_apis.count < self->plan.settings.apis.count)
+        least = fmax(least, 0.4);
     return fmax(least, 20 * fmax(self->longest_call, longest_call));
 }
 

@@ -3,6 +3,7 @@
 #include "families/native_safety/interruption.h"
 #include "fixtures/native/kinds.h"
 #include "shapes/shapes.h"
+#include "support/clock.h"
 #include "support/memory.h"
 #include "support/text.h"
 
@@ -20,7 +21,7 @@ typedef struct {
     fc_shape sites;
     single_call inner;
     size_t moment; /* The interruption at which the sites are captured. */
-    bool fine;
+    bool fine, too_slow;
 } growth_attempt;
 
 static bool call_once(native_visitor *visitor, native_truth truth, native_call *call) {
@@ -53,6 +54,19 @@ static uint16_t sites_kind(void) {
     return kind;
 }
 
+/* A tenth of the sites foretells whether all of them would look like a hang. */
+static void try_a_tenth(void *state) {
+    const double affordable = 0.025;
+    growth_attempt *self = state;
+    const native_request *request = self->sheet->request;
+    fc_shape tenth = {self->sites.items, NEW_SITES / 10, 0};
+    double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    fc_enter_subject(request->driver->activity, request->index);
+    self->fine = native_stack_run(&tenth, &self->inner.visitor, self->problem);
+    fc_leave_subject(request->driver->activity);
+    self->too_slow = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start > affordable;
+}
+
 /* Such a table grows once in a thread, so each attempt has a new one. The first never reaches its
  * moment, and so counts the instructions. */
 bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem) {
@@ -65,9 +79,9 @@ bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem) {
         .fine = true};
     self.inner.call.out = heap_zeroed((size_t)2 * NEW_SITES, sizeof(void *));
     shape_add(&self.sites, (fc_link){.kind = sites_kind()}, NEW_SITES);
-    bool ran = fresh_thread_run(attempt, &self, problem);
+    bool ran = fresh_thread_run(try_a_tenth, &self, problem) && (self.too_slow || fresh_thread_run(attempt, &self, problem));
     size_t instructions = self.base.count;
-    for (size_t i = 1; ran && self.fine && i <= ATTEMPTS; i++) {
+    for (size_t i = 1; ran && self.fine && !self.too_slow && i <= ATTEMPTS; i++) {
         self.moment = instructions * i / (ATTEMPTS + 1);
         ran = fresh_thread_run(attempt, &self, problem);
     }

@@ -5,7 +5,7 @@
 #include "families/native_safety/answers.h"
 
 /* Interrupts a warm capture once, with a capture through 10,000 new call sites, and judges the
- * first. It does so at a dozen evenly spread instructions. */
+ * first. It does so at a dozen evenly spread instructions, unless the subject is too slow for that many. */
 bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem);
 
 #endif
