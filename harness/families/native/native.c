@@ -16,6 +16,7 @@ static const fc_effort effort = {
     .random_windows = 12,
     .deep_stacks = 4,
     .deep_windows = 6,
+    .sweep = 140,
     .quick_depth = 70000,
     .deepest = 1100000,
     .long_life = 70000,
