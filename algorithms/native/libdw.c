@@ -7,6 +7,8 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
+/* Where there is no table it guesses, by the frame pointer. */
+const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)dwfl_getthread_frames;
 
 enum { PAGE_BYTES = 4096 };
@@ -55,6 +57,14 @@ static bool set_registers(Dwfl_Thread *thread, void *unused) {
     return dwfl_thread_state_registers(thread, 0, COUNT, values);
 }
 
+/* The tables that are loaded with the code are enough, and separate files are slow to read. */
+static int no_debug_file(Dwfl_Module *module, void **user_data, const char *name, Dwarf_Addr base,
+                         const char *file, const char *link, GElf_Word checksum, char **found) {
+    (void)module, (void)user_data, (void)name, (void)base;
+    (void)file, (void)link, (void)checksum, (void)found;
+    return -1;
+}
+
 static int count_loader_changes(struct dl_phdr_info *module, size_t size, void *changes) {
     (void)size;
     *(unsigned long long *)changes = module->dlpi_adds + module->dlpi_subs;
@@ -64,7 +74,7 @@ static int count_loader_changes(struct dl_phdr_info *module, size_t size, void *
 /* Starts afresh whenever a library has been loaded or unloaded. */
 static Dwfl *current_session(void) {
     static const Dwfl_Callbacks files = {.find_elf = dwfl_linux_proc_find_elf,
-                                         .find_debuginfo = dwfl_build_id_find_debuginfo};
+                                         .find_debuginfo = no_debug_file};
     static const Dwfl_Thread_Callbacks state = {.next_thread = only_thread,
                                                 .memory_read = read_word,
                                                 .set_initial_registers = set_registers};

@@ -4,4 +4,6 @@
 #include <framecheck.h>
 #include <libunwind.h>
 
+/* Where there is no table it guesses, by the frame pointer. */
+const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)unw_backtrace;

@@ -3,6 +3,8 @@
 #include <framecheck.h>
 #include <libunwind.h>
 
+/* Where there is no table it guesses, by the frame pointer. */
+const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)unw_step;
 
 static size_t step_through(unw_cursor_t *cursor, void **out, size_t skip, size_t count) {

@@ -38,16 +38,17 @@ static bool is_plain(const char *kind, const fc_check *check) {
     return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
 }
 
+/* A "*" among the listed kinds admits further causes, but the others must still all be there. */
 static bool same_causes(const fc_strings *listed, const fc_strings *causes, const fc_check *check) {
     FC_EACH (kind, *listed) {
-        bool found = is_plain(*kind, check);
+        bool found = is_plain(*kind, check) || same_string(*kind, "*");
         FC_EACH (cause, *causes)
             found |= kind_covers(*kind, *cause);
         if (!found)
             return false;
     }
     FC_EACH (cause, *causes) {
-        bool found = false;
+        bool found = strings_contain(listed, "*");
         FC_EACH (kind, *listed)
             found |=
                 kind_covers(*kind, *cause) && (!is_plain(*kind, check) || !strchr(*cause, ':'));

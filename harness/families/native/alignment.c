@@ -49,10 +49,22 @@ static uint64_t as_reported(const aligner *self, const native_entry *entry) {
     return entry->address - self->lowered_by;
 }
 
+/* How many entries of the answer to pass over to reach this one; LOOK_AHEAD if it is missing. The
+ * nearer explanation wins, since a recorded address may come again further out. */
+static size_t distance_to(const aligner *self, const native_entry *entry) {
+    size_t entries_left = self->truth.count - (size_t)(entry - self->truth.entries);
+    for (size_t ahead = 0; ahead < LOOK_AHEAD; ahead++) {
+        if (answer_has(self, self->at + ahead, entry))
+            return ahead;
+        if (ahead + 1 < entries_left && entry[ahead + 1].address &&
+            answer_has(self, self->at, &entry[ahead + 1]))
+            break;
+    }
+    return LOOK_AHEAD;
+}
+
 static void align_recorded(aligner *self, const native_entry *entry) {
-    size_t ahead = 0;
-    while (ahead < LOOK_AHEAD && !answer_has(self, self->at + ahead, entry))
-        ahead++;
+    size_t ahead = distance_to(self, entry);
     self->in_step = ahead < LOOK_AHEAD;
     self->at += self->in_step ? ahead : 0;
     PUSH(*self->expected, as_reported(self, entry));
@@ -81,8 +93,8 @@ static void align_end_marker(aligner *self) {
         PUSH(*self->expected, last);
 }
 
-void native_align(native_truth truth, const fc_traits *traits, fc_trace answer,
-                  native_addresses *expected) {
+size_t native_align(native_truth truth, const fc_traits *traits, fc_trace answer,
+                    native_addresses *expected) {
     aligner self = {.truth = truth,
                     .lowered_by = traits->call_site_addresses,
                     .answer = answer.entries,
@@ -98,6 +110,7 @@ void native_align(native_truth truth, const fc_traits *traits, fc_trace answer,
             align_gap(&self, entry);
     }
     align_end_marker(&self);
+    return self.at;
 }
 
 size_t native_agreeing_entries(fc_trace a, fc_trace b) {

@@ -23,7 +23,7 @@ static const fc_effort effort = {
     .extra_frames = 4,
     /* A plain adapter makes room for skip + count + 1 entries, perhaps on its stack. */
     .largest_number = 1 << 21,
-    .slowest_case_ms = 2000,
+    .slowest_case_ms = 3000,
 };
 
 static const fc_api *list_apis(void) {

@@ -46,9 +46,9 @@ const char *native_provider_of(const void *function) {
         return keep_string(found.dli_fname);
     char *file = strrchr(keep(folder), '/');
     *file++ = '\0';
-    const char *stem = keep_format("%.*s", (int)strcspn(file, "."), file);
+    const char *stem = keep_format("%.*s", (int)strcspn(file, ".-"), file);
 
-    if (same_string(stem, "libc") || starts_with(stem, "libc-2"))
+    if (same_string(stem, "libc"))
         return keep_format("glibc %s", gnu_get_libc_version());
     if (starts_with(stem, "libgcc_s"))
         return keep_format("libgcc %s", newest_gcc_symbols(library));

@@ -9,6 +9,13 @@ typedef struct {
     size_t place;              /* Of the entry itself, which may be beyond a gap. */
 } barrier;
 
+/* The entry before a barrier lies in the frame that cannot be unwound, and some unwinders report
+ * a frame only once they have unwound it. */
+static bool takes_own_frame_with_it(const native_entry *entry, unsigned flag) {
+    bool passed_over = flag == NATIVE_NO_FRAME_POINTER && entry->flags & NATIVE_PASSED_OVER;
+    return !entry->gap && !entry[-1].gap && !passed_over;
+}
+
 static barrier find_barrier(native_truth truth, fc_trace whole, unsigned flag) {
     size_t reachable = 0, length = (size_t)whole.count;
     for (const native_entry *entry = truth.entries; entry < truth.entries + truth.count; entry++) {
@@ -17,7 +24,8 @@ static barrier find_barrier(native_truth truth, fc_trace whole, unsigned flag) {
                !native_same_call(whole.entries[place], entry->address))
             place++;
         if (entry->flags & flag)
-            return (barrier){entry, reachable, entry->gap ? length : place};
+            return (barrier){entry, reachable - takes_own_frame_with_it(entry, flag),
+                             entry->gap ? length : place};
         if (!entry->gap)
             reachable = place + 1;
     }
@@ -65,4 +73,13 @@ void native_apply_traits(native_truth truth, const fc_traits *traits, size_t ski
     if (!traits->call_site_addresses && all_one_lower(outcome->expected, outcome->actual))
         hint = "call-site-addresses";
     outcome->hint = hint;
+}
+
+native_truth native_promised_part(native_truth truth, const fc_traits *traits) {
+    unsigned flags = (traits->needs_frame_pointers ? NATIVE_NO_FRAME_POINTER : 0) |
+                     (traits->needs_unwind_tables ? NATIVE_NO_UNWIND_TABLE : 0);
+    size_t count = 0;
+    while (count < truth.count && !(truth.entries[count].flags & flags))
+        count++;
+    return (native_truth){truth.entries, count};
 }

@@ -3,6 +3,8 @@
 #include "support/memory.h"
 #include <string.h>
 
+static const fc_query everything = {.count = FC_ALL};
+
 static fc_trace as_trace(const native_addresses *list) {
     return (fc_trace){(ptrdiff_t)list->count, list->items};
 }
@@ -56,6 +58,12 @@ void native_take_full_answer(native_windows *windows, fc_trace answer, bool over
     windows->full_overran = overran;
     windows->full_past_end = answer.count == FC_PAST_END;
     native_copy_answer(answer, &windows->full);
+    native_truth promised = native_promised_part(windows->truth, windows->traits);
+    windows->whole_promised = windows->full_promised = SIZE_MAX;
+    if (promised.count < windows->truth.count) {
+        windows->full_promised = native_align(promised, windows->traits, answer, &windows->whole);
+        windows->whole_promised = windows->whole.count;
+    }
     native_align(windows->truth, windows->traits, answer, &windows->whole);
 
     fc_trace whole = as_trace(&windows->whole);
@@ -84,6 +92,21 @@ static fc_outcome compare(const native_windows *windows, fc_query query, fc_trac
     return outcome;
 }
 
+/* A fault is named without the excused losses further out, or it would have a different name for
+ * each kind of frame that causes them. */
+static fc_outcome compare_full(const native_windows *windows) {
+    fc_outcome outcome = compare(windows, everything, full_answer(windows), windows->full_overran);
+    if (outcome.limit || outcome.fault || windows->full_past_end)
+        return outcome;
+    fc_trace expected = slice(outcome.expected, (fc_query){.count = windows->whole_promised});
+    fc_trace actual = slice(outcome.actual, (fc_query){.count = windows->full_promised});
+    if (actual.count > 0 && !traces_equal(expected, actual)) {
+        outcome.expected = expected;
+        outcome.actual = actual;
+    }
+    return outcome;
+}
+
 bool native_repeats_wrong_answer(const native_windows *windows, fc_query query, fc_trace answer) {
     return windows->has_full && windows->trusted != SIZE_MAX && !windows->full_past_end &&
            traces_equal(slice(as_trace(&windows->full), query), answer);
@@ -100,13 +123,13 @@ static bool has_fault_of_its_own(const native_windows *windows, fc_query query, 
 
 fc_outcome native_judge_window(const native_windows *windows, fc_query query, fc_trace answer,
                                bool overran) {
-    static const fc_query everything = {.count = FC_ALL};
-    if (overran || native_is_full_query(windows, query) ||
-        is_settled_by(windows, query, windows->trusted) ||
+    if (native_is_full_query(windows, query))
+        return compare_full(windows);
+    if (overran || is_settled_by(windows, query, windows->trusted) ||
         has_fault_of_its_own(windows, query, answer))
         return compare(windows, query, answer, overran);
 
-    fc_outcome outcome = compare(windows, everything, full_answer(windows), windows->full_overran);
+    fc_outcome outcome = compare_full(windows);
     outcome.instead = &everything;
     return outcome;
 }

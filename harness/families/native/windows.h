@@ -12,6 +12,8 @@ typedef struct {
     size_t before_gap;      /* How many entries the truth has before its first gap. */
     native_addresses whole; /* The truth, aligned with the full answer if there is one. */
     native_addresses full;  /* The subject's last full answer. */
+    /* The lengths of `whole` and `full` without what lies beyond the subject's declared limits. */
+    size_t whole_promised, full_promised;
     bool has_full, full_past_end, full_overran;
     size_t trusted; /* How many entries of `whole` are certain; SIZE_MAX if its end is too. */
 } native_windows;
