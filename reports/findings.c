@@ -70,14 +70,21 @@ void write_finding(page *to, const fc_finding *finding) {
 }
 
 void write_findings(page *to, const fc_results *results, bool known, size_t most) {
-    size_t seen = 0;
-    FC_EACH (finding, results->findings)
-        if (finding->known == known && ++seen <= most)
-            write_finding(to, finding);
-    if (seen > most)
-        page_sentence(to, TONE_QUIET,
-                      phrase("The JSON and HTML reports hold %s.",
-                             counted(seen - most, most ? "more finding" : "finding")));
+    size_t shown = 0, left_out = 0;
+    FC_EACH (finding, results->findings) {
+        if (finding->known != known)
+            continue;
+        if (shown == most || (to->most_bytes && ftell(to->out) > to->most_bytes)) {
+            left_out++;
+            continue;
+        }
+        write_finding(to, finding);
+        shown++;
+    }
+    if (left_out)
+        page_sentence(
+            to, TONE_QUIET,
+            phrase("The JSON and HTML reports hold %s.", counted(left_out, "more finding")));
 }
 
 bool known_findings_are_the_point(const fc_results *results) {

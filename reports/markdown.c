@@ -57,8 +57,9 @@ static void markdown_heading(page *to, const char *text) {
 
 static void markdown_sentence(page *to, tone mood, const char *text) {
     (void)mood;
-    /* A paragraph that began with a dash or a digit could become a list. */
-    fputs(isalpha((unsigned char)*text) ? "\n" : "\n&#8203;", to->out);
+    /* An invisible first character keeps "- a" and "1. a" from becoming lists. */
+    const char *start = text + strspn(text, " 0123456789");
+    fputs(*start && strchr("-+.)", *start) ? "\n&#8203;" : "\n", to->out);
     put_text(to->out, text, false);
     fputc('\n', to->out);
 }
@@ -143,7 +144,8 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
                                        .stack = markdown_stack};
     char *text = NULL;
     size_t length = 0;
-    page to = {.format = &format, .out = open_memstream(&text, &length)};
+    page to = {
+        .format = &format, .out = open_memstream(&text, &length), .most_bytes = MOST_BYTES / 3};
     if (to.out) {
         section(&to, results);
         fclose(to.out);

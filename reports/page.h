@@ -26,7 +26,8 @@ struct page {
     const page_format *format;
     FILE *out;
     terminal_style style;
-    bool begun, in_card;
+    long most_bytes; /* Beyond this many, findings are only counted. 0 for no limit. */
+    bool begun, in_card, after_card;
 };
 
 static inline void page_heading(page *to, const char *text) {

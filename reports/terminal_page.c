@@ -32,6 +32,7 @@ static void begin_block(page *to) {
     if (to->begun)
         fputc('\n', to->out);
     to->begun = true;
+    to->after_card = false;
 }
 
 static void put_lines(page *to, size_t indent, const char *colour, const char *text) {
@@ -46,7 +47,7 @@ static void put_lines(page *to, size_t indent, const char *colour, const char *t
 
 static void terminal_heading(page *to, const char *text) {
     begin_block(to);
-    put_lines(to, 0, bold, text);
+    put_lines(to, 0, bold, as_one_line(text));
 }
 
 /* Breaks lines at spaces. A word longer than a line, such as a link, stays whole. */
@@ -68,6 +69,8 @@ static const char *wrapped(const char *text, size_t columns) {
 }
 
 static void terminal_sentence(page *to, tone mood, const char *text) {
+    if (to->after_card)
+        begin_block(to);
     to->begun = true;
     put_lines(to, INDENT, colour_of(mood), wrapped(text, to->style.columns - INDENT));
 }
@@ -155,6 +158,7 @@ static void terminal_begin_card(page *to, tone mood, const char *word, const cha
 
 static void terminal_end_card(page *to) {
     to->in_card = false;
+    to->after_card = true;
 }
 
 static void terminal_stack(page *to, const fc_call *call, const fc_finding *finding) {

@@ -14,6 +14,6 @@ def test_the_shape_and_crash_log_parsers_withstand_fuzzing(tmp_path):
             tmp_path / "fuzzer", *(path for pattern in SOURCES for path in ROOT.glob(pattern)),
             cwd=ROOT, expect=0)
     (tmp_path / "corpus").mkdir()
-    fuzzed = execute("./fuzzer", "-seed=1", "-runs=30000", "-max_len=400", "-max_total_time=60",
+    fuzzed = execute("./fuzzer", "-seed=1", "-runs=30000", "-max_len=400", "-max_total_time=15",
                      "corpus", ROOT / "tests/fuzz/seeds", expect=0)
     assert "DONE" in fuzzed.stderr

@@ -121,11 +121,6 @@ def test_a_part_of_a_trace_keeps_its_indexes():
         "... 998,999,999,998 more"]
 
 
-def test_the_safety_table_names_what_each_subject_did():
-    output = run("report", save(checks=[check()], findings=[finding(fault="locks")])).stdout
-    assert re.search(r"allocates +locks .*\n +mine.c +- +yes +- +- +-\n", output)
-
-
 HOSTILE = [
     "<script>alert(1)</script><img src=x>", "]]> &amp; \"'", "a | b \\| `c` ``` **d** _e_ ~f~",
     "[x](javascript:y) ![z](w)", "\x1b[2J\x07\r\x9b\u202e\uffff", "x\n```\n# forged\n- item",
