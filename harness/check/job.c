@@ -70,7 +70,8 @@ static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strin
     for (size_t i = 0; i < vocabulary->api_count; i++)
         if (strcasecmp(vocabulary->apis[i].name, group) == 0)
             return false;
-    return names_contain(names, group);
+    /* A function's name also means the groups under it, as in "caller/ranges". */
+    return names_contain(names, group) || names_contain(names, split(group, "/").items[0]);
 }
 
 static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {
@@ -83,6 +84,39 @@ static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabu
     return check_is_one_case(settings) ? api == 0 : !vocabulary->apis[api].on_request;
 }
 
+/* One note for each reason, however many forms it holds for. */
+static fc_strings describe_absent_apis(const check_settings *settings, const fc_vocabulary *own) {
+    fc_strings reasons = {0}, notes = {0};
+    for (size_t i = 0; i < own->api_count; i++)
+        if (own->apis[i].unavailable && is_asked(settings, own, i))
+            strings_add_once(&reasons, own->apis[i].unavailable);
+    FC_EACH (reason, reasons) {
+        fc_strings names = {0};
+        for (size_t i = 0; i < own->api_count; i++)
+            if (same_string(own->apis[i].unavailable, *reason) && is_asked(settings, own, i))
+                KEEP_PUSH(names, own->apis[i].name);
+        KEEP_PUSH(notes, names.count == 1
+                             ? keep_format("%s is unavailable: %s", names.items[0], *reason)
+                             : keep_format("%s and %zu more are unavailable: %s", names.items[0],
+                                           names.count - 1, *reason));
+    }
+    return notes;
+}
+
+/* Whether an API was asked for and none of the forms that its name covers can be had. */
+static bool is_missed(const check_settings *settings, const fc_vocabulary *own, size_t api) {
+    bool missed =
+        own->apis[api].on_request && !settings->added_if_available && !settings->apis.count;
+    FC_EACH (name, settings->apis) {
+        fc_strings one = {name, 1, 1};
+        bool has_other = false;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_other |= !own->apis[i].unavailable && is_named(own, i, &one);
+        missed |= is_named(own, api, &one) && !has_other;
+    }
+    return missed || (settings->apis.count && !is_named(own, api, &settings->apis));
+}
+
 static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_problem *problem) {
     const check_settings *settings = self->settings;
     const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
@@ -90,18 +124,14 @@ static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_
     FC_EACH (name, settings->apis)
         if (!vocabulary_find_api(own, *name, &index, problem))
             return problem_at(problem, "--api");
-    fc_strings lone = {0}, absent = {0};
+    fc_strings lone = {0}, absent = describe_absent_apis(settings, own);
     for (size_t i = 0; i < own->api_count; i++) {
         const fc_api *api = &own->apis[i];
         if (!is_asked(settings, own, i))
             continue;
-        if (api->unavailable &&
-            (settings->apis.count || (api->on_request && !settings->added_if_available)))
+        if (api->unavailable && is_missed(settings, own, i))
             return cannot(problem, "'%s' is unavailable: %s", api->name, api->unavailable);
-        if (api->unavailable)
-            strings_add_once(&absent, keep_format("%s is unavailable: %s",
-                                                  vocabulary_api_group(own, i), api->unavailable));
-        else if (partner && !has_api(&partner->vocabulary, api->name, &unused))
+        if (!api->unavailable && partner && !has_api(&partner->vocabulary, api->name, &unused))
             strings_add_once(&lone, vocabulary_api_group(own, i));
     }
     FC_EACH (note, absent)

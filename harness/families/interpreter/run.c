@@ -2,6 +2,7 @@
  *
  * Truth has three layers. The first view must show the landmarks. A window must be that slice of
  * its API's view. And APIs agree, since each either has the first view or is compared with it. */
+#include "families/interpreter/echoes.h"
 #include "families/interpreter/landmarks.h"
 #include "families/interpreter/programs.h"
 #include "families/interpreter/stack.h"
@@ -34,6 +35,7 @@ typedef struct {
     const fc_order *order;
     section_list deaths; /* The function that was asked, for each crash or hang. */
     answer got;
+    wrong_answers held;
     fc_problem *problem;
 } asking;
 
@@ -113,7 +115,7 @@ static void report_answer(asking *self, size_t index) {
     }
     if (outcome.fault)
         PUSH(self->deaths, api->source);
-    self->driver->answered(self->driver, &outcome);
+    echoes_offer(&self->held, query, &outcome, self->driver);
 }
 
 static bool keeps_dying(const asking *self, fc_query query) {
@@ -208,6 +210,7 @@ bool interpreter_run(const interpreter *self, const fc_shape *shape, fc_driver *
         asking now = {.subject = self, .driver = driver, .order = &order, .problem = problem};
         latest.views[0].reported = false;
         going = order.action == FC_ASK ? ask(&now) : repeat(&now);
+        echoes_release(&now.held, self, driver);
         free(now.deaths.items);
         free(now.got.entries.items);
     }
