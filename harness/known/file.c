@@ -6,6 +6,7 @@
 #include "support/memory.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include <string.h>
 
 enum { KNOWN_FORMAT = 1, MOST_BYTES = 16 << 20 };
 
@@ -27,7 +28,7 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
     fault->has_depth = input_get(entry, "depth");
     if (!fault->fault || (!fault->subject && !fault->family))
         return refuse(problem, "'%s' is missing", fault->fault ? "subject" : "fault");
-    return input_fault_name(&fault->fault, problem);
+    return strcmp(fault->fault, "*") == 0 || input_fault_name(&fault->fault, problem);
 }
 
 bool known_read(const char *path, known_list *list, fc_problem *problem) {

@@ -75,9 +75,18 @@ static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
     return entry->subject ? covered == finding->apis.count : covered > 0;
 }
 
+/* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. */
+static bool names_fault(const known_fault *entry, const char *name) {
+    bool any = same_string(entry->fault, "*");
+    for (fc_fault fault = FC_WRONG_END; any && fault <= FC_WRONG_FRAME; fault++)
+        if (same_string(name, fc_fault_name(fault)))
+            return true;
+    return same_string(entry->fault, name);
+}
+
 static bool describes(const known_fault *entry, const fc_finding *finding,
                       const fc_results *results) {
-    return same_string(entry->fault, finding->fault) &&
+    return names_fault(entry, finding->fault) &&
            (entry->subject ? names_subject(entry, finding->subject)
                            : same_string(entry->family, finding->family)) &&
            (!entry->has_depth || depths_alike(entry->depth, finding->depth)) &&

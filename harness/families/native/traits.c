@@ -81,5 +81,8 @@ native_truth native_promised_part(native_truth truth, const fc_traits *traits) {
     size_t count = 0;
     while (count < truth.count && !(truth.entries[count].flags & flags))
         count++;
+    /* A gap just before the barrier has no known end. */
+    while (count < truth.count && truth.entries[count - 1].gap)
+        count--;
     return (native_truth){truth.entries, count};
 }
