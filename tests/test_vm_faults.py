@@ -107,7 +107,7 @@ def test_planted_fault(tmp_path, before, after, names, depth, history):
                        finding["count"] and int(finding["count"]))
         assert listed(finding["expected"]) == wanted
     assert ("actual" in finding) == (finding["fault"] not in ("crash", "hang", "stack-write")
-                                     and "went on writing" not in finding.get("detail", ""))
+                                     and "far outside" not in finding.get("detail", ""))
     again = run(*shlex.split(finding["reproduce"])[1:], expect=1)
     assert [(each["fault"], each["shape"]) for each in again.findings] == [
         (finding["fault"], finding["shape"])]

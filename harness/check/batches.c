@@ -9,8 +9,15 @@
 #include <math.h>
 #include <unistd.h>
 
-/* Each death costs a process and each hang a wait, so a batch gives up after this many. */
-enum { DEATHS_A_STACK = 2, MOST_CRASHES = 100, MOST_HANGS = 2 };
+/* Each death costs a process and each hang a wait, so a batch gives up after a few that are like an
+ * earlier one. It persists where the death may be excused, and so could hide another fault. */
+enum {
+    DEATHS_A_STACK = 2,
+    MOST_CRASHES = 6,
+    MOST_EXCUSED_CRASHES = 300,
+    MOST_HANGS = 2,
+    MOST_EXCUSED_HANGS = 10
+};
 
 typedef struct {
     job *job;
@@ -81,16 +88,26 @@ static void add_tally(runner *self, const tally *counted, worker_cost cost, doub
 }
 
 /* Enters the death in the ledger, or looks there for the base's. */
-static standing settle_with_ledger(runner *self, size_t cell, fc_fault fault) {
+static ledger_cell settle_with_ledger(runner *self, size_t cell, fc_fault fault) {
     if (!self->mode)
-        return STANDING_FAULT;
-    ledger_cell *cells = ledger_map(self->ledger), base = cells[cell];
+        return 0;
+    ledger_cell *cells = ledger_map(self->ledger),
+                base = self->mode == LEDGER_READ ? cells[cell] : 0;
     if (self->mode == LEDGER_WRITE)
         cells[cell] |= fault_bit(FC_NO_FAULT) | fault_bit(fault);
     ledger_unmap(cells);
     self->result->unmatched += self->mode == LEDGER_READ && !base;
-    return self->mode == LEDGER_READ && (base & fault_bit(fault)) ? STANDING_SHARED
-                                                                  : STANDING_FAULT;
+    return base;
+}
+
+static bool has_died_enough(runner *self, const failure *death) {
+    bool excusable = self->mode || self->job->settings->has_known_faults, seen = false;
+    FC_EACH (earlier, self->result->sightings)
+        seen |= earlier->failure.signature == death->signature;
+    self->crashes += seen && death->fault != FC_HANG;
+    self->hangs += death->fault == FC_HANG;
+    return self->crashes >= (excusable ? MOST_EXCUSED_CRASHES : MOST_CRASHES) ||
+           self->hangs >= (excusable ? MOST_EXCUSED_HANGS : MOST_HANGS);
 }
 
 /* Notes the case that the worker died on, and moves past it. Returns whether to go on. */
@@ -101,19 +118,21 @@ static bool add_death(runner *self, const worker_reply *reply, const shared_memo
     bool same_stack = reply->trial == self->trial;
     size_t queries = fatal.queries.count;
     size_t query = fc_min(reply->query + (same_stack ? self->query : 0), queries - 1);
-    standing means = settle_with_ledger(self, shared->first_cell + query, reply->fault);
-    add_sighting(self,
-                 (failure){.trial = reply->trial,
-                           .query = query,
-                           .depth = fatal.shape.count,
-                           .calls_before = shared->tally.cases,
-                           .fault = reply->fault,
-                           .standing = means},
-                 patience);
+    ledger_cell base = settle_with_ledger(self, shared->first_cell + query, reply->fault);
+    standing means = base & fault_bit(reply->fault) ? STANDING_SHARED : STANDING_FAULT;
+    failure death = {failure_signature(&self->job->subject->vocabulary, &fatal.shape,
+                                       fatal.queries.items[query].api, reply->fault, means, base),
+                     reply->trial,
+                     query,
+                     fatal.shape.count,
+                     shared->tally.cases,
+                     reply->fault,
+                     means};
+    bool enough = has_died_enough(self, &death);
+    add_sighting(self, death, patience);
     trial_free(&fatal);
     self->result->cases++;
     self->result->failed++;
-    ++*(reply->fault == FC_HANG ? &self->hangs : &self->crashes);
     if (reply->fault == FC_HANG && patience >= PROBE_PATIENCE)
         self->job->hangs = true;
 
@@ -128,7 +147,7 @@ static bool add_death(runner *self, const worker_reply *reply, const shared_memo
         self->query = self->deaths_here = 0;
         self->cell += queries;
     }
-    return self->crashes < MOST_CRASHES && self->hangs < MOST_HANGS;
+    return !enough;
 }
 
 static void skip_the_rest(runner *self) {

@@ -20,8 +20,9 @@ typedef struct {
     bool added_if_available; /* A subject that cannot be asked so is still checked without. */
     bool has_exhaustive;
     size_t exhaustive;
-    bool quick;     /* Stop at the family's quick_depth. */
-    bool has_batch; /* Run one batch of the plan alone. */
+    bool has_known_faults; /* So a crash may be excused, and is no reason to give up early. */
+    bool quick;            /* Stop at the family's quick_depth. */
+    bool has_batch;        /* Run one batch of the plan alone. */
     size_t batch;
     size_t shard, shards; /* From 1; both 0 for the whole run. */
 } check_settings;

@@ -4,14 +4,14 @@
 #include "support/random.h"
 #include <string.h>
 
-enum { MOST_TESTS = 1500, MOST_FRAMES_TESTED = 200000000, SHORT = 24 };
+enum { MOST_TESTS = 1500, MOST_FRAMES_TESTED = 200000000, SHORT = 24, FEW_LINKS = 48 };
 
 typedef struct {
     const shrink_rules *rules;
     candidate *best, tried;
     FC_LIST(uint64_t) seen;
     size_t frames_tested;
-    bool improved, stopped;
+    bool improved, stopped, searched;
 } shrinker;
 
 static uint64_t fingerprint(const candidate *of) {
@@ -107,7 +107,8 @@ static bool try_without(shrinker *self, size_t start, size_t length) {
     size_t visible = shape_visible(vocabulary, &gone) - vocabulary->effort.extra_frames;
     const size_t cuts[][2] = {{0, 0}, {visible, 0}, {0, visible}, {length, 0}, {0, length}};
     fc_query old = self->best->query;
-    for (size_t i = 0; i < FC_COUNT(cuts) && !self->stopped; i++) {
+    size_t ways = visible == length ? 3 : FC_COUNT(cuts);
+    for (size_t i = 0; i < ways && !self->stopped; i++) {
         if (cuts[i][0] > old.skip ||
             (cuts[i][1] && (old.count == FC_ALL || cuts[i][1] >= old.count)))
             continue;
@@ -124,41 +125,75 @@ static bool try_without(shrinker *self, size_t start, size_t length) {
 }
 
 static bool try_plain(shrinker *self, size_t start, size_t length) {
+    size_t plain = 0;
+    while (plain < length && link_equals(self->best->shape.items[start + plain], (fc_link){0}))
+        plain++;
+    if (plain == length)
+        return false;
     memset(draft(self)->shape.items + start, 0, length * sizeof(fc_link));
     return accept(self);
 }
 
-static size_t start_of_longest_run(const fc_shape *shape) {
-    size_t best = 0, best_length = 0;
+typedef struct {
+    size_t start, length;
+} stretch;
+
+static stretch longest_run(const fc_shape *shape) {
+    stretch best = {0};
     for (size_t start = 0, end = 0; start < shape->count; start = end) {
         while (end < shape->count && link_equals(shape->items[end], shape->items[start]))
             end++;
-        if (end - start > best_length) {
-            best = start;
-            best_length = end - start;
-        }
+        if (end - start > best.length)
+            best = (stretch){start, end - start};
     }
     return best;
 }
 
+typedef bool change_function(shrinker *self, size_t start, size_t length);
+
+static bool change_everywhere(shrinker *self, change_function *change, size_t length) {
+    const fc_shape *shape = &self->best->shape;
+    bool changed = false;
+    for (size_t start = 0; start + length <= shape->count;) {
+        size_t before = shape->count;
+        changed |= change(self, start, length);
+        start += shape->count < before ? 0 : length;
+    }
+    return (length < shape->count && change(self, shape->count - length, length)) || changed;
+}
+
+/* Anywhere within one run is the same place. */
+static bool change_at_landmarks(shrinker *self, change_function *change, size_t length) {
+    const fc_shape *shape = &self->best->shape;
+    stretch run = longest_run(shape);
+    size_t last = shape->count - length;
+    const size_t starts[] = {fc_min(run.start, last), 0, last, last / 2};
+    for (size_t i = 0; i < FC_COUNT(starts); i++) {
+        bool in_run = starts[i] >= run.start && starts[i] + length <= run.start + run.length;
+        if ((i == 0 || !in_run) && change(self, starts[i], length))
+            return true;
+    }
+    return false;
+}
+
 /* Stretches of halving length: everywhere in a short shape, and at a few places in a long one,
  * which for a long run amounts to a binary search for the length that matters. */
-static void change_stretches(shrinker *self, bool (*change)(shrinker *, size_t, size_t)) {
+static void change_stretches(shrinker *self, change_function *change) {
     const fc_shape *shape = &self->best->shape;
     for (size_t length = highest_power(shape->count); length > 0 && !self->stopped; length /= 2) {
-        for (size_t start = 0; shape->count / length <= SHORT && start + length <= shape->count;) {
-            size_t before = shape->count;
-            change(self, start, length);
-            start += shape->count < before ? 0 : length;
-        }
-        if (length < shape->count)
-            change(self, shape->count - length, length);
-        if (shape->count / length <= SHORT)
-            continue;
-        change(self, 0, length);
-        change(self, fc_min(start_of_longest_run(shape), shape->count - length), length);
-        change(self, shape->count / 2, length);
+        if (shape->count <= FEW_LINKS && length <= shape->count)
+            change_everywhere(self, change, length);
+        for (bool changed = true; changed && shape->count > FEW_LINKS && length <= shape->count;)
+            changed = change_at_landmarks(self, change, length);
     }
+}
+
+/* Once a long shape has been searched, it is searched again only if it can lose a frame or two. */
+static void shorten(shrinker *self) {
+    if (!self->searched || self->best->shape.count <= FEW_LINKS ||
+        change_at_landmarks(self, try_without, 1) || change_at_landmarks(self, try_without, 2))
+        change_stretches(self, try_without);
+    self->searched = true;
 }
 
 static bool try_replacing(shrinker *self, fc_link old, fc_link with) {
@@ -227,7 +262,7 @@ void shrink(const shrink_rules *rules, candidate *failing) {
         simplify_query(&self);
         if (!rules->keep_shape) {
             simplify_links(&self);
-            change_stretches(&self, try_without);
+            shorten(&self);
             change_stretches(&self, try_plain);
             put_in_order(&self);
         }

@@ -160,7 +160,8 @@ static bool repeats_a_signature(sorter *self, const sighting *seen) {
     FC_EACH (signature, self->signatures)
         if (*signature == seen->failure.signature)
             return true;
-    if (seen->failure.signature)
+    /* A hang may prove to be slowness, and then speaks for no other. */
+    if (seen->failure.fault != FC_HANG)
         PUSH(self->signatures, seen->failure.signature);
     return false;
 }

@@ -93,7 +93,9 @@ void command_check(const options *given, fc_results *results) {
         results->shards = given->check.shards;
         results->plan = plan_digest(&subjects, &given->check);
     }
-    check_subjects(&subjects, &given->check, results);
+    check_settings settings = given->check;
+    settings.has_known_faults = known.count || given->write_known;
+    check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);
     if (given->write_known) {
         known_update(&updated, &given->check, results);

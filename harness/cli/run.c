@@ -81,6 +81,7 @@ void command_run(const options *given, fc_results *results) {
                   replay_recording(recordings[i].recording, named(&subjects, recordings[i].model)));
 
     check_settings settings = given->check;
+    settings.has_known_faults = true;
     settings.quick = !given->all;
     settings.added_if_available = true;
     if (given->all)

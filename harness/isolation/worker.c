@@ -88,7 +88,7 @@ static worker_reply explain_end(worker *self) {
                                    output ? output : ""));
     switch (self->shared->cause_of_death) {
     case FC_OVERRUN:
-        return death(self, FC_OVERRUN, "It went on writing far outside its buffer.");
+        return death(self, FC_OVERRUN, "It wrote far outside its buffer.");
     case FC_STACK_WRITE:
         return death(self, FC_STACK_WRITE, "It wrote to the frames, which are read-only.");
     default:

@@ -20,12 +20,17 @@ typedef enum {
 /* The smallest failing case among those with one signature: the same fault, standing and group of
  * APIs, on the same kinds of frame. */
 typedef struct {
-    uint64_t signature; /* 0 for a death, which the worker could not sign. */
+    uint64_t signature;
     size_t trial, query, depth;
     size_t calls_before; /* In the same process. */
     fc_fault fault;
     standing standing;
 } failure;
+
+/* `base_ran` keeps a fault that is surely new in a gate from being displaced by one that may not
+ * be. */
+uint64_t failure_signature(const fc_vocabulary *vocabulary, const fc_shape *shape, size_t api,
+                           fc_fault fault, standing means, bool base_ran);
 
 enum { MOST_FAILURES = 4096 };
 

@@ -5,7 +5,6 @@
 #include "shapes/shapes.h"
 #include "support/memory.h"
 #include "support/problem.h"
-#include "support/random.h"
 #include "worker/guard.h"
 #include "worker/requests.h"
 #include <string.h>
@@ -33,24 +32,6 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     return self->ordered = !self->ordered;
 }
 
-static uint64_t kinds_signature(const fc_vocabulary *vocabulary, const fc_shape *shape) {
-    uint32_t *attributes = heap_zeroed(vocabulary->kind_count, sizeof *attributes);
-    FC_EACH (link, *shape)
-        attributes[link->kind] |= (uint32_t)link->attributes << 1 | 1;
-    uint64_t signature = 0;
-    for (size_t kind = 0; kind < vocabulary->kind_count; kind++)
-        signature = random_mix(signature, attributes[kind]);
-    free(attributes);
-    return signature;
-}
-
-static uint64_t group_signature(const fc_vocabulary *vocabulary, size_t api) {
-    uint64_t signature = 0;
-    for (const char *at = vocabulary_api_group(vocabulary, api); *at; at++)
-        signature = random_mix(signature, (unsigned char)*at);
-    return signature;
-}
-
 static void note_failure(batch_driver *self, size_t query, fc_fault fault, standing means,
                          bool matched) {
     const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
@@ -59,9 +40,8 @@ static void note_failure(batch_driver *self, size_t query, fc_fault fault, stand
     if (*noted & fault_bit(fault))
         return;
     *noted |= fault_bit(fault);
-    uint64_t signature = random_mix(kinds_signature(vocabulary, &self->trial.shape),
-                                    group_signature(vocabulary, api));
-    signature = random_mix(signature, ((uint64_t)fault * STANDING_COUNT + means) * 2 + matched);
+    uint64_t signature =
+        failure_signature(vocabulary, &self->trial.shape, api, fault, means, matched);
     failure seen = {signature,
                     worker_shared->trial,
                     query,

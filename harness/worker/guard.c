@@ -7,14 +7,14 @@ enum {
     WIDE = 512,
     AREA_BYTES = GUARD_MOST * sizeof(uint64_t) + PAGES_GRAIN,
     FENCE_BYTES = 1 << 28,
-    MOST_OPENED = 256 /* Grains that one capture may write outside the buffer and live. */
+    MOST_OPENED = 256 /* Each costs system calls, so a process dies of the one after these. */
 };
 
 /* Every buffer ends at the same place: NARROW entries before the end of the area. */
 static char *area;
 static uint64_t *buffer, *end;
 static size_t margin = WIDE;
-static volatile size_t opened;
+static volatile size_t opened, ever_opened; /* Grains of the fences. */
 
 static void close_fence(char *fence) {
     (void)mmap(fence, FENCE_BYTES, PROT_NONE,
@@ -72,6 +72,7 @@ bool guard_surrounds(const void *address) {
 bool guard_give_way(const void *address) {
     ptrdiff_t offset = ((const char *)address - area) & -(ptrdiff_t)PAGES_GRAIN;
     opened = opened + 1;
-    return opened <= MOST_OPENED &&
+    ever_opened = ever_opened + 1;
+    return ever_opened <= MOST_OPENED &&
            mprotect(area + offset, PAGES_GRAIN, PROT_READ | PROT_WRITE) == 0;
 }
