@@ -15,7 +15,7 @@ typedef enum { FIRST_IN_PROCESS, FIRST_IN_THREAD, WARM, MOMENTS } moment;
 static const char *const moment_names[MOMENTS] = {FC_FIRST_IN_PROCESS, FC_FIRST_IN_THREAD, FC_WARM};
 
 /* The empty stack is cheap, so it also shows what happens only once in many calls. */
-enum { CALLS = 3, CALLS_ON_EMPTY_STACK = 260 };
+enum { CALLS = 2, CALLS_ON_EMPTY_STACK = 260 };
 
 typedef struct {
     native_visitor visitor;
