@@ -129,6 +129,9 @@ static void repeat(const fc_order *order, fc_driver *driver) {
 static bool run_vm(const fc_shape *shape, fc_driver *driver, fc_problem *problem) {
     (void)problem;
     build(shape);
+    /* The subject starts at one depth whichever request this is, so a stack overflow repeats. */
+    char padding[(uintptr_t)__builtin_frame_address(0) % PAGES_GRAIN + 1];
+    __asm__ volatile("" : : "r"(padding));
     for (fc_order order; driver->next(driver, &order);)
         (order.action == FC_ASK ? ask : repeat)(&order, driver);
     return true;
