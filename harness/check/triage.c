@@ -98,6 +98,35 @@ static bool explains(sorter *self, inquiry *earlier, const sighting *seen, const
            plain_frames_suffice(self, earlier, failing, kinds->items[0].kind);
 }
 
+static bool was_sighted(const job *of, fc_fault fault) {
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (seen, of->results[i].sightings)
+            if (seen->failure.fault == fault && seen->failure.standing == STANDING_FAULT)
+                return true;
+    return false;
+}
+
+/* Among identical frames a fault can take another name: a wrong start looks like a wrong line. If
+ * distinct frames fail too, under a name that has a pile of its own, this is that fault again. */
+static bool is_renamed_by_recursion(const pile *self, const sighting *seen,
+                                    const candidate *failing) {
+    const job *of = self->job;
+    if (of->base || seen->failure.standing != STANDING_FAULT || self->fault <= FC_STACK_WRITE)
+        return false;
+    candidate distinct = {shape_copy(&failing->shape), failing->query};
+    bool recursive = false;
+    FC_EACH (link, distinct.shape) {
+        recursive |= link->attributes & FC_SAME;
+        link->attributes &= ~FC_SAME;
+    }
+    suspect it = {of, self->fault, .patience = seen->patience};
+    probe_result result =
+        recursive ? suspect_probe(&it, of->subject, &distinct, false) : (probe_result){0};
+    free(distinct.shape.items);
+    return result.faults && !(result.faults & fault_bit(self->fault)) &&
+           was_sighted(of, result.fault);
+}
+
 static bool same_finding(const sorter *self, const inquiry *a, const inquiry *b) {
     return a->outcome == b->outcome && a->suspect.standing == b->suspect.standing &&
            causes_within(&a->causes, &b->causes) && causes_within(&b->causes, &a->causes) &&
@@ -139,7 +168,7 @@ static bool sort_one(sorter *self, const sighting *seen, candidate failing) {
         FC_EACH (earlier, into->inquiries)
             if (lists_api(self, earlier, failing.query.api) == listed)
                 duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
-    if (duplicate) {
+    if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
         free(failing.shape.items);
         return true;
     }
