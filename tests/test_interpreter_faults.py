@@ -1,0 +1,70 @@
+"""The real faults of released interpreters: found, labelled, replayed and documented."""
+import re
+from pathlib import Path
+
+import pytest
+
+from helpers import ROOT, conda_environment, execute, need_program, run
+
+pytestmark = pytest.mark.slow
+
+RUBIES = ["2.7.2", "3.1.0", "3.2.2", "3.3.6", "3.4.8", "4.0.6"]
+PAGE = (ROOT / "docs" / "confirmed-faults.md").read_text()
+DOCUMENTED = re.findall(r"^Wrong in: (.*)\. Right in: (.*)\.\n\n```(\w+)\n((?:.*\n)+?)```$", PAGE,
+                        re.MULTILINE)
+
+
+def ruby(version):
+    return conda_environment("ruby", version) / "bin" / "ruby"
+
+
+def fails(finding, version):
+    Path("bug.rb").write_text(finding["program"])
+    return execute(ruby(version), "bug.rb").code != 0
+
+
+def test_a_check_with_no_hint_finds_the_faults_of_ruby_3_4_8_and_no_other():
+    findings = run("check", f"ruby:{ruby('3.4.8')}", "--seed", 1, expect=1, timeout=900).findings
+    crash = next(each for each in findings if each["fault"] == "crash")
+    rescue = next(each for each in findings if each["kinds"] == ["rescue"] and "api" not in each)
+    assert "each_caller_location" in crash["api"]
+    assert fails(crash, "3.4.8") and not fails(crash, "4.0.6")
+    assert fails(rescue, "3.4.8") and fails(rescue, "4.0.6") and not fails(rescue, "3.3.6")
+    assert all(each["program"].count("\n") <= 15 for each in (crash, rescue))
+    # What it reads outside its array varies, and so does the name of the fault.
+    assert all("note" in each or "each_caller_location" in each["api"] for each in findings)
+
+
+@pytest.mark.parametrize("version", RUBIES)
+def test_shipped_cases_go_as_they_say(version):
+    cases = [path for path in (ROOT / "fixtures" / "cases").glob("ruby-*.json")
+             if f'{version}' in path.read_text() or f'"{version[:3]}"' in path.read_text()
+             if '"ruby":' in path.read_text() and '"cost"' not in path.read_text()]
+    replays = run("replay", *cases, "--as", f"ruby:{ruby(version)}", expect=0).json["replays"]
+    assert len(replays) >= 4
+
+
+@pytest.mark.parametrize("version", RUBIES)
+def test_documented_ruby_programs_fail_exactly_where_the_page_says(version):
+    programs = [row for row in DOCUMENTED if row[2] == "ruby" and version in row[0] + row[1]]
+    assert len(programs) >= 3
+    for wrong_in, _, _, source in programs:
+        assert fails({"program": source}, version) == (version in wrong_in), source
+
+
+def test_documented_python_programs_fail_exactly_where_the_page_says():
+    python = need_program("/usr/bin/python3")
+    version = execute(python, "--version").stdout.split()[1]
+    programs = [row for row in DOCUMENTED if version in (row[0] + ", " + row[1]).split(", ")]
+    if not programs:
+        pytest.skip(f"the page says nothing of Python {version}")
+    for wrong_in, _, _, source in programs:
+        Path("bug.py").write_text(source)
+        assert (execute(python, "bug.py").code != 0) == (version in wrong_in.split(", ")), source
+
+
+def test_gate_sees_the_top_frame_go_from_constant_to_linear():
+    result = run("gate", f"ruby:{ruby('3.1.0')}", f"ruby:{ruby('2.7.2')}", "--skip", 1, "--count", 1,
+                 "--frames", "method", "--exhaustive", 1, expect=1, timeout=900)
+    [growth] = [each for each in result.json["comparisons"] if each["metric"] == "growth"]
+    assert growth["verdict"] == "slower" and "linear" in growth["detail"]
