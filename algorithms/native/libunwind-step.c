@@ -7,6 +7,10 @@
 const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)unw_step;
 
+/* Weak, so that libunwind 1.2, which lacks it, can be put in place of the one that was linked. */
+// NOLINTNEXTLINE(readability-redundant-declaration)
+__attribute__((weak)) int unw_init_local2(unw_cursor_t *cursor, unw_context_t *context, int flags);
+
 static size_t step_through(unw_cursor_t *cursor, void **out, size_t skip, size_t count) {
     size_t written = 0;
     for (; skip > 0; skip--)
@@ -34,7 +38,7 @@ size_t framecheck_capture(void **out, size_t skip, size_t count) {
 
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count) {
     unw_cursor_t cursor;
-    if (unw_init_local2(&cursor, (unw_context_t *)at, UNW_INIT_SIGNAL_FRAME) != 0)
+    if (!unw_init_local2 || unw_init_local2(&cursor, (unw_context_t *)at, UNW_INIT_SIGNAL_FRAME) != 0)
         return 0;
     return step_through(&cursor, out, skip, count);
 }
