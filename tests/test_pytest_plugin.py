@@ -23,6 +23,7 @@ def test_case_files_become_tests_and_other_json_does_not():
     write_case("wrong.json", "vm/ruby-3.0.0")
     Path("broken.case.json").write_text("{")
     Path("package.json").write_text('{"name": "mine", "shape": "round"}')
+    Path("settings.json").write_text('{"subjects": {}, "gate": {"cases": [{"shape": "plain"}]}}')
     output = users_pytest().stdout
     assert "2 failed, 1 passed" in output and "PASSED right.json" in output
     assert "missing frame" in output and "broken.case.json: line 1" in output

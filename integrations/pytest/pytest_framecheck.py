@@ -115,8 +115,13 @@ def looks_like_a_case(path: Path) -> bool:
         return False
     # Dropping zero bytes makes the keys of a UTF-16 or UTF-32 file readable.
     content = path.read_bytes().replace(b"\0", b"")
-    return all(re.search(rb'"%s"\s*:' % key, content, re.IGNORECASE)
-               for key in (b"shape", b"subjects"))
+    # Only the outermost keys count, since settings and results have a "shape" further in.
+    keys, depth = set(), 0
+    for string, colon, bracket in re.findall(rb'"((?:[^"\\]|\\.)*)"(\s*:)?|([{}])', content):
+        depth += {b"{": 1, b"}": -1}.get(bracket, 0)
+        if colon and depth == 1:
+            keys.add(string.lower())
+    return {b"shape", b"subjects"} <= keys
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

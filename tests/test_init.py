@@ -1,0 +1,24 @@
+"""`framecheck init` writes a plug-in to start from."""
+from pathlib import Path
+
+import pytest
+
+from helpers import run
+
+
+@pytest.mark.parametrize("family", ["vm", "native"])
+def test_the_starter_passes_a_check(family):
+    run("init", family, expect=0)
+    [check] = run("check", "capture.c", "--seed", 1, expect=0).json["checks"]
+    assert check["family"] == family and check["cases"] > 1000
+
+
+def test_no_file_is_overwritten():
+    Path("capture.c").write_text("mine")
+    assert "exists" in run("init", "vm", expect=2).stderr
+    assert Path("capture.c").read_text() == "mine"
+
+
+def test_a_mistyped_family_gets_a_suggestion():
+    assert "did you mean 'native'" in run("init", "natve", expect=2).stderr
+    assert not any(Path().iterdir())
