@@ -193,6 +193,8 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
         [SECTION_PLAIN] = make_plain,          [SECTION_KINDS] = make_kind};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
+    if (part->api)
+        seed = random_mix(part->section, part->first + trial_index * part->stride);
     maker self = {of, part, trial_index, part->first + trial_index * part->stride, {seed}, made};
     query_list *queries = &made->queries;
     queries->count = 0;

@@ -41,22 +41,40 @@ static void tell_difference(answer_sheet *sheet, native_truth truth, fc_outcome 
     free(actual);
 }
 
+static judgement compare(answer_sheet *sheet, native_truth truth, fc_outcome *outcome) {
+    const fc_traits *traits = &sheet->request->subject->traits;
+    native_align(truth, traits, outcome->actual, &sheet->expected);
+    outcome->expected = outcome->whole = (fc_trace){(ptrdiff_t)sheet->expected.count, sheet->expected.items};
+    outcome->limit = outcome->hint = NULL;
+    if (!judge_traces(outcome->expected, outcome->actual, outcome->whole, 0, native_same_call))
+        return (judgement){FC_NO_FAULT, NULL};
+    native_apply_traits(truth, traits, 0, outcome);
+    return judge_outcome(&native_family, traits, sheet->request->query, outcome);
+}
+
+/* Following frame pointers passes over an interrupted instruction and goes on, so the trait excuses
+ * that entry and not whatever else is lost beyond it. */
+static judgement compare_within_traits(answer_sheet *sheet, native_truth truth, fc_outcome *outcome) {
+    judgement verdict = compare(sheet, truth, outcome);
+    if (!verdict.fault || !sheet->request->subject->traits.needs_frame_pointers)
+        return verdict;
+    entry_list lenient = truth_behind(NULL, 0, truth);
+    FC_EACH (entry, lenient)
+        if (entry->flags & NATIVE_PASSED_OVER)
+            *entry = (native_entry){entry->address, .gap = 1, .flags = NATIVE_OPTIONAL};
+    verdict = compare(sheet, (native_truth){lenient.items, lenient.count}, outcome);
+    free(lenient.items);
+    return verdict.fault ? verdict : compare(sheet, truth, outcome);
+}
+
 judgement sheet_judge(answer_sheet *sheet, native_truth truth, fc_trace answer,
                       const char *detail) {
-    const fc_traits *traits = &sheet->request->subject->traits;
-    native_align(truth, traits, answer, &sheet->expected);
-    fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
+    fc_outcome outcome = {.actual = answer, .detail = detail};
+    judgement verdict = compare_within_traits(sheet, truth, &outcome);
     sheet->captures++;
-    if (!judge_traces(expected, answer, expected, 0, native_same_call)) {
-        sheet->right++;
-        return (judgement){FC_NO_FAULT, NULL};
-    }
-    fc_outcome outcome = {
-        .expected = expected, .actual = answer, .whole = expected, .detail = detail};
-    native_apply_traits(truth, traits, 0, &outcome);
-    judgement verdict = judge_outcome(&native_family, traits, sheet->request->query, &outcome);
+    sheet->right += !verdict.fault;
     sheet->excused += verdict.limit != NULL;
-    if (is_news(sheet, verdict))
+    if (verdict.fault && is_news(sheet, verdict))
         tell_difference(sheet, truth, outcome);
     return verdict;
 }
