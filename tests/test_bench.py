@@ -45,7 +45,8 @@ def test_allocations_of_a_warm_capture(before, allocations, size):
 
 
 def test_a_wrong_answer_is_marked_and_never_ranked():
-    result = bench("vm/*", "--shape", "method cfunc hidden method", "--skip", 1, "--count", 1)
+    result = bench("vm/*", "--shape", "(method cfunc hidden method)*2",
+                   "--skip", 1, "--count", 1)
     rows = {row["subject"]: row for row in result.json["timings"]}
     wrong = {name for name, row in rows.items() if "wrong" in row}
     assert wrong == {"vm/ruby-3.0.0", "vm/ruby-3.0-first-fix", "vm/ruby-3.0.1"}

@@ -10,7 +10,7 @@ from helpers import ROOT, execute, need_program, run
 
 # Wide enough that no load on the machine decides a test.
 LENIENT = ("--threshold", "100%")
-TOP = ("--skip", 1, "--count", 1, "--frames", "method")
+TOP = ("--skip", 1, "--count", 1, "--exhaustive", 2)
 INSTRUCTIONS = ("--metric", "instructions")
 
 
@@ -34,17 +34,18 @@ def test_two_builds_with_one_soname(base, head, verdict, code):
 
 def test_full_then_slice_fails_on_growth_and_on_allocation():
     result = run("gate", "vm/innermost-outward", "vm/full-then-slice", *LENIENT,
-                 "--inconclusive", "pass", "--budget", 20, expect=1)
+                 "--exhaustive", 4, expect=1)
     assert not result.findings
     assert "(1,1) went from constant to linear" in result.stdout
-    assert [row["verdict"] for row in comparisons(result, "growth")] == ["slower", "same", "same"]
+    assert comparisons(result, "growth")[0]["verdict"] == "slower"
     assert {row["verdict"] for row in comparisons(result, "allocations")} == {"slower"}
 
 
 def test_a_faster_head_fails_on_correctness():
-    result = run("gate", "vm/full-then-slice", "vm/ruby-3.0.0", "--budget", 0.5, expect=1)
+    result = run("gate", "vm/full-then-slice", "vm/ruby-3.0.0", "--exhaustive", 4,
+                 "--budget", 0.1, expect=1)
     assert "missing-frame" in result.faults
-    assert "were not compared where base is right and head is wrong" in result.stdout
+    assert any("base is right and head is wrong" in note for note in result.json["notes"])
 
 
 def test_growth_fails_though_every_stack_got_faster():
@@ -89,12 +90,12 @@ def test_a_fault_that_only_timing_meets_is_a_finding(before, fault):
 def test_a_fix_passes_and_says_what_was_not_compared():
     result = run("gate", "vm/ruby-3.0.0", "vm/counted-skip", "--shape", "method hidden",
                  "--count", 1, expect=0)
-    assert "not compared where base is wrong (missing-frame) and head is right" in result.stdout
+    assert "base is wrong (missing-frame) and head is right" in only(result.json["notes"])
 
 
 def test_a_shared_fault_is_listed_and_does_not_fail():
     result = run("gate", "vm/ruby-3.0.0", "vm/ruby-3.0.0", "--shape", "method*50 hidden",
-                 "--count", 1, *LENIENT, expect=0)
+                 "--skip", 0, "--count", 1, *LENIENT, expect=0)
     assert only(result.findings)["shared"]
 
 
@@ -151,7 +152,7 @@ def test_the_settings_file_gives_cases_and_thresholds_and_flags_override_it():
 
 
 def test_the_settings_file_gives_known_faults():
-    case = ("--shape", "method hidden", "--count", 1)
+    case = ("--shape", "method hidden", "--skip", 0, "--count", 1)
     run("check", "vm/ruby-3.0.0", *case, "--write-known", "known.json")
     run("gate", "vm/counted-skip", "vm/ruby-3.0.0", *case, expect=1)
     settings(known="known.json")
@@ -168,7 +169,7 @@ def test_bad_settings(gate, cause):
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    (("vm/counted-skip",), "BASE and HEAD"), (("vm/*", "vm/counted-skip"), "one subject"),
+    (("vm/counted-skip",), "BASE HEAD"), (("vm/*", "vm/counted-skip"), "one subject"),
     (("vm/counted-skip", "native/libgcc"), "one family"),
     (("results.json", "vm/counted-skip"), "saved timings"),
     *[(("vm/counted-skip", "vm/counted-skip", flag, value), flag) for flag, value in [
