@@ -20,6 +20,7 @@ typedef struct {
     estimate ratio;
     double costs[SIDES];
     size_t pairs;
+    bool uneven; /* The ratio is of total times, as a few captures carry the difference. */
 } contest;
 
 typedef struct {

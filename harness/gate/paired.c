@@ -7,7 +7,7 @@
 #include "support/text.h"
 #include <sched.h>
 
-enum { FEWEST_TURNS = 3, MOST_TURNS = 15, CONTROL_TURNS = 3 };
+enum { FEWEST_TURNS = 3, MOST_TURNS = 31, CONTROL_TURNS = 3 };
 
 /* What is known of one contest: one sample from each pair of processes. */
 typedef struct {
@@ -15,12 +15,12 @@ typedef struct {
     size_t times[SIDES]; /* Captures in one turn. */
     size_t turns;
     double stated_threshold;
-    FC_LIST(double) ratios, costs[SIDES];
+    FC_LIST(double) ratios, total_ratios, costs[SIDES];
 } record;
 
 static record record_begin(contest *of) {
     /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
-    double turn_ns = of->surveys[BASE].in_process ? 1.5e5 : 1e6, round_ns = 0;
+    double turn_ns = of->surveys[BASE].in_process ? 5e4 : 1e6, round_ns = 0;
     record self = {.of = of, .stated_threshold = of->threshold};
     for (size_t side = 0; side < SIDES; side++) {
         self.times[side] = captures_in(turn_ns, of->surveys[side].rough_ns);
@@ -50,10 +50,11 @@ static cpu_set_t keep_to_this_core(void) {
 
 typedef struct {
     double ratio, base_ns, loop_ns; /* Medians over the turns; the first two include the loop. */
+    double total_ratio;             /* Of all the turns together. */
 } pair_sample;
 
 static pair_sample take_turns(const record *self, sitting seats[SIDES], random_source *random) {
-    double ratios[MOST_TURNS], base[MOST_TURNS], loop[CONTROL_TURNS];
+    double ratios[MOST_TURNS], base[MOST_TURNS], loop[CONTROL_TURNS], totals[SIDES] = {0};
     /* The first round is not kept: it pays for first calls and cold pages. */
     for (size_t round = 0; round <= self->turns; round++) {
         double ns[SIDES] = {0};
@@ -63,13 +64,15 @@ static pair_sample take_turns(const record *self, sitting seats[SIDES], random_s
         if (round > 0) {
             ratios[round - 1] = ns[HEAD] / ns[BASE];
             base[round - 1] = ns[BASE];
+            totals[BASE] += ns[BASE];
+            totals[HEAD] += ns[HEAD];
         }
     }
     size_t cheaper = self->times[HEAD] > self->times[BASE] ? HEAD : BASE;
     for (size_t i = 0; i < CONTROL_TURNS; i++)
         loop[i] = sitting_turn(&seats[cheaper], self->times[cheaper], true);
     return (pair_sample){sample_median(ratios, self->turns), sample_median(base, self->turns),
-                         sample_median(loop, CONTROL_TURNS)};
+                         sample_median(loop, CONTROL_TURNS), totals[HEAD] / totals[BASE]};
 }
 
 static void add_sample(record *self, pair_sample sample) {
@@ -81,6 +84,7 @@ static void add_sample(record *self, pair_sample sample) {
         return;
     }
     PUSH(self->ratios, (head - loop) / (base - loop));
+    PUSH(self->total_ratios, sample.total_ratio);
     PUSH(self->costs[BASE], base - loop);
     PUSH(self->costs[HEAD], head - loop);
 }
@@ -105,6 +109,18 @@ static void sample_pair(const match *game, record *self, random_source *random) 
         add_sample(self, sample);
 }
 
+/* A cost that falls on a few turns only, such as a periodic flush, moves no median of turns. The
+ * totals are far noisier, so they take over only while three pairs in four point to such a cost. */
+static void heed_totals(record *self, double risk) {
+    contest *of = self->of;
+    double *totals = self->total_ratios.items, limit = 1 + of->threshold;
+    of->uneven = of->ratio.high <= limit && sample_quantile(totals, of->pairs, 0.25) > limit;
+    if (!of->uneven)
+        return;
+    of->ratio = sequential_median(totals, of->pairs, risk);
+    of->costs[HEAD] = of->costs[BASE] * of->ratio.middle;
+}
+
 static void sum_up(record *self, double risk) {
     contest *of = self->of;
     of->pairs = self->ratios.count;
@@ -112,6 +128,7 @@ static void sum_up(record *self, double risk) {
     for (size_t side = 0; side < SIDES; side++)
         of->costs[side] = sample_median(self->costs[side].items, self->costs[side].count);
     of->threshold = fmax(self->stated_threshold, PAIRED_LEAST_NS / of->costs[BASE]);
+    heed_totals(self, risk);
 }
 
 static bool is_open(const contest *one) {
@@ -157,6 +174,7 @@ void paired_measure(match *game, double budget) {
     }
     FC_EACH (each, records) {
         free(each->ratios.items);
+        free(each->total_ratios.items);
         free(each->costs[BASE].items);
         free(each->costs[HEAD].items);
     }

@@ -4,7 +4,7 @@
 
 #include "gate/contest.h"
 
-/* The chance, for a whole run, that any of its intervals misses its true ratio. */
+/* The chance, for a whole run, that a steady ratio is ever outside its interval. */
 #define PAIRED_RISK 0.01
 
 /* A difference of a clock cycle or so comes and goes with the alignment of code. No threshold is

@@ -51,9 +51,12 @@ static const char *cost_detail(const contest *one, const fc_comparison *row) {
     if (same_string(row->verdict, "inconclusive"))
         return isnan(row->ratio_low) ? "too few pairs for an interval; raise --budget"
                                      : "the interval holds the threshold; raise --budget";
+    if (one->uneven)
+        return "a few captures carry the difference";
     if (one->surveys[HEAD].fault)
         return keep_format("both answers are %s", answer_words(&one->surveys[HEAD]));
-    if (one->pairs > 0 && one->threshold == PAIRED_LEAST_NS / one->costs[BASE])
+    if (!same_string(row->verdict, "slower") && one->pairs > 0 &&
+        one->threshold == PAIRED_LEAST_NS / one->costs[BASE])
         return keep_format("threshold raised to %g ns", PAIRED_LEAST_NS);
     return NULL;
 }

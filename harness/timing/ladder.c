@@ -103,6 +103,7 @@ bool ladders_plan(const subject *which, const timing_pins *pins, bool brief, lad
                    pins->has_count ? pins->count : FC_ALL);
         return true;
     }
+    stacks.by_default = true;
     add_window(planned, stacks, 1, 1);
     add_middle_window(planned, stacks);
     add_window(planned, stacks, 0, FC_ALL);

@@ -22,6 +22,7 @@ enum { MOST_RUNGS = 6, MOST_WINDOWS = 3 };
 
 typedef struct {
     const char *window; /* As in fc_timing. */
+    bool by_default;    /* The user did not ask for this window. */
     rung rungs[MOST_RUNGS];
     size_t count;
 } ladder;

@@ -51,6 +51,7 @@ static void ask(sitting *seat, survey *found) {
         return;
     found->fault = (fc_fault)get_size(answer, "fault");
     found->excused = json_is_true(json_object_get(answer, "limit"));
+    found->inexpressible = json_is_true(json_object_get(answer, "inexpressible"));
     found->entries = get_size(answer, "entries");
     found->earlier = earlier;
 }

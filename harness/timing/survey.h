@@ -7,10 +7,11 @@
 
 typedef struct {
     mishap mishap;
-    fc_fault fault; /* In the answer, or the crash or hang of the mishap. */
-    bool excused;   /* By a declared trait. */
-    size_t earlier; /* The captures that went before the fault showed, at most. */
-    bool timeable;  /* The subject can be asked again and again without harm, right or wrong. */
+    fc_fault fault;     /* In the answer, or the crash or hang of the mishap. */
+    bool excused;       /* By a declared trait. */
+    size_t earlier;     /* The captures that went before the fault showed, at most. */
+    bool timeable;      /* The subject can be asked again and again without harm, right or wrong. */
+    bool inexpressible; /* The API has no way to ask for this window. */
     bool in_process;
     size_t entries; /* In the right answer. */
     double rough_ns;

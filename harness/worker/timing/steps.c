@@ -14,7 +14,8 @@ static json_t *step_ask(stage *on, const json_t *step) {
     (void)step;
     stage_answer answer = stage_ask(on);
     if (!answer.answered)
-        return json_pack("{ss}", "failure", "the API cannot express this query");
+        return json_pack("{ss sb}", "failure", "the API cannot express this query", "inexpressible",
+                         true);
     return json_pack("{si sb sI}", "fault", (int)answer.verdict.fault, "limit",
                      answer.verdict.limit != NULL, "entries", (json_int_t)answer.entries);
 }
