@@ -94,30 +94,47 @@ bool known_findings_are_the_point(const fc_results *results) {
     return replayed.count == 1 && words_equal(results->command, "replay");
 }
 
-static void add_finding_row(table *to, const fc_finding *finding, const char *remark) {
-    table_begin_row(to);
-    table_text(to, TONE_PLAIN, finding->subject);
-    table_text(to, TONE_UNSURE, fault_words(finding->fault));
-    table_text(to, TONE_PLAIN,
-               words_shortened(shape_words(finding->call.shape), SHAPE_BYTES_IN_A_TABLE));
-    table_text(to, TONE_PLAIN, query_words(&finding->call));
-    table_text(to, TONE_QUIET, remark);
-}
-
 void write_known(page *to, const fc_results *results) {
     table known = {0};
     TABLE_TITLES(&known, "subject", "fault", "smallest stack", "query", "");
-    FC_EACH (finding, results->findings)
-        if (finding->known)
-            add_finding_row(&known, finding, finding->shared ? "the base has it too" : NULL);
+    FC_EACH (finding, results->findings) {
+        if (!finding->known)
+            continue;
+        table_begin_row(&known);
+        table_text(&known, TONE_PLAIN, finding->subject);
+        table_text(&known, TONE_UNSURE, fault_words(finding->fault));
+        table_text(&known, TONE_PLAIN,
+                   words_shortened(shape_words(finding->call.shape), SHAPE_BYTES_IN_A_TABLE));
+        table_text(&known, TONE_PLAIN, query_words(&finding->call));
+        table_text(&known, TONE_QUIET, finding->shared ? "the base has it too" : NULL);
+    }
     page_table(to, "Known faults", &known);
+}
+
+static bool share_a_row(const fc_finding *a, const fc_finding *b) {
+    return words_equal(a->subject, b->subject) && words_equal(a->trait, b->trait);
 }
 
 void write_limits(page *to, const fc_results *results) {
     table limits = {0};
-    TABLE_TITLES(&limits, "subject", "difference", "smallest stack", "query", "trait");
-    FC_EACH (limit, results->limits)
-        add_finding_row(&limits, limit, limit->trait);
+    TABLE_TITLES(&limits, "subject", "trait", "smallest stacks");
+    FC_EACH (limit, results->limits) {
+        fc_strings stacks = {0};
+        bool first = true;
+        FC_EACH (other, results->limits) {
+            if (!share_a_row(limit, other))
+                continue;
+            first &= other >= limit;
+            words_add_once(&stacks,
+                           words_shortened(shape_words(other->call.shape), SHAPE_BYTES_IN_A_TABLE));
+        }
+        if (!first)
+            continue;
+        table_begin_row(&limits);
+        table_text(&limits, TONE_PLAIN, limit->subject);
+        table_text(&limits, TONE_UNSURE, limit->trait);
+        table_text(&limits, TONE_PLAIN, words_shortened(words_joined(&stacks, ", "), 100));
+    }
     page_table(to, "Limits that a declared trait excuses", &limits);
 }
 

@@ -4,7 +4,7 @@
 
 typedef FC_LIST(const fc_check *) check_list;
 
-static const char *result_for(const fc_check *check, const char *kind) {
+const char *result_for_kind(const fc_check *check, const char *kind) {
     FC_EACH (cell, check->kinds)
         if (words_equal(cell->kind, kind))
             return cell->result;
@@ -22,7 +22,7 @@ static void add_result(table *to, const char *result) {
 
 static bool right_in_all(const check_list *checks, const char *kind) {
     FC_EACH (check, *checks)
-        if (!words_equal(result_for(*check, kind), "right"))
+        if (!words_equal(result_for_kind(*check, kind), "right"))
             return false;
     return true;
 }
@@ -46,7 +46,7 @@ static void write_family(page *to, const char *family, const check_list *checks)
         table_begin_row(&grid);
         table_text(&grid, TONE_PLAIN, *kind);
         FC_EACH (check, *checks)
-            add_result(&grid, result_for(*check, *kind));
+            add_result(&grid, result_for_kind(*check, *kind));
     }
     page_heading(to, phrase("Subject by frame kind%s%s", family ? ": " : "", family ? family : ""));
     page_table(to, NULL, &grid);

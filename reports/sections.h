@@ -29,8 +29,15 @@ const char *run_identity(const fc_results *results);
 
 /* kinds.c */
 
+/* "right", "limit", "unavailable" or a fault's name; null if the kind was not generated. */
+const char *result_for_kind(const fc_check *check, const char *kind);
 /* Subject by frame kind: a table for each family. */
 void write_kinds(page *to, const fc_results *results);
+
+/* one_screen.c */
+
+/* The digest of `run`, which leaves the rest to the HTML report. */
+void write_one_screen(page *to, const fc_results *results);
 
 /* safety.c */
 

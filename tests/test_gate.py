@@ -32,6 +32,18 @@ def test_two_builds_with_one_soname(base, head, verdict, code):
     assert only(result.json["comparisons"])["verdict"] == verdict
 
 
+def test_a_cost_on_few_captures_is_seen():
+    head = costly("head", "spin(calls % 256 ? 1000 : 3000000)")
+    result = run("gate", costly("base", "spin(1000)"), head, *ONE_CASE, *LENIENT, expect=1)
+    assert only(result.json["comparisons"])["verdict"] == "slower"
+
+
+def test_a_default_window_that_the_api_cannot_ask_for_is_left_out():
+    result = run("gate", "python", "python", "--api", "inspect.currentframe", "--shape", "function",
+                 "--threshold", "900%", expect=0)
+    assert any("'middle' was not timed" in note for note in result.json["notes"])
+
+
 def test_full_then_slice_fails_on_growth_and_on_allocation():
     result = run("gate", "vm/innermost-outward", "vm/full-then-slice", *LENIENT,
                  "--exhaustive", 4, expect=1)

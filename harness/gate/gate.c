@@ -64,6 +64,11 @@ static void survey_course(match *game, const course *plan, fc_results *results) 
             next.surveys[side] = survey_case(game->subjects[side], &next.place.call);
             ns[side][i] = next.surveys[side].rough_ns;
         }
+        if (steps->by_default && next.surveys[BASE].inexpressible &&
+            next.surveys[HEAD].inexpressible) {
+            strings_add_once(&results->notes, ladder_left_out_note(steps, game->subjects[HEAD]));
+            return;
+        }
         KEEP_PUSH(game->contests, next);
     }
 }

@@ -143,11 +143,22 @@ static bool read_value(const json_t *value, recording *into, fc_problem *problem
     return true;
 }
 
+/* Whether the first line leaves off where a formatter would, so that the error in the whole is the
+ * one to report. */
+static bool begins_a_long_value(const char *content) {
+    content += strspn(content, " \t\n");
+    size_t length = strcspn(content, "\n");
+    while (length > 0 && strchr(" \t", content[length - 1]))
+        length--;
+    return length > 0 && strchr("{[", *content) && strchr("{[,", content[length - 1]);
+}
+
 bool recording_parse(const char *path, const char *content, recording *parsed,
                      fc_problem *problem) {
     *parsed = (recording){.path = path};
     json_t *whole = input_parse(content, 1, problem);
-    bool fine = whole ? read_value(whole, parsed, problem) : read_lines(content, parsed, problem);
+    bool fine = whole ? read_value(whole, parsed, problem)
+                      : !begins_a_long_value(content) && read_lines(content, parsed, problem);
     json_decref(whole);
     if (fine && !parsed->stacks.count)
         fine = refuse(problem, "it holds no stack");

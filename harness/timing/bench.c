@@ -41,6 +41,10 @@ static void add_ladder(bench *self, const subject *which, const ladder *steps) {
             break;
         }
         survey found = survey_case(which, &steps->rungs[i].call);
+        if (found.inexpressible && steps->by_default) {
+            add_note(self, ladder_left_out_note(steps, which));
+            break;
+        }
         ns[i] = found.rough_ns;
         PUSH(self->cells, (cell){.subject = which,
                                  .place = steps->rungs[i],
@@ -48,7 +52,8 @@ static void add_ladder(bench *self, const subject *which, const ladder *steps) {
                                  .threads = 1,
                                  .survey = found});
     }
-    PUSH(self->series, row);
+    if (row.count > 0)
+        PUSH(self->series, row);
 }
 
 /* The dearer measurements are made on one case: the last window, nearest to this depth. */
@@ -73,9 +78,10 @@ static void add_threaded_cells(bench *self, cell alone) {
 }
 
 static void add_subject(bench *self, const subject *which, const ladder_set *planned) {
+    size_t earlier = self->series.count;
     for (size_t i = 0; i < planned->count; i++)
         add_ladder(self, which, &planned->items[i]);
-    if (interrupted())
+    if (interrupted() || self->series.count == earlier)
         return;
     size_t typical = typical_cell(self, self->series.items[self->series.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);

@@ -126,3 +126,9 @@ const char *ladder_window_words(const ladder *steps) {
     return call->count == FC_ALL ? keep_format("skip %zu, count all", call->skip)
                                  : keep_format("skip %zu, count %zu", call->skip, call->count);
 }
+
+const char *ladder_left_out_note(const ladder *steps, const subject *which) {
+    const char *api = steps->rungs[0].call.api;
+    return keep_format("The window '%s' was not timed, as %s cannot ask for it.", steps->window,
+                       api ? api : which->vocabulary.apis[0].name);
+}

@@ -43,4 +43,7 @@ bool ladder_too_dear(const ladder *steps, size_t index, const double *ns_below);
 /* The window's name, or its numbers, in kept memory. */
 const char *ladder_window_words(const ladder *steps);
 
+/* Says that the API has no way to ask for a default window. */
+const char *ladder_left_out_note(const ladder *steps, const subject *which);
+
 #endif
