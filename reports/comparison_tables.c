@@ -1,6 +1,7 @@
 #include "reports/timing_tables.h"
 #include "reports/words.h"
 #include <math.h>
+#include <string.h>
 
 const char *ratio_words(double ratio) {
     if (isnan(ratio))
@@ -40,18 +41,22 @@ static const metric metrics[] = {
     {"allocations", "Allocations per capture", count_words, false, NULL},
 };
 
-/* A repeated group is long and the same in every row, so its middle is left out. */
-static const char *stack_words(const char *shape) {
-    return words_shortened(shape_words(shape), 28);
+const char *compared_case_words(const fc_comparison *row) {
+    enum { SHAPE_BYTES = 28 };
+    const char *shape = shape_words(row->call.shape), *api = row->call.api;
+    /* A long repeated group is the same in every row, and only its depth tells them apart. */
+    bool by_depth = strlen(shape) > SHAPE_BYTES && strrchr(shape, '(') == shape && row->depth;
+    return phrase("%s (%zu,%s)%s%s",
+                  by_depth ? counted(row->depth, "frame") : words_shortened(shape, SHAPE_BYTES),
+                  row->call.skip,
+                  row->call.count == SIZE_MAX ? "all" : phrase("%zu", row->call.count),
+                  api ? " " : "", api ? api : "");
 }
 
 static void add_row(table *to, const metric *kind, const fc_comparison *row) {
     bool has_interval = kind->has_change && row->pairs > 0 && !isnan(row->ratio_low);
-    const char *count = row->call.count == SIZE_MAX ? "all" : phrase("%zu", row->call.count);
     table_begin_row(to);
-    table_text(to, TONE_PLAIN,
-               phrase("%s (%zu,%s)%s%s", stack_words(row->call.shape), row->call.skip, count,
-                      row->call.api ? " " : "", row->call.api ? row->call.api : ""));
+    table_text(to, TONE_PLAIN, compared_case_words(row));
     table_text(to, verdict_tone(row->verdict), row->verdict);
     table_figure(to, TONE_PLAIN, kind->value_words(row->base_value));
     table_figure(to, TONE_PLAIN, kind->value_words(row->head_value));

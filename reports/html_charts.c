@@ -1,5 +1,6 @@
 #include "reports/escape.h"
 #include "reports/html_drawings.h"
+#include "reports/timing_tables.h"
 #include "reports/words.h"
 #include <math.h>
 #include <stdlib.h>
@@ -214,9 +215,7 @@ static void put_ratio(FILE *out, const fc_comparison *comparison, axis x, double
                                           [TONE_BAD] = "bad",
                                           [TONE_UNSURE] = "unsure",
                                           [TONE_QUIET] = "quiet"};
-    put_label(out, 0, y - 12, "start",
-              phrase("%s, %s", words_shortened(shape_words(comparison->call.shape), 16),
-                     words_shortened(query_words(&comparison->call), 24)));
+    put_label(out, 0, y - 12, "start", words_shortened(compared_case_words(comparison), 42));
     put_label(out, WIDTH, y - 12, "end", comparison->verdict);
     fputs("<g class=\"axis\">", out);
     put_line(out, x.start, y, x.end, y);
@@ -237,11 +236,11 @@ static void put_ratio(FILE *out, const fc_comparison *comparison, axis x, double
 static void put_ratio_scale(FILE *out, axis x, double y) {
     double one = position(x, 1);
     fputs("<g class=\"axis\">", out);
-    put_label(out, one, y, "middle", "1");
-    if (one - x.start > 48)
-        put_label(out, x.start, y, "start", phrase("%.3g", pow(10, x.low)));
-    if (x.end - one > 48)
-        put_label(out, x.end, y, "end", phrase("%.3g", pow(10, x.high)));
+    put_label(out, one, y, "middle", "0%");
+    if (one - x.start > 60)
+        put_label(out, x.start, y, "start", ratio_words(pow(10, x.low)));
+    if (x.end - one > 60)
+        put_label(out, x.end, y, "end", ratio_words(pow(10, x.high)));
     fputs("</g>", out);
 }
 

@@ -19,5 +19,7 @@ const char *duration_words(double ns);
 void write_comparisons(page *to, const fc_results *results);
 /* Such as "+5.2%" or "31x"; null for NAN. */
 const char *ratio_words(double ratio);
+/* Such as "plain*100 (1,1)". */
+const char *compared_case_words(const fc_comparison *row);
 
 #endif

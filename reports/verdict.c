@@ -70,8 +70,11 @@ bool comparison_fails(const fc_results *results, const fc_comparison *comparison
 
 static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *done) {
     size_t slower = 0, unclear = 0, wrong = 0;
+    fc_strings metrics = {0};
     FC_EACH (comparison, results->comparisons) {
         slower += words_equal(comparison->verdict, "slower");
+        if (words_equal(comparison->verdict, "slower"))
+            words_add_once(&metrics, comparison->metric ? comparison->metric : "time");
         unclear += words_equal(comparison->verdict, "inconclusive");
     }
     FC_EACH (timing, results->timings)
@@ -79,7 +82,8 @@ static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *
     add_count(done, results->timings.count, "timing",
               wrong ? phrase(" (%zu of a wrong answer)", wrong) : "");
     add_count(done, results->comparisons.count - unclear, "comparison", " no slower");
-    add_count(&so_far->failures, slower, "comparison", " slower");
+    add_count(&so_far->failures, slower, "comparison",
+              phrase(" slower, in %s", words_joined(&metrics, ", ")));
     add_count(results->inconclusive_fails    ? &so_far->failures
               : results->inconclusive_passes ? done
                                              : &so_far->doubts,

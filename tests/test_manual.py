@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import BUILD, ROOT, execute
+from helpers import BUILD, ROOT, execute, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^(?:<!-- file: (\S+) -->\n+)?```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
@@ -31,7 +31,8 @@ def installed(tmp_path_factory):
         f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m pytest "$@"\n')
     (prefix / "bin/pytest").chmod(0o755)
     return {"PATH": f"{prefix}/bin:{os.environ['PATH']}", "FRAMECHECK": "",
-            "PYTHONPATH": f"{prefix}/lib/python3/dist-packages"}
+            "PYTHONPATH": f"{prefix}/lib/python3/dist-packages",
+            "PKG_CONFIG_PATH": f"{prefix}/share/pkgconfig"}
 
 
 @pytest.mark.slow
@@ -50,8 +51,32 @@ def test_the_commands_of_a_page_work(page, installed):
     assert ran > 0
 
 
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)$", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_between_pages_lead_somewhere(page):
     prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", page.read_text()))
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    links = re.findall(r"\]\((?!https?:)([^)]+)", prose)
+    assert [link for link in links if not leads_somewhere(page, link)] == []
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in readme] == []
+
+
+def test_every_flag_is_in_the_reference():
+    commands = re.findall(r"^  (\w+) ", run("--help").stdout, re.MULTILINE)
+    flags = {flag for command in commands
+             for flag in re.findall(r"^  (--[\w-]+)", run(command, "--help").stdout, re.MULTILINE)}
+    assert flags | {"--version"} == set(re.findall(r"--\w[\w-]*",
+                                                   (ROOT / "docs/commands.md").read_text()))

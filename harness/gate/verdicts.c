@@ -7,6 +7,7 @@ static fc_comparison blank_comparison(const match *game, const contest *one, con
     return (fc_comparison){.base = game->subjects[BASE]->name,
                            .head = game->subjects[HEAD]->name,
                            .call = one->place.call,
+                           .depth = one->place.depth,
                            .metric = metric,
                            .verdict = "inconclusive",
                            .ratio = NAN,

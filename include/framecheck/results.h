@@ -158,6 +158,7 @@ typedef struct {
 typedef struct {
     const char *base, *head;
     fc_call call;
+    size_t depth;
     const char *metric;  /* "time", "instructions", "growth" or "allocations". */
     const char *verdict; /* "same", "faster", "slower" or "inconclusive". */
     double ratio, ratio_low, ratio_high, threshold;
