@@ -1,5 +1,6 @@
 """Every format that people type reads the same however it is saved, or says what is wrong."""
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,15 @@ def test_a_file_reads_the_same_however_it_is_saved(name, encoding, line_end, rec
     text = json.dumps(respelled(sample, recase, quote_numbers), indent=indent, ensure_ascii=False)
     saved = read(name, f"\n{text[:-1]}{ending}\n".replace("\n", line_end).encode(encoding))
     assert (plain.code, saved.code, saved.stdout) == (code, code, plain.stdout)
+
+
+@pytest.mark.parametrize("name", ["case", "known faults", "settings", "recording"])
+def test_blanks_around_a_name_do_not_count(name):
+    sample, _, code = FORMATS[name]
+    padded = re.sub(r'"(vm/ruby-3.0.0|missing-frame|hidden|method)"', r'" \1 "', json.dumps(sample))
+    assert padded != json.dumps(sample)
+    saved = read(name, padded.encode())
+    assert (saved.code, saved.stdout) == (code, read(name, json.dumps(sample).encode()).stdout)
 
 
 @pytest.mark.parametrize("name", FORMATS)

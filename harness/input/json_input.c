@@ -127,11 +127,26 @@ bool input_format(const json_t *object, unsigned newest, fc_problem *problem) {
                    newest, format ? "; use a newer one" : ""));
 }
 
-bool input_string(const json_t *object, const char *key, const char **result, fc_problem *problem) {
+bool input_text(const json_t *object, const char *key, const char **result, fc_problem *problem) {
     const json_t *value = input_get(object, key);
     if (json_is_string(value))
         *result = keep_string(json_string_value(value));
     return !value || json_is_string(value) || refuse(problem, "'%s' must be text in quotes", key);
+}
+
+const char *input_trimmed(const char *typed) {
+    typed += strspn(typed, " \t");
+    size_t length = strlen(typed);
+    while (length > 0 && strchr(" \t", typed[length - 1]))
+        length--;
+    return keep_format("%.*s", (int)length, typed);
+}
+
+bool input_string(const json_t *object, const char *key, const char **result, fc_problem *problem) {
+    const char *typed = NULL;
+    bool fine = input_text(object, key, &typed, problem);
+    *result = typed ? input_trimmed(typed) : *result;
+    return fine;
 }
 
 static bool read_size(const json_t *value, bool all_allowed, size_t *result, fc_problem *problem) {
@@ -198,7 +213,7 @@ bool input_strings(const json_t *object, const char *key, const char *separators
     *result = (fc_strings){0};
     for (size_t i = 0; fine && i < json_array_size(value); i++)
         if ((fine = json_is_string(json_array_get(value, i))))
-            KEEP_PUSH(*result, keep_string(json_string_value(json_array_get(value, i))));
+            KEEP_PUSH(*result, input_trimmed(json_string_value(json_array_get(value, i))));
     return fine || refuse(problem, "'%s' must be text in quotes, or a list of such", key);
 }
 

@@ -24,7 +24,12 @@ bool input_keys(const json_t *object, const char *const *keys, fc_problem *probl
 /* Refuses a "format" other than 1 to `newest`. An absent one is 1. */
 bool input_format(const json_t *object, unsigned newest, fc_problem *problem);
 
-/* These leave the result alone if the key is absent. Strings and lists are in kept memory. */
+/* Without the blanks at its ends, in kept memory. */
+const char *input_trimmed(const char *typed);
+
+/* These leave the result alone if the key is absent. Strings and lists are in kept memory, and only
+ * input_text keeps the blanks at a string's ends. */
+bool input_text(const json_t *object, const char *key, const char **result, fc_problem *problem);
 bool input_string(const json_t *object, const char *key, const char **result, fc_problem *problem);
 bool input_number(const json_t *object, const char *key, size_t *result, fc_problem *problem);
 /* A number, or "all" or null for SIZE_MAX. */

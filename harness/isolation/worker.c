@@ -151,7 +151,7 @@ static worker_reply watch(worker *self, double patience) {
     return reply;
 }
 
-worker_reply worker_wait(worker *self, double patience) {
+static worker_reply await_reply(worker *self, double patience) {
     for (json_t *message = wire_take(&self->pending);;) {
         if (message) {
             if (self->beat % 2)
@@ -174,15 +174,11 @@ worker_reply worker_wait(worker *self, double patience) {
     }
 }
 
-void worker_send(worker *self, json_t *request) {
-    /* If it has gone, worker_wait finds out why. */
-    wire_send(self->socket, request);
-}
-
 worker_reply worker_call(worker *self, json_t *request, double patience) {
     json_object_set_new(request, "patience", json_real(fmin(patience, 1e9)));
-    worker_send(self, request);
-    return worker_wait(self, patience);
+    /* If it has gone, the wait finds out why. */
+    wire_send(self->socket, request);
+    return await_reply(self, patience);
 }
 
 static bool spawn(worker *self, const subject *which, const worker_options *options,
@@ -249,10 +245,6 @@ const json_t *worker_greeting(const worker *self) {
     return self->greeting;
 }
 
-pid_t worker_pid(const worker *self) {
-    return self->pid;
-}
-
 void worker_stop(worker *self) {
     if (!self)
         return;
@@ -264,16 +256,4 @@ void worker_stop(worker *self) {
     free(self->pending.items);
     free(self->output.items);
     free(self);
-}
-
-void worker_finish(worker *self) {
-    shutdown(self->socket, SHUT_WR);
-    for (siginfo_t ended = {0}; self->pid && !ended.si_pid;) {
-        read_output(self);
-        if (watch(self, OPENING_PATIENCE).status != WORKER_REPLIED ||
-            waitid(P_PID, (id_t)self->pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0)
-            break;
-        poll(NULL, 0, 1);
-    }
-    worker_stop(self);
 }

@@ -8,7 +8,6 @@
 #include "protocol/shared.h"
 #include "subjects/subject.h"
 #include <jansson.h>
-#include <sys/types.h>
 
 typedef struct worker worker;
 
@@ -46,10 +45,6 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
  * be stopped. */
 worker_reply worker_call(worker *self, json_t *request, double patience);
 
-/* The two halves of worker_call, to keep several workers busy at once. */
-void worker_send(worker *self, json_t *request);
-worker_reply worker_wait(worker *self, double patience);
-
 /* Limits the seconds that the worker may spend on calls that do return. */
 void worker_allow(worker *self, double seconds);
 
@@ -64,13 +59,10 @@ worker_cost worker_cost_so_far(worker *self);
 const shared_memory *worker_halt(worker *self);
 /* The reply to the request that opened the subject. */
 const json_t *worker_greeting(const worker *self);
-pid_t worker_pid(const worker *self);
 /* The end of what the subject has printed, in kept memory, or null. */
 const char *worker_output(worker *self);
 
 /* Kills the worker and all that it started. Null is allowed. */
 void worker_stop(worker *self);
-/* Lets the worker exit by itself first, so that a wrapper can write its results. */
-void worker_finish(worker *self);
 
 #endif

@@ -24,7 +24,8 @@ static bool add_expectation(case_subject *to, const char *verdict, fc_strings ve
 static bool read_expectations(const json_t *value, case_subject *into, fc_problem *problem) {
     static const char *const keys[] = {"versions", "expect", NULL};
     if (json_is_string(value))
-        return add_expectation(into, json_string_value(value), (fc_strings){0}, problem);
+        return add_expectation(into, input_trimmed(json_string_value(value)), (fc_strings){0},
+                               problem);
     if (!json_array_size(value))
         return refuse(problem, "a verdict in quotes is needed, or a list of them by version");
     for (size_t i = 0; i < json_array_size(value); i++) {
@@ -48,7 +49,7 @@ static bool read_subjects(const json_t *root, saved_case *into, fc_problem *prob
     if (json_is_object(subjects) && input_get(root, "expect"))
         return refuse(problem, "'expect' goes with a list of subjects, but each has its own here");
     json_object_foreach ((json_t *)subjects, word, value) {
-        case_subject one = {.word = keep_string(word)};
+        case_subject one = {.word = input_trimmed(word)};
         if (!read_expectations(value, &one, problem))
             return problem_at(problem, "subject '%s'", word);
         KEEP_PUSH(into->subjects, one);

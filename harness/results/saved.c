@@ -88,7 +88,7 @@ static bool read_field(const json_t *object, const schema_field *field, void *ow
     switch (field->type) {
     case FIELD_STRING:
     case FIELD_NAME:
-        return input_string(object, field->name, member, problem) &&
+        return input_text(object, field->name, member, problem) &&
                (!field->choices || read_choice(field, member, problem));
     case FIELD_SEED:
         ((fc_results *)owner)->seeded = input_get(object, field->name) != NULL;

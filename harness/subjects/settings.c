@@ -46,7 +46,7 @@ static bool read_subject(const json_t *entry, named_subject *named, fc_problem *
     subject *details = &named->details;
     fc_strings traits = {0};
     if (json_is_string(entry)) {
-        named->word = keep_string(json_string_value(entry));
+        named->word = input_trimmed(json_string_value(entry));
         return true;
     }
     if (!input_keys(entry, keys, problem) ||
