@@ -17,8 +17,12 @@ typedef struct {
     fc_finding finding;
 } inquiry;
 
-/* Takes over the candidate. Without `thorough`, the case is described but not shrunk. */
+/* Takes over the candidate. Without `thorough`, the case is described but not shrunk. The
+ * smallest case may have another fault's name than the one that was seen. */
 inquiry investigate(const job *of, const sighting *seen, candidate failing, bool thorough);
+
+/* Whether two inquiries of one job came to the same finding. */
+bool inquiries_alike(const inquiry *a, const inquiry *b);
 
 /* Completes a finding that a probe described. */
 void finding_complete(const subject *which, fc_fault fault, const fc_shape *shrunk,

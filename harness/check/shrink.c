@@ -204,9 +204,21 @@ static bool try_replacing(shrinker *self, fc_link old, fc_link with) {
     return accept(self);
 }
 
+/* A kind that adds several entries may matter only for the depth that it brings. */
+static bool try_as_many_plain(shrinker *self, fc_link old, size_t each) {
+    fc_shape *shape = &draft(self)->shape;
+    shape->count = 0;
+    FC_EACH (link, self->best->shape)
+        shape_add(shape, link_equals(*link, old) ? (fc_link){0} : *link,
+                  link_equals(*link, old) ? each : 1);
+    return accept(self);
+}
+
 static void simplify_link(shrinker *self, fc_link link) {
     const fc_kind *kind = &self->rules->vocabulary->kinds[link.kind];
+    /* How many entries a kind adds is known only roughly. */
     if (try_replacing(self, link, (fc_link){0}) ||
+        (kind->visible > 1 && try_as_many_plain(self, link, 2 * (size_t)kind->visible)) ||
         try_replacing(self, link, (fc_link){.kind = link.kind}))
         return;
     /* Recursion can be the cause, whatever the kind. */

@@ -103,8 +103,23 @@ static void add_kinds(const job *of, const pile *piles, size_t pile_count, fc_ch
             KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[i].name, "unavailable"});
 }
 
-static void add_findings(const pile *from, fc_check *check, fc_results *results) {
+/* A finding that took another fault's name belongs to that fault's pile, or else to the first. */
+static bool is_reported_elsewhere(const inquiry *made, const pile *from, const pile *piles,
+                                  size_t pile_count) {
+    if (made->suspect.fault == from->fault)
+        return false;
+    for (const pile *each = piles; each < piles + pile_count; each++)
+        FC_EACH (other, each->inquiries)
+            if ((each->fault == made->suspect.fault || each < from) && inquiries_alike(made, other))
+                return true;
+    return false;
+}
+
+static void add_findings(const pile *from, const pile *piles, size_t pile_count, fc_check *check,
+                         fc_results *results) {
     FC_EACH (made, from->inquiries) {
+        if (is_reported_elsewhere(made, from, piles, pile_count))
+            continue;
         bool limit = made->suspect.standing == STANDING_LIMIT;
         KEEP_PUSH(*(limit ? &results->limits : &results->findings), made->finding);
         if (!limit && !same_string(check->verdict, "fail"))
@@ -137,7 +152,7 @@ void summary_add(const job *of, const pile *piles, size_t pile_count, fc_results
     check.deepest = total.deepest;
     size_t slow_depth = SIZE_MAX;
     for (const pile *each = piles; each < piles + pile_count; each++) {
-        add_findings(each, &check, results);
+        add_findings(each, piles, pile_count, &check, results);
         slow_depth = each->only_slow ? each->slow_depth : slow_depth;
     }
     add_notes(of, &total, slow_depth, &check);

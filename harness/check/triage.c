@@ -127,18 +127,10 @@ static bool is_renamed_by_recursion(const pile *self, const sighting *seen,
            was_sighted(of, result.fault);
 }
 
-static bool same_finding(const sorter *self, const inquiry *a, const inquiry *b) {
-    return a->outcome == b->outcome && a->suspect.standing == b->suspect.standing &&
-           causes_within(&a->causes, &b->causes) && causes_within(&b->causes, &a->causes) &&
-           depths_alike(a->finding.depth, b->finding.depth) &&
-           same_string(vocabulary_api_group(self->vocabulary, a->suspect.call.query.api),
-                       vocabulary_api_group(self->vocabulary, b->suspect.call.query.api));
-}
-
 static void add_inquiry(sorter *self, inquiry made, size_t first_api) {
     inquiry *home = NULL;
     FC_EACH (earlier, self->pile->inquiries)
-        if (same_finding(self, earlier, &made))
+        if (inquiries_alike(earlier, &made))
             home = earlier;
     if (!home) {
         KEEP_PUSH(self->pile->inquiries, made);

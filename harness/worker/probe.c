@@ -116,6 +116,7 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
     if (!first && self->described && !wanted)
         return;
     self->described = verdict.fault;
+    put_size(self->reply, "lost_at", outcome->lost_at);
     if (self->describe)
         json_object_set_new(self->reply, "outcome", encode_outcome(family, outcome, verdict));
 }

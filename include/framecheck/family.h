@@ -49,6 +49,9 @@ typedef struct {
     /* The difference merely repeats that of another query of this order, so it counts as failed
      * but is not shrunk. Never set when the order holds a single query. */
     bool echo;
+    /* Where subjects walk outward, and all that follows a wrong step is its consequence: the place
+     * in `whole`, from 1, of the first frame that was not found. Otherwise 0. */
+    size_t lost_at;
     const fc_query *instead; /* The traces belong to this query, which had to be asked as well. */
     const char *detail;      /* A sentence on what happened, where the family can know it. */
     const char *hint;        /* A trait that would fit the difference. */

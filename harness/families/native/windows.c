@@ -1,4 +1,5 @@
 #include "families/native/windows.h"
+#include "families/native/addresses.h"
 #include "families/native/native_family.h"
 #include "support/memory.h"
 #include <string.h>
@@ -79,6 +80,16 @@ void native_copy_answer(fc_trace answer, native_addresses *copy) {
         memcpy(copy->items, answer.entries, copy->count * sizeof *copy->items);
 }
 
+/* An address that is a byte out is wrong, but its frame was found. */
+static size_t place_of_loss(const fc_outcome *outcome, size_t skip) {
+    fc_trace expected = outcome->expected, actual = outcome->actual;
+    ptrdiff_t found = 0;
+    while (found < expected.count && found < actual.count &&
+           native_same_call(expected.entries[found], actual.entries[found]))
+        found++;
+    return found == expected.count && found == actual.count ? 0 : skip + (size_t)found + 1;
+}
+
 static fc_outcome compare(const native_windows *windows, fc_query query, fc_trace answer,
                           bool overran) {
     fc_trace whole = as_trace(&windows->whole);
@@ -88,6 +99,7 @@ static fc_outcome compare(const native_windows *windows, fc_query query, fc_trac
         outcome.detail = "It wrote outside its buffer, or claimed more entries than fit in it.";
     } else if (!traces_equal(outcome.expected, answer)) {
         native_apply_traits(windows->truth, windows->traits, query.skip, &outcome);
+        outcome.lost_at = place_of_loss(&outcome, query.skip);
     }
     return outcome;
 }
@@ -108,8 +120,13 @@ static fc_outcome compare_full(const native_windows *windows) {
 }
 
 bool native_repeats_wrong_answer(const native_windows *windows, fc_query query, fc_trace answer) {
-    return windows->has_full && windows->trusted != SIZE_MAX && !windows->full_past_end &&
-           traces_equal(slice(as_trace(&windows->full), query), answer);
+    if (!windows->has_full || windows->trusted == SIZE_MAX || windows->full_past_end)
+        return false;
+    fc_trace part = slice(as_trace(&windows->full), query);
+    /* A walk that ran on past the end was cut off by the buffer, and a window may see further. */
+    bool cut_off = windows->full.count >= windows->all;
+    return cut_off ? native_agreeing_entries(part, answer) == (size_t)part.count
+                   : traces_equal(part, answer);
 }
 
 /* Whether the window is wrong in a way that the full answer's fault does not account for. */
