@@ -156,10 +156,10 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
 void report_markdown(FILE *out, const fc_results *results) {
     /* The most wanted first, since a section that would not fit is left out whole. */
     static void (*const sections[])(page *, const fc_results *) = {
-        write_verdict, write_first_findings, write_differences,  write_comparisons,
-        write_checks,  write_check_notes,    write_gone,         write_safety,
-        write_known,   write_limits,         write_replays,      write_notes,
-        write_timings, write_safety_by_call, write_interruptions};
+        write_verdict, write_first_findings, write_differences,    write_comparisons,
+        write_checks,  write_check_notes,    write_gone,           write_kinds,
+        write_safety,  write_known,          write_limits,         write_replays,
+        write_notes,   write_timings,        write_safety_by_call, write_interruptions};
     size_t room = MOST_BYTES;
     bool whole = true;
     for (size_t i = 0; i < FC_COUNT(sections); i++) {

@@ -1,12 +1,12 @@
 #include "check/investigate.h"
 #include "check/causes.h"
+#include "check/lost_walk.h"
 #include "check/reproduce.h"
 #include "shapes/shapes.h"
 #include "support/interrupt.h"
 #include "support/memory.h"
 #include "support/text.h"
 #include <math.h>
-#include <string.h>
 
 void finding_complete(const subject *which, fc_fault fault, const fc_shape *shrunk,
                       fc_finding *finding) {
@@ -43,46 +43,6 @@ static bool is_only_slow(suspect *self, const sighting *seen) {
     patient.patience =
         fmax(probe_patience(&of->subject->vocabulary, self->call.shape.count), 8 * self->patience);
     return suspect_probe(&patient, of->subject, &self->call, false).fault != FC_HANG;
-}
-
-/* What a lost walk goes on to report depends on the frames further out, and so does the fault's
- * name. If it is lost at the same place with plain frames there, they are no cause: the case
- * becomes that one, under its own name. Not so where plain frames alone lose it, or a fault that
- * shows on every stack would hide all others. */
-static bool drop_outer_causes(suspect *self) {
-    enum { MOST_OUTER_LINKS = 24 };
-    const subject *which = self->job->subject;
-    fc_shape causes = causes_of(&self->call.shape);
-    if (!causes.count || self->call.shape.count < 2 || self->call.shape.count > MOST_OUTER_LINKS ||
-        self->fault <= FC_STACK_WRITE)
-        return false;
-    size_t lost_at = suspect_probe(self, which, &self->call, false).lost_at;
-    for (size_t outer = self->call.shape.count; lost_at && outer > 0; outer--) {
-        if (link_equals(self->call.shape.items[outer - 1], (fc_link){0}))
-            continue;
-        suspect inner = *self;
-        inner.call.shape = shape_copy(&self->call.shape);
-        memset(inner.call.shape.items, 0, outer * sizeof(fc_link));
-        probe_result result = suspect_probe(self, which, &inner.call, false);
-        inner.fault = result.fault;
-        bool same_place = result.lost_at == lost_at && suspect_shows(&inner, &inner.call);
-        if (same_place && causes_of(&inner.call.shape).count) {
-            free(self->call.shape.items);
-            *self = inner;
-            return true;
-        }
-        free(inner.call.shape.items);
-        if (same_place)
-            break;
-    }
-    return false;
-}
-
-static void shrink_to_causes(suspect *self) {
-    do
-        suspect_shrink(self);
-    while (!self->job->settings->keep_shape && !check_is_one_case(self->job->settings) &&
-           drop_outer_causes(self));
 }
 
 /* The truth is a depth cap if declaring that cap would excuse the fault. */
@@ -127,12 +87,12 @@ static void describe_unrepeatable(inquiry *self, const sighting *seen, const can
 static inquiry_outcome pursue(inquiry *self, const sighting *seen, const candidate *original,
                               bool thorough) {
     suspect *it = &self->suspect;
-    bool alone = repeats_alone(it);
+    bool alone = repeats_alone(it) || lost_walk_forget_history(it);
     bool unconfirmed_hang = it->fault == FC_HANG && seen->patience < PROBE_PATIENCE;
     if (!alone && !(thorough && history_find(it, seen)))
         return unconfirmed_hang && !interrupted() ? INQUIRY_ONLY_SLOW : INQUIRY_UNREPEATABLE;
-    if (thorough)
-        shrink_to_causes(it);
+    for (bool simpler = thorough; simpler; simpler = lost_walk_drop_bystanders(it))
+        suspect_shrink(it);
     if (it->fault == FC_HANG && !interrupted() && is_only_slow(it, seen))
         return INQUIRY_ONLY_SLOW;
     bool pinned = check_is_one_case(it->job->settings) && alone;

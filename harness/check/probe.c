@@ -60,7 +60,7 @@ static void decode_reply(const json_t *reply, probe_result *result) {
     result->limits = (uint32_t)get_size(reply, "limits");
     result->fault = (fc_fault)get_size(reply, "fault");
     result->first_wrong = get_size(reply, "first_wrong");
-    result->lost_at = get_size(reply, "lost_at");
+    result->loss = (fc_loss){get_size(reply, "loss_place"), get_size(reply, "loss_frame")};
     result->finding.program = get_string(reply, "program");
     decode_outcome(json_object_get(reply, "outcome"), &result->finding);
     const json_t *every = json_object_get(reply, "every");

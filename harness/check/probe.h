@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_PROBE_H
 #define FRAMECHECK_PROBE_H
 
-#include "framecheck/results.h"
+#include "framecheck/family.h"
 #include "subjects/subject.h"
 
 /* Seconds of patience after which a call on a small stack is a hang beyond doubt. */
@@ -26,7 +26,7 @@ typedef struct {
     uint32_t limits;     /* Likewise, for those that a declared trait excuses. */
     fc_fault fault;      /* `wanted` if it showed, else the first of `faults`. */
     size_t first_wrong;  /* The number, from 1, of the first call of all to show `wanted`, or 0. */
-    size_t lost_at;      /* As in fc_outcome. */
+    fc_loss loss;
     double longest_call; /* In seconds, among those that returned. */
     fc_finding finding;  /* Call, listings, detail, hint, output, where, trait and program. */
     fc_findings every;   /* The fault and listings of each call in turn, unless the worker died. */

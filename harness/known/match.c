@@ -110,7 +110,7 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
     if (narrowed || !check->kinds.count || !check->cases || entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
-        if (!was_generated(check, *kind))
+        if (!same_string(*kind, "*") && !was_generated(check, *kind))
             return false;
     bool asked = !entry->apis.count && !settings->apis.count;
     FC_EACH (api, entry->apis)

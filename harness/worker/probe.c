@@ -116,7 +116,8 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
     if (!first && self->described && !wanted)
         return;
     self->described = verdict.fault;
-    put_size(self->reply, "lost_at", outcome->lost_at);
+    put_size(self->reply, "loss_place", outcome->loss.place);
+    put_size(self->reply, "loss_frame", outcome->loss.frame);
     if (self->describe)
         json_object_set_new(self->reply, "outcome", encode_outcome(family, outcome, verdict));
 }

@@ -39,6 +39,13 @@ typedef struct {
     const uint64_t *entries;
 } fc_trace;
 
+/* The first wrong step, in a family whose subjects walk outward, so that all that follows it is a
+ * consequence. All zeroes elsewhere. */
+typedef struct {
+    size_t place; /* Of the first frame that was not found: from 1, at the innermost end. */
+    size_t frame; /* Stands for the last that was, and is the same in every process. */
+} fc_loss;
+
 /* What one query brought. The engine compares `expected` with `actual` unless `fault` is set. */
 typedef struct {
     size_t index; /* Of the query, in its order. */
@@ -49,9 +56,7 @@ typedef struct {
     /* The difference merely repeats that of another query of this order, so it counts as failed
      * but is not shrunk. Never set when the order holds a single query. */
     bool echo;
-    /* Where subjects walk outward, and all that follows a wrong step is its consequence: the place
-     * in `whole`, from 1, of the first frame that was not found. Otherwise 0. */
-    size_t lost_at;
+    fc_loss loss;
     const fc_query *instead; /* The traces belong to this query, which had to be asked as well. */
     const char *detail;      /* A sentence on what happened, where the family can know it. */
     const char *hint;        /* A trait that would fit the difference. */

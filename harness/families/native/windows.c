@@ -81,13 +81,17 @@ void native_copy_answer(fc_trace answer, native_addresses *copy) {
 }
 
 /* An address that is a byte out is wrong, but its frame was found. */
-static size_t place_of_loss(const fc_outcome *outcome, size_t skip) {
+static fc_loss find_loss(const fc_outcome *outcome, size_t skip) {
+    enum { PAGE_BYTES = 4096 };
     fc_trace expected = outcome->expected, actual = outcome->actual;
     ptrdiff_t found = 0;
     while (found < expected.count && found < actual.count &&
            native_same_call(expected.entries[found], actual.entries[found]))
         found++;
-    return found == expected.count && found == actual.count ? 0 : skip + (size_t)found + 1;
+    if (found == expected.count && found == actual.count)
+        return (fc_loss){0};
+    size_t passed = fc_min(skip, (size_t)outcome->whole.count) + (size_t)found;
+    return (fc_loss){passed + 1, passed ? outcome->whole.entries[passed - 1] % PAGE_BYTES : 0};
 }
 
 static fc_outcome compare(const native_windows *windows, fc_query query, fc_trace answer,
@@ -99,7 +103,7 @@ static fc_outcome compare(const native_windows *windows, fc_query query, fc_trac
         outcome.detail = "It wrote outside its buffer, or claimed more entries than fit in it.";
     } else if (!traces_equal(outcome.expected, answer)) {
         native_apply_traits(windows->truth, windows->traits, query.skip, &outcome);
-        outcome.lost_at = place_of_loss(&outcome, query.skip);
+        outcome.loss = find_loss(&outcome, query.skip);
     }
     return outcome;
 }
