@@ -1,0 +1,52 @@
+"""What the tests of the native family share."""
+import json
+import platform
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from helpers import ROOT, Outcome, run
+
+KNOWN_FAULTS = ROOT / "fixtures" / "known" / "native.json"
+WHOLE_BACKTRACE = ("--skip", 0, "--count", "all")
+
+only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
+
+
+def check_shape(subject: object, shape: str, *flags: object, **options: Any) -> Outcome:
+    """Asks for the whole backtrace of one stack."""
+    return run("check", subject, "--shape", shape, *WHOLE_BACKTRACE, *flags, **options)
+
+
+def write_settings(**subjects: Any) -> None:
+    Path("framecheck.json").write_text(json.dumps({"subjects": subjects}, default=str))
+
+
+def holds_truth(truth: list[list[int]], answer: list[int]) -> bool:
+    """Whether the answer has each recorded address in order, and others only within the gaps."""
+    places = {0}
+    for address, gap in truth:
+        found = {at + 1 for at in places if answer[at:at + 1] == [address]}
+        if gap and not address:
+            found |= {at + taken for at in places for taken in range(gap + 1)}
+        places = found | places if gap else found
+    # Some unwinders end with the null return address of the outermost frame.
+    return any(answer[at:] in ([], [0]) for at in places if at <= len(answer))
+
+
+def is_unlisted_release(check: Any) -> bool:
+    """Whether the subject is a library in a release that the shipped known faults do not cover."""
+    listed = {version for fault in json.loads(KNOWN_FAULTS.read_text())["faults"]
+              for version in fault.get("versions", [])}
+    return check["family"] == "native" and check.get("version", "") not in listed | {""}
+
+
+def require_only_known_faults(results: Any) -> None:
+    """A new fault in another distribution's library is news about that library, not a failure."""
+    checks = {check["subject"]: check for check in results["checks"]}
+    new = [finding for finding in results["findings"] if not finding.get("known")]
+    assert [each for each in new if not is_unlisted_release(checks[each["subject"]])] == []
+    if new:
+        pytest.xfail("faults of this system's libraries that are not listed yet: "
+                     + "; ".join(each["reproduce"] for each in new))

@@ -1,0 +1,62 @@
+"""The portable kinds on AArch64: cross-built with signed return addresses, and run by qemu-user."""
+import json
+
+import pytest
+
+from helpers import PLUGINS, ROOT, execute, need_program
+from native_helpers import holds_truth, only_x86_64
+
+pytestmark = [only_x86_64, pytest.mark.slow]
+
+COMPILER = "aarch64-linux-gnu-gcc"
+COMPILED = "plain tail inline vla aligned big noreturn epilogues no-fp".split()
+PORTABLE = [*COMPILED, *"""library catch libc signal altstack trap badcall thread fiber
+                           stale-fiber""".split()]
+# `catch` would need a C++ cross-compiler as well.
+LINKS = [*(kind for kind in PORTABLE if kind != "catch"), *(f"{kind}:O2" for kind in COMPILED),
+         "plain:same plain:same", "signal signal", "vla:O2 thread tail signal noreturn"]
+BEYOND_TABLES = {"badcall"}
+BEYOND_FRAME_POINTERS = {"no-fp", "no-fp:O2", "trap", "badcall", "stale-fiber", "altstack"}
+
+
+@pytest.fixture(scope="module")
+def build(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("aarch64")
+    execute("cmake", "-S", PLUGINS / "native" / "cross", "-B", folder, "-DCMAKE_SYSTEM_NAME=Linux",
+            "-DCMAKE_SYSTEM_PROCESSOR=aarch64", f"-DCMAKE_C_COMPILER={need_program(COMPILER)}",
+            "-DFRAMECHECK_FRAME_FLAGS=-mbranch-protection=pac-ret", expect=0)
+    execute("cmake", "--build", folder, timeout=900, expect=0)
+    return folder
+
+
+def emulate(build, *shapes):
+    return execute(need_program("qemu-aarch64"), "-cpu", "max", "-L", "/usr/aarch64-linux-gnu",
+                   build / "print_stack", build / "frames", *shapes, env={"ASK_GLIBC": "1"},
+                   expect=0).stdout.splitlines()
+
+
+def test_the_other_kinds_are_unavailable(build):
+    assert emulate(build) == PORTABLE
+
+
+def test_return_addresses_are_signed_in_this_build(build):
+    plain = next(build.rglob("plain_usual_O2.o"))
+    assert "paciasp" in execute("aarch64-linux-gnu-objdump", "-d", plain, expect=0).stdout
+
+
+@pytest.mark.parametrize("links", LINKS)
+def test_the_truth_agrees_with_tables_or_frame_pointers(build, links):
+    stack = json.loads(emulate(build, f"plain {links} plain")[0])
+    assert all(address < 1 << 48 for address, _ in stack["truth"])
+    if links not in BEYOND_TABLES:
+        assert holds_truth(stack["truth"], stack["glibc"])
+    if links not in BEYOND_FRAME_POINTERS:
+        assert holds_truth(stack["truth"], stack["frame-pointers"])
+
+
+def test_the_native_family_and_its_own_subjects_compile():
+    sources = [*(ROOT / "harness" / "families" / "native").glob("*.c"),
+               *(path for path in (ROOT / "algorithms" / "native").glob("*.c")
+                 if "frame_walk.h" in path.read_text())]
+    execute(need_program(COMPILER), "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+            f"-I{ROOT}", f"-I{ROOT / 'include'}", f"-I{ROOT / 'harness'}", *sources, expect=0)
