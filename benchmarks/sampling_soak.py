@@ -4,6 +4,7 @@
 The subjects are asked only what they can answer, so whatever goes wrong is the harness's fault. A
 lost signal or a deadlock ends a check with exit code 3 or a hang.
 """
+import itertools
 import json
 import os
 import subprocess
@@ -15,22 +16,24 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("FRAMECHECK") or ROOT / "build" / "framecheck").resolve()
 SAMPLES = 100_000
-LOCK_FREE = "sampled-spinning,sampled-blocked,sampled-exiting"
-CHECKS = [["native/frame-pointers", "--api", f"{LOCK_FREE},sampled-in-malloc,sampled-in-loader"],
-          ["native/libunwind-step", "--api", LOCK_FREE]]
+FREE = ["spinning", "blocked", "exiting", "in-malloc"]
+TARGETS = {"native/frame-pointers": [*FREE, "in-loader"], "native/libunwind-step": FREE}
 
 
 def soak() -> Counter[str]:
     samples: Counter[str] = Counter()
-    seed = 0
+    subjects = itertools.cycle(TARGETS)
     while sum(samples.values()) < SAMPLES:
-        seed += 1
-        done = subprocess.run([str(PROGRAM), "check", *CHECKS[seed % 2], "--frames",
-                               "plain,tail,vla,big,signal", "--seed", str(seed), "--json", "-"],
-                              stdout=subprocess.PIPE, text=True, timeout=300)
-        check = json.loads(done.stdout)["checks"][0]
-        if done.returncode or check["failed"] or check["skipped"]:
+        subject = next(subjects)
+        apis = [word for target in TARGETS[subject] for word in ("--api", f"sampled-{target}")]
+        done = subprocess.run([str(PROGRAM), "check", subject, *apis, "--frames",
+                               "plain,tail,vla,big,signal", "--json", "-"],
+                              stdout=subprocess.PIPE, text=True, timeout=300, check=False)
+        if done.returncode:
             sys.exit(f"{done.args} exited with {done.returncode}:\n{done.stdout}")
+        check = json.loads(done.stdout)["checks"][0]
+        if check["failed"] or check.get("skipped"):
+            sys.exit(f"{done.args} left cases out:\n{done.stdout}")
         for figure in check["figures"]:
             if figure["name"] == "captures":
                 samples[figure["about"]] += figure["value"]

@@ -33,9 +33,15 @@ static void add_fault_cell(table *to, const fc_check *check, fc_fault fault) {
     table_text(to, TONE_GOOD, "no");
 }
 
+static bool is_hazard(const fc_finding *finding) {
+    return words_equal(finding->fault, fc_fault_name(FC_ALLOCATES)) ||
+           words_equal(finding->fault, fc_fault_name(FC_LOCKS));
+}
+
+/* A wrong answer that a plain call shows too is reported for that call, and is not re-entry's. */
 static bool is_about_reentry(const fc_finding *finding) {
     FC_EACH (api, finding->apis)
-        if (strstr(*api, "reentry"))
+        if (is_hazard(finding) && strstr(*api, "reentry"))
             return true;
     return finding->call.api && strstr(finding->call.api, "reentry");
 }
@@ -43,9 +49,7 @@ static bool is_about_reentry(const fc_finding *finding) {
 static void add_reentry_cell(table *to, const fc_results *results, const fc_check *check) {
     FC_EACH (finding, results->findings) {
         if (words_equal(finding->subject, check->subject) && is_about_reentry(finding)) {
-            bool refused = words_equal(finding->fault, fc_fault_name(FC_ALLOCATES)) ||
-                           words_equal(finding->fault, fc_fault_name(FC_LOCKS));
-            table_text(to, TONE_BAD, refused ? "unsafe" : fault_words(finding->fault));
+            table_text(to, TONE_BAD, is_hazard(finding) ? "unsafe" : fault_words(finding->fault));
             return;
         }
     }

@@ -29,6 +29,14 @@ def test_a_wrong_sample_is_a_finding(tmp_path):
 
 
 @x86_64
+def test_a_sample_must_honour_the_window(tmp_path):
+    subject = planted(tmp_path, at="skip = 0")
+    finding, = run("check", subject, "--api", "sampled-spinning", "--frames", "plain",
+                   expect=1).findings
+    assert (finding["fault"], finding["skip"]) == ("wrong-start", 1)
+
+
+@x86_64
 @pytest.mark.parametrize("code, api, stuck_in", [
     (ALLOCATE, "sampled-in-malloc", "libc"),
     ("dl_iterate_phdr(first_module, NULL)", "sampled-in-loader", "libc")])

@@ -4,6 +4,7 @@ import platform
 import pytest
 
 from helpers import PLUGINS, compile_library, run
+from test_safety import planted
 
 pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
 
@@ -106,3 +107,22 @@ def test_the_frame_that_could_not_be_unwound_is_blamed():
 
 def test_a_stack_that_cannot_be_stepped_is_no_pass():
     assert step("native/libgcc", "thread", expect=3).json["checks"][0]["cases"] == 0
+    result = run("check", "native/libgcc", "--every-instruction", "--shape", "thread", expect=3)
+    assert "--every-instruction cannot be applied" in result.stdout
+
+
+def test_a_pinned_window_is_stepped_too(tmp_path):
+    case = ("--every-instruction", "--shape", "plain", "--skip", 1, "--count", 8)
+    assert total(run("check", blind_at(tmp_path, "0"), *case, expect=0), "right") > 100
+    finding, = run("check", blind_at(tmp_path, "code[0] == 0xc3"), *case, expect=1).findings
+    assert (finding["skip"], finding["count"]) == (0, None)
+
+
+def test_capture_at_must_honour_the_window(tmp_path):
+    result = run("check", planted(tmp_path, at="skip = 0"), "--api", "every-instruction",
+                 "--shape", "", "--skip", 1, "--count", 1, expect=1)
+    assert "wrong-start" in result.faults
+
+
+def test_a_fault_of_the_loader_is_not_put_down_to_frames_that_call_libc(tmp_path):
+    step(blind_at(tmp_path, 'strstr(module, "ld-linux") != 0'), "signal noreturn libc", expect=0)

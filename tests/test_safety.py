@@ -36,6 +36,11 @@ def figures(result, name):
      "mmap of 8192 bytes"),
     ("syscall(SYS_mmap, 0, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)", {"allocates"},
      "mmap of 4096 bytes"),
+    ("block = aligned_alloc(64, 128)", {"allocates"}, "of 128 bytes"),
+    ("block = realloc(block, 40)", {"allocates"}, "realloc of 40 bytes"),
+    ("block = sbrk(16)", {"allocates"}, "brk"),
+    ("flag = ftell(stdin) > 0; errno = 0", {"locks", "changes-errno"}, "ftell"),
+    ("dladdr(out, &(Dl_info){0})", {"locks"}, "dladdr"),
     ('fclose(fopen("/dev/null", "r"))', {"allocates", "locks"}, "fopen"),
     (LOCK, {"locks"}, "pthread_mutex_lock"),
     ("pthread_rwlock_rdlock(&rwlock); pthread_rwlock_unlock(&rwlock)", {"locks"}, "rwlock_rdlock"),
@@ -54,6 +59,51 @@ def test_a_planted_hazard_is_named(tmp_path, code, faults, named):
     result = observe(planted(tmp_path, before=code), expect=1)
     assert result.faults == faults
     assert named in " ".join(finding["detail"] for finding in result.findings)
+
+
+def test_a_hazard_is_shown_where_it_happens(tmp_path):
+    subject = write_plugin(tmp_path, """#include <mutex>
+        __attribute__((noipa)) static void grows() { int *volatile p = new int; delete p; }
+        __attribute__((noipa)) static void guards() { static std::mutex m; m.lock(); m.unlock(); }
+        size_t framecheck_capture(void **, size_t, size_t) { grows(); guards(); return 0; }
+        """, "mine.cc")
+    allocates, locks = observe(subject, expect=1).findings
+    assert "operator new of 4 bytes" in allocates["detail"]
+    assert [place["line"] for place in allocates["where"][-2:]] == [3, 5]
+    assert [place["line"] for place in locks["where"][-1:]] == [5]
+    assert "pthread_mutex_lock" in locks["where"][0]["name"]
+
+
+@pytest.mark.parametrize("code, fault, detail", [
+    (ALLOCATE, "allocates", "Only framecheck_capture_at"),
+    ("errno = 0", "changes-errno", "Only framecheck_capture_at"),
+    ("if (flag) return 0; flag = 1; calls++; flag = 0", "missing-frame", "capture_at interrupted"),
+])
+def test_a_fault_of_capture_at_alone_is_found(tmp_path, code, fault, detail):
+    finding, = run("check", planted(tmp_path, at=code), "--safety", *ONE_CASE, expect=1).findings
+    assert finding["fault"] == fault and detail in finding["detail"]
+
+
+def test_a_hazard_of_some_windows_is_found(tmp_path):
+    subject = planted(tmp_path, before=f"if (skip > 2) {{ {ALLOCATE}; }}")
+    finding, = observe(subject, "--frames", "plain", expect=1).findings
+    assert (finding["shape"], finding["skip"]) == ("", 3)
+
+
+def test_what_other_threads_do_is_not_the_capture_s(tmp_path):
+    run("check", planted(tmp_path, setup="start_allocating_thread(0)"), "--safety", *ONE_CASE,
+        expect=0)
+
+
+def test_a_thread_that_a_breakpoint_kills_is_no_finding(tmp_path):
+    subject = planted(tmp_path, setup="start_allocating_thread(1)",
+                      before="for (flag = 0; !flag;) sched_yield()")
+    result = observe(subject, expect=3)
+    assert not result.findings and "blocks SIGTRAP" in result.stdout
+
+
+def test_a_capture_may_recover_from_a_bad_read(tmp_path):
+    observe(planted(tmp_path, before="survive_a_bad_read()"), expect=0)
 
 
 @pytest.mark.parametrize("statements", [
@@ -154,6 +204,18 @@ def test_state_shared_between_captures_shows_only_on_reentry(tmp_path, statement
     assert finding["api"] == "reentry" and detail in finding["detail"]
 
 
+def test_shared_state_on_the_path_of_a_skip_is_found(tmp_path):
+    subject = planted(tmp_path, before="if (skip && atomic_flag_test_and_set(&busy)) return 0",
+                      after="atomic_flag_clear(&busy)")
+    finding, = run("check", subject, "--api", "reentry", expect=1).findings
+    assert finding["skip"] == 1 and "interrupted another" in finding["detail"]
+
+
+def test_a_fault_of_the_plain_call_is_not_put_down_to_reentry():
+    result = run("check", "native/libgcc", "--safety", "--shape", "jit", *ONE_CASE[2:], expect=1)
+    assert "truncated" not in result.stdout[result.stdout.index("re-entry"):]
+
+
 def test_blocking_signals_protects_shared_state(tmp_path):
     subject = planted(
         tmp_path, before=f"sigset_t old; change_mask(SIG_BLOCK, 0, &old); {SHARED_BUFFER['before']}",
@@ -198,6 +260,18 @@ def test_the_gate_fails_only_on_a_new_hazard(tmp_path):
     assert [finding["fault"] for finding in result.findings if not finding["known"]] == [
         "changes-errno"]
     run("gate", worse, locking, *flags, expect=0)
+
+
+def test_a_family_without_the_check_says_so():
+    result = run("check", "vm/innermost-outward", "--safety", "--exhaustive", 1, expect=0)
+    assert "--safety was left out" in result.stdout
+
+
+@pytest.mark.slow
+def test_the_hazards_of_the_built_in_subjects_are_known():
+    result = run("check", "--api", "safety", "--api", "reentry", "--api", "reentry-growing",
+                 "--shape", "", *ONE_CASE[2:], expect=0)
+    assert {"allocates", "locks"} <= result.faults
 
 
 def test_every_report_has_the_safety_table(tmp_path):

@@ -117,6 +117,19 @@ static bool is_missed(const check_settings *settings, const fc_vocabulary *own, 
     return missed || (settings->apis.count && !is_named(own, api, &settings->apis));
 }
 
+static void note_idle_flags(job *self) {
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    FC_EACH (flag, self->settings->added_apis) {
+        bool has_it = self->subject->optional || self->settings->added_if_available;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_it |= same_string(own->apis[i].flag, *flag);
+        if (!has_it)
+            KEEP_PUSH(self->notes,
+                      keep_format("--%s was left out, as the %s family has no such check", *flag,
+                                  own->family));
+    }
+}
+
 static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_problem *problem) {
     const check_settings *settings = self->settings;
     const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
@@ -137,6 +150,7 @@ static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_
     FC_EACH (note, absent)
         KEEP_PUSH(self->notes, *note);
     note_left_out(self, "APIs", &lone);
+    note_idle_flags(self);
     for (size_t i = 0; i < order->api_count; i++) {
         const char *name = order->apis[i].name;
         if (is_asked(settings, order, i) && has_api(own, name, &index) &&

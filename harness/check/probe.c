@@ -87,13 +87,12 @@ static void note_death(const probe_request *request, const worker_reply *reply,
     result->fault = reply->fault;
     result->faults = fault_bit(reply->fault);
     result->finding.detail = reply->detail;
-    result->finding.where = reply->where;
 }
 
 static probe_result ask(const probe_request *request) {
     probe_result result = {.finding = {.call = request->call, .after = request->after}};
     fc_problem problem = {.message = "interrupted"};
-    worker_options options = {.locate_death = request->describe};
+    worker_options options = {.locate_fault = request->describe};
     worker *asked = interrupted() ? NULL : worker_start(request->subject, &options, &problem);
     if (!asked) {
         result.trouble = keep_string(problem.message);
@@ -102,6 +101,7 @@ static probe_result ask(const probe_request *request) {
     worker_reply reply = worker_call(asked, encode_request(request), request->patience);
     result.longest_call = worker_cost_so_far(asked).longest_call;
     result.finding.output = request->describe ? worker_output(asked) : NULL;
+    result.finding.where = reply.where;
     worker_stop(asked);
     if (reply.status == WORKER_REPLIED)
         decode_reply(reply.message, &result);

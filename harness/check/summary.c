@@ -138,6 +138,27 @@ static void add_figures(const job *of, fc_check *check) {
         symbols_resolve(&figure->where);
 }
 
+/* Whether the flag's APIs were put to the subject, and none of them could answer. */
+static bool flag_came_to_nothing(const job *of, const char *flag) {
+    size_t begun = 0, cases = 0;
+    for (size_t i = 0; i < of->plan.batches.count; i++) {
+        if (!same_string(of->subject->vocabulary.apis[of->plan.batches.items[i].api].flag, flag))
+            continue;
+        begun += of->results[i].begun;
+        cases += of->results[i].cases;
+    }
+    return begun && !cases && !of->settings->shards && !of->settings->has_batch && !interrupted();
+}
+
+static void add_gaps(const job *of, const char *trouble, fc_results *results) {
+    FC_EACH (flag, of->settings->added_apis)
+        if (!trouble && flag_came_to_nothing(of, *flag))
+            trouble = keep_format("--%s cannot be applied to this stack", *flag);
+    if (trouble)
+        KEEP_PUSH(results->gaps,
+                  keep_format("%s was not fully checked: %s", of->subject->name, trouble));
+}
+
 void summary_add(const job *of, const pile *piles, size_t pile_count, fc_results *results) {
     fc_check check = summary_begin(of->subject, of->unavailable);
     if (of->unavailable) {
@@ -161,9 +182,7 @@ void summary_add(const job *of, const pile *piles, size_t pile_count, fc_results
     FC_EACH (api, of->plan.settings.apis)
         if (of->subject->vocabulary.api_count > 1)
             strings_add_once(&check.apis, vocabulary_api_group(&of->subject->vocabulary, *api));
-    if (total.trouble)
-        KEEP_PUSH(results->gaps,
-                  keep_format("%s was not fully checked: %s", of->subject->name, total.trouble));
+    add_gaps(of, total.trouble, results);
     /* Failures with no finding were cut off by an interrupt, and are no pass either. */
     if (same_string(check.verdict, "pass") && (check.failed || (!check.cases && total.begun))) {
         check.verdict = check.failed ? "fail" : "unavailable";

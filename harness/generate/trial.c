@@ -178,10 +178,13 @@ static void cross_with_apis(const check_plan *of, query_list *queries) {
     free(windows.items);
 }
 
-static void keep_for_own_api(const check_plan *of, size_t api, query_list *queries) {
-    queries->count = fc_min(queries->count, of->vocabulary->apis[api].own.windows);
+static void keep_for_own_api(const check_plan *of, const batch *part, query_list *queries) {
+    const fc_own_stacks *own = &of->vocabulary->apis[part->api].own;
+    bool shallow = part->section == SECTION_PLAIN && part->step == 0;
+    queries->count =
+        fc_min(queries->count, fc_max(own->windows, shallow ? own->shallow_windows : 0));
     FC_EACH (query, *queries)
-        query->api = api;
+        query->api = part->api;
 }
 
 void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made) {
@@ -208,7 +211,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
     else if (part->section != SECTION_LONG_LIFE)
         shuffle(&self.random, queries->items + 1, queries->count - 1);
     if (part->api)
-        keep_for_own_api(of, part->api, queries);
+        keep_for_own_api(of, part, queries);
     else
         cross_with_apis(of, queries);
 }

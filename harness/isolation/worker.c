@@ -83,6 +83,8 @@ static worker_reply explain_end(worker *self) {
     int status = reap(self);
     const char *fate = process_fate(status), *output = worker_output(self);
     bool after_subject = beat > 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL;
+    if (after_subject && WTERMSIG(status) == SIGTRAP && self->shared->activity.has_breakpoints)
+        return trouble("a thread of the subject's own blocks SIGTRAP, and met a breakpoint");
     if (beat % 2 == 0 && !after_subject)
         return trouble(keep_format("the worker %s outside a capture%s%s", fate, output ? ":\n" : "",
                                    output ? output : ""));
@@ -97,8 +99,8 @@ static worker_reply explain_end(worker *self) {
     }
 }
 
-static worker_reply take_reply(json_t *message) {
-    worker_reply reply = {.status = WORKER_REPLIED, .message = message};
+static worker_reply take_reply(const worker *self, json_t *message) {
+    worker_reply reply = {.status = WORKER_REPLIED, .message = message, .where = self->where};
     const char *problem = get_string(message, "problem");
     if (!problem)
         return reply;
@@ -131,7 +133,7 @@ static worker_reply watch(worker *self, double patience) {
         return trouble("interrupted");
     bool hangs = self->beat % 2 && stalled > patience;
     int stage = atomic_load(&self->shared->snapshot.stage);
-    if (stage == SNAPSHOT_TAKEN) { /* It has crashed, and dies once it has been looked at. */
+    if (stage == SNAPSHOT_TAKEN) { /* It waits at a fault until it has been looked at. */
         self->where = whereabouts_of_snapshot(self->pid, self->shared);
         self->since = process_meter_read(&self->meter);
         return (worker_reply){.status = WORKER_REPLIED};
@@ -156,7 +158,7 @@ static worker_reply await_reply(worker *self, double patience) {
         if (message) {
             if (self->beat % 2)
                 seconds_stalled(self);
-            return take_reply(message);
+            return take_reply(self, message);
         }
         struct pollfd sources[] = {{self->socket, POLLIN, 0}, {self->printed, POLLIN, 0}};
         poll(sources, FC_COUNT(sources), TICK_MS);
@@ -218,7 +220,7 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
         /* Loading and set-up are no part of what calls cost. */
         self->meter = process_meter_start(self->pid);
         self->since = 0;
-        if (options && options->locate_death)
+        if (options && options->locate_fault)
             atomic_store(&self->shared->snapshot.stage, SNAPSHOT_WANTED);
         return self;
     }

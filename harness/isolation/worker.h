@@ -16,7 +16,7 @@ typedef struct {
     fc_strings environment; /* NAME=value, besides the subject's own. */
     fc_strings preloads;    /* Before the subject's own. */
     int ledger;             /* See protocol/ledger.h; 0 for none. */
-    bool locate_death;      /* Fill in worker_reply.where, which takes some milliseconds. */
+    bool locate_fault;      /* Fill in worker_reply.where, which takes some milliseconds. */
 } worker_options;
 
 typedef enum {

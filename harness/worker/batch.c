@@ -16,7 +16,8 @@ typedef struct {
     trial trial;
     size_t first_query; /* The queries before it were put to a worker that died. */
     bool ordered;
-    size_t counted, counted_wrong; /* One more than the last such query, as it may come again. */
+    /* One more than the last such query, as it may come again. */
+    size_t counted, counted_failed, counted_limited;
     uint32_t *noted; /* For each API and standing, the faults that the trial showed. */
     ledger_mode mode;
     ledger_cell *cells; /* The trial's. */
@@ -62,9 +63,13 @@ static void note_failure(batch_driver *self, size_t query, fc_fault fault, stand
 
 static void count_wrong(batch_driver *self, size_t query, judgement verdict, bool echo) {
     ledger_cell base = self->mode == LEDGER_READ ? self->cells[query] : 0;
-    if (self->counted_wrong != query + 1)
-        ++*(verdict.limit ? &self->tally->limited : &self->tally->failed);
-    self->counted_wrong = query + 1;
+    if (!verdict.limit && self->counted_failed != query + 1) {
+        self->tally->failed++;
+        self->tally->limited -= self->counted_limited == query + 1;
+    } else if (self->counted_failed != query + 1 && self->counted_limited != query + 1) {
+        self->tally->limited++;
+    }
+    *(verdict.limit ? &self->counted_limited : &self->counted_failed) = query + 1;
     standing means = verdict.limit                     ? STANDING_LIMIT
                      : base & fault_bit(verdict.fault) ? STANDING_SHARED
                                                        : STANDING_FAULT;
@@ -102,7 +107,7 @@ static bool run_trial(batch_driver *self, fc_problem *problem) {
     const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
     memset(self->noted, 0, vocabulary->api_count * STANDING_COUNT * sizeof *self->noted);
     self->ordered = false;
-    self->counted = self->counted_wrong = 0;
+    self->counted = self->counted_failed = self->counted_limited = 0;
     if (!self->session->family->run(&self->trial.shape, &self->driver, problem)) {
         char *shape = shape_format(vocabulary, &self->trial.shape);
         problem_at(problem, "cannot build '%.200s'", shape);

@@ -5,6 +5,7 @@
 #include "support/memory.h"
 #include "support/problem.h"
 #include "worker/requests.h"
+#include "worker/sampler/hang_monitor.h"
 
 /* A longer backtrace is reported as EXCERPT entries around the first difference. */
 enum { LONGEST_LISTING = 100000, EXCERPT = 64, CALLS_AN_ORDER = 4096 };
@@ -122,6 +123,11 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         json_object_set_new(self->reply, "outcome", encode_outcome(family, outcome, verdict));
 }
 
+static void caught(fc_driver *driver, fc_fault fault, const void *context) {
+    if (fault == ((probe_driver *)driver)->wanted)
+        hang_monitor_show(context);
+}
+
 /* Equal shapes in a row get one pointer, which is how next_order tells them. */
 static bool read_calls(probe_driver *self, const json_t *list, fc_problem *problem) {
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -167,6 +173,7 @@ json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *
     probe_driver self = {
         .driver = {.next = next_order,
                    .answered = answered,
+                   .caught = caught,
                    .activity = session->activity,
                    .patience = json_number_value(json_object_get(request, "patience"))},
         .session = session,

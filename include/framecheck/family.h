@@ -86,6 +86,8 @@ typedef struct {
     volatile uint64_t beat; /* Odd while the subject runs. */
     volatile uint64_t query;
     volatile pid_t thread; /* That made the latest call. */
+    /* Libraries have breakpoints, which kill a thread that meets one with SIGTRAP blocked. */
+    volatile bool has_breakpoints;
 } fc_activity;
 
 /* A family brackets every call into a subject in its own process with these two. */
@@ -111,6 +113,9 @@ struct fc_driver {
     void (*answered)(fc_driver *driver, const fc_outcome *outcome);
     /* Null where figures are not kept. The figure need only live for the call. */
     void (*measured)(fc_driver *driver, size_t query_index, const fc_figure *figure);
+    /* May be null. The subject is committing this fault, and a signal has stopped it there with
+     * this ucontext_t, from which the finding gets its place. Safe in that signal's handler. */
+    void (*caught)(fc_driver *driver, fc_fault fault, const void *context);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
     /* For a family that starts processes, and so watches them itself: the CPU seconds after which

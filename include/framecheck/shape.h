@@ -53,10 +53,12 @@ typedef struct {
 } fc_kind;
 
 /* For an API that is far dearer than a call, or needs a process that has never captured. It gets
- * these few stacks in place of the family's, each in a new process, and the same whatever the seed. */
+ * these few stacks in place of the family's, each in a new process, and the same whatever the seed.
+ */
 typedef struct {
-    size_t windows; /* A stack; the first is the whole backtrace. 0 for an ordinary API. */
-    size_t deepest; /* Plain stacks, from the empty one up to this depth. */
+    size_t windows;         /* A stack; the first is the whole backtrace. 0 for an ordinary API. */
+    size_t shallow_windows; /* The same for the shallowest plain stacks, if they get more. */
+    size_t deepest;         /* Plain stacks, from the empty one up to this depth. */
     bool each_kind;
     bool each_variant; /* Each kind with each attribute and number, and some random stacks. */
 } fc_own_stacks;

@@ -20,21 +20,22 @@
 const native_api native_apis[] = {
     {.api = {.name = "call"}},
 
-    {ON_REQUEST("safety", "safety", .windows = 3, .deepest = 70000, .each_kind = true),
+    {ON_REQUEST("safety", "safety", .windows = 3, .shallow_windows = 12, .deepest = 70000,
+                .each_kind = true),
      ANSWERED_BY(ask_safety, observing_unavailable)},
-    {ON_REQUEST("reentry", "safety", .windows = 1, .deepest = 200),
+    {ON_REQUEST("reentry", "safety", .windows = 1, .shallow_windows = 4, .deepest = 200),
      ANSWERED_BY(ask_reentry, observing_unavailable)},
     {ON_REQUEST("reentry-growing", "safety", .windows = 1),
      ANSWERED_BY(ask_growing_reentry, observing_unavailable)},
 
-    {ON_REQUEST("every-instruction", "every-instruction", .windows = 1, .deepest = 3,
-                .each_variant = true),
+    {ON_REQUEST("every-instruction", "every-instruction", .windows = 1, .shallow_windows = 12,
+                .deepest = 3, .each_variant = true),
      ANSWERED_BY(ask_every_instruction, NULL)},
     {ON_REQUEST("every-instruction-libc", "every-instruction", .windows = 1),
      ANSWERED_BY(ask_every_library_instruction, NULL)},
 
-    {ON_REQUEST("sampled-spinning", "cross-thread", .windows = 1, .deepest = 10000,
-                .each_kind = true),
+    {ON_REQUEST("sampled-spinning", "cross-thread", .windows = 1, .shallow_windows = 12,
+                .deepest = 10000, .each_kind = true),
      ANSWERED_BY(ask_sampled_spinning, sampling_unavailable)},
     {ON_REQUEST("sampled-blocked", "cross-thread", .windows = 1, .deepest = 3),
      ANSWERED_BY(ask_sampled_blocked, sampling_unavailable)},

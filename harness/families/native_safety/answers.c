@@ -3,8 +3,11 @@
 #include "framecheck/figures.h"
 #include "support/memory.h"
 #include "worker/guard.h"
+#include <string.h>
 
 extern const fc_family native_family;
+
+static const fc_query everything = {.count = FC_ALL};
 
 static bool is_news(answer_sheet *sheet, judgement verdict) {
     uint32_t *told = &sheet->told[verdict.limit != NULL], before = *told;
@@ -44,17 +47,19 @@ static void tell_difference(answer_sheet *sheet, native_truth truth, fc_outcome 
 static judgement compare(answer_sheet *sheet, native_truth truth, fc_outcome *outcome) {
     const fc_traits *traits = &sheet->request->subject->traits;
     native_align(truth, traits, outcome->actual, &sheet->expected);
-    outcome->expected = outcome->whole = (fc_trace){(ptrdiff_t)sheet->expected.count, sheet->expected.items};
+    outcome->expected = outcome->whole =
+        (fc_trace){(ptrdiff_t)sheet->expected.count, sheet->expected.items};
     outcome->limit = outcome->hint = NULL;
     if (!judge_traces(outcome->expected, outcome->actual, outcome->whole, 0, native_same_call))
         return (judgement){FC_NO_FAULT, NULL};
     native_apply_traits(truth, traits, 0, outcome);
-    return judge_outcome(&native_family, traits, sheet->request->query, outcome);
+    return judge_outcome(&native_family, traits, everything, outcome);
 }
 
 /* Following frame pointers passes over an interrupted instruction and goes on, so the trait excuses
  * that entry and not whatever else is lost beyond it. */
-static judgement compare_within_traits(answer_sheet *sheet, native_truth truth, fc_outcome *outcome) {
+static judgement compare_within_traits(answer_sheet *sheet, native_truth truth,
+                                       fc_outcome *outcome) {
     judgement verdict = compare(sheet, truth, outcome);
     if (!verdict.fault || !sheet->request->subject->traits.needs_frame_pointers)
         return verdict;
@@ -67,29 +72,50 @@ static judgement compare_within_traits(answer_sheet *sheet, native_truth truth, 
     return verdict.fault ? verdict : compare(sheet, truth, outcome);
 }
 
-judgement sheet_judge(answer_sheet *sheet, native_truth truth, fc_trace answer,
-                      const char *detail) {
-    fc_outcome outcome = {.actual = answer, .detail = detail};
+judgement sheet_judge_window(answer_sheet *sheet, fc_trace whole, fc_query query, fc_trace window,
+                             const char *detail) {
+    fc_outcome outcome = {
+        .expected = trace_window(whole, fc_min(query.skip, (size_t)whole.count), query.count),
+        .actual = window,
+        .whole = whole,
+        .detail = detail};
+    judgement verdict =
+        judge_outcome(&native_family, &sheet->request->subject->traits, query, &outcome);
+    if (verdict.fault && is_news(sheet, verdict))
+        tell(sheet, outcome);
+    return verdict;
+}
+
+static judgement judge_pair(answer_sheet *sheet, native_truth truth, const capture_pair *answers,
+                            const char *detail) {
+    if (answers->overran) {
+        sheet_fault(sheet, FC_OVERRUN, detail);
+        return (judgement){FC_OVERRUN, NULL};
+    }
+    bool whole_only = asks_for_everything(sheet->request);
+    fc_outcome outcome = {
+        .actual = answers->whole, .detail = detail, .instead = whole_only ? NULL : &everything};
     judgement verdict = compare_within_traits(sheet, truth, &outcome);
+    if (verdict.fault && is_news(sheet, verdict))
+        tell_difference(sheet, truth, outcome);
+    if (verdict.fault || whole_only)
+        return verdict;
+    return sheet_judge_window(sheet, answers->whole, sheet->request->query, answers->window,
+                              detail);
+}
+
+judgement sheet_judge(answer_sheet *sheet, native_truth truth, const capture_pair *answers,
+                      const char *detail) {
+    judgement verdict = judge_pair(sheet, truth, answers, detail);
     sheet->captures++;
     sheet->right += !verdict.fault;
     sheet->excused += verdict.limit != NULL;
-    if (verdict.fault && is_news(sheet, verdict))
-        tell_difference(sheet, truth, outcome);
     return verdict;
 }
 
 void sheet_fault(answer_sheet *sheet, fc_fault fault, const char *detail) {
     if (is_news(sheet, (judgement){fault, NULL}))
         tell(sheet, (fc_outcome){.fault = fault, .detail = detail});
-}
-
-void sheet_difference(answer_sheet *sheet, fc_trace expected, fc_trace actual, const char *detail) {
-    if (is_news(sheet,
-                (judgement){judge_traces(expected, actual, expected, 0, native_same_call), NULL}))
-        tell(sheet,
-             (fc_outcome){
-                 .expected = expected, .actual = actual, .whole = expected, .detail = detail});
 }
 
 void sheet_add_score(answer_sheet *sheet, const char *about) {
@@ -120,20 +146,35 @@ entry_list truth_behind(const native_entry *inner, size_t count, native_truth ou
     return entries;
 }
 
-native_call call_for_first(const native_subject *subject, size_t count) {
-    return native_arguments(subject, count, (fc_query){.count = count});
+/* Larger numbers would bring the same answer, and cost a larger buffer at every instruction. */
+native_call call_within(const native_subject *subject, size_t all, fc_query query) {
+    return native_arguments(
+        subject, all,
+        (fc_query){.skip = fc_min(query.skip, all), .count = fc_min(query.count, all)});
 }
 
-bool capture_guarded(const native_request *request, const ucontext_t *at, size_t count,
-                     fc_trace *answer) {
-    const native_subject *subject = request->subject;
-    native_call call = call_for_first(subject, count);
-    call.out = (void **)guard_prepare(count);
-    fc_enter_subject(request->driver->activity, request->index);
-    call.result = at ? subject->capture_at(at, call.out, 0, count)
-                     : call.function(call.out, call.skip, call.count);
-    fc_leave_subject(request->driver->activity);
-    bool contained = native_answer(subject, &call, answer);
+bool keep_answer(const native_subject *subject, const native_call *call, uint64_t **room,
+                 fc_trace *answer) {
+    bool contained = native_answer(subject, call, answer);
     answer->count = answer->count == FC_PAST_END ? 0 : answer->count;
+    answer->entries = memcpy(*room, answer->entries, (size_t)answer->count * sizeof **room);
+    *room += answer->count;
     return contained;
+}
+
+capture_pair capture_guarded(const native_request *request, const ucontext_t *at, size_t all,
+                             uint64_t **room) {
+    const native_subject *subject = request->subject;
+    capture_pair answers = {0};
+    /* Volatile, so that the compiler cannot give each call a site of its own. */
+    for (volatile int window = 0; window <= !asks_for_everything(request); window++) {
+        native_call call = call_within(subject, all, window ? request->query : everything);
+        call.out = (void **)guard_prepare(native_room(subject, &call));
+        fc_enter_subject(request->driver->activity, request->index);
+        call.result = call_subject(subject, at, call.out, call.skip, call.count);
+        fc_leave_subject(request->driver->activity);
+        answers.overran |=
+            !keep_answer(subject, &call, room, window ? &answers.window : &answers.whole);
+    }
+    return answers;
 }

@@ -1,6 +1,5 @@
 #include "families/native_safety/growth.h"
 #include "families/native_safety/fresh_thread.h"
-#include "families/native_safety/interruption.h"
 #include "fixtures/native/kinds.h"
 #include "shapes/shapes.h"
 #include "support/clock.h"
@@ -40,10 +39,7 @@ static bool grow_at_moment(interrupter *base) {
 
 static void attempt(void *state) {
     growth_attempt *self = state;
-    const char *detail = "This capture was interrupted by one through 10,000 new call sites.";
-    self->base.count = 0;
-    if (!judge_interrupted_capture(self->sheet, NULL, NULL, self->problem) ||
-        !judge_interrupted_capture(self->sheet, &self->base, detail, self->problem))
+    if (!judge_interrupted_capture(self->sheet, &self->base, self->problem))
         self->fine = false;
 }
 
@@ -69,17 +65,20 @@ static void try_a_tenth(void *state) {
 
 /* Such a table grows once in a thread, so each attempt has a new one. The first never reaches its
  * moment, and so counts the instructions. */
-bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem) {
+bool interrupt_with_growth(answer_sheet *sheet, entry_point entry, fc_problem *problem) {
     growth_attempt self = {
-        .base = {.interrupt = grow_at_moment},
+        .base = {grow_at_moment, entry,
+                 "This capture was interrupted by one through 10,000 new call sites."},
         .sheet = sheet,
         .problem = problem,
-        .inner = {{.next_call = call_once}, call_for_first(sheet->request->subject, NEW_SITES)},
+        .inner = {{.next_call = call_once},
+                  call_within(sheet->request->subject, NEW_SITES, (fc_query){.count = FC_ALL})},
         .moment = SIZE_MAX,
         .fine = true};
     self.inner.call.out = heap_zeroed((size_t)2 * NEW_SITES, sizeof(void *));
     shape_add(&self.sites, (fc_link){.kind = sites_kind()}, NEW_SITES);
-    bool ran = fresh_thread_run(try_a_tenth, &self, problem) && (self.too_slow || fresh_thread_run(attempt, &self, problem));
+    bool ran = fresh_thread_run(try_a_tenth, &self, problem) &&
+               (self.too_slow || fresh_thread_run(attempt, &self, problem));
     size_t instructions = self.base.count;
     for (size_t i = 1; ran && self.fine && !self.too_slow && i <= ATTEMPTS; i++) {
         self.moment = instructions * i / (ATTEMPTS + 1);

@@ -2,10 +2,11 @@
 #ifndef FRAMECHECK_GROWTH_H
 #define FRAMECHECK_GROWTH_H
 
-#include "families/native_safety/answers.h"
+#include "families/native_safety/interruption.h"
 
 /* Interrupts a warm capture once, with a capture through 10,000 new call sites, and judges the
- * first. It does so at a dozen evenly spread instructions, unless the subject is too slow for that many. */
-bool interrupt_with_growth(answer_sheet *sheet, fc_problem *problem);
+ * first. It does so at a dozen evenly spread instructions, unless the subject is too slow for that
+ * many. */
+bool interrupt_with_growth(answer_sheet *sheet, entry_point entry, fc_problem *problem);
 
 #endif

@@ -9,6 +9,7 @@ typedef struct {
     fc_fault fault;
     unsigned size_arguments; /* A bit for each argument that is a factor of the bytes asked for. */
     long system_call;
+    const char *symbol; /* Where it is not the name. */
 } hazard;
 
 /* Each is ended by a null name. */

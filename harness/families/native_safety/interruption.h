@@ -3,6 +3,7 @@
 #define FRAMECHECK_INTERRUPTION_H
 
 #include "families/native_safety/answers.h"
+#include "families/native_safety/profiler_signal.h"
 
 /* Later instructions run undisturbed. */
 enum { MOST_INTERRUPTIONS = 20000 };
@@ -12,12 +13,13 @@ struct interrupter {
     /* Runs in a signal handler before each instruction at which SIGPROF is unblocked. False if it
      * wants no more of them. */
     bool (*interrupt)(interrupter *self);
-    size_t count; /* Of the interruptions before this one. */
+    entry_point entry;  /* Of the capture that is interrupted. */
+    const char *detail; /* What to say if that goes wrong. */
+    size_t count;       /* Of the interruptions before this one. */
 };
 
-/* Builds the request's stack, captures all of it under interruption, and judges the answer. `by`
- * may be null. */
-bool judge_interrupted_capture(answer_sheet *sheet, interrupter *by, const char *detail,
-                               fc_problem *problem);
+/* Builds the request's stack and, from one call site, answers its query undisturbed and then under
+ * interruption. The truth judges the first answer, and the first judges the second. */
+bool judge_interrupted_capture(answer_sheet *sheet, interrupter *by, fc_problem *problem);
 
 #endif

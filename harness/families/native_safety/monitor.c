@@ -1,7 +1,6 @@
 #include "families/native_safety/monitor.h"
 #include "fixtures/native/x86_64/context.h"
 #include "worker/sampler/sampler.h"
-#include <string.h>
 #include <time.h>
 
 /* No machine is so busy that a thread waits this many seconds for a core. */
@@ -16,11 +15,8 @@ static bool capture_stopped(monitor *self, const sample_post *post, const uconte
     uint64_t pc = context_pc(at);
     if (!post->spinner_return && instruction_at(pc) != INSTRUCTION_SYSTEM_CALL)
         return false;
-    fc_trace answer;
-    self->overrun |= !capture_guarded(self->request, at, self->count, &answer);
-    answer.entries = memcpy(self->entries + self->taken * self->count, answer.entries,
-                            (size_t)answer.count * sizeof *answer.entries);
-    self->samples[self->taken] = (sample){post, pc, .answer = answer};
+    self->samples[self->taken] =
+        (sample){post, pc, .answers = capture_guarded(self->request, at, self->count, &self->room)};
     return true;
 }
 

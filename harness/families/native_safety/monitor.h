@@ -8,7 +8,7 @@
 typedef struct {
     const sample_post *post;
     uint64_t pc;
-    fc_trace answer;
+    capture_pair answers;
     double paused; /* In seconds. */
 } sample;
 
@@ -17,14 +17,14 @@ typedef struct {
     const native_request *request;
     sample_post *posts;
     size_t post_count, samples_a_post;
-    size_t count;      /* Of the entries that each capture asks for. */
-    sample *samples;   /* Room for post_count * samples_a_post. */
-    uint64_t *entries; /* Room for `count` for each of those. */
+    size_t count;    /* Of the entries that each capture asks for. */
+    sample *samples; /* Room for post_count * samples_a_post. */
+    uint64_t *room;  /* For twice `count` entries for each of those. */
 
     atomic_bool ready;    /* Set by the monitor: the target may start. */
     atomic_bool finished; /* Set by the target: it will take no more posts. */
     size_t taken;
-    bool overrun, lost_signal;
+    bool lost_signal;
 } monitor;
 
 /* Samples and then releases each post in turn. `state` is a monitor. */

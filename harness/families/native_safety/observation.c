@@ -17,7 +17,6 @@ enum { UNTOUCHED_ERRNO = 4321 };
 
 static struct {
     const native_request *request;
-    native_capture *function;
     observation *into;
     size_t hits, mask_changes;
 } current;
@@ -40,14 +39,20 @@ static uint64_t bytes_asked(const hazard *what, const ucontext_t *at) {
     return bytes;
 }
 
+static sighting *note_call(const hazard *what, const ucontext_t *at) {
+    fc_driver *driver = current.request->driver;
+    if (driver->caught)
+        driver->caught(driver, what->fault, at);
+    return observation_note(current.into, what, bytes_asked(what, at));
+}
+
 /* Each hit costs two signals, so a function that is called for every frame is let go. */
 static bool on_function(const void *label, const ucontext_t *at) {
     enum { ENOUGH_HITS = 256 };
     const hazard *what = label;
     if (!context_argument(at, 0) && same_string(what->name, "free"))
         return true;
-    sighting *seen = observation_note(current.into, what, bytes_asked(what, at));
-    seen->interruptible |= !sigismember(&at->uc_sigmask, SIGPROF);
+    note_call(what, at)->interruptible |= !sigismember(&at->uc_sigmask, SIGPROF);
     return ++current.hits < ENOUGH_HITS;
 }
 
@@ -58,15 +63,19 @@ static void on_system_call(long number, const ucontext_t *at) {
         note_progress(current.request);
     for (const hazard *what = hazardous_system_calls; what->name; what++)
         if (what->system_call == number)
-            observation_note(current.into, what, bytes_asked(what, at));
+            note_call(what, at);
 }
 
-/* The second scope finds libc's own where a preloaded library stands in front of it. */
-static bool lay_tripwires(void) {
-    void *scopes[] = {RTLD_DEFAULT, dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD)};
+/* A preloaded library stands in front of libc's own, and a plug-in's libraries are in no scope but
+ * its own. */
+static bool lay_tripwires(const native_subject *subject) {
+    Dl_info own = {0};
+    dladdr((void *)subject->capture, &own);
+    void *scopes[] = {RTLD_DEFAULT, dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD),
+                      dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD)};
     for (const hazard *what = hazardous_functions; what->name; what++) {
         for (size_t i = 0; i < FC_COUNT(scopes); i++) {
-            void *function = dlsym(scopes[i], what->name);
+            void *function = dlsym(scopes[i], what->symbol ? what->symbol : what->name);
             if (function && !tripwires_add(function, what))
                 return false;
         }
@@ -74,9 +83,9 @@ static bool lay_tripwires(void) {
     return true;
 }
 
-bool observation_prepare(fc_problem *problem) {
+bool observation_prepare(const native_subject *subject, fc_problem *problem) {
     static bool laid;
-    laid = laid || lay_tripwires();
+    laid = laid || lay_tripwires(subject);
     return laid || cannot(problem, "this system allows no breakpoints in libc's code");
 }
 
@@ -107,8 +116,8 @@ static sigset_t mask_for_capture(bool block_signals) {
 }
 
 /* The stack is painted and read back without a call, which would leave marks of its own. */
-__attribute__((noinline)) static size_t call_between_tripwires(void **out, size_t skip,
-                                                               size_t count) {
+__attribute__((noinline)) static size_t call_between_tripwires(const ucontext_t *at, void **out,
+                                                               size_t skip, size_t count) {
     static const tripwire_listener listener = {on_function, on_system_call};
     volatile int *error = &errno;
     current.hits = current.mask_changes = 0;
@@ -119,7 +128,7 @@ __attribute__((noinline)) static size_t call_between_tripwires(void **out, size_
     for (volatile uint64_t *word = top; word > lowest;)
         *--word = UNTOUCHED_STACK;
     *error = UNTOUCHED_ERRNO;
-    size_t result = current.function(out, skip, count);
+    size_t result = call_subject(current.request->subject, at, out, skip, count);
     bool errno_changed = *error != UNTOUCHED_ERRNO;
     while (lowest < top && *lowest == UNTOUCHED_STACK)
         lowest++;
@@ -131,11 +140,11 @@ __attribute__((noinline)) static size_t call_between_tripwires(void **out, size_
     return result;
 }
 
-static size_t observe(void **out, size_t skip, size_t count) {
+static size_t observe(const ucontext_t *at, void **out, size_t skip, size_t count) {
     sigset_t usual = current_mask(), before = mask_for_capture(current.into->block_signals);
     size_t descriptors_before = open_descriptors();
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    size_t result = call_between_tripwires(out, skip, count);
+    size_t result = call_between_tripwires(at, out, skip, count);
     sigset_t after = current_mask();
     pthread_sigmask(SIG_SETMASK, &usual, NULL);
     if (memcmp(&before, &after, sizeof after) != 0)
@@ -146,11 +155,15 @@ static size_t observe(void **out, size_t skip, size_t count) {
     return result;
 }
 
+static size_t observe_through_entry(void **out, size_t skip, size_t count) {
+    return call_through(current.into->entry, observe, out, skip, count);
+}
+
 native_call observed_call(const native_request *request, native_call call, observation *into) {
+    request->driver->activity->has_breakpoints = true;
     current.request = request;
-    current.function = call.function;
     current.into = into;
     into->count = 0;
-    call.function = observe;
+    call.function = observe_through_entry;
     return call;
 }

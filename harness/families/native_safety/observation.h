@@ -2,10 +2,10 @@
 #ifndef FRAMECHECK_OBSERVATION_H
 #define FRAMECHECK_OBSERVATION_H
 
-#include "families/native/native_family.h"
 #include "families/native_safety/hazards.h"
+#include "families/native_safety/profiler_signal.h"
 
-enum { MOST_SIGHTINGS = 96 /* More than there are hazards. */, MOST_MEASURED_STACK = 4 << 20 };
+enum { MOST_SIGHTINGS = 160 /* More than there are hazards. */, MOST_MEASURED_STACK = 4 << 20 };
 
 typedef struct {
     const hazard *what;
@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     /* How to make the call. Measuring needs an alternate signal stack that is not in use, and
      * MOST_MEASURED_STACK bytes of room. */
+    entry_point entry;
     bool block_signals, measure_stack;
 
     sighting seen[MOST_SIGHTINGS]; /* In the order of their first appearance. */
@@ -24,7 +25,7 @@ typedef struct {
 } observation;
 
 /* Call this first. */
-bool observation_prepare(fc_problem *problem);
+bool observation_prepare(const native_subject *subject, fc_problem *problem);
 
 /* The same call, watched. It has more frames, and must be made before the next is prepared. */
 native_call observed_call(const native_request *request, native_call call, observation *into);

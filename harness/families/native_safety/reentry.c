@@ -11,13 +11,36 @@
 #include "support/memory.h"
 #include <string.h>
 
-enum { INNER_ENTRIES = 8, OVERRUN_ROOM = 1024 };
+enum { INNER_ENTRIES = 8, MOST_INNER_COUNT = 512, OVERRUN_ROOM = 1024 };
 
 typedef struct {
     native_call call;
-    size_t count;
-    uint64_t entries[INNER_ENTRIES + OVERRUN_ROOM];
+    uint64_t entries[MOST_INNER_COUNT + OVERRUN_ROOM];
 } inner_capture;
+
+static struct {
+    const native_subject *subject;
+    entry_point entry;
+} inside;
+
+static size_t call_inner_subject(const ucontext_t *at, void **out, size_t skip, size_t count) {
+    return call_subject(inside.subject, at, out, skip, count);
+}
+
+static size_t call_inner_entry(void **out, size_t skip, size_t count) {
+    return call_through(inside.entry, call_inner_subject, out, skip, count);
+}
+
+/* A sealed stack has few entries. The window is like the outer one all the same, so that both take
+ * the same path through the subject. */
+static native_call inner_call(const native_request *request) {
+    enum { ENTRIES_BESIDE_SHAPE = 24 };
+    size_t all = fc_min(request->shape->count + ENTRIES_BESIDE_SHAPE, MOST_INNER_COUNT);
+    fc_query window = {.skip = request->query.skip > 0, .count = request->query.count};
+    native_call call = call_within(request->subject, all, window);
+    call.function = call_inner_entry;
+    return call;
+}
 
 __attribute__((noinline)) static void inner_leaf(inner_capture *inner) {
     inner->call.result = inner->call.function(inner->call.out, inner->call.skip, inner->call.count);
@@ -41,10 +64,9 @@ static fc_trace capture_inside(inner_capture *inner) {
  * that calls one, when warm and with signals open, is reported for that and is not put to the test.
  */
 static bool is_safe_to_interrupt(answer_sheet *sheet) {
-    observation seen = {0};
-    inner_capture inner = {
-        .call = observed_call(sheet->request,
-                              call_for_first(sheet->request->subject, INNER_ENTRIES), &seen)};
+    observation seen = {.entry = inside.entry};
+    inner_capture inner = {.call =
+                               observed_call(sheet->request, inner_call(sheet->request), &seen)};
     for (int warm = 0; warm <= 1; warm++) {
         seen.count = 0;
         capture_inside(&inner);
@@ -80,42 +102,51 @@ static bool capture_and_compare(interrupter *base) {
     return true;
 }
 
-static bool interrupt_everywhere(answer_sheet *sheet, fc_problem *problem) {
+static bool interrupt_everywhere(answer_sheet *sheet, entry_point entry, fc_problem *problem) {
+    static const char *const details[ENTRY_POINTS] = {
+        "This capture was interrupted by another at each instruction.",
+        "This call of framecheck_capture_at was interrupted by another at each instruction."};
     const native_request *request = sheet->request;
-    at_every_instruction self = {.base = {.interrupt = capture_and_compare}};
-    self.latest.call = self.undisturbed.call = call_for_first(request->subject, INNER_ENTRIES);
+    at_every_instruction self = {.base = {capture_and_compare, entry, details[entry]}};
+    self.latest.call = self.undisturbed.call = inner_call(request);
     fc_enter_subject(request->driver->activity, request->index);
     self.expected = capture_inside(&self.undisturbed);
     fc_leave_subject(request->driver->activity);
-    if (!judge_interrupted_capture(sheet, &self.base,
-                                   "This capture was interrupted by another at each instruction.",
-                                   problem))
+    if (!judge_interrupted_capture(sheet, &self.base, problem))
         return false;
     if (self.wrong)
-        sheet_difference(
-            sheet, self.expected, self.first_wrong,
-            keep_format("This capture interrupted another at its instruction %zu.", self.wrong_at));
+        sheet_judge_window(
+            sheet, self.expected, (fc_query){.count = FC_ALL}, self.first_wrong,
+            keep_format("This %s interrupted another at its instruction %zu.",
+                        entry == THROUGH_CAPTURE ? "capture" : "call of framecheck_capture_at",
+                        self.wrong_at));
     sheet->captures += self.base.count;
     sheet->right += self.base.count - self.wrong;
     return true;
 }
 
-static bool ask(const native_request *request, bool (*test)(answer_sheet *, fc_problem *),
+typedef bool reentry_test(answer_sheet *sheet, entry_point entry, fc_problem *problem);
+
+static bool ask(const native_request *request, reentry_test *test, entry_point last,
                 fc_problem *problem) {
-    if (!asks_for_everything(request))
-        return true;
     answer_sheet sheet = {.request = request};
-    if (!observation_prepare(problem) || (is_safe_to_interrupt(&sheet) && !test(&sheet, problem)))
+    if (!observation_prepare(request->subject, problem))
         return false;
+    inside.subject = request->subject;
+    /* The two functions share their code, so a fault of the first would be reported twice. */
+    for (inside.entry = 0; inside.entry <= last && !sheet_has_fault(&sheet); inside.entry++)
+        if (is_safe_to_interrupt(&sheet) && !test(&sheet, inside.entry, problem))
+            return false;
     sheet_add_score(&sheet, FC_REENTERED);
     sheet_hand_in(&sheet);
     return true;
 }
 
 bool ask_reentry(const native_request *request, fc_problem *problem) {
-    return ask(request, interrupt_everywhere, problem);
+    return ask(request, interrupt_everywhere, last_entry_point(request->subject), problem);
 }
 
 bool ask_growing_reentry(const native_request *request, fc_problem *problem) {
-    return request->shape->count || ask(request, interrupt_with_growth, problem);
+    return request->shape->count || !asks_for_everything(request) ||
+           ask(request, interrupt_with_growth, THROUGH_CAPTURE, problem);
 }

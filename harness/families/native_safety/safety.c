@@ -25,17 +25,17 @@ typedef struct {
     bool plain, built;
     moment now;
     observation latest;
-    observation totals[MOMENTS];
-    size_t calls[MOMENTS];
+    observation totals[ENTRY_POINTS][MOMENTS];
+    size_t calls[ENTRY_POINTS][MOMENTS];
 } survey;
 
-static moment next_moment(void) {
-    static bool process_has_captured;
-    static _Thread_local bool thread_has_captured;
-    moment now = thread_has_captured    ? WARM
-                 : process_has_captured ? FIRST_IN_THREAD
-                                        : FIRST_IN_PROCESS;
-    process_has_captured = thread_has_captured = true;
+static moment next_moment(entry_point entry) {
+    static bool process_has_called[ENTRY_POINTS];
+    static _Thread_local bool thread_has_called[ENTRY_POINTS];
+    moment now = thread_has_called[entry]    ? WARM
+                 : process_has_called[entry] ? FIRST_IN_THREAD
+                                             : FIRST_IN_PROCESS;
+    process_has_called[entry] = thread_has_called[entry] = true;
     return now;
 }
 
@@ -49,17 +49,17 @@ static bool next_call(native_visitor *visitor, native_truth truth, native_call *
     survey *self = (survey *)visitor;
     const native_request *request = self->sheet.request;
     if (self->calls_made) {
-        add_up(&self->totals[self->now], &self->latest);
+        add_up(&self->totals[self->latest.entry][self->now], &self->latest);
         if (!guard_intact())
             sheet_fault(&self->sheet, FC_OVERRUN, NULL);
     }
     if (self->calls_made == self->calls_wanted)
         return false;
-    self->now = next_moment();
+    self->now = next_moment(self->latest.entry);
     self->latest.block_signals = self->calls_made % 2;
     self->latest.measure_stack = self->plain && self->calls_made < 2;
     self->calls_made++;
-    self->calls[self->now]++;
+    self->calls[self->latest.entry][self->now]++;
     *call = observed_call(request, native_call_for(request->subject, truth, request->query),
                           &self->latest);
     return true;
@@ -80,24 +80,31 @@ static void describe_sighting(text *to, const sighting *seen) {
         text_add(to, "%s%s", seen->what->name, seen->what->fault > FC_LOCKS ? " changed" : "");
 }
 
-/* Such as "In the first call in a thread: mmap of 262144 bytes. In a warm call: malloc, free." */
+/* Such as "In the first call in a thread: mmap of 262144 bytes." */
+static void describe_moment(text *to, const observation *total, fc_fault fault, moment when) {
+    size_t listed = 0;
+    for (const sighting *seen = total->seen; seen < total->seen + total->count; seen++) {
+        if (seen->what->fault != fault)
+            continue;
+        if (listed++)
+            text_add(to, ", ");
+        else
+            text_add(to, "%sIn %s %s: ", to->count ? " " : "", when == WARM ? "a" : "the",
+                     moment_names[when]);
+        describe_sighting(to, seen);
+    }
+    if (listed)
+        text_add(to, ".");
+}
+
+/* Where both functions have the fault, the first speaks for the two. */
 static void report_fault(survey *self, fc_fault fault) {
     text detail = {0};
-    for (moment when = 0; when < MOMENTS; when++) {
-        const observation *total = &self->totals[when];
-        size_t listed = 0;
-        for (const sighting *seen = total->seen; seen < total->seen + total->count; seen++) {
-            if (seen->what->fault != fault)
-                continue;
-            if (listed++)
-                text_add(&detail, ", ");
-            else
-                text_add(&detail, "%sIn %s %s: ", detail.count ? " " : "",
-                         when == WARM ? "a" : "the", moment_names[when]);
-            describe_sighting(&detail, seen);
-        }
-        if (listed)
-            text_add(&detail, ".");
+    for (entry_point entry = 0; entry < ENTRY_POINTS && !detail.count; entry++) {
+        for (moment when = 0; when < MOMENTS; when++)
+            describe_moment(&detail, &self->totals[entry][when], fault, when);
+        if (detail.count && entry == THROUGH_CAPTURE_AT)
+            text_add(&detail, " Only framecheck_capture_at does this.");
     }
     if (detail.count)
         sheet_fault(&self->sheet, fault, text_string(&detail));
@@ -138,22 +145,32 @@ const char *observing_unavailable(const native_subject *subject) {
     return tripwires_unavailable();
 }
 
+static bool survey_entry_point(survey *self, entry_point entry) {
+    const native_request *request = self->sheet.request;
+    self->latest.entry = entry;
+    self->calls_wanted =
+        request->shape->count == 0 && asks_for_everything(request) ? CALLS_ON_EMPTY_STACK : CALLS;
+    make_calls(self);
+    self->calls_wanted = 1;
+    return self->built && fresh_thread_run(make_calls, self, self->problem) && self->built;
+}
+
 bool ask_safety(const native_request *request, fc_problem *problem) {
     survey self = {.visitor = {.next_call = next_call},
                    .sheet = {.request = request},
                    .problem = problem,
-                   .calls_wanted = request->shape->count ? CALLS : CALLS_ON_EMPTY_STACK,
                    .plain = is_plain(request->shape)};
-    if (!observation_prepare(problem))
+    if (!observation_prepare(request->subject, problem))
         return false;
-    make_calls(&self);
-    self.calls_wanted = 1;
-    if (!self.built || !fresh_thread_run(make_calls, &self, problem) || !self.built)
-        return false;
+    for (entry_point entry = 0; entry <= last_entry_point(request->subject); entry++)
+        if (!survey_entry_point(&self, entry))
+            return false;
     for (fc_fault fault = FC_ALLOCATES; fault < FC_FAULT_COUNT; fault++)
         report_fault(&self, fault);
-    for (moment when = 0; when < MOMENTS; when++)
-        add_figures(&self.sheet, moment_names[when], &self.totals[when], self.calls[when]);
+    for (entry_point entry = 0; entry < ENTRY_POINTS; entry++)
+        for (moment when = 0; when < MOMENTS; when++)
+            add_figures(&self.sheet, moment_names[when], &self.totals[entry][when],
+                        self.calls[entry][when]);
     sheet_hand_in(&self.sheet);
     return true;
 }

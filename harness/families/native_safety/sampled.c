@@ -22,6 +22,7 @@ static struct {
     pthread_t thread;
     bool started, took_place;
     entry_list truth;
+    uint64_t *entries;
     fc_problem *problem;
 } current;
 
@@ -47,8 +48,8 @@ static void plan_samples(monitor *plan, native_truth stack) {
         fc_max(fc_min(SAMPLES, MOST_KEPT_ENTRIES / plan->count) / plan->post_count, 1);
     plan->posts = heap_zeroed(plan->post_count, sizeof *plan->posts);
     plan->samples = heap_zeroed(plan->post_count * plan->samples_a_post, sizeof *plan->samples);
-    plan->entries =
-        heap_zeroed(plan->post_count * plan->samples_a_post * plan->count, sizeof *plan->entries);
+    plan->room = current.entries = heap_zeroed(
+        plan->post_count * plan->samples_a_post * 2 * plan->count, sizeof *current.entries);
 }
 
 static bool next_call(native_visitor *visitor, native_truth truth, native_call *call) {
@@ -73,11 +74,9 @@ static void judge_samples(answer_sheet *sheet, const monitor *done) {
         current.truth.items[1] = spinner
                                      ? (native_entry){.address = spinner}
                                      : (native_entry){.gap = 1, .flags = NATIVE_NO_FRAME_POINTER};
-        sheet_judge(sheet, (native_truth){current.truth.items, current.truth.count}, one->answer,
+        sheet_judge(sheet, (native_truth){current.truth.items, current.truth.count}, &one->answers,
                     detail);
     }
-    if (done->overrun)
-        sheet_fault(sheet, FC_OVERRUN, detail);
     sheet_add_score(sheet, current.scene->about);
 }
 
@@ -99,8 +98,8 @@ static void add_pause(answer_sheet *sheet, const char *name, const monitor *sort
 static void report_samples(const monitor *done) {
     answer_sheet sheet = {.request = done->request};
     judge_samples(&sheet, done);
-    /* Pauses grow with depth, so they are comparable only on one stack. */
-    if (done->request->shape->count == 0) {
+    /* Pauses grow with depth, so they are comparable only on one case. */
+    if (done->request->shape->count == 0 && asks_for_everything(done->request)) {
         qsort(done->samples, done->taken, sizeof *done->samples, compare_pauses);
         add_pause(&sheet, FC_PAUSE_MEDIAN, done, 50);
         add_pause(&sheet, FC_PAUSE_P99, done, 99);
@@ -109,7 +108,7 @@ static void report_samples(const monitor *done) {
 }
 
 static bool ask(const native_request *request, const scene *which, fc_problem *problem) {
-    if (!asks_for_everything(request) || (which->posts > 1 && request->shape->count))
+    if (which->posts > 1 && request->shape->count)
         return true;
     monitor sampling = {.request = request, .post_count = which->posts};
     current = (__typeof__(current)){.scene = which, .monitor = &sampling, .problem = problem};
@@ -122,7 +121,7 @@ static bool ask(const native_request *request, const scene *which, fc_problem *p
         report_samples(&sampling);
     free(sampling.posts);
     free(sampling.samples);
-    free(sampling.entries);
+    free(current.entries);
     free(current.truth.items);
     return fine;
 }

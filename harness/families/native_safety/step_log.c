@@ -62,28 +62,42 @@ static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault faul
     PUSH(sheet->figures, figure);
 }
 
-/* The last entry that is right is in the function that the subject failed to unwind. */
-static uint64_t blamed_entry(const answer_sheet *sheet, const logged_step *step,
-                             capture_route route) {
+static bool holds(fc_trace trace, uint64_t entry) {
+    for (ptrdiff_t i = 0; i < trace.count; i++)
+        if (entry - trace.entries[i] <= 1) /* One less is a call site. */
+            return true;
+    return false;
+}
+
+/* The last entry that is right is in the function that the subject failed to unwind. But if it has
+ * got past that one before, the interrupted instruction is what is new. */
+static uint64_t blamed_entry(const answer_sheet *sheet, uint64_t pc, fc_trace answer,
+                             fc_trace last_right) {
     fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
-    size_t agreeing = native_agreeing_entries(expected, step->answers[route]);
-    for (size_t i = 0; i + 1 < agreeing; i++)
-        if (native_same_call(expected.entries[i], step->pc))
-            return expected.entries[agreeing - 1];
-    return step->pc | NATIVE_INSTRUCTION_MARK;
+    ptrdiff_t last = (ptrdiff_t)native_agreeing_entries(expected, answer) - 1;
+    bool further_out = holds((fc_trace){last, expected.entries}, pc) && last + 1 < expected.count;
+    last_right.count--;
+    return further_out && !holds(last_right, expected.entries[last]) ? expected.entries[last]
+                                                                     : pc | NATIVE_INSTRUCTION_MARK;
 }
 
 static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t count,
                         capture_route route) {
     entry_list entries = {0};
+    fc_trace last_right = {0};
     for (const logged_step *step = steps; step < steps + count; step++) {
-        if (!step->answers[route].entries || step->top->switched_stacks)
+        const capture_pair *answers = &step->answers[route];
+        if (!answers->whole.entries || step->top->switched_stacks)
             continue;
-        judgement verdict = sheet_judge(sheet, truth_at(step, route, &entries),
-                                        step->answers[route], details[route]);
-        if (verdict.fault && !verdict.limit)
+        judgement verdict =
+            sheet_judge(sheet, truth_at(step, route, &entries), answers, details[route]);
+        if (!verdict.fault)
+            last_right = answers->whole;
+        else if (!verdict.limit)
             count_wrong_at(sheet, route_names[route], verdict.fault,
-                           blamed_entry(sheet, step, route));
+                           answers->overran
+                               ? step->pc | NATIVE_INSTRUCTION_MARK
+                               : blamed_entry(sheet, step->pc, answers->whole, last_right));
     }
     free(entries.items);
     sheet_add_score(sheet, route_names[route]);

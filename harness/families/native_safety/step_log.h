@@ -18,7 +18,7 @@ enum {
 typedef struct {
     uint64_t pc, trampoline;
     const shadow_frame *top;
-    fc_trace answers[ROUTES]; /* Null entries if the route was not taken. */
+    capture_pair answers[ROUTES]; /* Null entries if the route was not taken. */
 } logged_step;
 
 /* Judges every capture, and adds the share that is right and the instructions that are not. */

@@ -1,5 +1,6 @@
-/* The worker's side of showing where a subject was stuck, or crashed. It needs neither malloc nor
- * the loader, whose locks the subject may hold, and leaves the unwinding to the supervisor. */
+/* The worker's side of showing where a subject was stuck, crashed or did something unsafe. It needs
+ * neither malloc nor the loader, whose locks the subject may hold, and leaves the unwinding to the
+ * supervisor. */
 #ifndef FRAMECHECK_HANG_MONITOR_H
 #define FRAMECHECK_HANG_MONITOR_H
 

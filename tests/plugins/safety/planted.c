@@ -2,6 +2,7 @@
  *
  *   BEFORE  statements that run before each capture
  *   AFTER   statements that run after it; they may change `written`
+ *   AT      statements that run first in framecheck_capture_at alone
  *   SETUP   statements for framecheck_setup */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
@@ -13,6 +14,7 @@
 #include <framecheck.h>
 #include <link.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -27,6 +29,9 @@
 #endif
 #ifndef AFTER
 #define AFTER
+#endif
+#ifndef AT
+#define AT
 #endif
 #ifndef SETUP
 #define SETUP
@@ -56,6 +61,38 @@ void change_mask(int how, int number, sigset_t *old) {
     pthread_sigmask(how, &set, old);
 }
 
+void *allocate_for_ever(void *blocks_signals) {
+    if (blocks_signals)
+        change_mask(SIG_BLOCK, 0, NULL);
+    for (;; flag = 1) {
+        void *volatile own = malloc(40);
+        free(own);
+    }
+}
+
+void start_allocating_thread(int blocks_signals) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, allocate_for_ever, blocks_signals ? scratch : NULL);
+    while (!flag)
+        continue;
+}
+
+static sigjmp_buf recovery;
+
+static void recover(int number) {
+    siglongjmp(recovery, number);
+}
+
+/* As a guarded walk does, with a handler that blocks every signal. */
+void survive_a_bad_read(void) {
+    struct sigaction action = {.sa_handler = recover}, old;
+    sigfillset(&action.sa_mask);
+    sigaction(SIGSEGV, &action, &old);
+    if (!sigsetjmp(recovery, 1))
+        flag = *(volatile int *)block;
+    sigaction(SIGSEGV, &old, NULL);
+}
+
 void framecheck_setup(void) {
     SETUP;
 }
@@ -83,8 +120,10 @@ size_t framecheck_capture(void **out, size_t skip, size_t count) {
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count) {
     void *const *frame = (void *const *)at->uc_mcontext.gregs[REG_RBP];
     size_t distance = (size_t)frame - (size_t)at->uc_mcontext.gregs[REG_RSP];
+    frame = distance < 1 << 20 ? frame : NULL;
+    AT;
     if (skip || !count)
-        return 0;
+        return walk(frame, out, skip - 1, count);
     out[0] = (void *)at->uc_mcontext.gregs[REG_RIP];
-    return 1 + walk(distance < 1 << 20 ? frame : NULL, out + 1, 0, count - 1);
+    return 1 + walk(frame, out + 1, 0, count - 1);
 }
