@@ -15,6 +15,8 @@ void finding_complete(const subject *which, fc_fault fault, const fc_shape *shru
     finding->family = which->family;
     finding->fault = fc_fault_name(fault);
     finding->kinds = causes_names(&which->vocabulary, &causes);
+    fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
+    finding->alike = causes_names(&which->vocabulary, &alike);
     finding->depth = shrunk->count;
     finding->reproduce = reproduce_call(which, &finding->call, &finding->after);
 }

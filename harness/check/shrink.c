@@ -218,7 +218,8 @@ static void simplify_link(shrinker *self, fc_link link) {
     const fc_kind *kind = &self->rules->vocabulary->kinds[link.kind];
     /* How many entries a kind adds is known only roughly. */
     if (try_replacing(self, link, (fc_link){0}) ||
-        (kind->visible > 1 && try_as_many_plain(self, link, 2 * (size_t)kind->visible)) ||
+        (kind->visible > 1 && (try_as_many_plain(self, link, kind->visible) ||
+                               try_as_many_plain(self, link, 2 * (size_t)kind->visible))) ||
         try_replacing(self, link, (fc_link){.kind = link.kind}))
         return;
     /* Recursion can be the cause, whatever the kind. */

@@ -30,12 +30,16 @@ typedef struct {
 static int compare_ranked(const void *left, const void *right) {
     const ranked *first = left, *second = right;
     const sighting *a = first->seen, *b = second->seen;
-    const size_t keys[][2] = {{a->failure.depth, b->failure.depth},
-                              {first->last_kind, second->last_kind},
-                              {a->batch, b->batch},
-                              {a->failure.trial, b->failure.trial},
-                              {a->failure.query, b->failure.query},
-                              {a->failure.standing, b->failure.standing}};
+    /* Among the shortest stacks the simplest kind leads, so that it explains those like it. */
+    const size_t shortest = 3;
+    const size_t keys[][2] = {
+        {fc_max(a->failure.depth, shortest), fc_max(b->failure.depth, shortest)},
+        {first->last_kind, second->last_kind},
+        {a->failure.depth, b->failure.depth},
+        {a->batch, b->batch},
+        {a->failure.trial, b->failure.trial},
+        {a->failure.query, b->failure.query},
+        {a->failure.standing, b->failure.standing}};
     for (size_t i = 0; i < FC_COUNT(keys); i++)
         if (keys[i][0] != keys[i][1])
             return keys[i][0] < keys[i][1] ? -1 : 1;
@@ -59,11 +63,20 @@ static bool covers_api(const sorter *self, inquiry *earlier, fc_query query) {
     suspect *it = &earlier->suspect;
     if (lists_api(self, earlier, query.api))
         return true;
-    candidate own_window = {it->call.shape, {it->call.query.skip, it->call.query.count, query.api}};
-    if (!suspect_shows(it, &own_window) && !suspect_shows(it, &(candidate){it->call.shape, query}))
+    if (self->vocabulary->apis_are_apart && !earlier->causes.count)
         return false;
-    add_api(self, earlier, query.api);
-    return true;
+    fc_query own = it->call.query;
+    /* Some functions count a frame of their own before the others. */
+    size_t further = own.skip + (own.skip < self->vocabulary->effort.largest_number);
+    const fc_query windows[] = {
+        {own.skip, own.count, query.api}, query, {further, own.count, query.api}};
+    for (size_t i = 0; i < FC_COUNT(windows); i++) {
+        if (suspect_shows(it, &(candidate){it->call.shape, windows[i]})) {
+            add_api(self, earlier, query.api);
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A fault on plain frames would explain every failure, so each other kind is tested once: if the

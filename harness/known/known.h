@@ -6,7 +6,7 @@
 #include "check/check.h"
 
 typedef struct {
-    const char *subject; /* May hold a *. Null in an entry that only labels a family's findings. */
+    const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
     const char *family, *fault;
     bool has_kinds, has_depth; /* Without them, any will do. */
     fc_strings kinds, apis, versions;
@@ -19,7 +19,7 @@ typedef FC_LIST(known_fault) known_list;
 
 bool known_read(const char *path, known_list *list, fc_problem *problem);
 bool known_write(const char *path, const known_list *list, fc_problem *problem);
-/* The faults of the built-in subjects. */
+/* The faults of the built-in subjects, and of released interpreters. */
 known_list known_shipped(void);
 
 /* Marks the findings that the list excuses, labels those that match a fault reported upstream, and

@@ -38,12 +38,16 @@ static bool is_plain(const char *kind, const fc_check *check) {
     return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
 }
 
-/* A "*" among the listed kinds admits further causes, but the others must still all be there. */
-static bool same_causes(const fc_strings *listed, const fc_strings *causes, const fc_check *check) {
+/* A "*" among the listed kinds admits further causes. The others must still all be there, if only
+ * within a cause that contains their frames. */
+static bool same_causes(const fc_strings *listed, const fc_finding *finding,
+                        const fc_check *check) {
+    const fc_strings *causes = &finding->kinds;
     FC_EACH (kind, *listed) {
         bool found = is_plain(*kind, check) || same_string(*kind, "*");
         FC_EACH (cause, *causes)
             found |= kind_covers(*kind, *cause);
+        found |= strings_contain(listed, "*") && strings_contain(&finding->alike, *kind);
         if (!found)
             return false;
     }
@@ -65,14 +69,24 @@ static const fc_check *check_of(const fc_results *results, const char *subject_n
     return NULL;
 }
 
-/* A label needs one API in common. An excuse must cover them all. */
 static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
-    size_t covered = 0;
-    FC_EACH (api, finding->apis)
-        covered += strings_contain(&entry->apis, *api);
-    if (!entry->apis.count)
-        return true;
-    return entry->subject ? covered == finding->apis.count : covered > 0;
+    FC_EACH (api, finding->apis) {
+        bool covered = !entry->apis.count;
+        FC_EACH (pattern, entry->apis)
+            covered |= same_string(*pattern, *api) || fnmatch(*pattern, *api, 0) == 0;
+        if (!covered)
+            return false;
+    }
+    return true;
+}
+
+/* The same fault in a version that never had it, or has fixed it, is news. */
+static bool names_release(const known_fault *entry, const fc_finding *finding,
+                          const fc_check *check) {
+    bool listed = !entry->versions.count;
+    FC_EACH (prefix, entry->versions)
+        listed |= check && version_matches(check->version, *prefix);
+    return listed && same_string(entry->family, finding->family);
 }
 
 /* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. */
@@ -86,12 +100,12 @@ static bool names_fault(const known_fault *entry, const char *name) {
 
 static bool describes(const known_fault *entry, const fc_finding *finding,
                       const fc_results *results) {
+    const fc_check *check = check_of(results, finding->subject);
     return names_fault(entry, finding->fault) &&
            (entry->subject ? names_subject(entry, finding->subject)
-                           : same_string(entry->family, finding->family)) &&
+                           : names_release(entry, finding, check)) &&
            (!entry->has_depth || depths_alike(entry->depth, finding->depth)) &&
-           (!entry->has_kinds ||
-            same_causes(&entry->kinds, &finding->kinds, check_of(results, finding->subject))) &&
+           (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
            covers_apis(entry, finding);
 }
 
@@ -142,7 +156,7 @@ static void mark(const known_list *list, bool labels_only, fc_results *results) 
         FC_EACH (entry, *list) {
             if ((labels_only && entry->subject) || !describes(entry, finding, results))
                 continue;
-            finding->known |= entry->subject != NULL;
+            finding->known |= !labels_only;
             finding->note = entry->note ? entry->note : finding->note;
             finding->link = entry->link ? entry->link : finding->link;
         }

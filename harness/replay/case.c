@@ -5,17 +5,7 @@
 #include "support/memory.h"
 #include "support/problem.h"
 #include "support/text.h"
-#include <ctype.h>
 #include <string.h>
-
-/* "3.4" is a prefix of the number in "ruby 3.4.8", and not of that in "ruby 3.40". */
-static bool version_matches(const char *version, const char *prefix) {
-    fc_strings words = split(version ? version : "", " ");
-    FC_EACH (word, words)
-        if (starts_with(*word, prefix) && !isdigit((unsigned char)(*word)[strlen(prefix)]))
-            return true;
-    return false;
-}
 
 static const char *expected_of(const case_subject *listed, const subject *which) {
     FC_EACH (rule, listed->expectations) {

@@ -106,6 +106,14 @@ static const char *skip_blanks(const char *at) {
     return at;
 }
 
+bool version_matches(const char *version, const char *prefix) {
+    fc_strings words = split(version ? version : "", " ");
+    FC_EACH (word, words)
+        if (starts_with(*word, prefix) && !isdigit((unsigned char)(*word)[strlen(prefix)]))
+            return true;
+    return false;
+}
+
 bool parse_number(const char *string, uint64_t *number, fc_problem *problem) {
     const char *first = skip_blanks(string), *at = first;
     uint64_t value = 0;

@@ -27,6 +27,9 @@ void strings_add_once(fc_strings *strings, const char *string);
 fc_strings split(const char *string, const char *separators);
 const char *join(const fc_strings *strings, const char *separator);
 
+/* "3.4" is a prefix of the number in "ruby 3.4.8", and not of that in "ruby 3.40". */
+bool version_matches(const char *version, const char *prefix);
+
 /* A whole number in decimal, with optional blanks around it and _ between digits. */
 bool parse_number(const char *string, uint64_t *number, fc_problem *problem);
 /* As parse_number, or "all" for SIZE_MAX. */

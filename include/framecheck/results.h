@@ -48,6 +48,7 @@ typedef struct {
     fc_call call;
     fc_calls after;   /* Earlier calls in the same process that the fault needs. */
     fc_strings kinds; /* The frame kinds that cause it; empty if plain frames do. */
+    fc_strings alike; /* The simpler kinds whose frames those contain. Not saved. */
     fc_strings apis;  /* The groups of APIs that show it, in a family with several. */
     size_t depth, shrunk_from;
     fc_listing expected, actual;

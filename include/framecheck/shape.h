@@ -97,6 +97,8 @@ typedef struct {
     size_t attribute_count;
     const fc_api *apis; /* At least one. */
     size_t api_count;
+    /* The groups are unrelated functions, so two that fail on plain frames have a fault each. */
+    bool apis_are_apart;
     fc_effort effort;
 } fc_vocabulary;
 

@@ -45,7 +45,7 @@ static bool within_limits(const capture *api, fc_query query, size_t depth) {
     size_t largest = capture_number(api, "largest", INT64_MAX / 2);
     return query.skip >= capture_number(api, "least_skip", 0) && query.skip <= largest &&
            query.count >= capture_number(api, "least_count", 0) &&
-           (query.count == FC_ALL || query.count <= largest) &&
+           (query.count == FC_ALL || query.count <= fc_min(largest, api->largest_count)) &&
            depth <= capture_number(api, "deepest", SIZE_MAX);
 }
 

@@ -20,7 +20,8 @@ typedef struct {
     const fc_shape *shape;
     const chain_leaf *leaf;
     size_t next;           /* In the shape. */
-    const section *ending; /* What a link wants just around the leaf. */
+    bool warming;          /* The one loop that hot links ask for has been begun. */
+    const section *ending; /* What that loop wants just around the leaf. */
     step unwritten;        /* The step whose definition holds the rest of the chain. */
     landmark frame;        /* The frame in which the next statement runs. */
     bool frame_shows;
@@ -53,8 +54,15 @@ static step take_step(builder *self, bool needs_function) {
     const section_list *links = &self->interpreter->links;
     const fc_shape *shape = self->shape;
     size_t first = self->next;
-    if (needs_function && (first == shape->count || shape->items[first].kind != 0))
+    bool warms =
+        !self->warming && first < shape->count && shape->items[first].attributes & LINK_HOT;
+    if (needs_function && (warms || first == shape->count || shape->items[first].kind != 0))
         return make_step(links->items[0], "hop", first, 1);
+    if (warms) {
+        self->warming = true;
+        self->ending = part(self, "last-round");
+        return make_step(part(self, "hot"), "m", first, 1);
+    }
     if (first == shape->count) {
         step last = make_step(self->ending, "m", first, 1);
         self->ending = NULL;
@@ -121,9 +129,6 @@ static char *statement(builder *self, size_t line, size_t nesting, bool call_onl
     enter(self, &taken, line);
     bool has_landmark = self->result.landmarks.count > marked;
     const char *define = section_get(taken.link, "define");
-    const char *ending = section_get(taken.link, "ending");
-    if (ending)
-        self->ending = part(self, ending);
     if (hole_line(define)) {
         self->unwritten = taken;
     } else if (define) {
@@ -148,6 +153,15 @@ static void mark_recursion(builder *self, const step *taken, size_t line) {
         mark_frame(self, line + section_number(taken->link, "recursing_line", 0) - 1);
 }
 
+/* A definition may have a function that stands between its caller and the hole. */
+static void mark_via(builder *self, const step *taken, size_t line) {
+    size_t own_line = section_number(taken->link, "via_line", 0);
+    landmark via = {.line = (uint32_t)(line + own_line - 1)};
+    snprintf(via.name, sizeof via.name, "via%.20s", taken->id);
+    if (own_line)
+        PUSH(self->result.landmarks, via);
+}
+
 static void write_definitions(builder *self) {
     self->in_definitions = true;
     size_t line = 1;
@@ -155,6 +169,7 @@ static void write_definitions(builder *self) {
         step taken = self->unwritten;
         self->unwritten.link = NULL;
         size_t start = self->definitions.count;
+        mark_via(self, &taken, line);
         mark_recursion(self, &taken, line);
         write_pattern(self, &self->definitions, &taken, section_get(taken.link, "define"), line, 0);
         text_add(&self->definitions, "\n");
@@ -249,6 +264,7 @@ const char *generated_name(const char *label) {
     const char *name = label + strlen(label);
     while (name > label && !strchr("#.", name[-1]))
         name--;
-    const char *digits = name + (starts_with(name, "hop") ? 3 : *name == 'm');
+    const char *digits =
+        name + (starts_with(name, "hop") || starts_with(name, "via") ? 3 : *name == 'm');
     return digits > name && *digits && !digits[strspn(digits, "0123456789")] ? name : NULL;
 }

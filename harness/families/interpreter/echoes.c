@@ -16,8 +16,9 @@ static bool is_slice(fc_trace part, fc_trace whole) {
 void echoes_offer(wrong_answers *held, fc_query query, const fc_outcome *outcome,
                   fc_driver *driver) {
     fc_trace actual = outcome->actual, expected = outcome->expected;
-    if (outcome->fault || (actual.count == expected.count &&
-                           same_entries(actual.entries, expected.entries, actual.count))) {
+    bool died = outcome->fault == FC_CRASH || outcome->fault == FC_HANG;
+    if (died || (actual.count == expected.count &&
+                 same_entries(actual.entries, expected.entries, actual.count))) {
         driver->answered(driver, outcome);
         return;
     }

@@ -10,6 +10,9 @@
 
 extern const fc_family ruby_family, python_family, erlang_family;
 
+/* An attribute: the stack from this link on is built many times first, to warm caches and a JIT. */
+enum { LINK_HOT = FC_OWN_ATTRIBUTE };
+
 typedef struct {
     const char *name;
     const char *program;    /* The generated file's name. */
@@ -25,10 +28,11 @@ typedef struct {
 /* An expression that takes a backtrace: a full one that others are judged by, or an API. */
 typedef struct {
     const section *source;
-    const section *form; /* An API's form of arguments; null if it takes none. */
-    const char *ask;     /* The call, with placeholders for the numbers of a window. */
-    const char *read;    /* Turns @got@ into a list of "file:line:name", innermost first. */
-    size_t view;         /* For an API: the full backtrace of which its answers are slices. */
+    const section *form;  /* An API's form of arguments; null if it takes none. */
+    const char *ask;      /* The call, with placeholders for the numbers of a window. */
+    const char *read;     /* Turns @got@ into a list of "file:line:name", innermost first. */
+    size_t largest_count; /* That the interpreter takes without running out of memory. */
+    size_t view;          /* For an API: the full backtrace of which its answers are slices. */
 } capture;
 
 /* The subject that this worker opened. It lives in kept memory. */

@@ -30,16 +30,27 @@ static void expect_through_name(landmark_walk *walk, uint64_t seen_line, entry_l
     }
 }
 
-bool landmarks_compare(const language *spoken, const landmark_list *landmarks,
-                       const entry_list *whole, entry_list *expected, entry_list *actual) {
+/* If an anonymous landmark further out is at this line, the named ones before it are missing. */
+static void expect_up_to_anonymous(landmark_walk *walk, uint64_t line, entry_list *expected) {
+    size_t left = walk->left;
+    while (left && (*walk->outermost[left - 1].name || walk->outermost[left - 1].line != line))
+        left--;
+    while (left && walk->left > left && *upcoming(walk)->name)
+        expect_through_name(walk, 0, expected);
+}
+
+static bool align(const language *spoken, const landmark_list *landmarks, const entry_list *whole,
+                  bool looks_ahead, entry_list *expected, entry_list *actual) {
     landmark_walk walk = {spoken->program, landmarks->items, landmarks->count};
     expected->count = actual->count = 0;
     FC_EACH (entry, *whole) {
         fc_place place = entry_describe(*entry);
         if (!same_string(place.file, spoken->program))
             continue;
-        bool stands_for_anonymous = pass_anonymous_at(&walk, place.line);
         const char *name = generated_name(place.name);
+        if (looks_ahead && !name)
+            expect_up_to_anonymous(&walk, place.line, expected);
+        bool stands_for_anonymous = pass_anonymous_at(&walk, place.line);
         if (name) {
             PUSH(*actual, entry_make(place.file, (uint32_t)place.line, name));
             expect_through_name(&walk, place.line, expected);
@@ -54,4 +65,11 @@ bool landmarks_compare(const language *spoken, const landmark_list *landmarks,
     return expected->count == actual->count &&
            (!actual->count ||
             memcmp(expected->items, actual->items, actual->count * sizeof *actual->items) == 0);
+}
+
+bool landmarks_compare(const language *spoken, const landmark_list *landmarks,
+                       const entry_list *whole, entry_list *expected, entry_list *actual) {
+    /* Looking ahead can be misled by a frame that is no landmark, so it only describes a fault. */
+    return align(spoken, landmarks, whole, false, expected, actual) ||
+           align(spoken, landmarks, whole, true, expected, actual);
 }

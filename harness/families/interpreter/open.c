@@ -24,7 +24,8 @@ static bool read_templates(interpreter *self, fc_problem *problem) {
 }
 
 /* The driver is sent each condition that a template `requires`, and an empty line. It answers in
- * sections: [found] with the version, [unmet CONDITION], and [link NAME]; then a line "done". */
+ * sections: [found] with the version and perhaps a largest_count, [unmet CONDITION], and
+ * [link NAME]; then a line "done". */
 static const char *discover(const interpreter *self, fc_problem *problem) {
     conversation talk;
     if (!conversation_start(&talk, self, "discover", problem)) {
@@ -63,6 +64,8 @@ static void find_likenesses(const interpreter *self, const section *link, fc_kin
 }
 
 static void add_kinds(interpreter *self) {
+    static const fc_attribute hot = {"hot", LINK_HOT, LINK_HOT, NULL};
+    bool warms = sections_find(&self->sections, "part", hot.name);
     FC_LIST(fc_kind) kinds = {0};
     FC_EACH (each, self->sections) {
         if (!same_string((*each)->type, "link"))
@@ -70,7 +73,7 @@ static void add_kinds(interpreter *self) {
         fc_kind kind = {.name = (*each)->name,
                         .summary = section_get(*each, "summary"),
                         .unavailable = why_unavailable(self, *each),
-                        .attributes = kinds.count == 0 ? FC_SAME : 0,
+                        .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0),
                         .visible = (uint32_t)section_number(*each, "frames", 1),
                         .most = (uint32_t)section_number(*each, "most", 0)};
         find_likenesses(self, *each, &kind);
@@ -79,12 +82,16 @@ static void add_kinds(interpreter *self) {
     }
     self->vocabulary.kinds = kinds.items;
     self->vocabulary.kind_count = kinds.count;
+    self->vocabulary.attributes = &hot;
+    self->vocabulary.attribute_count = warms;
 }
 
 static capture make_capture(const interpreter *self, const section *source, const section *form) {
     char *ask = template_filled(section_get(source, "ask"),
                                 VALUES({"arguments", section_get_or(form, "arguments", "")}));
+    const section *found = sections_find(&self->sections, "found", NULL);
     return (capture){.source = source,
+                     .largest_count = section_number(found, "largest_count", SIZE_MAX),
                      .form = form,
                      .ask = keep(ask),
                      .read = section_get_or(source, "read", section_get(self->settings, "read"))};
@@ -161,8 +168,8 @@ bool interpreter_open(interpreter *self, fc_opened *opened, fc_problem *problem)
     if (!read_templates(self, problem) ||
         (self->target.path && !learn_from_interpreter(self, opened, problem)))
         return false;
-    self->vocabulary =
-        (fc_vocabulary){.family = self->language->name, .effort = self->language->effort};
+    self->vocabulary = (fc_vocabulary){
+        .family = self->language->name, .apis_are_apart = true, .effort = self->language->effort};
     add_kinds(self);
     add_apis(self);
     opened->vocabulary = self->vocabulary;

@@ -65,17 +65,24 @@ static bool take_view(const asking *self, size_t which) {
     return true;
 }
 
-/* An exception stands in the answer as an entry of its own, which no truth holds. */
+/* An exception stands in the answer as an entry of its own, and is a wrong frame in any window. */
 static fc_outcome outcome_of(answer *got, size_t index) {
     fc_outcome outcome = {
         .index = index, .fault = got->fault, .detail = got->detail, .output = got->output};
     if (got->raised) {
         got->entries.count = 0;
         PUSH(got->entries, entry_make("", 0, "(an exception)"));
+        outcome.fault = FC_WRONG_FRAME;
         outcome.detail = keep_format("The call raised %s", got->raised);
     }
     outcome.actual = got->past_end ? (fc_trace){FC_PAST_END, NULL} : entries_trace(&got->entries);
     return outcome;
+}
+
+/* Where the stack itself is not as it was built, every view shares that fault. */
+static size_t view_for(const capture *api) {
+    const answer *first = &latest.views[0].whole;
+    return first->fault || first->raised || latest.landmarks_hold ? api->view : 0;
 }
 
 static bool view_is_sound(size_t which) {
@@ -113,7 +120,7 @@ static void report_answer(asking *self, size_t index) {
         outcome.expected.count += outcome.expected.count == FC_PAST_END;
         outcome.actual.count += outcome.actual.count == FC_PAST_END;
     }
-    if (outcome.fault)
+    if (self->got.fault)
         PUSH(self->deaths, api->source);
     echoes_offer(&self->held, query, &outcome, self->driver);
 }
@@ -127,7 +134,7 @@ static bool keeps_dying(const asking *self, fc_query query) {
 
 static bool can_ask(const asking *self, fc_query query, arguments *numbers) {
     const capture *api = &self->subject->apis.items[query.api];
-    return !self->subject->vocabulary.apis[query.api].unavailable && view_is_sound(api->view) &&
+    return !self->subject->vocabulary.apis[query.api].unavailable && view_is_sound(view_for(api)) &&
            !keeps_dying(self, query) &&
            arguments_for(api, query, latest.views[api->view].whole.entries.count, numbers);
 }
@@ -161,8 +168,10 @@ static bool ask_some(asking *self, size_t *next) {
 }
 
 static bool ask(asking *self) {
+    if (!take_view(self, 0))
+        return false;
     for (size_t i = 0; i < self->order->query_count; i++) {
-        size_t which = self->subject->apis.items[self->order->queries[i].api].view;
+        size_t which = view_for(&self->subject->apis.items[self->order->queries[i].api]);
         if (!take_view(self, which))
             return false;
         if (!view_is_sound(which))
@@ -180,7 +189,7 @@ static bool repeat(asking *self) {
     fc_query query = self->order->queries[0];
     const char *name = self->subject->vocabulary.apis[query.api].name;
     arguments numbers;
-    if (!take_view(self, self->subject->apis.items[query.api].view))
+    if (!take_view(self, 0) || !take_view(self, self->subject->apis.items[query.api].view))
         return false;
     if (!can_ask(self, query, &numbers))
         return cannot(self->problem, "%s cannot be asked for this window", name);
@@ -219,7 +228,7 @@ bool interpreter_run(const interpreter *self, const fc_shape *shape, fc_driver *
 }
 
 char *interpreter_reproducer(const interpreter *self, const fc_shape *shape, fc_query query) {
-    size_t which = self->apis.items[query.api].view;
+    size_t which = view_for(&self->apis.items[query.api]);
     if (which == 0 && !view_is_sound(0))
         return program_for_landmarks(self, shape);
     return program_for_query(self, shape, query, latest.views[which].whole.entries.count);
