@@ -18,7 +18,9 @@ static const char *expected_of(const case_subject *listed, const subject *which)
     return NULL;
 }
 
-static bool meets(const char *expected, const fc_strings *faults) {
+static bool meets(const char *expected, const fc_strings *faults, bool limited) {
+    if (same_string(expected, "limit"))
+        return limited && faults->count == 0;
     if (same_string(expected, "pass") || same_string(expected, "fail"))
         return same_string(expected, "pass") == (faults->count == 0);
     return strings_contain(faults, expected);
@@ -36,8 +38,9 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
     FC_EACH (finding, own.findings)
         strings_add_once(&faults, finding->fault);
     bool ran = !same_string(check.verdict, "unavailable") && !own.gaps.count;
-    bool met = meets(replay->expected, &faults);
-    replay->got = !ran ? check.reason : faults.count ? join(&faults, ", ") : "pass";
+    bool met = meets(replay->expected, &faults, own.limits.count > 0);
+    const char *faultless = own.limits.count ? "limit" : "pass";
+    replay->got = !ran ? check.reason : faults.count ? join(&faults, ", ") : faultless;
     if (!ran)
         return;
     replay->verdict = met ? "pass" : "fail";

@@ -13,10 +13,14 @@ enum { CASE_FORMAT = 1 };
 
 static bool add_expectation(case_subject *to, const char *verdict, fc_strings versions,
                             fc_problem *problem) {
-    if (!strcasecmp(verdict, "pass") || !strcasecmp(verdict, "fail"))
-        verdict = strcasecmp(verdict, "pass") ? "fail" : "pass";
+    static const char *const general[] = {"pass", "fail", "limit"};
+    size_t i = 0;
+    while (i < FC_COUNT(general) && strcasecmp(verdict, general[i]) != 0)
+        i++;
+    if (i < FC_COUNT(general))
+        verdict = general[i];
     else if (!input_fault_name(&verdict, problem))
-        return problem_at(problem, "a verdict is pass, fail or a fault");
+        return problem_at(problem, "a verdict is pass, fail, limit or a fault");
     KEEP_PUSH(to->expectations, (expectation){versions, verdict});
     return true;
 }
