@@ -157,13 +157,18 @@ static void write_difference(page *to, const fc_difference *difference) {
     table_figure(&answers, TONE_PLAIN, "");
     table_text(&answers, TONE_PLAIN, "");
     size_t wrong = 0;
+    tone mood = TONE_GOOD;
     FC_EACH (column, difference->columns) {
-        wrong += column->fault != NULL;
-        table_text(&answers, column->fault ? TONE_BAD : TONE_GOOD,
-                   column->fault ? fault_words(column->fault) : "right");
+        wrong += column->fault || column->trait;
+        if (column->fault)
+            table_text(&answers, mood = TONE_BAD, fault_words(column->fault));
+        else if (column->trait)
+            table_text(&answers, TONE_UNSURE, phrase("limit: %s", column->trait));
+        else
+            table_text(&answers, TONE_GOOD, "right");
     }
     const char *all = counted(difference->columns.count, "answer");
-    to->format->begin_card(to, wrong ? TONE_BAD : TONE_GOOD, wrong ? "DIFF" : "SAME",
+    to->format->begin_card(to, mood, wrong ? "DIFF" : "SAME",
                            wrong ? phrase("%zu of %s unlike the truth", wrong, all)
                                  : phrase("%s equal to the truth", all));
     to->format->stack(to, &difference->call, NULL);

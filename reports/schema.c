@@ -123,6 +123,7 @@ RECORD(replay,
 RECORD(column,
     FIELD(subject, FIELD_STRING, .required = true),
     FIELD(fault, FIELD_STRING),
+    FIELD(trait, FIELD_STRING),
     FIELD(answer, FIELD_LISTING, .record = &place));
 #undef OWNER
 

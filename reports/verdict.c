@@ -53,14 +53,16 @@ bool differences_count(const fc_results *results) {
 }
 
 static void weigh_differences(const fc_results *results, verdict *so_far, fc_strings *done) {
-    size_t answers = 0, wrong = 0;
+    size_t answers = 0, wrong = 0, excused = 0;
     FC_EACH (difference, results->differences)
         FC_EACH (column, difference->columns) {
             answers++;
             wrong += column->fault != NULL;
+            excused += column->trait != NULL;
         }
     add_count(&so_far->failures, wrong, "wrong answer", "");
-    add_count(done, answers, "answer", " equal to the truth");
+    add_count(done, answers - excused, "answer", " equal to the truth");
+    add_count(done, excused, "answer", " excused by a trait");
 }
 
 bool comparison_fails(const fc_results *results, const fc_comparison *comparison) {

@@ -35,11 +35,19 @@ def holds_truth(truth: list[list[int]], answer: list[int]) -> bool:
     return any(answer[at:] in ([], [0]) for at in places if at <= len(answer))
 
 
+def listed_versions() -> set[str]:
+    return {version for fault in json.loads(KNOWN_FAULTS.read_text())["faults"]
+            for version in fault.get("versions", [])}
+
+
+def is_another_distribution() -> bool:
+    return " ".join(platform.libc_ver()) not in listed_versions()
+
+
 def is_unlisted_release(check: Any) -> bool:
-    """Whether the subject is a library in a release that the shipped known faults do not cover."""
-    listed = {version for fault in json.loads(KNOWN_FAULTS.read_text())["faults"]
-              for version in fault.get("versions", [])}
-    return check["family"] == "native" and check.get("version", "") not in listed | {""}
+    """Whether the subject is a library in a build that the shipped known faults do not cover."""
+    return check["family"] == "native" and "version" in check and (
+        is_another_distribution() or check["version"] not in listed_versions())
 
 
 def require_only_known_faults(results: Any) -> None:

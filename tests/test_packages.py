@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from helpers import BUILD, PROGRAM, ROOT, execute, need_program
+from native_helpers import require_only_known_faults
 
 pytestmark = pytest.mark.slow
 
@@ -46,11 +47,13 @@ def require_ctest_tells_right_from_wrong():
 
 
 def require_main_job_passes(program):
-    execute(program, "run", "--out", "out", "--json", "run.json", timeout=900, expect=0)
+    ran = execute(program, "run", "--out", "out", "--json", "run.json", timeout=900)
     results = json.loads(Path("run.json").read_text())
     assert {"vm", "native"} <= {each["family"] for each in results["checks"] if each["cases"]}
     assert results["timings"] and results["replays"]
     assert any(Path("out").glob("*.html"))
+    require_only_known_faults(results)
+    assert ran.code == 0, ran
 
 
 def test_nothing_installed_points_at_the_checkout_or_the_build(prefix):

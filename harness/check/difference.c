@@ -34,7 +34,7 @@ fc_difference difference_at(const subject_list *subjects, fc_call call, fc_resul
         truth_is_whole |= !result.fault;
         KEEP_PUSH(made.columns,
                   (fc_column){which->name, result.faults ? fc_fault_name(result.fault) : NULL,
-                              result.finding.actual});
+                              result.finding.actual, result.faults ? NULL : result.finding.trait});
     }
     return made;
 }

@@ -118,8 +118,9 @@ typedef struct {
 
 typedef struct {
     const char *subject;
-    const char *fault; /* Null if right. */
+    const char *fault; /* Null if right or excused. */
     fc_listing answer;
+    const char *trait; /* The declared trait that excuses a wrong answer, or null. */
 } fc_column;
 
 /* Several subjects' answers to one query, beside the truth. */
