@@ -87,10 +87,15 @@ static bool plain_frames_suffice(sorter *self, inquiry *earlier, const candidate
     FC_EACH (tested, self->tested)
         if (tested->inquiry == pair.inquiry && tested->kind == kind)
             return true;
+    /* The fault may go by the number of entries, or by the number of frames. */
     candidate plain = {.query = failing->query};
     FC_EACH (link, failing->shape)
         shape_add(&plain.shape, (fc_link){0}, self->vocabulary->kinds[link->kind].visible);
     bool suffices = suspect_shows(&earlier->suspect, &plain);
+    if (!suffices && plain.shape.count < failing->shape.count) {
+        shape_add(&plain.shape, (fc_link){0}, failing->shape.count - plain.shape.count);
+        suffices = suspect_shows(&earlier->suspect, &plain);
+    }
     free(plain.shape.items);
     if (suffices)
         PUSH(self->tested, pair);

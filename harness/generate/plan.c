@@ -67,7 +67,6 @@ static size_t round_numbers_up_to(size_t most) {
 
 /* Adds the stacks that are deeper than `from` and at most about `depth` deep. */
 static void add_step(check_plan *to, size_t from, size_t depth) {
-    enum { ROUND_REACH = 64 };
     const fc_effort *effort = &to->vocabulary->effort;
     size_t step = to->steps;
     size_t patterns = plan_share_at(effort, depth, effort->deep_stacks, 2);
@@ -80,11 +79,18 @@ static void add_step(check_plan *to, size_t from, size_t depth) {
     if (swept > from)
         add_section(to, (batch){SECTION_SWEEP, step, swept, 2 * from, .trials = 2 * (swept - from)},
                     2);
+    if (from < effort->run_sweep && effort->run_sweep <= depth)
+        add_section(to,
+                    (batch){SECTION_RUNS, step, effort->run_sweep + 4,
+                            .trials = stacks_with_exact_runs(to)},
+                    2);
     size_t first = round_numbers_up_to(fc_max(from, effort->sweep));
-    size_t end = round_numbers_up_to(fc_min(depth, ROUND_REACH * effort->sweep));
+    size_t end = round_numbers_up_to(fc_min(depth, effort->round_depths));
+    size_t sides = plan_round_sides(effort, depth);
     if (end > first)
-        add_section(to, (batch){SECTION_ROUND, step, depth, 3 * first, .trials = 3 * (end - first)},
-                    1);
+        add_section(
+            to, (batch){SECTION_ROUND, step, depth, sides * first, .trials = sides * (end - first)},
+            1);
 }
 
 static void add_steps(check_plan *to) {
@@ -100,6 +106,10 @@ static void add_steps(check_plan *to) {
     add_step(to, from, effort->quick_depth);
     if (!to->settings.quick && effort->deepest > effort->quick_depth)
         add_step(to, effort->quick_depth, effort->deepest);
+}
+
+size_t plan_round_sides(const fc_effort *effort, size_t depth) {
+    return depth > effort->quick_depth ? 1 : 3;
 }
 
 size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t least) {

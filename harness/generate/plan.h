@@ -29,6 +29,7 @@ typedef enum {
     SECTION_RANDOM,
     SECTION_LONG_LIFE, /* Many look-alike calls in one process, to bring out kept state. */
     SECTION_SWEEP,     /* Every depth, skip and count in a range. */
+    SECTION_RUNS,      /* Runs of one kind, of every length in a range. */
     SECTION_ROUND,     /* Depths on both sides of powers of two and ten. */
     SECTION_PLAIN,     /* For an API with stacks of its own: one plain stack. */
     SECTION_KINDS,     /* Likewise: each kind, between plain frames. */
@@ -71,5 +72,7 @@ void trial_free(trial *made);
 
 /* The part of a budget of stacks or windows that a step gets: the deepest ones get less. */
 size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t least);
+/* How many depths a step tries about each round number: it alone, or its neighbours too. */
+size_t plan_round_sides(const fc_effort *effort, size_t depth);
 
 #endif

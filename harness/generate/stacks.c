@@ -2,6 +2,8 @@
 #include "shapes/shapes.h"
 #include "support/memory.h"
 
+enum { RUN_BETWEEN, RUN_INNERMOST, RUN_OUTERMOST, RUN_PLACES };
+
 static bool attributes_exist(const fc_vocabulary *vocabulary, fc_link link) {
     unsigned named = FC_SAME | FC_NUMBERED;
     for (size_t i = 0; i < vocabulary->attribute_count; i++) {
@@ -65,9 +67,12 @@ void stack_around(const check_plan *of, fc_link link, fc_shape *shape) {
 }
 
 static fc_link random_link(const check_plan *of, random_source *random) {
-    if (random_below(random, 4) == 0)
-        return of->variants.items[random_below(random, of->variants.count)];
-    return nth_kind(of, random_next(random));
+    if (random_below(random, 4) != 0)
+        return nth_kind(of, random_next(random));
+    fc_link link = of->variants.items[random_below(random, of->variants.count)];
+    /* Where the number is a line, this is one function that calls itself from several places. */
+    bool is_line = link.number && !of->vocabulary->kinds[link.kind].number_is_bytes;
+    return is_line && random_below(random, 2) ? recursive(of, link) : link;
 }
 
 /* Each stack draws on a few links of its own, so that some lack a kind and some are thick with it.
@@ -128,6 +133,18 @@ static void add_long_run(const check_plan *of, size_t pattern, size_t depth, fc_
     shape_add(shape, other_kind(of, which), depth);
     if (setting != ALONE && setting != INNERMOST)
         shape_add(shape, setting == UNDER_ANOTHER ? other_kind(of, which + 1) : nth_kind(of, 0), 1);
+}
+
+size_t stacks_with_exact_runs(const check_plan *of) {
+    return (of->settings.kinds.count - 1) * RUN_PLACES * of->vocabulary->effort.run_sweep;
+}
+
+void stack_exact_run(const check_plan *of, size_t number, fc_shape *shape) {
+    size_t place = number % RUN_PLACES, which = number / RUN_PLACES;
+    shape->count = 0;
+    shape_add(shape, nth_kind(of, 0), place == RUN_OUTERMOST ? 0 : 2);
+    shape_add(shape, other_kind(of, which), 1 + which / (of->settings.kinds.count - 1));
+    shape_add(shape, nth_kind(of, 0), place == RUN_INNERMOST ? 0 : 2);
 }
 
 /* Up to three kinds in turn, beginning with the nth. */

@@ -93,7 +93,10 @@ static void make_look_alike(maker *self) {
 
 /* Odd trials put the number in the depth; even ones put it in the window of a deeper stack. */
 static void make_swept(maker *self) {
-    size_t number = self->number / 2 + 1;
+    /* A prime above any sweep. Out of order, a stack also follows far deeper ones. */
+    const size_t scatter = 7919;
+    size_t from = self->batch->first / 2;
+    size_t number = from + 1 + self->number / 2 * scatter % (self->batch->depth - from);
     if (self->number % 2) {
         stack_periodic(self->plan, &self->random, number, &self->made->shape);
         choose_windows(self, 6);
@@ -104,10 +107,17 @@ static void make_swept(maker *self) {
     windows_at(number, &self->made->queries);
 }
 
-static void make_round(maker *self) {
-    size_t round = round_number(self->number / 3), depth = round + self->number % 3 - 1;
-    stack_pattern(self->plan, 0, depth, &self->made->shape);
+static void make_run(maker *self) {
+    stack_exact_run(self->plan, self->number, &self->made->shape);
     choose_windows(self, 4);
+}
+
+static void make_round(maker *self) {
+    size_t sides = plan_round_sides(&self->plan->vocabulary->effort, self->batch->depth);
+    size_t round = round_number(self->number / sides);
+    size_t depth = round + self->number % sides - sides / 2;
+    stack_pattern(self->plan, 0, depth, &self->made->shape);
+    choose_windows(self, sides + 1);
     for (size_t number = round - 1; depth > round && number <= depth; number++)
         windows_at(number, &self->made->queries);
 }
@@ -188,12 +198,17 @@ static void keep_for_own_api(const check_plan *of, const batch *part, query_list
 }
 
 void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made) {
-    static void (*const makers[])(maker *) = {
-        [SECTION_PINNED] = make_pinned,        [SECTION_EXHAUSTIVE] = make_exhaustive,
-        [SECTION_VARIANTS] = make_variant,     [SECTION_RANDOM] = make_random,
-        [SECTION_LONG_LIFE] = make_look_alike, [SECTION_SWEEP] = make_swept,
-        [SECTION_ROUND] = make_round,          [SECTION_DEEP] = make_deep,
-        [SECTION_PLAIN] = make_plain,          [SECTION_KINDS] = make_kind};
+    static void (*const makers[])(maker *) = {[SECTION_PINNED] = make_pinned,
+                                              [SECTION_EXHAUSTIVE] = make_exhaustive,
+                                              [SECTION_VARIANTS] = make_variant,
+                                              [SECTION_RANDOM] = make_random,
+                                              [SECTION_LONG_LIFE] = make_look_alike,
+                                              [SECTION_SWEEP] = make_swept,
+                                              [SECTION_ROUND] = make_round,
+                                              [SECTION_DEEP] = make_deep,
+                                              [SECTION_PLAIN] = make_plain,
+                                              [SECTION_KINDS] = make_kind,
+                                              [SECTION_RUNS] = make_run};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
     if (part->api)

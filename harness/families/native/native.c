@@ -17,6 +17,7 @@ static const fc_effort effort = {
     .deep_stacks = 4,
     .deep_windows = 6,
     .sweep = 140,
+    .round_depths = 8192,
     .quick_depth = 70000,
     .deepest = 1100000,
     .long_life = 70000,
