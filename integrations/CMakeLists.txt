@@ -27,7 +27,7 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples"
         DESTINATION share/doc/framecheck)
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(framecheckConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(framecheckConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT framecheck NAMESPACE framecheck:: FILE framecheckTargets.cmake
         DESTINATION lib/cmake/framecheck)
 install(FILES cmake/framecheckConfig.cmake cmake/framecheckAddTest.cmake

@@ -24,7 +24,7 @@ static const char *memory_words(const fc_timing *timing) {
     if (timing->allocations == 0)
         return "none";
     const char *size = scaled(timing->bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB"});
-    return size ? phrase("%g, %s", timing->allocations, size)
+    return size ? phrase("%g (%s)", timing->allocations, size)
                 : phrase("%g objects", timing->allocations);
 }
 
