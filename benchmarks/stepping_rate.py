@@ -2,8 +2,10 @@
 """The rate of `check --every-instruction` against a bare loop that makes the same captures.
 
 Both step the same frames with the same subject. framecheck's time is that of the whole command,
-with starting, judging and reporting; the bare loop's is that of its stepping alone.
+with starting, judging and reporting; the bare loop's is that of its stepping alone. The subjects
+are right on these stacks, since a finding is stepped again and again while it is shrunk.
 """
+import argparse
 import json
 import os
 import statistics
@@ -14,7 +16,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAM = Path(os.environ.get("FRAMECHECK") or ROOT / "build" / "framecheck").resolve()
-ROUNDS = 5
 CASES = [("libgcc", "tail", 1000), ("libgcc", "plain", 200), ("libunwind-step", "tail", 600),
          ("libunwind-step", "plain", 100)]
 
@@ -46,12 +47,15 @@ def framecheck_rate(subject: str, kind: str, depth: int) -> float:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=5)
+    rounds = parser.parse_args().rounds
     print("| subject | stack | bare loop, steps/s | framecheck, steps/s | ratio |")
     print("| --- | --- | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
         program = build_bare_loop(Path(folder))
         for case in CASES:
-            pairs = [(bare_rate(program, *case), framecheck_rate(*case)) for _ in range(ROUNDS)]
+            pairs = [(bare_rate(program, *case), framecheck_rate(*case)) for _ in range(rounds)]
             bare, ours = (statistics.median(rates) for rates in zip(*pairs))
             ratio = statistics.median(second / first for first, second in pairs)
             print(f"| native/{case[0]} | `{case[1]}*{case[2]}` | {bare:,.0f} | {ours:,.0f} "

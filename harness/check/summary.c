@@ -74,11 +74,21 @@ static void add_notes(const job *of, const batch_result *total, size_t slow_dept
                       keep_format("%s: %s", of->base->subject->name, of->base->notes.items[i]));
 }
 
+/* Beside the ordinary APIs, a fault of every capture that is watched or stepped would hide which
+ * kinds the subject can walk. */
+static bool is_aside(const inquiry *made) {
+    const job *of = made->suspect.job;
+    return of->plan.ordinary_apis.count &&
+           of->subject->vocabulary.apis[made->suspect.call.query.api].own.windows;
+}
+
 /* A kind is blamed for the findings that it causes, and shares those of plain frames. */
 static const char *result_for_kind(size_t kind, const pile *piles, size_t pile_count) {
     const char *result = "right";
     for (const pile *each = piles; each < piles + pile_count; each++) {
         FC_EACH (made, each->inquiries) {
+            if (is_aside(made))
+                continue;
             const fc_shape *causes = &made->causes;
             bool blamed = causes->count == 0 && (kind == 0 || each->kind_shows[kind]);
             FC_EACH (cause, *causes)

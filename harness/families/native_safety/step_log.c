@@ -12,14 +12,14 @@ static const char *const details[ROUTES] = {
     "From the handler of a signal that arrived at the entry shown with an offset."};
 
 /* `code` is an address in the function whose frame it is. */
-static native_entry entry_for(const shadow_frame *frame, uint64_t code) {
+static native_entry entry_for(const shadow_frame *frame, uint64_t code, table_memo *tables) {
     if (frame->origin == SHADOW_OUTSIDE)
         return (native_entry){.gap = MOST_HANDLER_FRAMES + SPARE_ENTRIES};
     if (frame->origin == SHADOW_INTERRUPTED)
         return (native_entry){frame->address, .flags = INTERRUPTED_BY_SIGNAL};
     native_entry entry = {frame->address,
                           .flags = (frame->set_frame_pointer ? 0 : NATIVE_NO_FRAME_POINTER) |
-                                   (has_unwind_table(code) ? 0 : NATIVE_NO_UNWIND_TABLE)};
+                                   (has_unwind_table(tables, code) ? 0 : NATIVE_NO_UNWIND_TABLE)};
     if (frame->caller->origin == SHADOW_INTERRUPTED) { /* The signal trampoline. */
         entry.gap = 1;
         entry.flags |= NATIVE_OPTIONAL;
@@ -27,7 +27,8 @@ static native_entry entry_for(const shadow_frame *frame, uint64_t code) {
     return entry;
 }
 
-static native_truth truth_at(const logged_step *step, capture_route route, entry_list *entries) {
+static native_truth truth_at(const logged_step *step, capture_route route, table_memo *tables,
+                             entry_list *entries) {
     entries->count = 0;
     if (route == FROM_HANDLER) {
         PUSH(*entries, (native_entry){.gap = MOST_HANDLER_FRAMES});
@@ -37,7 +38,7 @@ static native_truth truth_at(const logged_step *step, capture_route route, entry
                                                                            : NATIVE_INTERRUPTED});
     uint64_t code = step->pc;
     for (const shadow_frame *frame = step->top;; frame = frame->caller) {
-        PUSH(*entries, entry_for(frame, code));
+        PUSH(*entries, entry_for(frame, code, tables));
         if (frame->origin == SHADOW_OUTSIDE)
             return (native_truth){entries->items, entries->count};
         code = frame->address - (frame->origin == SHADOW_CALLED);
@@ -84,13 +85,14 @@ static uint64_t blamed_entry(const answer_sheet *sheet, uint64_t pc, fc_trace an
 static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t count,
                         capture_route route) {
     entry_list entries = {0};
+    table_memo tables = {0};
     fc_trace last_right = {0};
     for (const logged_step *step = steps; step < steps + count; step++) {
         const capture_pair *answers = &step->answers[route];
         if (!answers->whole.entries || step->top->switched_stacks)
             continue;
         judgement verdict =
-            sheet_judge(sheet, truth_at(step, route, &entries), answers, details[route]);
+            sheet_judge(sheet, truth_at(step, route, &tables, &entries), answers, details[route]);
         if (!verdict.fault)
             last_right = answers->whole;
         else if (!verdict.limit)

@@ -44,6 +44,10 @@ static int module_covers(struct dl_phdr_info *module, size_t size, void *address
     return false;
 }
 
-bool has_unwind_table(uint64_t address) {
-    return dl_iterate_phdr(module_covers, &address);
+bool has_unwind_table(table_memo *memo, uint64_t address) {
+    size_t slot = address % FC_COUNT(memo->asked);
+    if (memo->asked[slot] != address)
+        memo->has_table[slot] = dl_iterate_phdr(module_covers, &address);
+    memo->asked[slot] = address;
+    return memo->has_table[slot];
 }
