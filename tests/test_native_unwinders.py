@@ -125,8 +125,10 @@ def test_an_unchanged_libunwind_is_judged_by_exact_addresses(version, faults):
 def test_the_libunwind_cases_go_as_they_say_on_other_releases(version):
     need_subject("native/libunwind-step")
     Path("libunwind.so.8").symlink_to(libunwind(version))
-    cases = [f"libunwind-{name}" for name in
-             ("low-addresses", "noreturn-call", "expression-rules", "null-call", "slow-path")]
+    cases = [f"libunwind-{name}"
+             for name in ("low-addresses", "noreturn-call", "expression-rules", "null-call")]
+    # Before 1.5 the addresses are wrong, and a wrong answer is not timed.
+    cases += ["libunwind-slow-path"] if version >= "1.5" else []
     result = run("replay", *cases, env={"LD_LIBRARY_PATH": str(Path.cwd())})
     assert f"libunwind {version}" in {check.get("version") for check in result.json["checks"]}
     assert [each for each in result.json["replays"] if each["verdict"] == "fail"] == []
