@@ -20,9 +20,9 @@ SUBJECTS = PROGRAM.parent / "lib" / "framecheck" / "subjects" / "native"
 DEPTH = 1000
 PROCESSES = 5
 # Those with a symbol are called with no adapter.
-UNWINDERS = {"frame-pointers": [], "abseil": [], "libunwind-backtrace": ["unw_backtrace"],
-             "glibc": ["backtrace"], "libgcc": [], "llvm-libunwind": [], "libdw": [],
-             "libunwind-step": []}
+UNWINDERS: dict[str, list[str]] = {
+    "frame-pointers": [], "abseil": [], "libunwind-backtrace": ["unw_backtrace"],
+    "glibc": ["backtrace"], "libgcc": [], "llvm-libunwind": [], "libdw": [], "libunwind-step": []}
 
 
 def build_bare_loop(folder: Path) -> Path:

@@ -131,7 +131,8 @@ def test_a_tail_call_runs_and_leaves_no_frame(stacks, build):
 @pytest.mark.parametrize("build", BUILDS)
 def test_an_inlined_call_is_only_in_the_debug_information(stacks, build):
     stack = stacks[f"inline:{build}"]
-    assert [each["name"] for each in stack["frames"] if each["type"] == "inline"] == ["inlined_call"]
+    inlined = [frame["name"] for frame in stack["frames"] if frame["type"] == "inline"]
+    assert inlined == ["inlined_call"]
     assert len(real_frames(stack)) == len(real_frames(stacks["plain"])) - 1
 
 

@@ -58,8 +58,8 @@ PLANTED = [
     fault("one-byte-low", "wrong-location", 0, after=ONE_LOW),
     fault("one-byte-high-after-the-first", "wrong-location", 0,
           after=EACH + "out[i] = (char *)out[i] + (i > 0)"),
-    fault("32-bit-addresses", "wrong-frame", 0, after=EACH + "out[i] = (void *)(uintptr_t)(uint32_t)"
-                                                             "(uintptr_t)out[i]"),
+    fault("32-bit-addresses", "wrong-frame", 0,
+          after=EACH + "out[i] = (void *)((uintptr_t)out[i] & 0xffffffff)"),
     fault("repeats-a-frame", "duplicate-frame", 8, after="if (n > 7) out[4] = out[3]"),
     fault("swaps-two-frames", "wrong-frame", 20,
           after="if (n > 20) { kept[0] = out[9]; out[9] = out[10]; out[10] = kept[0]; }"),

@@ -38,7 +38,8 @@ size_t framecheck_capture(void **out, size_t skip, size_t count) {
 
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count) {
     unw_cursor_t cursor;
-    if (!unw_init_local2 || unw_init_local2(&cursor, (unw_context_t *)at, UNW_INIT_SIGNAL_FRAME) != 0)
+    if (!unw_init_local2 ||
+        unw_init_local2(&cursor, (unw_context_t *)at, UNW_INIT_SIGNAL_FRAME) != 0)
         return 0;
     return step_through(&cursor, out, skip, count);
 }
