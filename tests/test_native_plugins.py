@@ -144,11 +144,12 @@ def causes(result, known=False):
             if bool(each.get("known")) == known}
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_limit_on_depth_is_never_blamed_on_a_kind(seed):
+@pytest.mark.parametrize("kind", ["noreturn", "signal", "libc"])
+def test_a_limit_on_depth_is_never_blamed_on_a_kind(kind):
     """These kinds add several entries each, so their stacks reach the limit with fewer links."""
-    subject = planted(before="if (skip > 100) return 0")
-    result = run("check", subject, "--frames", "plain,noreturn,signal", "--seed", seed, expect=1)
+    source = OVER_BACKTRACE.replace("void **all", "if (skip > 100) return 0; void **all")
+    subject = write_plugin(Path(), source)
+    result = run("check", subject, "--shape", f"{kind}*40", "--skip", 101, "--count", 2, expect=1)
     assert causes(result) == {("missing-frame",)}
 
 
