@@ -31,14 +31,22 @@ def test_a_check_with_no_hint_finds_the_faults_of_ruby_3_4_8_and_no_other():
     assert fails(crash, "3.4.8") and not fails(crash, "4.0.6")
     assert fails(rescue, "3.4.8") and fails(rescue, "4.0.6") and not fails(rescue, "3.3.6")
     assert all(each["program"].count("\n") <= 15 for each in (crash, rescue))
-    # What it reads outside its array varies, and so does the name of the fault.
-    assert all("note" in each or "each_caller_location" in each["api"] for each in findings)
+    assert [each for each in findings if "note" not in each] == []
+
+
+def test_ruby_4_0_6_shows_its_four_faults_on_stacks_that_no_seed_leaves_out():
+    findings = run("check", f"ruby:{ruby('4.0.6')}", "--exhaustive", 1, "--frames",
+                   "method,group_by,rescue,clone,enumerator-next,Array#fetch_values", expect=1,
+                   timeout=900).findings
+    assert len({each["note"] for each in findings}) == 4
+    assert all(fails(each, "4.0.6") and each["program"].count("\n") <= 15 for each in findings)
+    assert not any(fails(each, "3.3.6") for each in findings if "api" not in each)
 
 
 @pytest.mark.parametrize("version", RUBIES)
 def test_shipped_cases_go_as_they_say(version):
     cases = [path for path in (ROOT / "fixtures" / "cases").glob("ruby-*.json")
-             if f'{version}' in path.read_text() or f'"{version[:3]}"' in path.read_text()
+             if f'"{version}"' in path.read_text()
              if '"ruby":' in path.read_text() and '"cost"' not in path.read_text()]
     replays = run("replay", *cases, "--as", f"ruby:{ruby(version)}", expect=0).json["replays"]
     assert len(replays) >= 4
@@ -55,7 +63,8 @@ def test_documented_ruby_programs_fail_exactly_where_the_page_says(version):
 def test_documented_python_programs_fail_exactly_where_the_page_says():
     python = need_program("/usr/bin/python3")
     version = execute(python, "--version").stdout.split()[1]
-    programs = [row for row in DOCUMENTED if version in (row[0] + ", " + row[1]).split(", ")]
+    programs = [row for row in DOCUMENTED
+                if row[2] == "python" and version in (row[0] + ", " + row[1]).split(", ")]
     if not programs:
         pytest.skip(f"the page says nothing of Python {version}")
     for wrong_in, _, _, source in programs:

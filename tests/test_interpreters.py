@@ -5,12 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, execute, need_program, run
+from helpers import PLUGINS, ROOT, execute, need_program, run
 
 FIXTURES = PLUGINS / "interpreters"
 SUFFIXES = {"ruby": "rb", "python": "py", "erlang": "erl"}
 PLAINEST = {"ruby": "caller_locations/start-length", "erlang": "current_stacktrace/self",
             "python": "traceback.extract_stack/frame-limit"}
+# Another version may have a real fault that nobody has listed, which must not fail these tests.
+STUDIED = ("ruby 3.1.2", "python 3.11.2", "erlang 25 ")
+UPSTREAM = ROOT / "fixtures" / "known" / "upstream.json"
 
 
 def interpreter(language):
@@ -19,6 +22,15 @@ def interpreter(language):
 
 def subject(language):
     return f"{language}:{interpreter(language)}"
+
+
+def check_released(*arguments):
+    """Checks a real interpreter to the end. A studied one may show only its confirmed faults."""
+    result = run("check", *arguments, "--known", UPSTREAM, "--seed", 1, timeout=600)
+    [check] = result.json["checks"]
+    assert result.code in (0, 1) and check["cases"] and not result.json.get("gaps"), result
+    assert result.code == 0 or not check["version"].startswith(STUDIED), result
+    return check
 
 
 def name_subject(**details):
@@ -52,37 +64,76 @@ def assert_program_follows_the_fault(finding, runner, fault):
 @pytest.mark.slow
 @pytest.mark.parametrize("language", SUFFIXES)
 def test_every_link_builds_and_shows_its_known_frames(language):
-    result = run("check", subject(language), "--exhaustive", 1, "--api", PLAINEST[language],
-                 expect=0)
-    check = result.json["checks"][0]
+    check = check_released(subject(language), "--exhaustive", 1, "--api", PLAINEST[language])
     assert check["skipped"] == 0 and check["version"].startswith(language + " ")
     assert sum(kind["result"] == "right" for kind in check["kinds"]) >= 16
 
 
 @pytest.mark.parametrize("language, shape", [
-    ("ruby", "method:same*3 (lambda rescue each ensure eval)*3 thread class require hot fiber new"),
-    ("python", "thread function:same*5 (class except generator exec lambda with)*3 import hot init"),
+    ("ruby", "method:same*3 (lambda rescue each ensure eval)*3 thread class require fiber:hot new"),
+    ("ruby", "each:hot autoload method:hot at_exit keywords eval:hot"),
+    ("python", "thread function:same*5 (class except generator exec lambda)*3 import init:hot"),
     ("erlang", "process (fun tail inlined macro try)*3 function:same*9 after comprehension"),
     ("ruby", "method*3000"), ("python", "function*1500"), ("erlang", "function*100")])
 def test_links_compose(language, shape):
-    run("check", subject(language), "--shape", shape, "--api", PLAINEST[language], expect=0)
+    check_released(subject(language), "--shape", shape, "--api", PLAINEST[language])
 
 
-@pytest.mark.parametrize("language, shape, faulty", [
-    ("ruby", "method each rescue method", {"rb_profile_frames"}),
-    ("python", "function generator function:same*5", {"traceback.walk_stack", "warnings.warn"}),
-    ("erlang", "function fun tail function", set())])
-def test_only_apis_with_a_confirmed_fault_disagree(language, shape, faulty):
-    result = run("check", subject(language), "--shape", shape)
-    assert result.code in (0, 1) and result.json["checks"][0]["cases"] > 50
-    assert {finding["api"].split("/")[0] for finding in result.findings} <= faulty
-    assert all(finding.get("note") for finding in result.findings)
+@pytest.mark.parametrize("language, shape", [
+    ("ruby", "method each rescue method"), ("python", "function generator function:same*5"),
+    ("erlang", "function fun tail function")])
+def test_only_apis_with_a_confirmed_fault_disagree(language, shape):
+    assert check_released(subject(language), "--shape", shape)["cases"] > 50
+
+
+def test_a_hot_link_is_built_many_times_before_it_is_asked():
+    Path("capture.rb").write_text("""
+        $built = 0
+        TracePoint.new(:call) { |point| $built += 1 if point.method_id == :m0 }.enable
+        def framecheck_capture(skip, count) $built > 30 ? caller(1 + skip, count) : [] end""")
+    command = ["check", name_subject(subject=subject("ruby"), capture="capture.rb"), "--skip", 0,
+               "--count", "all", "--shape"]
+    run(*command, "method:hot", expect=0)
+    run(*command, "method", expect=1)
+
+
+def test_a_users_capture_is_not_blamed_for_the_interpreters_own_backtrace():
+    ruby = wrapper("-r", str(FIXTURES / "faulty_core.rb"))
+    name = name_subject(subject=f"ruby:{ruby}", capture=str(FIXTURES / "capture.rb"))
+    result = run("check", name, "--shape", "method", env={"FAULT": "duplicate-frame"}, expect=3)
+    assert not result.findings
+
+
+def test_two_functions_that_fail_alike_on_plain_frames_are_two_findings():
+    Path("faulty.rb").write_text("""
+        def warn(*, **) raise "no luck" end
+        class Exception; def backtrace_locations() raise "no luck" end end""")
+    ruby = wrapper("-r", str(Path("faulty.rb").resolve()))
+    result = run("check", f"ruby:{ruby}", "--shape", "", "--api", "warn", "--api",
+                 "Exception#backtrace_locations", expect=1)
+    assert sorted(each["apis"] for each in result.findings) == [
+        ["Exception#backtrace_locations"], ["warn"]]
+
+
+def test_a_listed_fault_is_excused_only_in_its_versions_and_apis():
+    def check(expect, **entry):
+        fault = {"family": "ruby", "fault": "*", "kinds": ["each", "*"], "note": "Old.", **entry}
+        Path("known.json").write_text(json.dumps({"format": 1, "faults": [fault]}))
+        return run("check", own_capture("ruby"), "--shape", "group_by", "--skip", 0, "--count",
+                   "all", "--known", "known.json", env={"FAULT": "missing-frame"}, expect=expect)
+
+    result = check(0, apis=["capt*"])
+    assert result.findings[0]["note"] == "Old."
+    check(0, versions=[result.json["checks"][0]["version"].split()[1][:3]])
+    for other in ({"versions": ["1.9"]}, {"apis": ["caller*"]}, {"kinds": ["rescue", "*"]}):
+        assert "note" not in check(1, **other).findings[0]
 
 
 @pytest.mark.parametrize("language, kind", [
     ("ruby", "group_by"), ("python", "generator"), ("erlang", "fun")])
 def test_a_users_capture_is_checked_and_its_program_follows_the_fault(language, kind):
-    command = ["check", own_capture(language), "--shape", f"{kind}*2"]
+    plain = "method" if language == "ruby" else "function"
+    command = ["check", own_capture(language), "--shape", f"{kind} {plain}"]
     run(*command, expect=0)
     result = run(*command, "--skip", 0, "--count", "all", env={"FAULT": "missing-frame"}, expect=1)
     assert result.faults == {"missing-frame"} and result.findings[0]["kinds"] == [kind]
@@ -146,15 +197,15 @@ def test_a_ruby_with_no_library_and_an_unknown_version_works_without_one_api():
         RUBY_VERSION = RUBY_ENGINE_VERSION = "9.9.9"
         $VERBOSE = verbose""")
     ruby = wrapper("--disable-gems", "-r", str(Path("bare.rb").resolve()))
-    check = run("check", f"ruby:{ruby}", "--shape", "method each", expect=0).json["checks"][0]
+    check = check_released(f"ruby:{ruby}", "--shape", "method lambda")
     assert check["version"] == "ruby 9.9.9" and check["cases"] > 500
     assert any("rb_profile_frames" in note and "unavailable" in note for note in check["notes"])
 
 
 def test_core_methods_written_in_ruby_are_discovered():
-    result = run("check", subject("ruby"), "--shape", "Kernel#tap Kernel#then.map Dir.glob",
-                 "--skip", 0, "--count", "all", expect=0)
-    assert result.json["checks"][0]["cases"] == 1
+    check = check_released(subject("ruby"), "--shape", "Kernel#tap Kernel#then.map Dir.glob",
+                           "--skip", 0, "--count", "all")
+    assert check["cases"] == 1
 
 
 @pytest.mark.parametrize("language", SUFFIXES)

@@ -174,7 +174,8 @@ static bool ask(asking *self) {
         size_t which = view_for(&self->subject->apis.items[self->order->queries[i].api]);
         if (!take_view(self, which))
             return false;
-        if (!view_is_sound(which))
+        /* A user's capture is not to blame for that, and goes unjudged on this stack. */
+        if (!view_is_sound(which) && self->order->queries[i].api >= self->subject->plainest_api)
             report_view(self, i, which);
     }
     for (size_t next = 0; next < self->order->query_count;)
