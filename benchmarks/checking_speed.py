@@ -42,7 +42,8 @@ def main() -> None:
         [PROGRAM, "check", SUBJECT, "--shape", f"(method cfunc hidden)*{depth // 3}", "--skip", "0",
          "--count", "all"] for depth in depths))
     for depth, seconds in zip(depths[1:], deep):
-        print(f"| one case at depth {depth + 1:,}, less start-up | {1e3 * (seconds - start):.1f} ms |")
+        milliseconds = 1e3 * (seconds - start)
+        print(f"| one case at depth {depth + 1:,}, less start-up | {milliseconds:.1f} ms |")
 
     faulty = ["vm/ruby-3.0.0", "vm/ruby-3.0-first-fix", "vm/ruby-3.0.1"]
     for name, seconds in zip(faulty, median_seconds(*([PROGRAM, "check", s] for s in faulty))):

@@ -18,8 +18,8 @@
 
 /* Points `item` at each element in turn. The list must not grow meanwhile. */
 #define FC_EACH(item, list)                                                                        \
-    for (__typeof__(*(list).items) *item = (list).items;                                           \
-         item && item < (list).items + (list).count; item++)
+    for (__typeof__(*(list).items) *(item) = (list).items;                                         \
+         (item) && (item) < (list).items + (list).count; (item)++)
 
 typedef FC_LIST(const char *) fc_strings;
 
