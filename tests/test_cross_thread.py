@@ -69,7 +69,8 @@ SPIN = 'for (;;) __asm__("")'
     (NATIVE, "fiber", "abort()", "crash"),
 ], ids=["spinning", "blocked on a thread", "signals blocked", "bad write", "abort"])
 def test_a_death_shows_where_the_subject_was(tmp_path, entry, shape, code, fault):
-    subject = write_plugin(tmp_path, "#include <pthread.h>\n#include <signal.h>\n#include <stdlib.h>\n"
+    subject = write_plugin(tmp_path,
+                           "#include <pthread.h>\n#include <signal.h>\n#include <stdlib.h>\n"
                            f"__attribute__((noipa)) static void culprit(void) {{ {code}; }}\n"
                            f"{entry} {{ culprit(); return 0; }}")
     result = run("check", subject, "--shape", shape, "--skip", 0, "--count", 1, expect=1)

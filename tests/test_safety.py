@@ -218,7 +218,8 @@ def test_a_fault_of_the_plain_call_is_not_put_down_to_reentry():
 
 def test_blocking_signals_protects_shared_state(tmp_path):
     subject = planted(
-        tmp_path, before=f"sigset_t old; change_mask(SIG_BLOCK, 0, &old); {SHARED_BUFFER['before']}",
+        tmp_path,
+        before=f"sigset_t old; change_mask(SIG_BLOCK, 0, &old); {SHARED_BUFFER['before']}",
         after=f"{SHARED_BUFFER['after']}; sigprocmask(SIG_SETMASK, &old, NULL)")
     assert figures(run("check", subject, "--safety", *ONE_CASE, expect=0), "captures")
 
@@ -240,7 +241,8 @@ def test_a_table_that_is_replaced_under_the_outer_capture(tmp_path):
         size_t framecheck_capture(void **out, size_t skip, size_t count) {
             volatile char *held = pages[table];
             size_t written = 0;
-            for (void **frame = __builtin_frame_address(0); frame && written < count; frame = *frame)
+            void **frame = __builtin_frame_address(0);
+            for (; frame && written < count; frame = *frame)
                 if (skip) skip--; else out[written++] = (char *)frame[1] + *held;
             if (written > 9000 && !grown++)
                 mprotect(pages[table++], 4096, PROT_NONE);
@@ -260,6 +262,21 @@ def test_the_gate_fails_only_on_a_new_hazard(tmp_path):
     assert [finding["fault"] for finding in result.findings if not finding["known"]] == [
         "changes-errno"]
     run("gate", worse, locking, *flags, expect=0)
+
+
+def test_the_gate_sees_a_first_call_s_allocation_spread_to_every_call(tmp_path):
+    once = planted(tmp_path, "once", before=f"if (!calls++) {{ {ALLOCATE}; }}")
+    result = run("gate", once, planted(tmp_path, "always", before=ALLOCATE), "--safety", *ONE_CASE,
+                 "--threshold", "1000%", "--inconclusive", "pass", expect=1)
+    assert [finding["fault"] for finding in result.findings if not finding["known"]] == [
+        "allocates"]
+
+
+def test_hazards_do_not_hide_which_kinds_are_walked_rightly(tmp_path):
+    result = run("check", planted(tmp_path, before=LOCK), "--safety", "--frames", "plain,vla",
+                 "--exhaustive", 1, expect=1)
+    assert result.faults == {"locks"}
+    assert {kind["result"] for kind in result.json["checks"][0]["kinds"]} == {"right"}
 
 
 def test_a_family_without_the_check_says_so():

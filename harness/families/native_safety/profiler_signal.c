@@ -43,6 +43,7 @@ size_t call_through(entry_point entry, native_capture_at *work, void **out, size
     pthread_sigmask(SIG_UNBLOCK, &only, &mask);
     pending = &self;
     interrupt_self();
+    pending = NULL;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     sigaction(SIGPROF, &old, NULL);
     return self.call.result;

@@ -77,7 +77,7 @@ static uint64_t blamed_entry(const answer_sheet *sheet, uint64_t pc, fc_trace an
     fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
     ptrdiff_t last = (ptrdiff_t)native_agreeing_entries(expected, answer) - 1;
     bool further_out = holds((fc_trace){last, expected.entries}, pc) && last + 1 < expected.count;
-    last_right.count--;
+    last_right.count--; /* It got as far as that entry, and not past it. */
     return further_out && !holds(last_right, expected.entries[last]) ? expected.entries[last]
                                                                      : pc | NATIVE_INSTRUCTION_MARK;
 }
