@@ -73,7 +73,7 @@ def test_documented_python_programs_fail_exactly_where_the_page_says():
 
 
 def test_gate_sees_the_top_frame_go_from_constant_to_linear():
-    result = run("gate", f"ruby:{ruby('3.1.0')}", f"ruby:{ruby('2.7.2')}", "--skip", 1, "--count", 1,
-                 "--frames", "method", "--exhaustive", 1, expect=1, timeout=900)
+    result = run("gate", f"ruby:{ruby('3.1.0')}", f"ruby:{ruby('2.7.2')}", "--skip", 1,
+                 "--count", 1, "--frames", "method", "--exhaustive", 1, expect=1, timeout=900)
     [growth] = [each for each in result.json["comparisons"] if each["metric"] == "growth"]
     assert growth["verdict"] == "slower" and "linear" in growth["detail"]
