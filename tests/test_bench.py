@@ -24,7 +24,8 @@ def test_the_top_window_is_flat_only_for_the_outward_walk():
     assert {row["depth"] for row in timings} == {10, 100, 1000, 10000, 100000}
     for row in timings:
         allocates = row["subject"] == "vm/full-then-slice"
-        assert (row["allocations"], row["bytes"]) == ((1, 8 * row["depth"]) if allocates else (0, 0))
+        wanted = (1, 8 * row["depth"]) if allocates else (0, 0)
+        assert (row["allocations"], row["bytes"]) == wanted
     assert "constant" in result.stdout and "100,000" in result.stdout
 
 

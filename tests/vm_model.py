@@ -107,7 +107,9 @@ def raw_window(frames, skip, count):
 
 
 def ruby_3_0_0(frames, skip, count):
-    return None if skip > len(frames) else entries_of(frames, *raw_window(frames, skip, count))[::-1]
+    if skip > len(frames):
+        return None
+    return entries_of(frames, *raw_window(frames, skip, count))[::-1]
 
 
 def ruby_first_fix(frames, skip, count):
