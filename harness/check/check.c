@@ -7,6 +7,7 @@
 #include "support/parallel.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include <assert.h>
 
 typedef FC_LIST(pile) pile_list;
 
@@ -95,6 +96,7 @@ static void check_shapes_parse(const job *of) {
 static void check_after_calls(const job *of, fc_results *results) {
     const subject *which = of->subject;
     const fc_shape *shape = &of->plan.pinned;
+    assert(of->plan.settings.apis.items);
     fc_query query = {of->settings->skip, of->settings->count, of->plan.settings.apis.items[0]};
     check_shapes_parse(of);
     probe_result result = probe(&(probe_request){

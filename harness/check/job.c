@@ -4,6 +4,7 @@
 #include "support/memory.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include <assert.h>
 #include <strings.h>
 
 static bool names_contain(const fc_strings *names, const char *wanted) {
@@ -95,6 +96,7 @@ static fc_strings describe_absent_apis(const check_settings *settings, const fc_
         for (size_t i = 0; i < own->api_count; i++)
             if (same_string(own->apis[i].unavailable, *reason) && is_asked(settings, own, i))
                 KEEP_PUSH(names, own->apis[i].name);
+        assert(names.items);
         KEEP_PUSH(notes, names.count == 1
                              ? keep_format("%s is unavailable: %s", names.items[0], *reason)
                              : keep_format("%s and %zu more are unavailable: %s", names.items[0],

@@ -7,6 +7,7 @@
 #include "support/memory.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include <assert.h>
 
 static subject *one_subject(const char *word, const char *beside) {
     subject_list named = {0};
@@ -92,6 +93,7 @@ void command_gate(const options *given, fc_results *results) {
     results->inconclusive_passes = same_string(settings.inconclusive, "pass");
     results->inconclusive_fails = same_string(settings.inconclusive, "fail");
     subject_list pair = base_and_head(given, results);
+    assert(pair.count == 2);
     subjects_prepare(&pair);
     gate_subjects(pair.items[0], pair.items[1], &given->check, &settings, results);
     known_apply(&known, &given->check, results);

@@ -5,6 +5,7 @@
 #include "shapes/shapes.h"
 #include "support/memory.h"
 #include "support/problem.h"
+#include <assert.h>
 #include <string.h>
 
 enum { MOST_EXHAUSTIVE_STACKS = 1000000000, MOST_EXHAUSTIVE_DEPTH = 1000 };
@@ -156,6 +157,7 @@ static void add_own_stacks(check_plan *to, const check_plan *ordinary, size_t ap
     enum { SHALLOW = 3, RANDOM_STACKS = 16, RANDOM_DEPTH = 8 };
     const fc_own_stacks *own = &to->vocabulary->apis[api].own;
     if (to->settings.shape || to->settings.has_exhaustive) {
+        assert(ordinary->batches.items);
         batch all = ordinary->batches.items[0];
         all.trials = to->settings.shape ? 1 : to->exhaustive_stacks;
         add_own_section(to, all, api);

@@ -1,6 +1,7 @@
 #include "generate/stacks.h"
 #include "shapes/shapes.h"
 #include "support/memory.h"
+#include <assert.h>
 
 enum { RUN_BETWEEN, RUN_INNERMOST, RUN_OUTERMOST, RUN_PLACES };
 
@@ -140,6 +141,7 @@ size_t stacks_with_exact_runs(const check_plan *of) {
 }
 
 void stack_exact_run(const check_plan *of, size_t number, fc_shape *shape) {
+    assert(of->settings.kinds.count > 1);
     size_t place = number % RUN_PLACES, which = number / RUN_PLACES;
     shape->count = 0;
     shape_add(shape, nth_kind(of, 0), place == RUN_OUTERMOST ? 0 : 2);

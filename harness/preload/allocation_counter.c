@@ -45,6 +45,7 @@ static void enter(size_t bytes) {
     nesting--;                                                                                     \
     return result
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc has its own names.
 void *malloc(size_t size) {
     COUNT_AND_FORWARD(malloc, size, NULL, size);
 }
@@ -80,3 +81,4 @@ void *mmap(void *address, size_t size, int protection, int flags, int file, off_
 void *mmap64(void *address, size_t size, int protection, int flags, int file, off64_t offset) {
     COUNT_AND_FORWARD(mmap64, size, MAP_FAILED, address, size, protection, flags, file, offset);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -23,15 +23,15 @@ const char *get_string(const json_t *object, const char *key);
 size_t get_size(const json_t *object, const char *key);
 fc_strings get_strings(const json_t *object, const char *key);
 
-json_t *encode_vocabulary(const fc_vocabulary *vocabulary);
+json_t *encode_vocabulary(const fc_vocabulary *of);
 fc_vocabulary decode_vocabulary(const json_t *encoded);
-json_t *encode_plan_settings(const plan_settings *settings);
+json_t *encode_plan_settings(const plan_settings *of);
 plan_settings decode_plan_settings(const json_t *encoded);
 json_t *encode_call(const fc_call *call);
 fc_call decode_call(const json_t *encoded);
 json_t *encode_place(const fc_place *place);
 fc_place decode_place(const json_t *encoded);
-json_t *encode_figure(const fc_figure *figure);
+json_t *encode_figure(const fc_figure *of);
 fc_figure decode_figure(const json_t *encoded);
 
 #endif

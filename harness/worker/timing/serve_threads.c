@@ -112,6 +112,6 @@ json_t *serve_threads(worker_session *session, const json_t *request, fc_problem
     all.control = true;
     ns -= time_together(&all, threads, problem);
     free(all.wanted.shape.items);
-    json_int_t captures = (json_int_t)(threads * TIMED_LOOPS * all.times);
-    return isnan(ns) ? NULL : json_pack("{sf sI}", "ns", ns, "captures", captures);
+    size_t captures = threads * TIMED_LOOPS * all.times;
+    return isnan(ns) ? NULL : json_pack("{sf sI}", "ns", ns, "captures", (json_int_t)captures);
 }
