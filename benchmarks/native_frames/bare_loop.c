@@ -45,7 +45,8 @@ __attribute__((noinline)) static void descend(size_t depth) {
         descend(depth - 1);
     else
         printf("%f\n", ns_per_frame());
-    __asm__ volatile("");
+    /* Saves one register, as a plain frame does: each is a further rule to interpret. */
+    __asm__ volatile("" : : "r"(depth));
 }
 
 int main(int count, char **arguments) {
