@@ -91,8 +91,11 @@ bool ask_every_instruction(const native_request *request, fc_problem *problem) {
         return true;
     /* A rehearsal binds the frames' PLT stubs, or a fault in the loader would be put down to each
      * kind that calls libc. */
-    return native_stack_run(request->shape, &(native_visitor){.next_call = make_no_call}, problem) &&
-           run_stepped(request, (native_visitor){.next_call = make_no_call, .at_root = step_from_root}, problem);
+    return native_stack_run(request->shape, &(native_visitor){.next_call = make_no_call},
+                            problem) &&
+           run_stepped(request,
+                       (native_visitor){.next_call = make_no_call, .at_root = step_from_root},
+                       problem);
 }
 
 bool ask_every_library_instruction(const native_request *request, fc_problem *problem) {
