@@ -16,6 +16,10 @@ static bool is_prefix(fc_trace part, fc_trace of) {
     return part.count <= of.count && same_entries(part.entries, of.entries, part.count);
 }
 
+bool traces_equal(fc_trace a, fc_trace b) {
+    return a.count == b.count && is_prefix(a, b);
+}
+
 static bool only_lines_differ(fc_trace a, fc_trace b, bool (*same_function)(uint64_t, uint64_t)) {
     if (!same_function || a.count != b.count)
         return false;
@@ -46,6 +50,10 @@ static ptrdiff_t find_slice(fc_trace part, fc_trace whole, ptrdiff_t from) {
         near_misses++;
     }
     return -1;
+}
+
+bool trace_is_slice(fc_trace part, fc_trace whole) {
+    return part.count <= 0 || find_slice(part, whole, 0) >= 0;
 }
 
 static bool is_slice_at_another_skip(fc_trace part, fc_trace whole, size_t skip) {
@@ -84,7 +92,7 @@ static bool is_subsequence(fc_trace part, fc_trace of) {
 
 fc_fault judge_traces(fc_trace expected, fc_trace actual, fc_trace whole, size_t skip,
                       bool (*same_function)(uint64_t, uint64_t)) {
-    if (expected.count == actual.count && is_prefix(actual, expected))
+    if (traces_equal(expected, actual))
         return FC_NO_FAULT;
     if (expected.count < 0 || actual.count < 0)
         return FC_WRONG_END;
@@ -116,8 +124,7 @@ judgement judge_outcome(const fc_family *family, const fc_traits *traits, fc_que
                         const fc_outcome *outcome) {
     if (outcome->fault)
         return (judgement){outcome->fault, outcome->fault > FC_STACK_WRITE ? outcome->limit : NULL};
-    if (outcome->expected.count == outcome->actual.count &&
-        is_prefix(outcome->actual, outcome->expected))
+    if (traces_equal(outcome->expected, outcome->actual))
         return (judgement){0};
     size_t skip = outcome->instead ? outcome->instead->skip : query.skip;
     fc_fault fault = judge_traces(outcome->expected, outcome->actual, outcome->whole, skip,

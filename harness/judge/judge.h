@@ -9,6 +9,10 @@ typedef struct {
     const char *limit; /* The declared trait that excuses the fault, or null. */
 } judgement;
 
+bool traces_equal(fc_trace a, fc_trace b);
+/* Whether `part` stands anywhere in `whole`. */
+bool trace_is_slice(fc_trace part, fc_trace whole);
+
 /* The first name that fits, or FC_NO_FAULT. `same_function` may be null. */
 fc_fault judge_traces(fc_trace expected, fc_trace actual, fc_trace whole, size_t skip,
                       bool (*same_function)(uint64_t, uint64_t));

@@ -1,28 +1,17 @@
 #include "families/interpreter/echoes.h"
+#include "judge/judge.h"
 #include "support/memory.h"
 #include <string.h>
-
-static bool same_entries(const uint64_t *a, const uint64_t *b, ptrdiff_t count) {
-    return count <= 0 || memcmp(a, b, (size_t)count * sizeof *a) == 0;
-}
-
-static bool is_slice(fc_trace part, fc_trace whole) {
-    for (ptrdiff_t start = 0; start + part.count <= whole.count; start++)
-        if (same_entries(part.entries, whole.entries + start, part.count))
-            return true;
-    return false;
-}
 
 void echoes_offer(wrong_answers *held, fc_query query, const fc_outcome *outcome,
                   fc_driver *driver) {
     fc_trace actual = outcome->actual, expected = outcome->expected;
     bool died = outcome->fault == FC_CRASH || outcome->fault == FC_HANG;
-    if (died || (actual.count == expected.count &&
-                 same_entries(actual.entries, expected.entries, actual.count))) {
+    if (died || traces_equal(expected, actual)) {
         driver->answered(driver, outcome);
         return;
     }
-    wrong_answer wrong = {query, *outcome, is_slice(actual, outcome->whole)};
+    wrong_answer wrong = {query, *outcome, trace_is_slice(actual, outcome->whole)};
     wrong.outcome.actual.entries = NULL;
     if (actual.count > 0)
         wrong.outcome.actual.entries =

@@ -1,6 +1,6 @@
 #include "families/interpreter/landmarks.h"
+#include "judge/judge.h"
 #include "support/memory.h"
-#include <string.h>
 
 typedef struct {
     const char *file;
@@ -62,9 +62,7 @@ static bool align(const language *spoken, const landmark_list *landmarks, const 
     bool cut_off = spoken->depth_limit && whole->count >= spoken->depth_limit;
     while (walk.left && !cut_off)
         expect_through_name(&walk, 0, expected);
-    return expected->count == actual->count &&
-           (!actual->count ||
-            memcmp(expected->items, actual->items, actual->count * sizeof *actual->items) == 0);
+    return traces_equal(entries_trace(expected), entries_trace(actual));
 }
 
 bool landmarks_compare(const language *spoken, const landmark_list *landmarks,

@@ -1,6 +1,7 @@
 #include "families/native/windows.h"
 #include "families/native/addresses.h"
 #include "families/native/native_family.h"
+#include "judge/judge.h"
 #include "support/memory.h"
 #include <string.h>
 
@@ -15,10 +16,6 @@ static fc_trace slice(fc_trace whole, fc_query query) {
     size_t skip = fc_min(query.skip, (size_t)whole.count);
     return (fc_trace){(ptrdiff_t)fc_min(query.count, (size_t)whole.count - skip),
                       whole.entries + skip};
-}
-
-static bool traces_equal(fc_trace a, fc_trace b) {
-    return a.count == b.count && native_agreeing_entries(a, b) == (size_t)a.count;
 }
 
 native_windows native_windows_open(native_truth truth, const fc_traits *traits) {
