@@ -5,7 +5,7 @@
 #include "reports/verdict.h"
 #include "reports/words.h"
 
-enum { FINDINGS_SHOWN = 3, REMARK_BYTES = 60 };
+enum { FINDINGS_SHOWN = 3, REMARK_BYTES = 60, KEYS_A_LINE = 9 };
 
 static bool is_in_grid(const fc_check *check) {
     return words_equal(check->family, "native") && check->kinds.count;
@@ -30,7 +30,7 @@ static void begin_line(table *to, const fc_results *results, const fc_check *che
 
 static void write_subject_lines(page *to, const fc_results *results, bool headline) {
     table lines = {0};
-    TABLE_TITLES(&lines, "", "", "per frame", "first call", "");
+    TABLE_TITLES(&lines, "", "", "per frame: warm", "first", "");
     FC_EACH (check, results->checks) {
         if (check->headline != headline || is_in_grid(check))
             continue;
@@ -69,7 +69,8 @@ static const char *mark_for(const char *result, fc_strings *legend) {
         const char *result, *mark;
     } marks[] = {{"right", "."},         {"limit", "-"},           {"crash", "C"},
                  {"hang", "H"},          {"truncated", "T"},       {"wrong-start", "S"},
-                 {"missing-frame", "M"}, {"duplicate-frame", "D"}, {"extra-frame", "E"}};
+                 {"missing-frame", "M"}, {"duplicate-frame", "D"}, {"extra-frame", "E"},
+                 {"wrong-frame", "W"}};
     if (!result || words_equal(result, "unavailable"))
         return " ";
     for (size_t i = 0; i < FC_COUNT(marks); i++) {
@@ -89,10 +90,14 @@ static void write_unwinder_grid(page *to, const fc_results *results) {
         return;
     for (size_t i = 0; i < kinds.count; i++) {
         REPORT_PUSH(letters, phrase("%c", (int)('a' + i)));
-        REPORT_PUSH(keys, phrase("%s=%s", letters.items[i], kinds.items[i]));
+        REPORT_PUSH(keys, phrase("%s%s=%s",
+                                 i % KEYS_A_LINE ? " "
+                                 : i             ? "\n"
+                                                 : "",
+                                 letters.items[i], kinds.items[i]));
     }
     table grid = {0};
-    TABLE_TITLES(&grid, "", "", "per frame", "first call", words_joined(&letters, " "));
+    TABLE_TITLES(&grid, "", "", "per frame: warm", "first", words_joined(&letters, " "));
     FC_EACH (check, results->checks) {
         if (!is_in_grid(check))
             continue;
@@ -104,7 +109,7 @@ static void write_unwinder_grid(page *to, const fc_results *results) {
     }
     page_table(to, "Unwinders by frame kind", &grid);
     page_sentence(to, TONE_QUIET,
-                  phrase("%s; no other kind causes a fault", words_joined(&keys, " ")));
+                  phrase("%s; no other kind causes a fault", words_joined(&keys, "")));
     page_sentence(to, TONE_QUIET, words_joined(&legend, " "));
 }
 

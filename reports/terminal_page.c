@@ -23,6 +23,10 @@ static void put(page *to, const char *colour, const char *safe_text) {
         fputs(safe_text, to->out);
 }
 
+static size_t line_columns(const page *to) {
+    return to->style.columns ? fc_max(to->style.columns, 40) : USUAL_COLUMNS;
+}
+
 static void put_spaces(page *to, size_t count) {
     fprintf(to->out, "%*s", (int)count, "");
 }
@@ -72,7 +76,9 @@ static void terminal_sentence(page *to, tone mood, const char *text) {
     if (to->after_card)
         begin_block(to);
     to->begun = true;
-    put_lines(to, INDENT, colour_of(mood), wrapped(text, to->style.columns - INDENT));
+    /* In a log a sentence stays on one line, where it can be searched for. */
+    put_lines(to, INDENT, colour_of(mood),
+              to->style.columns ? wrapped(text, line_columns(to) - INDENT) : text);
 }
 
 static size_t *column_widths(const table *content) {
@@ -131,7 +137,7 @@ static void terminal_table(page *to, const table *content) {
         size_t used = INDENT + run.widths[0];
         for (; run.until < count; run.until++) {
             used += run.widths[run.until] ? COLUMN_GAP + run.widths[run.until] : 0;
-            if (used > to->style.columns && run.until > run.from && run.until + 1 < count)
+            if (used > line_columns(to) && run.until > run.from && run.until + 1 < count)
                 break;
         }
         for (size_t row = 0; row < content->rows.count; row++)
@@ -177,6 +183,5 @@ page terminal_page(FILE *out, terminal_style style) {
                                        .begin_card = terminal_begin_card,
                                        .end_card = terminal_end_card,
                                        .stack = terminal_stack};
-    style.columns = style.columns ? fc_max(style.columns, 40) : USUAL_COLUMNS;
     return (page){.format = &format, .out = out, .style = style};
 }

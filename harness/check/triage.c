@@ -218,6 +218,18 @@ static ranked *smallest_first(const pile *self, trial *scratch) {
     return order;
 }
 
+/* Stable, so that findings of one depth keep the order in which they were made. */
+static void put_shallowest_first(pile *self) {
+    inquiry *made = self->inquiries.items;
+    for (size_t i = 1; i < self->inquiries.count; i++) {
+        inquiry moving = made[i];
+        size_t at = i;
+        for (; at > 0 && made[at - 1].finding.depth > moving.finding.depth; at--)
+            made[at] = made[at - 1];
+        made[at] = moving;
+    }
+}
+
 void triage(pile *self) {
     sorter sorting = {.pile = self, .vocabulary = &self->job->subject->vocabulary};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
@@ -231,6 +243,7 @@ void triage(pile *self) {
         if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
             break;
     }
+    put_shallowest_first(self);
     free(order);
     trial_free(&made);
     free(sorting.tested.items);
