@@ -97,3 +97,13 @@ def test_shipped_case_runs_by_name():
 def test_an_empty_folder_is_no_pass():
     Path("cases").mkdir()
     run("replay", "cases", expect=3)
+
+
+def test_a_note_never_gets_the_link_of_another_entry():
+    entry = {"subject": "vm/ruby-3.0.0", "fault": "missing-frame"}
+    Path("known.json").write_text(json.dumps({"faults": [
+        {**entry, "note": "general", "link": "https://example.org/1"},
+        {**entry, "kinds": ["hidden"], "note": "particular"}]}))
+    [finding] = run("check", "vm/ruby-3.0.0", "--shape", "method hidden", "--skip", 0, "--count", 1,
+                    "--known", "known.json", expect=0).findings
+    assert (finding["note"], finding.get("link")) == ("particular", None)

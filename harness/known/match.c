@@ -157,8 +157,11 @@ static void mark(const known_list *list, bool labels_only, fc_results *results) 
             if ((labels_only && entry->subject) || !describes(entry, finding, results))
                 continue;
             finding->known |= !labels_only;
-            finding->note = entry->note ? entry->note : finding->note;
-            finding->link = entry->link ? entry->link : finding->link;
+            /* The last entry that says anything speaks alone: another's link is not about it. */
+            if (entry->note || entry->link) {
+                finding->note = entry->note;
+                finding->link = entry->link;
+            }
         }
     }
 }
