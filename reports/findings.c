@@ -33,7 +33,7 @@ static void write_answers(page *to, const fc_finding *finding) {
                  !actual->past_end;
     if (blank || (!expected->present && !actual->present))
         return;
-    fc_column answer = {.subject = "got", .answer = finding->actual};
+    fc_column answer = {.subject = "got", .fault = finding->fault, .answer = finding->actual};
     table answers = listings_table("expected", &finding->expected, &answer, 1);
     page_table(to, NULL, &answers);
 }

@@ -9,6 +9,7 @@ enum { ROWS_SHOWN_WHOLE = 14, ROWS_AT_AN_END = 2, ROWS_AROUND_A_DIFFERENCE = 3 }
  * stand at `gap_at`, so that the frames after them line up with the truth again. */
 typedef struct {
     const fc_listing *listing;
+    bool is_right; /* Though it may fill a gap in the truth in a way of its own. */
     size_t gap_at, gap_rows;
     size_t first_difference; /* A row, or SIZE_MAX. */
 } lane;
@@ -60,7 +61,8 @@ static bool row_is_known(const lane *of, size_t row) {
 }
 
 static bool row_differs(const lane *truth, const lane *answer, size_t row) {
-    if (!truth->listing->present || !row_is_known(truth, row) || !row_is_known(answer, row))
+    if (answer->is_right || !truth->listing->present || !row_is_known(truth, row) ||
+        !row_is_known(answer, row))
         return false;
     if (!answer->listing->present || truth->listing->past_end != answer->listing->past_end)
         if (row == 0)
@@ -190,7 +192,9 @@ table listings_table(const char *truth_title, const fc_listing *truth, const fc_
     TABLE_TITLES(&result, "", truth_title);
     lanes[0] = (lane){.listing = truth, .first_difference = SIZE_MAX};
     for (size_t i = 0; i < answer_count; i++) {
-        lanes[i + 1] = (lane){.listing = &answers[i].answer, .first_difference = SIZE_MAX};
+        lanes[i + 1] = (lane){.listing = &answers[i].answer,
+                              .is_right = !answers[i].fault && !answers[i].trait,
+                              .first_difference = SIZE_MAX};
         table_text(&result, TONE_PLAIN, answers[i].subject);
     }
     size_t rows = lay_out(lanes, count), shown_until = 0;

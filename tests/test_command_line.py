@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PROGRAM, compile_library, run, write_plugin
+from helpers import PROGRAM, compile_library, execute, run, write_plugin
 from vm_model import plant
 
 RIGHT = "vm/innermost-outward"
@@ -188,3 +188,32 @@ def test_interrupt_leaves_no_worker_and_keeps_the_results(tmp_path, sent):
         assert results["checks"][0]["cases"] >= 99999
         assert [each["fault"] for each in results["findings"]] == ["truncated"]
         assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("flags", [("--json", "mine.c"), ("--html", "./mine.c"),
+                                   ("--known", "known.json", "--junit", "known.json")])
+def test_a_report_never_replaces_an_input(tmp_path, flags):
+    source = plant(tmp_path).read_text()
+    Path("known.json").write_text('{"faults": []}')
+    assert "reads" in run("check", "mine.c", "--shape", "method", *flags, expect=2).stderr
+    assert Path("mine.c").read_text() == source
+    assert Path("known.json").read_text() == '{"faults": []}'
+
+
+def test_a_report_that_could_not_be_printed_is_no_pass():
+    full = execute("sh", "-c", '"$0" check vm/counted-skip --shape method >/dev/full', PROGRAM,
+                   expect=2)
+    assert "standard output" in full.stderr
+
+
+def test_a_symbol_that_the_library_only_imports_is_refused():
+    Path("wrap.c").write_text("#include <execinfo.h>\n"
+                              "int wrap(void **out, int size) { return backtrace(out, size); }\n")
+    compile_library(Path("wrap.c"), Path("libwrap.so"))
+    assert "libc.so" in run("check", "./libwrap.so:backtrace", "--shape", "plain", expect=2).stderr
+
+
+def test_a_finding_says_which_compiler_settings_it_needs(tmp_path):
+    result = run("check", plant(tmp_path, after="n -= n > LEAST;"), "--exhaustive", 2,
+                 env={"CFLAGS": "-DLEAST=0"}, expect=1)
+    assert any("$CFLAGS" in note for note in result.json["notes"])

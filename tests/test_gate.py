@@ -111,6 +111,11 @@ def test_a_shared_fault_is_listed_and_does_not_fail():
     assert only(result.findings)["shared"]
 
 
+def test_a_gate_that_compared_nothing_cannot_tell():
+    result = run("gate", costly("base", "abort()"), costly("head", "abort()"), *ONE_CASE, expect=3)
+    assert only(result.findings)["shared"] and not result.json["comparisons"]
+
+
 def test_instructions_are_exact_and_of_the_capture_alone():
     need_program("valgrind")
     setup = "if (calls == 1) spin(99999); "

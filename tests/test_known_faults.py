@@ -107,3 +107,10 @@ def test_a_note_never_gets_the_link_of_another_entry():
     [finding] = run("check", "vm/ruby-3.0.0", "--shape", "method hidden", "--skip", 0, "--count", 1,
                     "--known", "known.json", expect=0).findings
     assert (finding["note"], finding.get("link")) == ("particular", None)
+
+
+def test_a_list_holds_from_another_folder(tmp_path):
+    plant(tmp_path, after=ON_HIDDEN)
+    run("check", "mine.c", *QUICK, "--write-known", "known.json", expect=1)
+    Path("inner").mkdir()
+    run("check", "../mine.c", *QUICK, "--known", "../known.json", cwd=Path("inner"), expect=0)

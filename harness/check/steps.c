@@ -56,12 +56,27 @@ static void run_task(void *tasks, size_t index) {
     job_run_batch(which->job, which->batch);
 }
 
+/* Whether that was a hang or only slowness, deeper stacks would show it again after a longer wait
+ * each. They are worth it where the hang may be excused, or is a confirmed one, which is waited for
+ * only briefly. */
+static bool outlasted_patience(const job *of, size_t step) {
+    if (step == 0 || of->hangs || of->base || of->settings->has_known_faults)
+        return false;
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (seen, of->results[i].sightings)
+            if (of->plan.batches.items[i].step == step && seen->failure.fault == FC_HANG)
+                return true;
+    return false;
+}
+
 static void before_step(job *self, size_t step) {
     if (step >= self->plan.steps)
         return;
     self->stopped |= self->too_slow;
-    if (step > 0)
-        foresee(self, step);
+    if (step == 0)
+        return;
+    self->stopped |= outlasted_patience(self, step - 1);
+    foresee(self, step);
 }
 
 void jobs_run(job *jobs, size_t count) {

@@ -66,6 +66,24 @@ static void save_cases(const char *where, const subject_list *subjects, fc_resul
     }
 }
 
+/* Neither a reproducer nor a saved case holds these, and without them the fault may not show. */
+static void note_compiler_settings(const subject_list *subjects, fc_results *results) {
+    static const char *const names[] = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "LDLIBS"};
+    text settings = {0};
+    for (size_t i = 0; i < FC_COUNT(names); i++)
+        if (getenv(names[i]) && *getenv(names[i]))
+            text_add(&settings, " $%s", names[i]);
+    const char *listed = text_keep(&settings);
+    FC_EACH (which, *subjects)
+        FC_EACH (finding, results->findings)
+            if (*listed && (*which)->source && same_string((*which)->name, finding->subject))
+                strings_add_once(
+                    &results->notes,
+                    keep_format("%s was compiled with%s. To reproduce a finding, set the same, or "
+                                "give it a name and flags in framecheck.json.",
+                                (*which)->name, listed));
+}
+
 /* What shards must agree on. A plug-in's folder may differ from one machine to the next. */
 static const char *plan_digest(const subject_list *subjects, const check_settings *of) {
     text all = {0};
@@ -97,6 +115,7 @@ void command_check(const options *given, fc_results *results) {
     settings.has_known_faults = known.count || given->write_known;
     check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);
+    note_compiler_settings(&subjects, results);
     if (given->write_known) {
         known_update(&updated, &given->check, results);
         if (!known_write(given->write_known, &updated, &problem))

@@ -1,9 +1,12 @@
 #include "cli/output.h"
 #include "reports/reports.h"
+#include "subjects/settings.h"
 #include "support/files.h"
 #include "support/memory.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include <errno.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -39,12 +42,34 @@ static destination_list destinations(const options *given) {
     return all;
 }
 
+/* The files that the command line and the settings name for reading. */
+static fc_strings inputs(const options *given) {
+    const char *flags[] = {given->known, given->write_known,      given->crash_log,
+                           given->as,    settings_loaded()->path, settings_loaded()->known};
+    fc_strings all = {0};
+    for (size_t i = 0; i < FC_COUNT(flags); i++)
+        if (flags[i])
+            KEEP_PUSH(all, flags[i]);
+    FC_EACH (word, given->words) {
+        KEEP_PUSH(all, *word);
+        fc_strings parts = split(*word, ":");
+        FC_EACH (part, parts)
+            KEEP_PUSH(all, *part);
+    }
+    return all;
+}
+
 void output_check(const options *given) {
     fc_problem problem;
     if (given->out && !folder_create(given->out, &problem))
         die_of(&problem);
     destination_list all = destinations(given);
+    fc_strings read = inputs(given);
     FC_EACH (each, all) {
+        FC_EACH (input, read)
+            if (file_is_same(*input, each->path))
+                die(FC_EXIT_BAD_INPUT, "a report cannot go to '%s', which this command reads",
+                    each->path);
         for (const destination *earlier = all.items; earlier < each; earlier++)
             if (same_string(earlier->path, each->path) && earlier->write != each->write)
                 die(FC_EXIT_BAD_INPUT, "two reports cannot both go to '%s'", each->path);
@@ -81,6 +106,9 @@ bool output_write(const options *given, const fc_results *results) {
     }
     if (terminal_free)
         report_terminal(stdout, results, style_of_standard_output());
-    fflush(stdout);
-    return written;
+    /* A reader that has seen enough, such as head, is no failure. */
+    if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE || !terminal_free)
+        return written;
+    fprintf(stderr, "framecheck: cannot write to standard output: %s\n", strerror(errno));
+    return false;
 }

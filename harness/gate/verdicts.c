@@ -37,7 +37,8 @@ static const char *obstacle_of(const contest *one) {
 }
 
 static const char *answer_words(const survey *found) {
-    return found->fault ? keep_format("wrong (%s)", fc_fault_name(found->fault)) : "right";
+    const char *how = found->excused ? "at a declared limit" : "wrong";
+    return found->fault ? keep_format("%s (%s)", how, fc_fault_name(found->fault)) : "right";
 }
 
 static void note_wrong_answers(const contest *one, fc_results *results) {
@@ -170,10 +171,23 @@ static void add_allocations(const match *game, const contest *one, fc_results *r
     KEEP_PUSH(results->comparisons, row);
 }
 
+/* A mended fault or a new one is an outcome. A head that is wrong on every case, and is excused,
+ * leaves none. */
+static bool has_outcome(const match *game, const fc_results *results) {
+    bool any = results->comparisons.count > 0 || game->contests.count == 0;
+    FC_EACH (one, game->contests)
+        any |= !one->surveys[HEAD].fault;
+    FC_EACH (finding, results->findings)
+        any |= !finding->shared;
+    return any;
+}
+
 void verdicts_add(const match *game, const char *metric, fc_results *results) {
     FC_EACH (one, game->contests)
         add_cost(game, one, metric, results);
     add_growths(game, results);
     FC_EACH (one, game->contests)
         add_allocations(game, one, results);
+    if (!has_outcome(game, results))
+        KEEP_PUSH(results->gaps, "no cost was compared, as head is right on none of the cases");
 }

@@ -40,7 +40,7 @@ bool known_read(const char *path, known_list *list, fc_problem *problem) {
     bool fine = input_format(root, KNOWN_FORMAT, problem) && input_keys(root, keys, problem) &&
                 input_list(root, "faults", &entries, problem);
     for (size_t i = 0; fine && i < json_array_size(entries); i++) {
-        known_fault fault = {0};
+        known_fault fault = {.file = path};
         fine = read_entry(json_array_get(entries, i), &fault, problem) ||
                problem_at(problem, "fault %zu", i + 1);
         KEEP_PUSH(*list, fault);

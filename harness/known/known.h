@@ -7,6 +7,7 @@
 
 typedef struct {
     const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
+    const char *file; /* That lists it; a path in `subject` may be relative to that, or to here. */
     const char *family, *fault;
     bool has_kinds, has_depth; /* Without them, any will do. */
     fc_strings kinds, apis, versions;

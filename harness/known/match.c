@@ -1,7 +1,9 @@
 /* Which findings a list of known faults excuses. */
 #include "check/causes.h"
 #include "known/known.h"
+#include "support/files.h"
 #include "support/memory.h"
+#include "support/paths.h"
 #include "support/text.h"
 #include <fnmatch.h>
 #include <string.h>
@@ -12,11 +14,8 @@ static bool names_subject(const known_fault *entry, const char *name) {
         return false;
     if (strcmp(entry->subject, name) == 0 || fnmatch(entry->subject, name, 0) == 0)
         return true;
-    char *listed = realpath(entry->subject, NULL), *given = realpath(name, NULL);
-    bool same_file = listed && same_string(listed, given);
-    free(listed);
-    free(given);
-    return same_file;
+    return file_is_same(entry->subject, name) ||
+           file_is_same(path_beside(entry->file, entry->subject), name);
 }
 
 /* "vla" covers "vla:O2", but "vla:O2" does not cover "vla". */

@@ -28,6 +28,8 @@ bool file_can_write(const char *path, fc_problem *problem);
 bool file_exists(const char *path);
 /* 0 for anything but a regular file. */
 size_t file_size(const char *path);
+/* Whether both paths lead to one regular file. */
+bool file_is_same(const char *path, const char *other);
 bool file_is_folder(const char *path);
 /* The paths of a folder's entries that are not hidden, sorted, in kept memory. */
 fc_strings folder_files(const char *path);

@@ -1,6 +1,7 @@
 /* The first request: load the subject, find its family, and describe both. */
 #include "families/families.h"
 #include "protocol/wire.h"
+#include "support/paths.h"
 #include "support/problem.h"
 #include "worker/requests.h"
 #include <dlfcn.h>
@@ -69,12 +70,27 @@ static bool find_family(worker_session *session, const char *name, fc_problem *p
     return session->family || cannot(problem, "this build has no %s family", name);
 }
 
+/* dlsym also searches what a library depends on. Built-in subjects rely on that, but a user who
+ * names the wrong library would see another one pass in its place. */
+static bool defines_symbol(const fc_target *target, fc_problem *problem) {
+    void *function = dlsym(target->library, target->symbol);
+    if (!function)
+        return refuse(problem, "the library has no symbol '%s'", target->symbol);
+    Dl_info found;
+    void *named = NULL, *owner = NULL;
+    bool known = dlinfo(target->library, RTLD_DI_LINKMAP, &named) == 0 &&
+                 dladdr1(function, &found, &owner, RTLD_DL_LINKMAP);
+    return !known || owner == named || starts_with(target->path, resource_path("subjects")) ||
+           refuse(problem, "the library does not define '%s'; it takes it from %s", target->symbol,
+                  found.dli_fname);
+}
+
 static bool load_library(fc_target *target, fc_problem *problem) {
     target->library = dlopen(target->path, RTLD_NOW | RTLD_LOCAL);
     if (!target->library)
         return refuse(problem, "cannot load it: %s", dlerror());
-    if (target->symbol && !dlsym(target->library, target->symbol))
-        return refuse(problem, "the library has no symbol '%s'", target->symbol);
+    if (target->symbol && !defines_symbol(target, problem))
+        return false;
     return add_traits(&target->traits, dlsym(target->library, "framecheck_traits"), problem);
 }
 
