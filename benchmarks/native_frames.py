@@ -31,9 +31,10 @@ def build_bare_loop(folder: Path) -> Path:
     padding, program = folder / "padding.s", folder / "bare_loop"
     padding.write_text(
         f".rept {table.count(b' FDE ')}\n.cfi_startproc\nret\n.cfi_endproc\n.endr\n")
-    subprocess.run(["cc", "-O2", "-fno-omit-frame-pointer", "-Wa,--noexecstack", padding,
-                    ROOT / "benchmarks" / "native_frames" / "bare_loop.c", "-ldl", "-o", program],
-                   check=True)
+    # The padding goes last, as libgcc finds the last function of a table without a search.
+    subprocess.run(["cc", "-O2", "-fno-omit-frame-pointer", "-Wa,--noexecstack",
+                    ROOT / "benchmarks" / "native_frames" / "bare_loop.c", padding, "-ldl",
+                    "-o", program], check=True)
     return program
 
 
