@@ -247,3 +247,8 @@ def test_bench_times_inside_the_interpreter(language):
     assert timing["ns"] > 0
     if language == "ruby":
         assert 10 < timing["allocations"] < 20
+
+
+def test_a_long_erlang_after_section_keeps_its_frame():
+    run("check", subject("erlang"), "--shape", "after named-fun named-fun catch", "--skip", 0,
+        "--count", "all", expect=0)

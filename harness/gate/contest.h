@@ -19,6 +19,7 @@ typedef struct {
     /* From the metric. */
     estimate ratio;
     double costs[SIDES];
+    double quiet_cost; /* Of base, when the machine disturbed it least. */
     size_t pairs;
     bool uneven; /* The ratio is of total times, as a few captures carry the difference. */
 } contest;

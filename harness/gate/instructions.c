@@ -151,6 +151,7 @@ static void record(contest *one, size_t index, const counter sides[SIDES]) {
     }
     /* A capture can be as short as the empty subject. */
     double ratio = fmax(one->costs[HEAD], 1) / fmax(one->costs[BASE], 1);
+    one->quiet_cost = one->costs[BASE];
     one->ratio = (estimate){ratio, ratio, ratio};
 }
 

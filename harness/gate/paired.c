@@ -127,6 +127,7 @@ static void sum_up(record *self, double risk) {
     of->ratio = sequential_median(self->ratios.items, self->ratios.count, risk);
     for (size_t side = 0; side < SIDES; side++)
         of->costs[side] = sample_median(self->costs[side].items, self->costs[side].count);
+    of->quiet_cost = sample_quantile(self->costs[BASE].items, of->pairs, 0.1);
     of->threshold = fmax(self->stated_threshold, PAIRED_LEAST_NS / of->costs[BASE]);
     heed_totals(self, risk);
 }

@@ -96,13 +96,19 @@ static const char *growth_verdict(const contest *shallow, const contest *deep, e
     return rise.middle < 1 / least_rise && rise.high < 1 ? "faster" : "same";
 }
 
+/* Two depths are not timed in turns, so their medians would carry the drift of the machine. */
+static double cost_for_growth(const contest *one, size_t side) {
+    return one->quiet_cost * (side == HEAD ? one->ratio.middle : 1);
+}
+
 static void add_growth(const match *game, const contest *shallow, const contest *deep,
                        fc_results *results) {
     double exponents[SIDES];
     const char *classes[SIDES];
     for (size_t side = 0; side < SIDES; side++) {
-        exponents[side] = growth_exponent((double)shallow->place.depth, shallow->costs[side],
-                                          (double)deep->place.depth, deep->costs[side]);
+        exponents[side] =
+            growth_exponent((double)shallow->place.depth, cost_for_growth(shallow, side),
+                            (double)deep->place.depth, cost_for_growth(deep, side));
         classes[side] = growth_class(exponents[side]);
         KEEP_PUSH(results->growths, (fc_growth){game->subjects[side]->name, deep->window,
                                                 classes[side], exponents[side]});
