@@ -51,7 +51,7 @@ def framecheck_ns(name: str) -> float:
 
 
 def main() -> None:
-    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 9
+    rounds = int(sys.argv[1]) if len(sys.argv) > 1 else 25
     print("| subject | stand-alone loop, ns per frame | `bench`, ns per frame | ratio |")
     print("| --- | ---: | ---: | ---: |")
     with tempfile.TemporaryDirectory() as folder:
