@@ -52,6 +52,22 @@ def test_shipped_cases_go_as_they_say(version):
     assert len(replays) >= 4
 
 
+@pytest.mark.parametrize("version", ["3.11.2", "3.13.0", "3.14.8"])
+def test_shipped_python_cases_go_as_they_say(version):
+    python = "/usr/bin/python3"
+    if execute(python, "--version").stdout.split()[1] != version:
+        python = conda_environment("python", version) / "bin" / "python3"
+    cases = [path for path in (ROOT / "fixtures" / "cases").glob("python-*.json")
+             if f'"{version}"' in path.read_text()]
+    assert len(run("replay", *cases, "--as", f"python:{python}", expect=0).json["replays"]) >= 3
+
+
+def test_the_top_frame_of_ruby_2_7_grows_dearer_with_depth():
+    [replay] = run("replay", "ruby-top-frame-cost", "--as", f"ruby:{ruby('2.7.2')}",
+                   expect=0).json["replays"]
+    assert replay["expected"] == "fail"
+
+
 @pytest.mark.parametrize("version", RUBIES)
 def test_documented_ruby_programs_fail_exactly_where_the_page_says(version):
     programs = [row for row in DOCUMENTED if row[2] == "ruby" and version in row[0] + row[1]]

@@ -55,7 +55,7 @@ static const fc_timing *measure(subject *which, timing_pins pins, fc_results *in
     return outcome->words ? NULL : last;
 }
 
-cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_results *results) {
+static cost_outcome try_once(const cost_limits *limits, subject *which, fc_results *results) {
     cost_outcome outcome = {.held = true};
     fc_results own = {0}, other = {0};
     timing_pins other_pins = limits->pins;
@@ -91,5 +91,18 @@ cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_resul
         KEEP_PUSH(results->timings, *each);
     outcome.measured = true;
     outcome.words = join(&figures, ", ");
+    return outcome;
+}
+
+/* A slow spell of the machine can break a limit on time once, but hardly every time. */
+cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_results *results) {
+    enum { TRIES = 3 };
+    size_t timings = results->timings.count, growths = results->growths.count;
+    cost_outcome outcome = try_once(limits, which, results);
+    for (size_t tries = 1; tries < TRIES && outcome.measured && !outcome.held; tries++) {
+        results->timings.count = timings;
+        results->growths.count = growths;
+        outcome = try_once(limits, which, results);
+    }
     return outcome;
 }

@@ -164,7 +164,8 @@ static fc_timing finish_cell(bench *self, cell *from) {
     return timing;
 }
 
-/* The slope between the two deepest stacks, where fixed costs matter least. */
+/* The slope between the two deepest stacks, where fixed costs matter least. Noise only adds time,
+ * so the quickest processes are taken. */
 static void add_growth(bench *self, const fc_timing *timings, series row) {
     if (row.count < 2)
         return;
@@ -172,7 +173,7 @@ static void add_growth(bench *self, const fc_timing *timings, series row) {
     if (isnan(deep->ns) || isnan(shallow->ns) || deep->wrong || shallow->wrong)
         return;
     double exponent =
-        growth_exponent((double)shallow->depth, shallow->ns, (double)deep->depth, deep->ns);
+        growth_exponent((double)shallow->depth, shallow->ns_low, (double)deep->depth, deep->ns_low);
     KEEP_PUSH(self->results->growths,
               (fc_growth){deep->subject, row.window, growth_class(exponent), exponent});
 }

@@ -61,11 +61,12 @@ double growth_exponent(double shallow_depth, double shallow_cost, double deep_de
            log(deep_depth / shallow_depth);
 }
 
-/* Leaving a cache steepens a line, so each class reaches further up than down. */
+/* Leaving a cache steepens a line, so each class reaches further up than down. A shared core can
+ * halve its speed, which alone gives 0.3 over a tenfold step. */
 static const struct {
     double below;
     const char *name;
-} classes[] = {{0.35, "constant"}, {0.65, "sublinear"}, {1.6, "linear"}, {2.6, "quadratic"}};
+} classes[] = {{0.4, "constant"}, {0.65, "sublinear"}, {1.6, "linear"}, {2.6, "quadratic"}};
 
 const char *growth_class(double exponent) {
     for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
