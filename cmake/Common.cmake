@@ -26,6 +26,8 @@ endif()
 # Valgrind 3.19 cannot read clang's DWARF 5.
 add_compile_options(-O2 -gdwarf-4 -fno-omit-frame-pointer -Wall -Wextra -Wshadow)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>")
+# An assertion names its file without the folder that it was built in.
+add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
 add_compile_definitions(_GNU_SOURCE)
 if(FRAMECHECK_WERROR)
   add_compile_options(-Werror)
