@@ -70,9 +70,11 @@ static void save_cases(const char *where, const subject_list *subjects, fc_resul
 static void note_compiler_settings(const subject_list *subjects, fc_results *results) {
     static const char *const names[] = {"CC", "CXX", "CFLAGS", "CXXFLAGS", "LDFLAGS", "LDLIBS"};
     text settings = {0};
-    for (size_t i = 0; i < FC_COUNT(names); i++)
-        if (getenv(names[i]) && *getenv(names[i]))
+    for (size_t i = 0; i < FC_COUNT(names); i++) {
+        const char *value = getenv(names[i]);
+        if (value && *value)
             text_add(&settings, " $%s", names[i]);
+    }
     const char *listed = text_keep(&settings);
     FC_EACH (which, *subjects)
         FC_EACH (finding, results->findings)
