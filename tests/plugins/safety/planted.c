@@ -99,6 +99,20 @@ void framecheck_setup(void) {
 
 const char framecheck_traits[] = "needs-frame-pointers";
 
+/* Under a thread's first frame, libc may have left anything in the frame pointer. The kernel reads
+ * the mask before it refuses the request. */
+static int can_read(void *const *frame, void *const *known) {
+    if ((uintptr_t)frame % 16 != 0)
+        return 0;
+    if ((uintptr_t)frame / 4096 == (uintptr_t)known / 4096)
+        return 1;
+    int saved = errno;
+    syscall(SYS_rt_sigprocmask, -1, frame, NULL, sizeof(uint64_t));
+    int readable = errno != EFAULT;
+    errno = saved;
+    return readable;
+}
+
 static size_t walk(void *const *frame, void **out, size_t skip, size_t count) {
     size_t written = 0;
     BEFORE;
@@ -106,7 +120,8 @@ static size_t walk(void *const *frame, void **out, size_t skip, size_t count) {
         if (at >= skip)
             out[written++] = frame[1];
         void *const *caller = frame[0];
-        frame = caller > frame && caller - frame < 1 << 20 ? caller : NULL;
+        frame =
+            caller > frame && caller - frame < 1 << 20 && can_read(caller, frame) ? caller : NULL;
     }
     AFTER;
     return written;
