@@ -1,6 +1,7 @@
 /* The grid of subjects against frame kinds. */
 #include "reports/sections.h"
 #include "reports/words.h"
+#include <string.h>
 
 typedef FC_LIST(const fc_check *) check_list;
 
@@ -27,6 +28,13 @@ static bool right_in_all(const check_list *checks, const char *kind) {
     return true;
 }
 
+/* The heading names the family, and columns are narrower without it. */
+static const char *column_title(const fc_check *check) {
+    const char *prefix = phrase("%s/", check->family ? check->family : "");
+    return check->subject +
+           (check->family && !strncmp(check->subject, prefix, strlen(prefix)) ? strlen(prefix) : 0);
+}
+
 /* A family may have dozens of kinds, so they are the rows, and those that tell no subjects apart
  * are named in a sentence. */
 static void write_family(page *to, const char *family, const check_list *checks) {
@@ -34,7 +42,7 @@ static void write_family(page *to, const char *family, const check_list *checks)
     table grid = {0};
     TABLE_TITLES(&grid, "kind");
     FC_EACH (check, *checks) {
-        table_text(&grid, TONE_PLAIN, (*check)->subject);
+        table_text(&grid, TONE_PLAIN, column_title(*check));
         FC_EACH (cell, (*check)->kinds)
             words_add_once(&kinds, cell->kind);
     }
