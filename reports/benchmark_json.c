@@ -15,7 +15,7 @@ static json_t *context_of(const fc_results *results) {
 
 /* Tools match runs by this name. */
 static const char *name_of(const fc_timing *timing) {
-    const char *count = timing->call.count == SIZE_MAX ? "all" : phrase("%zu", timing->call.count);
+    const char *count = query_count_words(timing->call.count);
     const char *name = phrase("%s/%s/skip:%zu/count:%s", timing->subject,
                               shape_words(timing->call.shape), timing->call.skip, count);
     if (timing->call.api)

@@ -48,9 +48,8 @@ const char *compared_case_words(const fc_comparison *row) {
     bool by_depth = strlen(shape) > SHAPE_BYTES && strrchr(shape, '(') == shape && row->depth;
     return phrase("%s (%zu,%s)%s%s",
                   by_depth ? counted(row->depth, "frame") : words_shortened(shape, SHAPE_BYTES),
-                  row->call.skip,
-                  row->call.count == SIZE_MAX ? "all" : phrase("%zu", row->call.count),
-                  api ? " " : "", api ? api : "");
+                  row->call.skip, query_count_words(row->call.count), api ? " " : "",
+                  api ? api : "");
 }
 
 static void add_row(table *to, const metric *kind, const fc_comparison *row) {

@@ -119,17 +119,16 @@ void write_limits(page *to, const fc_results *results) {
     table limits = {0};
     TABLE_TITLES(&limits, "subject", "trait", "smallest stacks");
     FC_EACH (limit, results->limits) {
-        fc_strings stacks = {0};
-        bool first = true;
-        FC_EACH (other, results->limits) {
-            if (!share_a_row(limit, other))
-                continue;
-            first &= other >= limit;
-            words_add_once(&stacks,
-                           words_shortened(shape_words(other->call.shape), SHAPE_BYTES_IN_A_TABLE));
-        }
-        if (!first)
+        const fc_finding *first = results->limits.items;
+        while (!share_a_row(first, limit))
+            first++;
+        if (first != limit)
             continue;
+        fc_strings stacks = {0};
+        FC_EACH (other, results->limits)
+            if (share_a_row(limit, other))
+                words_add_once(&stacks, words_shortened(shape_words(other->call.shape),
+                                                        SHAPE_BYTES_IN_A_TABLE));
         table_begin_row(&limits);
         table_text(&limits, TONE_PLAIN, limit->subject);
         table_text(&limits, TONE_UNSURE, limit->trait);

@@ -115,17 +115,14 @@ static void write_unwinder_grid(page *to, const fc_results *results) {
 
 static void write_recordings(page *to, const fc_results *results) {
     fc_results surprises = {0};
-    fc_strings agreeing = {0};
-    FC_EACH (replay, results->replays) {
-        if (words_equal(replay->verdict, "pass"))
-            REPORT_PUSH(agreeing, replay->name);
-        else
+    FC_EACH (replay, results->replays)
+        if (!words_equal(replay->verdict, "pass"))
             REPORT_PUSH(surprises.replays, *replay);
-    }
-    if (agreeing.count)
+    size_t agreeing = results->replays.count - surprises.replays.count;
+    if (agreeing)
         page_sentence(to, TONE_QUIET,
                       phrase("The models give every answer in %s of real Ruby.",
-                             counted(agreeing.count, "recording")));
+                             counted(agreeing, "recording")));
     write_replays(to, &surprises);
 }
 

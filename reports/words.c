@@ -109,10 +109,13 @@ const char *shape_words(const char *shape) {
     return shape && *shape ? shape : "(empty)";
 }
 
+const char *query_count_words(size_t count) {
+    return count == SIZE_MAX ? "all" : phrase("%zu", count);
+}
+
 const char *query_words(const fc_call *call) {
-    const char *count = call->count == SIZE_MAX ? "all" : phrase("%zu", call->count);
-    return phrase("skip %zu, count %s%s%s", call->skip, count, call->api ? ", " : "",
-                  call->api ? call->api : "");
+    return phrase("skip %zu, count %s%s%s", call->skip, query_count_words(call->count),
+                  call->api ? ", " : "", call->api ? call->api : "");
 }
 
 tone verdict_tone(const char *verdict) {

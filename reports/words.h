@@ -34,6 +34,8 @@ const char *fault_words(const char *fault);
 const char *shape_words(const char *shape);
 /* Such as "skip 0, count all", with the API if there is one. */
 const char *query_words(const fc_call *call);
+/* The number, or "all". */
+const char *query_count_words(size_t count);
 /* The tone of a check's, replay's or comparison's verdict. */
 tone verdict_tone(const char *verdict);
 
