@@ -1,17 +1,14 @@
 """check --cross-thread, and the hang monitor that shares its sampler."""
-import platform
-
 import pytest
 
 from helpers import run, write_plugin
+from native_helpers import only_x86_64
 from test_safety import ALLOCATE, figures, planted
-
-x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
 
 EMPTY_STACK = ("--shape", "", "--skip", 0, "--count", "all")
 
 
-@x86_64
+@only_x86_64
 def test_a_lock_free_walk_samples_every_target(tmp_path):
     result = run("check", planted(tmp_path), "--cross-thread", *EMPTY_STACK, expect=0)
     captures, medians = figures(result, "captures"), figures(result, "median pause")
@@ -20,7 +17,7 @@ def test_a_lock_free_walk_samples_every_target(tmp_path):
     assert all(0 < medians[target] <= figures(result, "p99 pause")[target] for target in captures)
 
 
-@x86_64
+@only_x86_64
 def test_a_wrong_sample_is_a_finding(tmp_path):
     subject = planted(tmp_path, after="if (++calls == 300) written = 2")
     result = run("check", subject, "--api", "sampled-spinning", "--shape", "plain signal vla",
@@ -28,7 +25,7 @@ def test_a_wrong_sample_is_a_finding(tmp_path):
     assert result.faults == {"truncated"} and figures(result, "right") == {"spinning": 399}
 
 
-@x86_64
+@only_x86_64
 def test_a_sample_must_honour_the_window(tmp_path):
     subject = planted(tmp_path, at="skip = 0")
     finding, = run("check", subject, "--api", "sampled-spinning", "--frames", "plain",
@@ -36,7 +33,7 @@ def test_a_sample_must_honour_the_window(tmp_path):
     assert (finding["fault"], finding["skip"]) == ("wrong-start", 1)
 
 
-@x86_64
+@only_x86_64
 @pytest.mark.parametrize("code, api, stuck_in", [
     (ALLOCATE, "sampled-in-malloc", "libc"),
     ("dl_iterate_phdr(first_module, NULL)", "sampled-in-loader", "libc")])
@@ -48,7 +45,7 @@ def test_wanting_the_lock_of_the_stopped_thread_hangs(tmp_path, code, api, stuck
     assert finding["where"][-1]["name"] == "framecheck_capture_at"
 
 
-@x86_64
+@only_x86_64
 def test_a_subject_without_capture_at_cannot_be_sampled():
     result = run("check", "native/libgcc", "--cross-thread", *EMPTY_STACK, expect=3)
     assert "framecheck_capture_at" in result.json["checks"][0]["reason"]

@@ -1,18 +1,15 @@
 """check --every-instruction: a capture before each instruction, against the shadow stack."""
-import platform
-
 import pytest
 
 from helpers import PLUGINS, compile_library, run
+from native_helpers import WHOLE_BACKTRACE, only_x86_64
 from test_safety import planted
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
-
-WHOLE = ("--skip", 0, "--count", "all")
+pytestmark = only_x86_64
 
 
 def step(subject, shape, api="every-instruction", **options):
-    return run("check", subject, "--api", api, "--shape", shape, *WHOLE, **options)
+    return run("check", subject, "--api", api, "--shape", shape, *WHOLE_BACKTRACE, **options)
 
 
 def named(result, name):
@@ -76,7 +73,8 @@ def test_a_blind_spot_is_found_where_it_is(tmp_path, condition, api, shape, modu
 
 
 def test_no_blind_spot_is_no_finding(tmp_path):
-    run("check", blind_at(tmp_path, "0"), "--every-instruction", "--shape", "", *WHOLE, expect=0)
+    run("check", blind_at(tmp_path, "0"), "--every-instruction", "--shape", "", *WHOLE_BACKTRACE,
+        expect=0)
 
 
 def test_the_frame_pointer_walk_is_wrong_in_prologues():

@@ -1,11 +1,10 @@
 """check --safety: what a capture does that a signal handler must not, and re-entry."""
-import platform
-
 import pytest
 
 from helpers import PLUGINS, compile_library, run, write_plugin
+from native_helpers import only_x86_64
 
-pytestmark = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
+pytestmark = only_x86_64
 
 ALLOCATE = "block = malloc(24); free(block)"
 LOCK = "pthread_mutex_lock(&mutex); pthread_mutex_unlock(&mutex)"
