@@ -50,7 +50,7 @@ static judgement compare(answer_sheet *sheet, native_truth truth, fc_outcome *ou
     outcome->expected = outcome->whole =
         (fc_trace){(ptrdiff_t)sheet->expected.count, sheet->expected.items};
     outcome->limit = outcome->hint = NULL;
-    if (!judge_traces(outcome->expected, outcome->actual, outcome->whole, 0, native_same_call))
+    if (traces_equal(outcome->expected, outcome->actual))
         return (judgement){FC_NO_FAULT, NULL};
     native_apply_traits(truth, traits, 0, outcome);
     return judge_outcome(&native_family, traits, everything, outcome);
