@@ -3,13 +3,11 @@
 #ifndef FRAME_WALK_H
 #define FRAME_WALK_H
 
-#include <errno.h>
+#include "kernel_can_read.h"
 #include <framecheck.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* What a frame pointer points at, on x86-64 and on AArch64. */
 typedef struct frame_record {
@@ -38,15 +36,6 @@ void framecheck_setup(void) {
     pthread_attr_destroy(&attributes);
     usual_stack_start = (uintptr_t)start;
     usual_stack_end = usual_stack_start + size;
-}
-
-/* The kernel reads the new mask before it notices that the request makes no sense. */
-static inline bool kernel_can_read(uintptr_t address) {
-    int saved = errno;
-    syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t));
-    bool readable = errno != EFAULT;
-    errno = saved;
-    return readable;
 }
 
 static inline bool can_read(frame_walk *walk, const frame_record *record) {

@@ -7,6 +7,7 @@
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
+#include "../../../algorithms/native/kernel_can_read.h"
 #include <dlfcn.h>
 #include <errno.h>
 #include <execinfo.h>
@@ -99,18 +100,11 @@ void framecheck_setup(void) {
 
 const char framecheck_traits[] = "needs-frame-pointers";
 
-/* Under a thread's first frame, libc may have left anything in the frame pointer. The kernel reads
- * the mask before it refuses the request. */
+/* Under a thread's first frame, libc may have left anything in the frame pointer. */
 static int can_read(void *const *frame, void *const *known) {
-    if ((uintptr_t)frame % 16 != 0)
-        return 0;
-    if ((uintptr_t)frame / 4096 == (uintptr_t)known / 4096)
-        return 1;
-    int saved = errno;
-    syscall(SYS_rt_sigprocmask, -1, frame, NULL, sizeof(uint64_t));
-    int readable = errno != EFAULT;
-    errno = saved;
-    return readable;
+    uintptr_t address = (uintptr_t)frame;
+    return address % 16 == 0 &&
+           (address / 4096 == (uintptr_t)known / 4096 || kernel_can_read(address));
 }
 
 static size_t walk(void *const *frame, void **out, size_t skip, size_t count) {

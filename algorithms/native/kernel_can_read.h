@@ -1,0 +1,20 @@
+/* Whether a word of memory can be read, found out safely in a signal handler. */
+#ifndef KERNEL_CAN_READ_H
+#define KERNEL_CAN_READ_H
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* The kernel reads the new mask before it notices that the request makes no sense. */
+static inline bool kernel_can_read(uintptr_t address) {
+    int saved = errno;
+    syscall(SYS_rt_sigprocmask, -1, address, NULL, sizeof(uint64_t));
+    bool readable = errno != EFAULT;
+    errno = saved;
+    return readable;
+}
+
+#endif
