@@ -5,6 +5,7 @@ option(FRAMECHECK_WERROR "Treat warnings as errors" OFF)
 option(FRAMECHECK_SANITIZE "Build the supervisor with ASan and UBSan" OFF)
 
 include(cmake/Common.cmake)
+add_subdirectory(support)
 add_subdirectory(algorithms)
 add_subdirectory(fixtures)
 add_subdirectory(reports)

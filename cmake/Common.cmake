@@ -49,6 +49,20 @@ function(framecheck_sanitize target)
   endif()
 endfunction()
 
+# A static library that both programs use. NAME is the worker's, and NAME_checked the supervisor's,
+# which is the same one unless that is sanitised.
+function(framecheck_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_include_directories(${name} PUBLIC "${PROJECT_SOURCE_DIR}")
+  if(FRAMECHECK_SANITIZE)
+    add_library(${name}_checked STATIC ${ARGN})
+    target_include_directories(${name}_checked PUBLIC "${PROJECT_SOURCE_DIR}")
+    framecheck_sanitize(${name}_checked)
+  else()
+    add_library(${name}_checked ALIAS ${name})
+  endif()
+endfunction()
+
 # Sets `variable` to the C files of the given folders.
 function(framecheck_sources variable)
   list(TRANSFORM ARGN APPEND "/*.c")

@@ -4,32 +4,31 @@ include_directories(. "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 add_compile_definitions(FRAMECHECK_VERSION="${PROJECT_VERSION}")
 link_libraries(PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 
-framecheck_sources(common_sources support shapes generate judge protocol)
-add_library(framecheck_common STATIC ${common_sources})
+framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/*)
+framecheck_library(framecheck_common ${common_sources})
 
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
 # resolves is its own affair.
-framecheck_sources(worker_sources worker worker/* families families/*)
+framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/* platform/x86_64)
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  list(FILTER worker_sources EXCLUDE REGEX "/native_safety/[^/]*$")
+  list(FILTER worker_sources EXCLUDE REGEX "/(methods|x86_64)/")
 endif()
 add_executable(framecheck-worker ${worker_sources})
 # --every-instruction steps through the binding of a PLT stub.
 target_link_options(framecheck-worker PRIVATE LINKER:-z,lazy)
-target_link_libraries(framecheck-worker PRIVATE framecheck_fixtures framecheck_common)
+target_link_libraries(framecheck-worker PRIVATE
+  framecheck_fixtures framecheck_common framecheck_support)
 set_target_properties(framecheck-worker PROPERTIES
   LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")
 
 # The supervisor never loads a subject, so it is free to use libdw, and to be sanitised.
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
-framecheck_sources(engine_sources input subjects isolation check known replay results timing gate)
-if(FRAMECHECK_SANITIZE)
-  list(APPEND engine_sources ${common_sources})
-endif()
+framecheck_sources(engine_sources supervisor/*)
 add_library(framecheck_engine STATIC ${engine_sources})
 target_include_directories(framecheck_engine PUBLIC .)
 target_link_libraries(framecheck_engine PUBLIC
-  framecheck_reports framecheck_fixtures framecheck_common PkgConfig::LIBDW)
+  framecheck_reports framecheck_fixtures framecheck_common_checked framecheck_support_checked
+  PkgConfig::LIBDW)
 framecheck_sanitize(framecheck_engine)
 
 framecheck_sources(cli_sources cli)

@@ -55,7 +55,7 @@ def test_the_truth_agrees_with_tables_or_frame_pointers(build, links):
 
 
 def test_the_native_family_and_its_own_subjects_compile():
-    sources = [*(ROOT / "harness" / "families" / "native").glob("*.c"),
+    sources = [*(ROOT / "harness" / "stacks" / "native").glob("*.c"),
                *(path for path in (ROOT / "algorithms" / "native").glob("*.c")
                  if "frame_walk.h" in path.read_text())]
     execute(need_program(COMPILER), "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",

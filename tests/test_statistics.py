@@ -19,8 +19,8 @@ class Estimate(ctypes.Structure):
 class Statistics:
     def __init__(self, path):
         self.c = ctypes.CDLL(str(path))
-        self.c.sequential_median.restype = Estimate
-        self.c.sample_quantile.restype = self.c.growth_exponent.restype = ctypes.c_double
+        self.c.statistics_sequential_median.restype = Estimate
+        self.c.statistics_quantile.restype = self.c.growth_exponent.restype = ctypes.c_double
         self.c.ratio_verdict.restype = self.c.growth_class.restype = ctypes.c_char_p
 
     def call(self, function, samples, number):
@@ -28,10 +28,10 @@ class Statistics:
         return function(array, ctypes.c_size_t(len(samples)), ctypes.c_double(number))
 
     def interval(self, samples, risk):
-        return self.call(self.c.sequential_median, samples, risk)
+        return self.call(self.c.statistics_sequential_median, samples, risk)
 
     def quantile(self, samples, share):
-        return self.call(self.c.sample_quantile, samples, share)
+        return self.call(self.c.statistics_quantile, samples, share)
 
     def verdict(self, estimate, threshold):
         return self.c.ratio_verdict(estimate, ctypes.c_double(threshold)).decode()
@@ -53,7 +53,7 @@ class Statistics:
 @pytest.fixture(scope="module")
 def stats(tmp_path_factory):
     library = tmp_path_factory.mktemp("statistics") / "statistics.so"
-    return Statistics(compile_library(ROOT / "harness/timing/statistics.c", library,
+    return Statistics(compile_library(ROOT / "harness/supervisor/timing/statistics.c", library,
                                       f"-I{ROOT / 'harness'}", "-lm"))
 
 
@@ -113,7 +113,7 @@ def test_verdicts(stats, middle, low, high, verdict):
 
 
 @given(strategies.lists(strategies.floats(-1e6, 1e6), min_size=1))
-def test_the_interval_holds_the_sample_median(stats, samples):
+def test_the_interval_holds_the_statistics_median(stats, samples):
     found = stats.interval(samples, 0.01)
     assert found.low <= found.middle == statistics.median(samples) <= found.high
 

@@ -1,7 +1,7 @@
 /* framecheck bench */
-#include "timing/bench.h"
+#include "supervisor/timing/bench.h"
 #include "cli/commands.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/problem.h"
 
 timing_pins command_timing_pins(const options *given) {
@@ -26,7 +26,7 @@ static void report_unavailable(const subject_list *subjects, fc_results *results
 
 void command_bench(const options *given, fc_results *results) {
     if (given->check.apis.count > 1)
-        die(FC_EXIT_BAD_INPUT, "bench times one --api at a time");
+        problem_exit(FC_EXIT_BAD_INPUT, "bench times one --api at a time");
     subject_list subjects = subjects_from_words(&given->words);
     bench_settings settings = {
         .seed = given->check.seed, .pins = command_timing_pins(given), .threads = given->threads};

@@ -1,10 +1,10 @@
 /* framecheck check */
 #include "cli/commands.h"
-#include "known/known.h"
-#include "replay/case.h"
-#include "subjects/settings.h"
+#include "supervisor/known/known.h"
+#include "supervisor/replay/case.h"
+#include "supervisor/settings/settings.h"
 #include "support/files.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -17,7 +17,7 @@ known_list command_known_faults(const options *given) {
     fc_problem problem;
     const char *path = given->known ? given->known : settings_loaded()->known;
     if (path && !known_read(path, &list, &problem))
-        die_of(&problem);
+        problem_exit_with(&problem);
     return list;
 }
 
@@ -27,12 +27,12 @@ static known_list list_to_update(const char *path) {
     fc_problem problem;
     if (path && (!file_can_write(path, &problem) ||
                  (file_size(path) > 0 && !known_read(path, &list, &problem))))
-        die_of(&problem);
+        problem_exit_with(&problem);
     return list;
 }
 
 static bool names_one_case(const char *path) {
-    return ends_with(path, ".json");
+    return text_ends_with(path, ".json");
 }
 
 /* A name of the subject's and the fault's, which takes the place of no other file. */
@@ -57,9 +57,9 @@ static void save_cases(const char *where, const subject_list *subjects, fc_resul
             continue;
         const char *path = names_one_case(where) ? where : unused_case_path(where, finding);
         FC_EACH (which, *subjects)
-            if (same_string((*which)->name, finding->subject) &&
+            if (text_equal((*which)->name, finding->subject) &&
                 !case_save(path, finding, *which, &problem))
-                die_of(&problem);
+                problem_exit_with(&problem);
         KEEP_PUSH(results->notes, keep_format("Saved the case %s", path));
         if (names_one_case(where))
             return;
@@ -78,8 +78,8 @@ static void note_compiler_settings(const subject_list *subjects, fc_results *res
     const char *listed = text_keep(&settings);
     FC_EACH (which, *subjects)
         FC_EACH (finding, results->findings)
-            if (*listed && (*which)->source && same_string((*which)->name, finding->subject))
-                strings_add_once(
+            if (*listed && (*which)->source && text_equal((*which)->name, finding->subject))
+                text_list_add_once(
                     &results->notes,
                     keep_format("%s was compiled with%s. To reproduce a finding, set the same, or "
                                 "give it a name and flags in framecheck.json.",
@@ -93,8 +93,9 @@ static const char *plan_digest(const subject_list *subjects, const check_setting
         text_add(&all, "%s\n",
                  strrchr((*which)->name, '/') ? strrchr((*which)->name, '/') : (*which)->name);
     text_add(&all, "%s\n%s\n%s\n%s\n%d %zu %d %zu %d %zu", of->shape ? of->shape : "-",
-             join(&of->frames, ","), join(&of->apis, ","), join(&of->added_apis, ","), of->has_skip,
-             of->skip, of->has_count, of->count, of->has_exhaustive, of->exhaustive);
+             text_join(&of->frames, ","), text_join(&of->apis, ","),
+             text_join(&of->added_apis, ","), of->has_skip, of->skip, of->has_count, of->count,
+             of->has_exhaustive, of->exhaustive);
     uint64_t digest = of->seed;
     for (const char *at = text_keep(&all); *at; at++)
         digest = random_mix(digest, (unsigned char)*at);
@@ -105,8 +106,8 @@ void command_check(const options *given, fc_results *results) {
     fc_problem problem;
     known_list known = command_known_faults(given), updated = list_to_update(given->write_known);
     const char *cases = given->save_case;
-    if (cases && !(names_one_case(cases) ? file_can_write : folder_create)(cases, &problem))
-        die_of(&problem);
+    if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
+        problem_exit_with(&problem);
     subject_list subjects = subjects_from_words(&given->words);
     if (given->check.shards) {
         results->shard = given->check.shard;
@@ -121,7 +122,7 @@ void command_check(const options *given, fc_results *results) {
     if (given->write_known) {
         known_update(&updated, &given->check, results);
         if (!known_write(given->write_known, &updated, &problem))
-            die_of(&problem);
+            problem_exit_with(&problem);
         KEEP_PUSH(results->notes, keep_format("Wrote the known faults to %s", given->write_known));
     }
     if (cases)

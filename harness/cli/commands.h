@@ -2,11 +2,11 @@
  *
  * A command adds to the results; main then writes every report that was asked for, and exits with
  * the code that the results call for. Bad input ends the program at once, through die. */
-#ifndef FRAMECHECK_COMMANDS_H
-#define FRAMECHECK_COMMANDS_H
+#ifndef FRAMECHECK_CLI_COMMANDS_H
+#define FRAMECHECK_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "known/known.h"
+#include "supervisor/known/known.h"
 
 typedef void command_function(const options *given, fc_results *results);
 

@@ -1,8 +1,8 @@
 /* framecheck diff */
-#include "check/difference.h"
-#include "check/summary.h"
 #include "cli/commands.h"
-#include "support/memory.h"
+#include "supervisor/check/difference.h"
+#include "supervisor/check/summary.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <string.h>
@@ -17,11 +17,12 @@ static subject_list comparable(const options *given, const check_settings *setti
             KEEP_PUSH(results->checks, summary_begin(*each, (*each)->unavailable));
             continue;
         }
-        if (!same_string(first->family, (*each)->family))
-            die(FC_EXIT_BAD_INPUT, "%s is a %s subject and %s a %s one; diff needs one family",
-                first->name, first->family, (*each)->name, (*each)->family);
+        if (!text_equal(first->family, (*each)->family))
+            problem_exit(FC_EXIT_BAD_INPUT,
+                         "%s is a %s subject and %s a %s one; diff needs one family", first->name,
+                         first->family, (*each)->name, (*each)->family);
         if (!check_settings_suit(*each, settings, &problem))
-            die_of(&problem);
+            problem_exit_with(&problem);
         KEEP_PUSH(usable, *each);
     }
     return usable;

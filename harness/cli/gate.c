@@ -1,10 +1,10 @@
 /* framecheck gate */
-#include "gate/gate.h"
+#include "supervisor/gate/gate.h"
 #include "cli/commands.h"
-#include "gate/revisions.h"
-#include "subjects/settings.h"
+#include "supervisor/gate/revisions.h"
+#include "supervisor/settings/settings.h"
 #include "support/interrupt.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <assert.h>
@@ -13,16 +13,17 @@ static subject *one_subject(const char *word, const char *beside) {
     subject_list named = {0};
     fc_problem problem;
     if (!subjects_add(&named, word, beside, &problem)) {
-        if (ends_with(word, ".json"))
-            refuse(&problem,
-                   "%s: saved timings are never a baseline, as no two runs meet the same machine; "
-                   "name the subject itself",
-                   word);
-        die_of(&problem);
+        if (text_ends_with(word, ".json"))
+            problem_refuse(
+                &problem,
+                "%s: saved timings are never a baseline, as no two runs meet the same machine; "
+                "name the subject itself",
+                word);
+        problem_exit_with(&problem);
     }
     if (named.count != 1)
-        die(FC_EXIT_BAD_INPUT, "'%s' matches %zu; BASE and HEAD are one subject each", word,
-            named.count);
+        problem_exit(FC_EXIT_BAD_INPUT, "'%s' matches %zu; BASE and HEAD are one subject each",
+                     word, named.count);
     named.items[0]->optional = false;
     return named.items[0];
 }
@@ -33,15 +34,15 @@ static subject *subject_at(const options *given, const char *revision, const cha
     fc_problem problem;
     if (!revision_build(commit, side, given->build, &folder, &problem)) {
         problem_at(&problem, "building %s", revision);
-        problem.unavailable |= interrupted();
-        die_of(&problem);
+        problem.unavailable |= interrupt_seen();
+        problem_exit_with(&problem);
     }
     subject *built = one_subject(given->subject, keep_format("%s/.", folder));
     const char *file = built->source ? built->source : built->path;
-    if (!starts_with(file, folder))
-        die(FC_EXIT_BAD_INPUT,
-            "--subject: '%s' is not a file of %s, so both sides would be the same", given->subject,
-            revision);
+    if (!text_starts_with(file, folder))
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "--subject: '%s' is not a file of %s, so both sides would be the same",
+                     given->subject, revision);
     KEEP_PUSH(results->notes, keep_format("%s is %s, commit %.12s.", side, revision, commit));
     built->name = given->subject;
     return built;
@@ -53,7 +54,7 @@ static subject_list subjects_at_revisions(const options *given, fc_results *resu
     fc_problem problem;
     for (size_t i = 0; i < FC_COUNT(commits); i++)
         if (!revision_resolve(revisions[i], &commits[i], &problem))
-            die_of(&problem);
+            problem_exit_with(&problem);
     subject *base = subject_at(given, revisions[0], commits[0], "base", results);
     subject *head = subject_at(given, revisions[1], commits[1], "head", results);
     /* Head keeps the plain name, which reproducers and known faults use. */
@@ -67,7 +68,7 @@ static subject_list base_and_head(const options *given, fc_results *results) {
     if (given->subject)
         return subjects_at_revisions(given, results);
     if (given->build)
-        die(FC_EXIT_BAD_INPUT, "--build needs --subject, the file that it builds");
+        problem_exit(FC_EXIT_BAD_INPUT, "--build needs --subject, the file that it builds");
     subject_list pair = {0};
     FC_EACH (word, given->words)
         KEEP_PUSH(pair, one_subject(*word, NULL));
@@ -90,8 +91,8 @@ static gate_settings settings_for(const options *given) {
 void command_gate(const options *given, fc_results *results) {
     known_list known = command_known_faults(given);
     gate_settings settings = settings_for(given);
-    results->inconclusive_passes = same_string(settings.inconclusive, "pass");
-    results->inconclusive_fails = same_string(settings.inconclusive, "fail");
+    results->inconclusive_passes = text_equal(settings.inconclusive, "pass");
+    results->inconclusive_fails = text_equal(settings.inconclusive, "fail");
     subject_list pair = base_and_head(given, results);
     assert(pair.count == 2);
     subjects_prepare(&pair);

@@ -1,9 +1,10 @@
 /* framecheck init */
 #include "cli/commands.h"
 #include "support/files.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include "support/suggestion.h"
 #include "support/text.h"
 #include <strings.h>
 
@@ -17,29 +18,30 @@ static const char *starter_family(const char *word) {
             return families[i];
         suggestion_offer(&nearest, families[i]);
     }
-    die(FC_EXIT_BAD_INPUT, "a starter is for 'vm' or 'native' stacks, not '%s'%s", word,
-        suggestion_text(&nearest));
+    problem_exit(FC_EXIT_BAD_INPUT, "a starter is for 'vm' or 'native' stacks, not '%s'%s", word,
+                 suggestion_text(&nearest));
 }
 
 void command_init(const options *given, fc_results *results) {
     (void)results;
     const char *family = starter_family(given->words.items[0]);
     const char *path = given->words.count > 1 ? given->words.items[1] : "capture.c";
-    bool to_a_file = !same_string(path, "-");
-    if (to_a_file && !ends_with(path, ".c"))
-        die(FC_EXIT_BAD_INPUT, "the starter is C, so its name must end in .c, unlike '%s'", path);
+    bool to_a_file = !text_equal(path, "-");
+    if (to_a_file && !text_ends_with(path, ".c"))
+        problem_exit(FC_EXIT_BAD_INPUT, "the starter is C, so its name must end in .c, unlike '%s'",
+                     path);
     if (to_a_file && file_exists(path))
-        die(FC_EXIT_BAD_INPUT, "%s exists already; name another file", path);
+        problem_exit(FC_EXIT_BAD_INPUT, "%s exists already; name another file", path);
 
     fc_problem problem;
     file_writer writer;
-    const char *starter = resource_path(keep_format("fixtures/starters/%s.c", family));
-    const char *source = keep(file_read_text(starter, STARTER_MOST_BYTES, &problem));
+    const char *starter = path_resource(keep_format("fixtures/starters/%s.c", family));
+    const char *source = keep_block(file_read_text(starter, STARTER_MOST_BYTES, &problem));
     if (!source || !file_begin(&writer, path, &problem))
-        die_of(&problem);
+        problem_exit_with(&problem);
     fputs(source, writer.stream);
     if (!file_commit(&writer, &problem))
-        die_of(&problem);
+        problem_exit_with(&problem);
 
     text next = {0};
     text_add(&next, "Next: framecheck check");

@@ -1,11 +1,10 @@
 /* framecheck list */
 #include "cli/commands.h"
-#include "input/json_output.h"
-#include "replay/replay.h"
 #include "reports/escape.h"
-#include "shapes/shapes.h"
-#include "subjects/settings.h"
-#include "support/memory.h"
+#include "supervisor/json/output.h"
+#include "supervisor/replay/replay.h"
+#include "supervisor/settings/settings.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 
@@ -29,7 +28,7 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
             if (kind->attributes & (of->attributes[i].group | of->attributes[i].bit))
                 KEEP_PUSH(takes, of->attributes[i].name);
         if (takes.count)
-            text_add(&summary, " [:%s]", join(&takes, " :"));
+            text_add(&summary, " [:%s]", text_join(&takes, " :"));
         KEEP_PUSH(*to,
                   (item){"kinds", of->family, kind->name, text_keep(&summary), kind->unavailable});
     }
@@ -41,7 +40,7 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
 /* From a subject that runs if there is one, since it may bring kinds of its own. */
 static void add_family(item_list *to, const subject_list *subjects, const char *family) {
     FC_EACH (each, *subjects) {
-        if (same_string((*each)->family, family) && !(*each)->unavailable) {
+        if (text_equal((*each)->family, family) && !(*each)->unavailable) {
             add_vocabulary(to, &(*each)->vocabulary);
             return;
         }
@@ -70,7 +69,7 @@ static item_list gather(const options *given) {
         KEEP_PUSH(all, (item){"subjects", one->family, one->name,
                               one->summary ? one->summary : one->version, one->unavailable});
         if (one->family)
-            strings_add_once(&families, one->family);
+            text_list_add_once(&families, one->family);
     }
     FC_EACH (named, settings_loaded()->subjects)
         if (!given->words.count)
@@ -99,17 +98,16 @@ static json_t *as_json(const item_list *all) {
 }
 
 static const char *heading_of(const item *one) {
-    if (same_string(one->group, "subjects") || same_string(one->group, "cases"))
-        return same_string(one->group, "cases") ? "Cases, for 'framecheck replay NAME'"
-                                                : "Subjects";
-    return keep_format("%s (%s)", same_string(one->group, "kinds") ? "Frame kinds" : "APIs",
+    if (text_equal(one->group, "subjects") || text_equal(one->group, "cases"))
+        return text_equal(one->group, "cases") ? "Cases, for 'framecheck replay NAME'" : "Subjects";
+    return keep_format("%s (%s)", text_equal(one->group, "kinds") ? "Frame kinds" : "APIs",
                        one->family);
 }
 
 static void print(const item_list *all) {
     const char *heading = NULL;
     FC_EACH (each, *all) {
-        if (!same_string(heading, heading_of(each)))
+        if (!text_equal(heading, heading_of(each)))
             printf("%s%s\n", each == all->items ? "" : "\n", heading = heading_of(each));
         const char *said =
             each->unavailable ? keep_format("unavailable: %s", each->unavailable) : each->summary;
@@ -123,7 +121,7 @@ void command_list(const options *given, fc_results *results) {
     item_list all = gather(given);
     fc_problem problem;
     if (given->json && !output_save(given->json, as_json(&all), &problem))
-        die_of(&problem);
-    if (!same_string(given->json, "-"))
+        problem_exit_with(&problem);
+    if (!text_equal(given->json, "-"))
         print(&all);
 }

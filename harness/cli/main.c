@@ -1,12 +1,13 @@
 /* The command line: pick the command, run it, write its results. */
 #include "cli/commands.h"
-#include "cli/output.h"
+#include "cli/destinations.h"
 #include "reports/reports.h"
-#include "subjects/settings.h"
+#include "supervisor/settings/settings.h"
+#include "supervisor/timing/machine.h"
 #include "support/interrupt.h"
 #include "support/problem.h"
+#include "support/suggestion.h"
 #include "support/text.h"
-#include "timing/machine.h"
 #include <signal.h>
 
 typedef struct {
@@ -70,43 +71,44 @@ static void print_usage(const command *which) {
 static const command *find_command(const char *name) {
     suggestion nearest = {.typed = name};
     for (const command *each = commands; each < commands + FC_COUNT(commands); each++) {
-        if (same_string(each->name, name))
+        if (text_equal(each->name, name))
             return each;
         suggestion_offer(&nearest, each->name);
     }
     suggestion_offer(&nearest, "--help");
     suggestion_offer(&nearest, "--version");
-    die(FC_EXIT_BAD_INPUT, "unknown %s '%s'%s", *name == '-' ? "flag" : "command", name,
-        nearest.best ? suggestion_text(&nearest) : "; see 'framecheck --help'");
+    problem_exit(FC_EXIT_BAD_INPUT, "unknown %s '%s'%s", *name == '-' ? "flag" : "command", name,
+                 nearest.best ? suggestion_text(&nearest) : "; see 'framecheck --help'");
 }
 
 static void check_operands(const command *which, const fc_strings *words) {
     if (words->count < which->least)
-        die(FC_EXIT_BAD_INPUT, "too few arguments: framecheck %s %s", which->name, which->operands);
+        problem_exit(FC_EXIT_BAD_INPUT, "too few arguments: framecheck %s %s", which->name,
+                     which->operands);
     if (words->count > which->most)
-        die(FC_EXIT_BAD_INPUT, "unexpected argument '%s': framecheck %s %s",
-            words->items[which->most], which->name, which->operands);
+        problem_exit(FC_EXIT_BAD_INPUT, "unexpected argument '%s': framecheck %s %s",
+                     words->items[which->most], which->name, which->operands);
 }
 
 static fc_exit carry_out(const command *which, options *given) {
     fc_problem problem;
     check_operands(which, &given->words);
     if ((which->groups & FLAGS_CONFIG) && !settings_load(given->config, &problem))
-        die_of(&problem);
+        problem_exit_with(&problem);
     if ((which->groups & FLAGS_RUN) && !given->out)
         given->out = "reports/out";
-    output_check(given);
+    destinations_check(given);
     fc_results results = {.command = which->name,
                           .version = FRAMECHECK_VERSION,
                           .seeded = which->groups & FLAGS_SEED,
                           .seed = given->check.seed};
     machine_describe(&results);
-    interrupts_catch();
+    interrupt_catch();
     which->run(given, &results);
-    results.interrupted |= interrupted();
+    results.interrupted |= interrupt_seen();
     if (!(which->groups & FLAGS_OUTPUT))
-        return interrupted() ? FC_EXIT_UNSURE : FC_EXIT_HELD;
-    return output_write(given, &results) ? report_exit_code(&results) : FC_EXIT_BAD_INPUT;
+        return interrupt_seen() ? FC_EXIT_UNSURE : FC_EXIT_HELD;
+    return destinations_write(given, &results) ? report_exit_code(&results) : FC_EXIT_BAD_INPUT;
 }
 
 int main(int count, char **arguments) {
@@ -117,12 +119,12 @@ int main(int count, char **arguments) {
         return FC_EXIT_BAD_INPUT;
     }
     const char *first = arguments[1];
-    if (same_string(first, "--version")) {
+    if (text_equal(first, "--version")) {
         puts("framecheck " FRAMECHECK_VERSION);
-    } else if (same_string(first, "help") && count > 2) {
+    } else if (text_equal(first, "help") && count > 2) {
         print_usage(find_command(arguments[2]));
-    } else if (same_string(first, "help") || same_string(first, "--help") ||
-               same_string(first, "-h")) {
+    } else if (text_equal(first, "help") || text_equal(first, "--help") ||
+               text_equal(first, "-h")) {
         print_overview(stdout);
     } else {
         const command *which = find_command(first);

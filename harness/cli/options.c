@@ -1,10 +1,11 @@
 #include "cli/options.h"
-#include "check/reproduce.h"
 #include "cli/crash_log_flag.h"
+#include "supervisor/check/reproduce.h"
 #include "support/clock.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/random.h"
+#include "support/suggestion.h"
 #include "support/text.h"
 #include <string.h>
 #include <unistd.h>
@@ -35,23 +36,23 @@ static bool read_switch(const flag *row, const char *value, options *into, fc_pr
 
 static bool read_text(const flag *row, const char *value, options *into, fc_problem *problem) {
     const char **field = field_of(row, into);
-    if (*field && !same_string(*field, value))
-        return refuse(problem, "it is given twice");
+    if (*field && !text_equal(*field, value))
+        return problem_refuse(problem, "it is given twice");
     *field = value;
     return true;
 }
 
 static bool read_number(const flag *row, const char *value, options *into, fc_problem *problem) {
-    return parse_number(value, field_of(row, into), problem);
+    return text_to_number(value, field_of(row, into), problem);
 }
 
 static bool read_count(const flag *row, const char *value, options *into, fc_problem *problem) {
-    return parse_count(value, field_of(row, into), problem);
+    return text_to_count(value, field_of(row, into), problem);
 }
 
 static bool read_another(const flag *row, const char *value, options *into, fc_problem *problem) {
     (void)problem;
-    strings_add_once(field_of(row, into), value);
+    text_list_add_once(field_of(row, into), value);
     return true;
 }
 
@@ -61,10 +62,10 @@ static bool read_own_name(const flag *row, const char *value, options *into, fc_
 }
 
 static bool read_names(const flag *row, const char *value, options *into, fc_problem *problem) {
-    fc_strings names = split(value, ", \t\r\n");
+    fc_strings names = text_split(value, ", \t\r\n");
     FC_EACH (name, names)
-        strings_add_once(field_of(row, into), *name);
-    return names.count || refuse(problem, "at least one name is needed");
+        text_list_add_once(field_of(row, into), *name);
+    return names.count || problem_refuse(problem, "at least one name is needed");
 }
 
 static bool read_call(const flag *row, const char *value, options *into, fc_problem *problem) {
@@ -79,11 +80,11 @@ static bool read_shard(const flag *row, const char *value, options *into, fc_pro
     char *rest = keep_format("%s", value);
     const char *first = strsep(&rest, "/");
     check_settings *check = &into->check;
-    if (!rest || !parse_number(first, &check->shard, problem) ||
-        !parse_number(rest, &check->shards, problem) || check->shard < 1 ||
+    if (!rest || !text_to_number(first, &check->shard, problem) ||
+        !text_to_number(rest, &check->shards, problem) || check->shard < 1 ||
         check->shard > check->shards || check->shards > MOST_SHARDS)
-        return refuse(problem, "'%s' is not I/N, with I from 1 to N and N at most %d", value,
-                      MOST_SHARDS);
+        return problem_refuse(problem, "'%s' is not I/N, with I from 1 to N and N at most %d",
+                              value, MOST_SHARDS);
     return true;
 }
 
@@ -92,7 +93,7 @@ static bool read_threads(const flag *row, const char *value, options *into, fc_p
     if (!read_number(row, value, into, problem))
         return false;
     return (into->threads >= 1 && into->threads <= MOST_THREADS) ||
-           refuse(problem, "it must be from 1 to %d", MOST_THREADS);
+           problem_refuse(problem, "it must be from 1 to %d", MOST_THREADS);
 }
 
 /* These have the same names, less the dashes, in the settings file. */
@@ -181,33 +182,33 @@ static const flag *find_flag(const char *command, unsigned groups, const char *n
     bool elsewhere = false;
     for (const flag *row = flags; row < flags + FC_COUNT(flags); row++) {
         bool taken = row->groups & groups || row->groups == ~0U;
-        if (taken && same_string(row->name, name))
+        if (taken && text_equal(row->name, name))
             return row;
-        elsewhere |= same_string(row->name, name);
+        elsewhere |= text_equal(row->name, name);
         if (taken)
             suggestion_offer(&nearest, row->name);
     }
     if (elsewhere)
-        die(FC_EXIT_BAD_INPUT, "%s does not take %s; see 'framecheck %s --help'", command, name,
-            command);
-    die(FC_EXIT_BAD_INPUT, "unknown flag '%s'%s", name,
-        nearest.best ? suggestion_text(&nearest)
-                     : keep_format("; see 'framecheck %s --help'", command));
+        problem_exit(FC_EXIT_BAD_INPUT, "%s does not take %s; see 'framecheck %s --help'", command,
+                     name, command);
+    problem_exit(FC_EXIT_BAD_INPUT, "unknown flag '%s'%s", name,
+                 nearest.best ? suggestion_text(&nearest)
+                              : keep_format("; see 'framecheck %s --help'", command));
 }
 
 /* Reads the flag at arguments[0], and returns how many arguments it took. */
 static int read_flag(const char *command, unsigned groups, char **arguments, options *into) {
-    char *value = keep_format("%s", same_string(*arguments, "-h") ? "--help" : *arguments);
+    char *value = keep_format("%s", text_equal(*arguments, "-h") ? "--help" : *arguments);
     const char *name = strsep(&value, "=");
     const flag *row = find_flag(command, groups, name);
     bool separate = row->value && !value;
-    if (separate && (!arguments[1] || starts_with(arguments[1], "--")))
-        die(FC_EXIT_BAD_INPUT, "%s needs a value: %s %s", name, name, row->value);
+    if (separate && (!arguments[1] || text_starts_with(arguments[1], "--")))
+        problem_exit(FC_EXIT_BAD_INPUT, "%s needs a value: %s %s", name, name, row->value);
     if (value && !row->value)
-        die(FC_EXIT_BAD_INPUT, "%s takes no value", name);
+        problem_exit(FC_EXIT_BAD_INPUT, "%s takes no value", name);
     fc_problem problem;
     if (!row->read(row, separate ? arguments[1] : value, into, &problem))
-        die(FC_EXIT_BAD_INPUT, "%s: %s", name, problem.message);
+        problem_exit(FC_EXIT_BAD_INPUT, "%s: %s", name, problem.message);
     if (row->given)
         *((bool *)((char *)into + row->given)) = true;
     return 1 + separate;
@@ -216,19 +217,21 @@ static int read_flag(const char *command, unsigned groups, char **arguments, opt
 static void refuse_contradictions(const options *given) {
     const check_settings *check = &given->check;
     if (check->shape && (check->has_exhaustive || check->frames.count))
-        die(FC_EXIT_BAD_INPUT, "--shape gives the one stack to build, so %s cannot go with it",
-            check->has_exhaustive ? "--exhaustive" : "--frames");
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "--shape gives the one stack to build, so %s cannot go with it",
+                     check->has_exhaustive ? "--exhaustive" : "--frames");
     if (check->after.count && !check_is_one_case(check))
-        die(FC_EXIT_BAD_INPUT, "--after needs --shape, --skip and --count for the last call");
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "--after needs --shape, --skip and --count for the last call");
     if (check->has_batch && !given->has_seed)
-        die(FC_EXIT_BAD_INPUT, "--batch needs the --seed of the run that it comes from");
+        problem_exit(FC_EXIT_BAD_INPUT, "--batch needs the --seed of the run that it comes from");
 }
 
 options options_parse(const char *command, unsigned groups, int count, char **arguments) {
     options given = {0};
     bool flags_ended = false;
     for (int i = 0; i < count;) {
-        if (!flags_ended && same_string(arguments[i], "--")) {
+        if (!flags_ended && text_equal(arguments[i], "--")) {
             flags_ended = true;
             i++;
         } else if (flags_ended || arguments[i][0] != '-' || !arguments[i][1]) {
@@ -238,12 +241,12 @@ options options_parse(const char *command, unsigned groups, int count, char **ar
         }
     }
     if (given.crash_log && given.check.shape)
-        die(FC_EXIT_BAD_INPUT, "--shape and --crash-log each give the stack; use one");
+        problem_exit(FC_EXIT_BAD_INPUT, "--shape and --crash-log each give the stack; use one");
     if (given.crash_log && !given.help)
-        given.check.shape = shape_of_crash_log(given.crash_log);
+        given.check.shape = crash_log_flag_shape(given.crash_log);
     refuse_contradictions(&given);
     /* Shards must agree on their seed, so without one they take 0. */
     if (!given.has_seed && !given.check.shards)
-        given.check.seed = random_mix(wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;
+        given.check.seed = random_mix(clock_wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;
     return given;
 }

@@ -1,9 +1,9 @@
 /* The command line, parsed. Each flag is one field here and one row in options.c. */
-#ifndef FRAMECHECK_OPTIONS_H
-#define FRAMECHECK_OPTIONS_H
+#ifndef FRAMECHECK_CLI_OPTIONS_H
+#define FRAMECHECK_CLI_OPTIONS_H
 
-#include "check/check.h"
-#include "gate/gate_settings.h"
+#include "supervisor/check/check.h"
+#include "supervisor/settings/gate_settings.h"
 #include <stdio.h>
 
 /* A command accepts the flags of the groups that it names. */

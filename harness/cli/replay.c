@@ -1,5 +1,5 @@
 /* framecheck replay */
-#include "replay/replay.h"
+#include "supervisor/replay/replay.h"
 #include "cli/commands.h"
 #include "support/interrupt.h"
 #include "support/problem.h"
@@ -11,11 +11,12 @@ static subject *stand_in(const char *word, const replay_set *set) {
         return NULL;
     subject_list list = subjects_from_words(&(fc_strings){&word, 1, 1});
     if (list.count != 1)
-        die(FC_EXIT_BAD_INPUT, "--as takes one subject, and '%s' names %zu", word, list.count);
+        problem_exit(FC_EXIT_BAD_INPUT, "--as takes one subject, and '%s' names %zu", word,
+                     list.count);
     subject *which = list.items[0];
-    if (set->recordings.count && !which->unavailable && !same_string(which->family, "vm"))
-        die(FC_EXIT_BAD_INPUT, "a recording holds VM stacks, and %s is a %s subject", which->name,
-            which->family);
+    if (set->recordings.count && !which->unavailable && !text_equal(which->family, "vm"))
+        problem_exit(FC_EXIT_BAD_INPUT, "a recording holds VM stacks, and %s is a %s subject",
+                     which->name, which->family);
     return which;
 }
 
@@ -24,9 +25,9 @@ void command_replay(const options *given, fc_results *results) {
     fc_problem problem;
     FC_EACH (word, given->words)
         if (!replay_add(&set, *word, &problem))
-            die_of(&problem);
+            problem_exit_with(&problem);
     if (given->as && !given->words.count)
-        die(FC_EXIT_BAD_INPUT, "--as needs a case or a recording to replay");
+        problem_exit(FC_EXIT_BAD_INPUT, "--as needs a case or a recording to replay");
     subject *instead = stand_in(given->as, &set);
     FC_EACH (each, set.recordings) {
         if (instead)
@@ -34,7 +35,7 @@ void command_replay(const options *given, fc_results *results) {
         else
             recording_judge(each, results);
     }
-    for (size_t i = 0; i < set.cases.count && !interrupted(); i++) {
+    for (size_t i = 0; i < set.cases.count && !interrupt_seen(); i++) {
         progress_show("replaying", i, set.cases.count);
         case_run(&set.cases.items[i], instead, results);
     }

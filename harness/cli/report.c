@@ -1,8 +1,8 @@
 /* framecheck report */
 #include "cli/commands.h"
-#include "results/merge.h"
-#include "results/saved.h"
-#include "support/memory.h"
+#include "supervisor/results/merge.h"
+#include "supervisor/results/saved.h"
+#include "support/keep.h"
 #include "support/problem.h"
 
 void command_report(const options *given, fc_results *results) {
@@ -11,9 +11,9 @@ void command_report(const options *given, fc_results *results) {
     FC_EACH (path, given->words) {
         saved_results file = {.path = *path};
         if (!results_load(*path, &file.results, &problem))
-            die_of(&problem);
+            problem_exit_with(&problem);
         KEEP_PUSH(files, file);
     }
     if (!results_merge(&files, results, &problem))
-        die_of(&problem);
+        problem_exit_with(&problem);
 }

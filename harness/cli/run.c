@@ -1,13 +1,13 @@
 /* framecheck run */
-#include "check/difference.h"
 #include "cli/commands.h"
-#include "replay/replay.h"
+#include "supervisor/check/difference.h"
+#include "supervisor/replay/replay.h"
+#include "supervisor/timing/bench.h"
 #include "support/interrupt.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
 #include "support/text.h"
-#include "timing/bench.h"
 
 /* Each shipped recording of a real Ruby, and the algorithm that should give its answers. */
 static const struct {
@@ -23,17 +23,17 @@ static const struct {
 
 static subject *named(const subject_list *subjects, const char *name) {
     FC_EACH (each, *subjects)
-        if (same_string((*each)->name, name))
+        if (text_equal((*each)->name, name))
             return *each;
-    die(FC_EXIT_UNSURE, "this build lacks %s", name);
+    problem_exit(FC_EXIT_UNSURE, "this build lacks %s", name);
 }
 
 static fc_replay replay_recording(const char *name, const subject *model) {
     replay_set set = {0};
     fc_problem problem;
-    if (!replay_add(&set, keep_format("%s/%s.jsonl", resource_path("fixtures/recordings"), name),
+    if (!replay_add(&set, keep_format("%s/%s.jsonl", path_resource("fixtures/recordings"), name),
                     &problem))
-        die(FC_EXIT_UNSURE, "%s", problem.message);
+        problem_exit(FC_EXIT_UNSURE, "%s", problem.message);
     fc_results own = {0};
     recording_judge(set.recordings.items, &own);
     recording_compare(set.recordings.items, model, &own);
@@ -55,12 +55,12 @@ static fc_replay replay_recording(const char *name, const subject *model) {
  */
 static void add_example(const subject_list *subjects, fc_results *results) {
     FC_EACH (finding, results->findings) {
-        if (!same_string(finding->family, "vm") ||
-            !same_string(finding->fault, fc_fault_name(FC_MISSING_FRAME)))
+        if (!text_equal(finding->family, "vm") ||
+            !text_equal(finding->fault, fc_fault_name(FC_MISSING_FRAME)))
             continue;
         subject_list shown = {0};
         FC_EACH (each, *subjects)
-            if ((*each)->headline && same_string((*each)->family, "vm"))
+            if ((*each)->headline && text_equal((*each)->family, "vm"))
                 KEEP_PUSH(shown, *each);
         KEEP_PUSH(shown, named(subjects, finding->subject));
         fc_difference example = difference_at(&shown, finding->call, results);
@@ -76,7 +76,7 @@ void command_run(const options *given, fc_results *results) {
     subjects_prepare(&interpreters);
     FC_EACH (each, interpreters)
         KEEP_PUSH(subjects, *each);
-    for (size_t i = 0; i < FC_COUNT(recordings) && !interrupted(); i++)
+    for (size_t i = 0; i < FC_COUNT(recordings) && !interrupt_seen(); i++)
         KEEP_PUSH(results->replays,
                   replay_recording(recordings[i].recording, named(&subjects, recordings[i].model)));
 
@@ -88,9 +88,9 @@ void command_run(const options *given, fc_results *results) {
         KEEP_PUSH(settings.added_apis, "safety");
     check_subjects(&subjects, &settings, results);
     known_apply(&known, &settings, results);
-    if (!interrupted())
+    if (!interrupt_seen())
         add_example(&subjects, results);
-    if (!interrupted())
+    if (!interrupt_seen())
         bench_subjects(&subjects, &(bench_settings){.seed = settings.seed, .brief = true}, results);
     KEEP_PUSH(
         results->notes,

@@ -1,7 +1,7 @@
 /* Counting what a thread allocates. The counter is a library that is preloaded into a worker of
  * its own, so that no timed capture pays for it. */
-#ifndef FRAMECHECK_ALLOCATION_COUNTER_H
-#define FRAMECHECK_ALLOCATION_COUNTER_H
+#ifndef FRAMECHECK_PRELOAD_ALLOCATION_COUNTER_H
+#define FRAMECHECK_PRELOAD_ALLOCATION_COUNTER_H
 
 #include <dlfcn.h>
 #include <stdint.h>

@@ -1,7 +1,8 @@
 /* Structures on the wire. Both ends are of one build, so a structure travels as its bytes, and
  * only what it points to needs code. */
+#include "protocol/records.h"
 #include "protocol/wire.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include <string.h>
 
 /* The offsets of a structure's strings, ended by SIZE_MAX. */
@@ -32,7 +33,7 @@ static json_t *encode_record(const void *record, size_t size, const size_t *stri
     json_object_set_new(encoded, "bytes", json_string(digits));
     free(digits);
     for (char key[] = "0"; *strings != SIZE_MAX; strings++, key[0]++)
-        put_string(encoded, key, *(const char *const *)((const char *)record + *strings));
+        wire_put_string(encoded, key, *(const char *const *)((const char *)record + *strings));
     return encoded;
 }
 
@@ -41,7 +42,7 @@ static void decode_record(const json_t *encoded, void *record, size_t size, cons
     for (size_t i = 0; i < size; i++)
         ((char *)record)[i] = (char)((digits[2 * i] - 'a') << 4 | (digits[2 * i + 1] - 'a'));
     for (char key[] = "0"; *strings != SIZE_MAX; strings++, key[0]++)
-        *(const char **)((char *)record + *strings) = get_string(encoded, key);
+        *(const char **)((char *)record + *strings) = wire_get_string(encoded, key);
 }
 
 static void put_records(json_t *object, const char *key, const void *records, size_t count,
@@ -61,7 +62,7 @@ static void *get_records(const json_t *object, const char *key, size_t size,
     return records;
 }
 
-json_t *encode_vocabulary(const fc_vocabulary *of) {
+json_t *record_encode_vocabulary(const fc_vocabulary *of) {
     json_t *encoded = encode_record(of, sizeof *of, STRINGS(offsetof(fc_vocabulary, family)));
     put_records(encoded, "kinds", of->kinds, of->kind_count, sizeof(fc_kind), KIND_STRINGS);
     put_records(encoded, "attributes", of->attributes, of->attribute_count, sizeof(fc_attribute),
@@ -70,7 +71,7 @@ json_t *encode_vocabulary(const fc_vocabulary *of) {
     return encoded;
 }
 
-fc_vocabulary decode_vocabulary(const json_t *encoded) {
+fc_vocabulary record_decode_vocabulary(const json_t *encoded) {
     fc_vocabulary result = {0};
     decode_record(encoded, &result, sizeof result, STRINGS(offsetof(fc_vocabulary, family)));
     result.kinds = get_records(encoded, "kinds", sizeof(fc_kind), KIND_STRINGS);
@@ -79,14 +80,14 @@ fc_vocabulary decode_vocabulary(const json_t *encoded) {
     return result;
 }
 
-json_t *encode_plan_settings(const plan_settings *of) {
+json_t *record_encode_plan(const plan_settings *of) {
     json_t *encoded = encode_record(of, sizeof *of, STRINGS(offsetof(plan_settings, shape)));
     put_records(encoded, "kinds", of->kinds.items, of->kinds.count, sizeof(size_t), NO_STRINGS);
     put_records(encoded, "apis", of->apis.items, of->apis.count, sizeof(size_t), NO_STRINGS);
     return encoded;
 }
 
-plan_settings decode_plan_settings(const json_t *encoded) {
+plan_settings record_decode_plan(const json_t *encoded) {
     plan_settings result = {0};
     decode_record(encoded, &result, sizeof result, STRINGS(offsetof(plan_settings, shape)));
     result.kinds.items = get_records(encoded, "kinds", sizeof(size_t), NO_STRINGS);
@@ -94,34 +95,34 @@ plan_settings decode_plan_settings(const json_t *encoded) {
     return result;
 }
 
-json_t *encode_call(const fc_call *call) {
+json_t *record_encode_call(const fc_call *call) {
     return encode_record(call, sizeof *call, CALL_STRINGS);
 }
 
-fc_call decode_call(const json_t *encoded) {
+fc_call record_decode_call(const json_t *encoded) {
     fc_call result = {0};
     decode_record(encoded, &result, sizeof result, CALL_STRINGS);
     return result;
 }
 
-json_t *encode_place(const fc_place *place) {
+json_t *record_encode_place(const fc_place *place) {
     return encode_record(place, sizeof *place, PLACE_STRINGS);
 }
 
-fc_place decode_place(const json_t *encoded) {
+fc_place record_decode_place(const json_t *encoded) {
     fc_place result = {0};
     decode_record(encoded, &result, sizeof result, PLACE_STRINGS);
     return result;
 }
 
-json_t *encode_figure(const fc_figure *of) {
+json_t *record_encode_figure(const fc_figure *of) {
     json_t *encoded = encode_record(of, sizeof *of, FIGURE_STRINGS);
     put_records(encoded, "where", of->where.items, of->where.count, sizeof(fc_place),
                 PLACE_STRINGS);
     return encoded;
 }
 
-fc_figure decode_figure(const json_t *encoded) {
+fc_figure record_decode_figure(const json_t *encoded) {
     fc_figure result = {0};
     decode_record(encoded, &result, sizeof result, FIGURE_STRINGS);
     result.where.items = get_records(encoded, "where", sizeof(fc_place), PLACE_STRINGS);

@@ -1,36 +1,36 @@
 /* The memory and the descriptors that a worker shares with its supervisor.
  *
  * Whatever must outlive a crash is written here as it happens, not sent in a reply. */
-#ifndef FRAMECHECK_SHARED_H
-#define FRAMECHECK_SHARED_H
+#ifndef FRAMECHECK_PROTOCOL_SHARED_H
+#define FRAMECHECK_PROTOCOL_SHARED_H
 
 #include "framecheck/family.h"
 #include "protocol/snapshot.h"
 
-enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, LEDGER_DESCRIPTOR };
+enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, BASELINE_DESCRIPTOR };
 
 /* What a wrong answer means. */
 typedef enum {
-    STANDING_FAULT,
-    STANDING_LIMIT,  /* A declared trait excuses it. */
-    STANDING_SHARED, /* In a gate: the base showed the same fault on the same case. */
-    STANDING_COUNT
-} standing;
+    FAILURE_NEW,
+    FAILURE_LIMIT,  /* A declared trait excuses it. */
+    FAILURE_SHARED, /* In a gate: the base showed the same fault on the same case. */
+    FAILURE_STATUSES
+} failure_status;
 
-/* The smallest failing case among those with one signature: the same fault, standing and group of
+/* The smallest failing case among those with one signature: the same fault, status and group of
  * APIs, on the same kinds of frame. */
 typedef struct {
     uint64_t signature;
     size_t trial, query, depth;
     size_t calls_before; /* In the same process. */
     fc_fault fault;
-    standing standing;
+    failure_status status;
 } failure;
 
 /* `base_ran` keeps a fault that is surely new in a gate from being displaced by one that may not
  * be. */
 uint64_t failure_signature(const fc_vocabulary *vocabulary, const fc_shape *shape, size_t api,
-                           fc_fault fault, standing means, bool base_ran);
+                           fc_fault fault, failure_status status, bool base_ran);
 
 enum { MOST_FAILURES = 4096 };
 
@@ -45,14 +45,10 @@ typedef struct {
 typedef struct {
     fc_activity activity;
     volatile size_t trial;
-    volatile size_t first_cell;       /* Of that trial, in the ledger. */
+    volatile size_t first_cell;       /* Of that trial, in the baseline. */
     volatile fc_fault cause_of_death; /* From the crash handler, if more than a crash. */
     snapshot snapshot;
     tally tally;
 } shared_memory;
-
-static inline uint32_t fault_bit(fc_fault fault) {
-    return (uint32_t)1 << fault;
-}
 
 #endif

@@ -1,11 +1,11 @@
+#include "core/shapes/vocabulary.h"
 #include "protocol/shared.h"
-#include "shapes/shapes.h"
-#include "support/memory.h"
+#include "support/heap.h"
 #include "support/random.h"
 
 uint64_t failure_signature(const fc_vocabulary *vocabulary, const fc_shape *shape, size_t api,
-                           fc_fault fault, standing means, bool base_ran) {
-    uint64_t signature = ((uint64_t)fault * STANDING_COUNT + means) * 2 + base_ran;
+                           fc_fault fault, failure_status status, bool base_ran) {
+    uint64_t signature = ((uint64_t)fault * FAILURE_STATUSES + status) * 2 + base_ran;
     for (const char *at = vocabulary_api_group(vocabulary, api); *at; at++)
         signature = random_mix(signature, (unsigned char)*at);
     uint32_t *attributes = heap_zeroed(vocabulary->kind_count, sizeof *attributes);

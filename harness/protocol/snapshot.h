@@ -1,6 +1,6 @@
 /* The registers of a stuck or crashed thread, left in shared memory for the supervisor to walk. */
-#ifndef FRAMECHECK_SNAPSHOT_H
-#define FRAMECHECK_SNAPSHOT_H
+#ifndef FRAMECHECK_PROTOCOL_SNAPSHOT_H
+#define FRAMECHECK_PROTOCOL_SNAPSHOT_H
 
 #include "framecheck/basics.h"
 #include <signal.h>

@@ -1,7 +1,7 @@
 /* What the supervisor and a worker agree on for timing.
  *
  * The request "timing" names a shape and a query, and opens a conversation on that live stack. Each
- * further message is one of the steps in worker/timing/steps.c, until "leave". */
+ * further message is one of the steps in worker/timing/measurements.c, until "leave". */
 #ifndef FRAMECHECK_PROTOCOL_TIMING_H
 #define FRAMECHECK_PROTOCOL_TIMING_H
 
@@ -9,7 +9,7 @@
 #include <math.h>
 
 /* The seconds after which a timed loop counts as a hang. */
-#define TIMING_PATIENCE 20.0
+#define TIMING_TIMEOUT 20.0
 
 /* Callgrind writes out its counts whenever the worker enters the function of this name. */
 #define INSTRUCTION_MARK "framecheck_instruction_mark"

@@ -1,5 +1,5 @@
 #include "protocol/wire.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/socket.h>
@@ -63,32 +63,32 @@ static const char *decode_string(const json_t *encoded) {
     return value;
 }
 
-void put_string(json_t *object, const char *key, const char *value) {
+void wire_put_string(json_t *object, const char *key, const char *value) {
     if (value)
         json_object_set_new(object, key, encode_string(value));
 }
 
-void put_size(json_t *object, const char *key, size_t value) {
+void wire_put_size(json_t *object, const char *key, size_t value) {
     if (value)
         json_object_set_new(object, key, json_integer((json_int_t)value));
 }
 
-void put_strings(json_t *object, const char *key, const fc_strings *values) {
+void wire_put_strings(json_t *object, const char *key, const fc_strings *values) {
     json_t *list = json_array();
     FC_EACH (value, *values)
         json_array_append_new(list, encode_string(*value));
     json_object_set_new(object, key, list);
 }
 
-const char *get_string(const json_t *object, const char *key) {
+const char *wire_get_string(const json_t *object, const char *key) {
     return decode_string(json_object_get(object, key));
 }
 
-size_t get_size(const json_t *object, const char *key) {
+size_t wire_get_size(const json_t *object, const char *key) {
     return (size_t)json_integer_value(json_object_get(object, key));
 }
 
-fc_strings get_strings(const json_t *object, const char *key) {
+fc_strings wire_get_strings(const json_t *object, const char *key) {
     fc_strings values = {0};
     const json_t *list = json_object_get(object, key);
     for (size_t i = 0; i < json_array_size(list); i++)

@@ -1,10 +1,10 @@
 #include "subjects/compile.h"
+#include "platform/linux/process.h"
 #include "support/files.h"
 #include "support/interrupt.h"
-#include "support/memory.h"
+#include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
-#include "support/process.h"
 #include <ctype.h>
 #include <libgen.h>
 #include <stdatomic.h>
@@ -45,13 +45,13 @@ static void add_library(fc_strings *to, const char *library) {
 }
 
 static fc_strings compiler_command(const subject *which) {
-    bool is_c = ends_with(which->source, ".c");
+    bool is_c = text_ends_with(which->source, ".c");
     fc_strings command = {0};
     add_words(&command, getenv(is_c ? "CC" : "CXX"));
     if (!command.count)
         add_words(&command, is_c ? "cc" : "c++");
     add_words(&command, "-shared -fPIC -O2 -gdwarf-4 -fno-omit-frame-pointer");
-    KEEP_PUSH(command, keep_format("-I%s", resource_path("include")));
+    KEEP_PUSH(command, keep_format("-I%s", path_resource("include")));
     add_words(&command, getenv("CFLAGS"));
     add_words(&command, is_c ? NULL : getenv("CXXFLAGS"));
     FC_EACH (flag, which->compiler_flags)
@@ -71,16 +71,16 @@ bool compile_plugin(subject *which, fc_problem *problem) {
     /* A folder for each, so that the library's name, which findings show, is the same every time.
      */
     static atomic_uint made;
-    const char *folder = scratch_path(keep_format("plug-in-%u", made++));
+    const char *folder = path_scratch(keep_format("plug-in-%u", made++));
     which->path = keep_format("%s/%s.so", folder, strrchr(which->source, '/') + 1);
     process_plan plan = {.arguments = compiler_command(which), .own_group = true};
     process_result result;
-    if (!folder_create(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
+    if (!file_create_folder(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
         return false;
-    if (result.timed_out || interrupted())
-        cannot(problem, "the compiler did not finish");
+    if (result.timed_out || interrupt_seen())
+        problem_unavailable(problem, "the compiler did not finish");
     else if (result.status != 0)
-        refuse(problem, "it does not compile:\n%s", text_string(&result.output));
+        problem_refuse(problem, "it does not compile:\n%s", text_string(&result.output));
     free(result.output.items);
     return result.status == 0;
 }

@@ -1,6 +1,6 @@
 /* Compiling a plug-in's source. */
-#ifndef FRAMECHECK_COMPILE_H
-#define FRAMECHECK_COMPILE_H
+#ifndef FRAMECHECK_SUBJECTS_COMPILE_H
+#define FRAMECHECK_SUBJECTS_COMPILE_H
 
 #include "subjects/subject.h"
 

@@ -1,7 +1,7 @@
 /* Subjects as the supervisor sees them: from the words on a command line to something that a
  * worker can open. Subjects live in kept memory. */
-#ifndef FRAMECHECK_SUBJECT_H
-#define FRAMECHECK_SUBJECT_H
+#ifndef FRAMECHECK_SUBJECTS_SUBJECT_H
+#define FRAMECHECK_SUBJECTS_SUBJECT_H
 
 #include "framecheck/shape.h"
 

@@ -1,8 +1,8 @@
 #include "worker/crash.h"
-#include "support/pages.h"
-#include "worker/guard.h"
-#include "worker/requests.h"
-#include "worker/sampler/hang_monitor.h"
+#include "platform/linux/pages.h"
+#include "stacks/guard.h"
+#include "worker/hang_monitor.h"
+#include "worker/serve.h"
 #include <signal.h>
 
 static uintptr_t protected_start;

@@ -1,6 +1,6 @@
 /* Names a fatal signal for the supervisor before the worker dies of it. */
-#ifndef FRAMECHECK_CRASH_H
-#define FRAMECHECK_CRASH_H
+#ifndef FRAMECHECK_WORKER_CRASH_H
+#define FRAMECHECK_WORKER_CRASH_H
 
 #include <stddef.h>
 

@@ -1,9 +1,9 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
-#include "support/pages.h"
+#include "platform/linux/pages.h"
 #include "support/problem.h"
 #include "worker/crash.h"
-#include "worker/requests.h"
-#include "worker/sampler/hang_monitor.h"
+#include "worker/hang_monitor.h"
+#include "worker/serve.h"
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -24,9 +24,9 @@ static void *serve_on_this_thread(void *request_file) {
 }
 
 static shared_memory *join_supervisor(void) {
-    for (int descriptor = SOCKET_DESCRIPTOR; descriptor <= LEDGER_DESCRIPTOR; descriptor++)
+    for (int descriptor = SOCKET_DESCRIPTOR; descriptor <= BASELINE_DESCRIPTOR; descriptor++)
         if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0)
-            die(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
+            problem_exit(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
     return pages_map_file(NULL, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
 }
 
@@ -44,7 +44,7 @@ int main(int count, char **arguments) {
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, request_stack, WORKER_STACK_BYTES);
     if (pthread_create(&thread, &attributes, serve_on_this_thread, request_file) != 0)
-        die(FC_EXIT_UNSURE, "the worker cannot start a thread");
+        problem_exit(FC_EXIT_UNSURE, "the worker cannot start a thread");
     hang_monitor_install();
     return pthread_join(thread, NULL);
 }

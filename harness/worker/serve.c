@@ -1,7 +1,7 @@
 /* The loop that takes requests. */
+#include "worker/serve.h"
 #include "protocol/wire.h"
 #include "support/problem.h"
-#include "worker/requests.h"
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -35,9 +35,10 @@ json_t *serve_receive(void) {
 static json_t *handle(worker_session *session, const json_t *request, fc_problem *problem) {
     const char *name = json_string_value(json_object_get(request, "request"));
     for (size_t i = 0; i < FC_COUNT(requests); i++)
-        if (same_string(requests[i].name, name))
+        if (text_equal(requests[i].name, name))
             return requests[i].handle(session, request, problem);
-    cannot(problem, "the worker is from another build of framecheck; install it again");
+    problem_unavailable(problem,
+                        "the worker is from another build of framecheck; install it again");
     return NULL;
 }
 
@@ -50,8 +51,8 @@ void serve_requests(void) {
         json_decref(request);
         if (!reply) {
             reply = json_object();
-            put_string(reply, "problem", problem.message);
-            put_size(reply, "unavailable", problem.unavailable);
+            wire_put_string(reply, "problem", problem.message);
+            wire_put_size(reply, "unavailable", problem.unavailable);
         }
         serve_send(reply);
     }
@@ -64,10 +65,10 @@ void serve_file(const char *path) {
     session.activity = &worker_shared->activity;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
-        die(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
+        problem_exit(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
     while (wire_read(file, &pending))
         for (json_t *request; (request = wire_take(&pending));)
             if (!handle(&session, request, &problem))
-                die_of(&problem);
+                problem_exit_with(&problem);
     leave();
 }

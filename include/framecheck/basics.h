@@ -1,4 +1,4 @@
-/* What every part of framecheck shares: lists, error messages and the names of faults. */
+/* What every part of framecheck shares: lists and error messages. */
 #ifndef FRAMECHECK_BASICS_H
 #define FRAMECHECK_BASICS_H
 
@@ -35,52 +35,6 @@ static inline size_t fc_min(size_t a, size_t b) {
 
 static inline size_t fc_max(size_t a, size_t b) {
     return a > b ? a : b;
-}
-
-/* In order of precedence: a wrong answer takes the first name that fits. */
-typedef enum {
-    FC_NO_FAULT,
-    FC_CRASH,
-    FC_HANG,
-    FC_OVERRUN,
-    FC_STACK_WRITE,
-    FC_WRONG_END,
-    FC_WRONG_LOCATION,
-    FC_TRUNCATED,
-    FC_WRONG_START,
-    FC_DUPLICATE_FRAME,
-    FC_MISSING_FRAME,
-    FC_EXTRA_FRAME,
-    FC_WRONG_FRAME,
-    /* What a capture did that is unsafe in a signal handler. */
-    FC_ALLOCATES,
-    FC_LOCKS,
-    FC_CHANGES_ERRNO,
-    FC_CHANGES_SIGNAL_MASK,
-    FC_LEAKS_DESCRIPTOR,
-    FC_FAULT_COUNT
-} fc_fault;
-
-static inline const char *fc_fault_name(fc_fault fault) {
-    static const char *const names[FC_FAULT_COUNT] = {"none",
-                                                      "crash",
-                                                      "hang",
-                                                      "overrun",
-                                                      "stack-write",
-                                                      "wrong-end",
-                                                      "wrong-location",
-                                                      "truncated",
-                                                      "wrong-start",
-                                                      "duplicate-frame",
-                                                      "missing-frame",
-                                                      "extra-frame",
-                                                      "wrong-frame",
-                                                      "allocates",
-                                                      "locks",
-                                                      "changes-errno",
-                                                      "changes-signal-mask",
-                                                      "leaks-descriptor"};
-    return names[fault];
 }
 
 #endif

@@ -120,7 +120,7 @@ struct fc_driver {
     fc_activity *activity;
     /* For a family that starts processes, and so watches them itself: the CPU seconds after which
      * one query counts as a hang. */
-    double patience;
+    double timeout;
 };
 
 typedef struct {

@@ -5,7 +5,7 @@
 #ifndef FRAMECHECK_RESULTS_H
 #define FRAMECHECK_RESULTS_H
 
-#include "framecheck/basics.h"
+#include "framecheck/faults.h"
 
 enum { FC_RESULTS_FORMAT = 1 };
 

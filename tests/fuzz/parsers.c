@@ -1,7 +1,7 @@
 /* A libFuzzer target for the shape parser and the crash-log reader. Besides memory errors it looks
  * for a shape that does not survive printing, and a log whose shape does not parse. */
-#include "input/crash_log.h"
-#include "shapes/shapes.h"
+#include "core/shapes/shapes.h"
+#include "supervisor/crash_log/crash_log.h"
 #include "support/encoding.h"
 #include <stdlib.h>
 
@@ -66,7 +66,7 @@ static void try_as_crash_log(const char *bytes, size_t length) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_problem problem;
-    char *source = decode_text((const char *)data, size, &problem);
+    char *source = encoding_decode((const char *)data, size, &problem);
     if (source)
         try_as_shape(source);
     free(source);

@@ -1,7 +1,7 @@
 /* Google Benchmark behind a C function. The shim is a library of its own, which a worker loads
  * only once it has timed the first call, as it brings the C++ runtime and an unwinder with it. */
-#ifndef FRAMECHECK_GOOGLE_BENCHMARK_H
-#define FRAMECHECK_GOOGLE_BENCHMARK_H
+#ifndef FRAMECHECK_TIMING_GOOGLE_BENCHMARK_H
+#define FRAMECHECK_TIMING_GOOGLE_BENCHMARK_H
 
 #include <stddef.h>
 #include <stdint.h>

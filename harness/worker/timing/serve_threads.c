@@ -1,5 +1,5 @@
 /* The request "threads": several threads capture at once, each on a stack of its own. */
-#include "support/memory.h"
+#include "support/heap.h"
 #include "support/problem.h"
 #include "worker/timing/timed_case.h"
 #include <pthread.h>
@@ -78,7 +78,7 @@ static bool start(crew_member *member, crew *all) {
     /* Stacks are built one at a time, so that a family needs no locks to build them. */
     while (started && !member->warm)
         sched_yield();
-    return started || cannot(&member->problem, "cannot start another thread");
+    return started || problem_unavailable(&member->problem, "cannot start another thread");
 }
 
 /* The mean over the threads, for one capture; NAN after a problem. */
@@ -102,8 +102,8 @@ static double time_together(crew *all, size_t threads, fc_problem *problem) {
 }
 
 json_t *serve_threads(worker_session *session, const json_t *request, fc_problem *problem) {
-    crew all = {.family = session->family, .times = get_size(request, "times")};
-    size_t threads = get_size(request, "threads");
+    crew all = {.family = session->family, .times = wire_get_size(request, "times")};
+    size_t threads = wire_get_size(request, "threads");
     if (!timed_case_read(session, request, &all.wanted, problem))
         return NULL;
     fc_enter_subject(session->activity, 0);

@@ -1,0 +1,198 @@
+/* Divides a check into batches. The division never depends on the number of cores. */
+#include "core/generate/plan.h"
+#include "core/generate/stacks.h"
+#include "core/generate/windows.h"
+#include "core/shapes/shapes.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include <assert.h>
+#include <string.h>
+
+enum { MOST_EXHAUSTIVE_STACKS = 1000000000, MOST_EXHAUSTIVE_DEPTH = 1000 };
+
+/* Deals the section's trials out like cards, so that each batch gets cheap and dear ones. */
+static void add_section(check_plan *to, batch all, size_t batches) {
+    batches = fc_min(batches, all.trials);
+    for (size_t i = 0; i < batches; i++) {
+        batch part = all;
+        part.first = all.first + i;
+        part.stride = batches;
+        part.trials = (all.trials - i + batches - 1) / batches;
+        KEEP_PUSH(to->batches, part);
+        to->levels = all.level + 1;
+    }
+}
+
+/* How many stacks are at most this deep; more than MOST_EXHAUSTIVE_STACKS if too many. */
+static size_t stacks_up_to(size_t kinds, size_t depth) {
+    size_t stacks = 1;
+    for (; depth > 0 && stacks <= MOST_EXHAUSTIVE_STACKS; depth--)
+        stacks = stacks * kinds + 1;
+    return stacks;
+}
+
+static void add_exhaustive(check_plan *to, size_t depth) {
+    enum { STACKS_A_BATCH = 16384 };
+    size_t stacks = to->exhaustive_stacks = stacks_up_to(to->settings.kinds.count, depth);
+    add_section(to, (batch){SECTION_EXHAUSTIVE, .depth = depth, .trials = stacks},
+                fc_min(fc_max(8, stacks / STACKS_A_BATCH), 4096));
+}
+
+static size_t default_exhaustive_depth(const check_plan *of) {
+    enum { DEEP_ENOUGH = 12 };
+    size_t depth = 1, budget = of->vocabulary->effort.exhaustive_stacks;
+    while (depth < DEEP_ENOUGH && stacks_up_to(of->settings.kinds.count, depth + 1) <= budget)
+        depth++;
+    return depth;
+}
+
+static void add_shallow(check_plan *to) {
+    const fc_effort *effort = &to->vocabulary->effort;
+    add_exhaustive(to, default_exhaustive_depth(to));
+    add_section(to, (batch){SECTION_VARIANTS, .depth = 5, .trials = to->variants.count}, 4);
+    add_section(
+        to, (batch){SECTION_RANDOM, .depth = effort->random_depth, .trials = effort->random_stacks},
+        4);
+    add_section(to,
+                (batch){SECTION_LONG_LIFE, .depth = LONG_LIFE_DEPTH,
+                        .trials = (effort->long_life + LONG_LIFE_CALLS - 1) / LONG_LIFE_CALLS},
+                1);
+}
+
+static size_t round_numbers_up_to(size_t most) {
+    size_t count = 0;
+    while (windows_round_number(count) && windows_round_number(count) <= most)
+        count++;
+    return count;
+}
+
+/* Adds the stacks that are deeper than `from` and at most about `depth` deep. */
+static void add_level(check_plan *to, size_t from, size_t depth) {
+    const fc_effort *effort = &to->vocabulary->effort;
+    size_t level = to->levels;
+    size_t patterns = plan_share_at(effort, depth, effort->deep_stacks, 2);
+    add_section(to, (batch){SECTION_DEEP, level, depth, .trials = patterns}, 2);
+    /* A deep batch also begins and ends with a shallow stack; see trial.c. */
+    FC_EACH (deep, to->batches)
+        deep->trials += deep->section == SECTION_DEEP && deep->level == level ? 2 : 0;
+
+    size_t swept = fc_min(depth, effort->sweep);
+    if (swept > from)
+        add_section(
+            to, (batch){SECTION_SWEEP, level, swept, 2 * from, .trials = 2 * (swept - from)}, 2);
+    if (from < effort->run_sweep && effort->run_sweep <= depth)
+        add_section(to,
+                    (batch){SECTION_RUNS, level, effort->run_sweep + 4,
+                            .trials = stacks_with_exact_runs(to)},
+                    2);
+    size_t first = round_numbers_up_to(fc_max(from, effort->sweep));
+    size_t end = round_numbers_up_to(fc_min(depth, effort->round_depths));
+    size_t sides = plan_round_sides(effort, depth);
+    if (end > first)
+        add_section(
+            to,
+            (batch){SECTION_ROUND, level, depth, sides * first, .trials = sides * (end - first)},
+            1);
+}
+
+static void add_levels(check_plan *to) {
+    const fc_effort *effort = &to->vocabulary->effort;
+    size_t from = 0;
+    if (!effort->deep_stacks)
+        return;
+    /* Each level is a little over a power of two, and about eight times the last. */
+    for (size_t power = 128; 2 * power < effort->quick_depth; power *= 8) {
+        add_level(to, from, power + 4);
+        from = power + 4;
+    }
+    add_level(to, from, effort->quick_depth);
+    if (!to->settings.quick && effort->deepest > effort->quick_depth)
+        add_level(to, effort->quick_depth, effort->deepest);
+}
+
+size_t plan_round_sides(const fc_effort *effort, size_t depth) {
+    return depth > effort->quick_depth ? 1 : 3;
+}
+
+size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t least) {
+    size_t divisor = depth > effort->quick_depth ? 6 : depth == effort->quick_depth ? 2 : 1;
+    return fc_max(full / divisor, fc_min(full, least));
+}
+
+static bool add_ordinary(check_plan *made, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = made->vocabulary;
+    const plan_settings *settings = &made->settings;
+    made->variants = stacks_variants(vocabulary, &settings->kinds);
+    if (settings->shape) {
+        bool parsed = shape_parse(vocabulary, settings->shape, &made->pinned, problem);
+        keep_block(made->pinned.items);
+        add_section(made, (batch){SECTION_PINNED, .depth = made->pinned.count, .trials = 1}, 1);
+        return parsed;
+    }
+    if (!settings->has_exhaustive) {
+        add_shallow(made);
+        add_levels(made);
+        return true;
+    }
+    if (settings->exhaustive > MOST_EXHAUSTIVE_DEPTH ||
+        stacks_up_to(settings->kinds.count, settings->exhaustive) > MOST_EXHAUSTIVE_STACKS)
+        return problem_refuse(
+            problem,
+            "--exhaustive %zu over %zu kinds is beyond the limit of %d stacks and a "
+            "depth of %d; lower it, or name fewer kinds with --frames",
+            settings->exhaustive, settings->kinds.count, MOST_EXHAUSTIVE_STACKS,
+            MOST_EXHAUSTIVE_DEPTH);
+    add_exhaustive(made, settings->exhaustive);
+    return true;
+}
+
+/* A process for each trial, within reason. */
+static void add_own_section(check_plan *to, batch all, size_t api) {
+    size_t levels = to->levels;
+    all.api = api;
+    add_section(to, all, 4096);
+    to->levels = fc_max(to->levels, levels);
+}
+
+/* `ordinary` is the plan that an ordinary API would get, whose levels of depth are followed. */
+static void add_own_stacks(check_plan *to, const check_plan *ordinary, size_t api) {
+    enum { SHALLOW = 3, RANDOM_STACKS = 16, RANDOM_DEPTH = 8 };
+    const fc_own_stacks *own = &to->vocabulary->apis[api].own;
+    if (to->settings.shape || to->settings.has_exhaustive) {
+        assert(ordinary->batches.items);
+        batch all = ordinary->batches.items[0];
+        all.trials = to->settings.shape ? 1 : to->exhaustive_stacks;
+        add_own_section(to, all, api);
+        return;
+    }
+    for (size_t depth = 0; depth <= fc_min(own->deepest, SHALLOW); depth += SHALLOW)
+        add_own_section(to, (batch){SECTION_PLAIN, .depth = depth, .trials = 1}, api);
+    if (own->each_kind)
+        add_own_section(to, (batch){SECTION_KINDS, .trials = to->settings.kinds.count}, api);
+    if (own->each_variant) {
+        add_own_section(to, (batch){SECTION_VARIANTS, .trials = to->variants.count}, api);
+        add_own_section(to, (batch){SECTION_RANDOM, .depth = RANDOM_DEPTH, .trials = RANDOM_STACKS},
+                        api);
+    }
+    FC_EACH (deep, ordinary->batches)
+        if (deep->section == SECTION_DEEP && deep->first == 0 && deep->depth <= own->deepest)
+            add_own_section(to, (batch){SECTION_PLAIN, deep->level, deep->depth, .trials = 1}, api);
+}
+
+bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
+               fc_problem *problem) {
+    check_plan ordinary = {.vocabulary = vocabulary, .settings = *settings};
+    FC_EACH (api, settings->apis)
+        if (!vocabulary->apis[*api].own.windows)
+            KEEP_PUSH(ordinary.ordinary_apis, *api);
+    if (!add_ordinary(&ordinary, problem))
+        return false;
+    *made = ordinary;
+    memset(&made->batches, 0, sizeof made->batches);
+    for (size_t i = 0; ordinary.ordinary_apis.count && i < ordinary.batches.count; i++)
+        KEEP_PUSH(made->batches, ordinary.batches.items[i]);
+    FC_EACH (api, settings->apis)
+        if (vocabulary->apis[*api].own.windows)
+            add_own_stacks(made, &ordinary, *api);
+    return true;
+}

@@ -1,0 +1,26 @@
+/* Ways to make a stack. Each replaces the content of `shape`. */
+#ifndef FRAMECHECK_GENERATE_STACKS_H
+#define FRAMECHECK_GENERATE_STACKS_H
+
+#include "core/generate/plan.h"
+#include "support/random.h"
+
+/* Every combination of the settings' kinds with their attributes and numbers, in kept memory. */
+fc_shape stacks_variants(const fc_vocabulary *vocabulary, const index_list *kinds);
+
+/* The stacks in order of depth, from the empty one. */
+void stack_numbered(const check_plan *of, size_t number, fc_shape *shape);
+void stack_around(const check_plan *of, fc_link link, fc_shape *shape);
+void stack_random(const check_plan *of, random_source *random, size_t depth, fc_shape *shape);
+/* A short random motif, repeated. Half of them are plain frames only. */
+void stack_periodic(const check_plan *of, random_source *random, size_t depth, fc_shape *shape);
+/* A run of each kind but the plainest, of each length, in each place among plain frames. */
+size_t stacks_with_exact_runs(const check_plan *of);
+void stack_exact_run(const check_plan *of, size_t number, fc_shape *shape);
+/* Pattern n is the same at every depth, so that its cost at one foretells that at the next. */
+void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape *shape);
+
+/* Turns into plain frames those beyond a kind's limit or the budget of memory. */
+void stack_fit(const fc_vocabulary *vocabulary, fc_shape *shape);
+
+#endif

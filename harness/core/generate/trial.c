@@ -1,0 +1,237 @@
+/* Makes one trial of a plan from its number. */
+#include "core/generate/plan.h"
+#include "core/generate/stacks.h"
+#include "core/generate/windows.h"
+#include "core/shapes/shapes.h"
+#include "support/heap.h"
+
+typedef struct {
+    const check_plan *plan;
+    const batch *batch;
+    size_t index, number; /* In the batch, and in the section. */
+    random_source random;
+    trial *made;
+} maker;
+
+static void choose_windows(maker *self, size_t wanted) {
+    windows_chosen(self->plan->vocabulary, &self->made->shape, &self->random, fc_max(wanted, 1),
+                   &self->made->queries);
+}
+
+/* Every window of a stack with at most `most_frames` frames, and chosen ones of any other. */
+static void every_window(maker *self, size_t most_frames) {
+    const fc_vocabulary *vocabulary = self->plan->vocabulary;
+    const fc_shape *shape = &self->made->shape;
+    size_t frames = fc_max(shape->count, shape_visible(vocabulary, shape));
+    if (frames <= most_frames)
+        windows_all(frames, &self->made->queries);
+    else
+        choose_windows(self, 2 * vocabulary->effort.random_windows);
+}
+
+enum { FEW_FRAMES = 12 };
+
+static void make_pinned(maker *self) {
+    const fc_effort *effort = &self->plan->vocabulary->effort;
+    self->made->shape.count = 0;
+    FC_EACH (link, self->plan->pinned)
+        PUSH(self->made->shape, *link);
+    if (self->batch->depth <= effort->random_depth)
+        every_window(self, (size_t)4 * FEW_FRAMES);
+    choose_windows(self, plan_share_at(effort, self->batch->depth, 2 * effort->deep_windows, 12));
+}
+
+static void make_exhaustive(maker *self) {
+    /* A prime above any count of stacks, so multiplying by it visits each once, out of order. */
+    const size_t scatter = 2654435761U;
+    size_t stacks = self->plan->exhaustive_stacks;
+    size_t number = (self->number * scatter + self->plan->settings.seed % stacks) % stacks;
+    stack_numbered(self->plan, number, &self->made->shape);
+    every_window(self, self->plan->settings.has_exhaustive ? SIZE_MAX : FEW_FRAMES);
+}
+
+static void make_variant(maker *self) {
+    stack_around(self->plan, self->plan->variants.items[self->number], &self->made->shape);
+    every_window(self, FEW_FRAMES);
+}
+
+static void make_plain(maker *self) {
+    self->made->shape.count = 0;
+    shape_add(&self->made->shape, (fc_link){0}, self->batch->depth);
+    choose_windows(self, self->batch->level ? 1 : self->plan->vocabulary->effort.random_windows);
+}
+
+static void make_kind(maker *self) {
+    fc_link link = {.kind = (uint16_t)self->plan->settings.kinds.items[self->number]};
+    stack_around(self->plan, link, &self->made->shape);
+    every_window(self, FEW_FRAMES);
+}
+
+static void make_random(maker *self) {
+    size_t reach = fc_max(self->batch->depth >> random_below(&self->random, 4), 1);
+    stack_random(self->plan, &self->random, 1 + random_below(&self->random, reach),
+                 &self->made->shape);
+    choose_windows(self, self->plan->vocabulary->effort.random_windows);
+}
+
+/* Neighbours share their depth and their queries, and each ends on the query that the next begins
+ * with, so that a cache with too small a key answers for the wrong stack. */
+static void make_look_alike(maker *self) {
+    enum { ALIKE = 4 };
+    random_source shared = {random_mix(self->plan->settings.seed, self->number / ALIKE)};
+    size_t depth = 1 + random_below(&shared, LONG_LIFE_DEPTH);
+    stack_random(self->plan, &self->random, depth, &self->made->shape);
+    query_list *queries = &self->made->queries;
+    while (queries->count + 1 < LONG_LIFE_CALLS) {
+        size_t count = random_below(&shared, 3) ? 1 + random_below(&shared, depth) : FC_ALL;
+        PUSH(*queries, (fc_query){.skip = random_below(&shared, depth), .count = count});
+    }
+    fc_query first = queries->items[0];
+    queries->items[1] = (fc_query){.count = FC_ALL};
+    PUSH(*queries, first);
+}
+
+/* Odd trials put the number in the depth; even ones put it in the window of a deeper stack. */
+static void make_swept(maker *self) {
+    /* A prime above any sweep. Out of order, a stack also follows far deeper ones. */
+    const size_t scatter = 7919;
+    size_t from = self->batch->first / 2;
+    size_t number = from + 1 + self->number / 2 * scatter % (self->batch->depth - from);
+    if (self->number % 2) {
+        stack_periodic(self->plan, &self->random, number, &self->made->shape);
+        choose_windows(self, 6);
+        return;
+    }
+    stack_pattern(self->plan, 0, number + 3, &self->made->shape);
+    PUSH(self->made->queries, (fc_query){.count = FC_ALL});
+    windows_at(number, &self->made->queries);
+}
+
+static void make_run(maker *self) {
+    stack_exact_run(self->plan, self->number, &self->made->shape);
+    choose_windows(self, 4);
+}
+
+static void make_round(maker *self) {
+    size_t sides = plan_round_sides(&self->plan->vocabulary->effort, self->batch->depth);
+    size_t round = windows_round_number(self->number / sides);
+    size_t depth = round + self->number % sides - sides / 2;
+    stack_pattern(self->plan, 0, depth, &self->made->shape);
+    choose_windows(self, sides + 1);
+    for (size_t number = round - 1; depth > round && number <= depth; number++)
+        windows_at(number, &self->made->queries);
+}
+
+/* The shallow stacks at both ends show state that is sized by one call and met by another. */
+static void make_deep(maker *self) {
+    const fc_effort *effort = &self->plan->vocabulary->effort;
+    if (self->index == 0 || self->index + 1 == self->batch->trials) {
+        stack_pattern(self->plan, 0, 3, &self->made->shape);
+        choose_windows(self, 4);
+        return;
+    }
+    stack_pattern(self->plan, self->number - self->batch->stride, self->batch->depth,
+                  &self->made->shape);
+    choose_windows(self, plan_share_at(effort, self->batch->depth, effort->deep_windows, 4));
+}
+
+static int compare_windows(const void *left, const void *right) {
+    const fc_query *a = left, *b = right;
+    if (a->skip != b->skip)
+        return a->skip < b->skip ? -1 : 1;
+    return (a->count < b->count) - (a->count > b->count);
+}
+
+static void pin_windows(const plan_settings *settings, query_list *windows) {
+    FC_EACH (window, *windows) {
+        window->skip = settings->has_skip ? settings->skip : window->skip;
+        window->count = settings->has_count ? settings->count : window->count;
+    }
+    qsort(windows->items, windows->count, sizeof *windows->items, compare_windows);
+    size_t kept = 1;
+    for (size_t i = 1; i < windows->count; i++)
+        if (compare_windows(&windows->items[i], &windows->items[kept - 1]))
+            windows->items[kept++] = windows->items[i];
+    windows->count = kept;
+}
+
+static void swap_queries(fc_query *a, fc_query *b) {
+    fc_query first = *a;
+    *a = *b;
+    *b = first;
+}
+
+static void shuffle(random_source *random, fc_query *queries, size_t count) {
+    for (; count > 1; count--)
+        swap_queries(&queries[count - 1], &queries[random_below(random, count)]);
+}
+
+/* A shuffle defeats branch prediction, which would double the time of a long exhaustive check. */
+static void turn_round(random_source *random, fc_query *queries, size_t count) {
+    for (size_t i = 0, half = random_below(random, 2) * (count / 2); i < half; i++)
+        swap_queries(&queries[i], &queries[count - 1 - i]);
+}
+
+/* The first window stays first, so an API that takes only a few always gets the whole backtrace. */
+static void cross_with_apis(const check_plan *of, query_list *queries) {
+    enum { FEW_WINDOWS = 3 };
+    const index_list *apis = &of->ordinary_apis;
+    if (apis->count == 1 && apis->items[0] == 0)
+        return;
+    query_list windows = *queries;
+    *queries = (query_list){0};
+    FC_EACH (api, *apis) {
+        size_t most = of->vocabulary->apis[*api].few_windows ? FEW_WINDOWS : SIZE_MAX;
+        for (size_t i = 0; i < fc_min(most, windows.count); i++)
+            PUSH(*queries, (fc_query){windows.items[i].skip, windows.items[i].count, *api});
+    }
+    free(windows.items);
+}
+
+static void keep_for_own_api(const check_plan *of, const batch *part, query_list *queries) {
+    const fc_own_stacks *own = &of->vocabulary->apis[part->api].own;
+    bool shallow = part->section == SECTION_PLAIN && part->level == 0;
+    queries->count =
+        fc_min(queries->count, fc_max(own->windows, shallow ? own->shallow_windows : 0));
+    FC_EACH (query, *queries)
+        query->api = part->api;
+}
+
+void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made) {
+    static void (*const makers[])(maker *) = {[SECTION_PINNED] = make_pinned,
+                                              [SECTION_EXHAUSTIVE] = make_exhaustive,
+                                              [SECTION_VARIANTS] = make_variant,
+                                              [SECTION_RANDOM] = make_random,
+                                              [SECTION_LONG_LIFE] = make_look_alike,
+                                              [SECTION_SWEEP] = make_swept,
+                                              [SECTION_ROUND] = make_round,
+                                              [SECTION_DEEP] = make_deep,
+                                              [SECTION_PLAIN] = make_plain,
+                                              [SECTION_KINDS] = make_kind,
+                                              [SECTION_RUNS] = make_run};
+    const batch *part = &of->batches.items[batch_index];
+    uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
+    if (part->api)
+        seed = random_mix(part->section, part->first + trial_index * part->stride);
+    maker self = {of, part, trial_index, part->first + trial_index * part->stride, {seed}, made};
+    query_list *queries = &made->queries;
+    queries->count = 0;
+    makers[part->section](&self);
+    if (part->section != SECTION_PINNED)
+        stack_fit(of->vocabulary, &made->shape);
+    if (of->settings.has_skip || of->settings.has_count || part->section == SECTION_PINNED)
+        pin_windows(&of->settings, queries);
+    if (part->section == SECTION_EXHAUSTIVE && of->settings.has_exhaustive)
+        turn_round(&self.random, queries->items + 1, queries->count - 1);
+    else if (part->section != SECTION_LONG_LIFE)
+        shuffle(&self.random, queries->items + 1, queries->count - 1);
+    if (part->api)
+        keep_for_own_api(of, part, queries);
+    else
+        cross_with_apis(of, queries);
+}
+
+void plan_trial_free(trial *made) {
+    free(made->shape.items);
+    free(made->queries.items);
+}

@@ -1,0 +1,25 @@
+#include "core/shapes/shapes.h"
+#include "support/heap.h"
+#include <string.h>
+
+void shape_add(fc_shape *shape, fc_link link, size_t times) {
+    RESERVE(*shape, shape->count + times);
+    for (size_t i = 0; i < times; i++)
+        shape->items[shape->count + i] = link;
+    shape->count += times;
+}
+
+fc_shape shape_copy(const fc_shape *shape) {
+    fc_shape copy = {.count = shape->count};
+    RESERVE(copy, shape->count);
+    if (shape->count)
+        memcpy(copy.items, shape->items, shape->count * sizeof *shape->items);
+    return copy;
+}
+
+size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape) {
+    size_t visible = vocabulary->effort.extra_frames;
+    FC_EACH (link, *shape)
+        visible += vocabulary->kinds[link->kind].visible;
+    return visible;
+}

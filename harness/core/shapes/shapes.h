@@ -1,0 +1,31 @@
+/* Shapes as text, and as lists on the heap, which the caller ends with free(shape.items). */
+#ifndef FRAMECHECK_SHAPES_H
+#define FRAMECHECK_SHAPES_H
+
+#include "framecheck/shape.h"
+
+enum { SHAPE_MOST_FRAMES = 10000000, SHAPE_MOST_NESTING = 64, SHAPE_MOST_BYTES = 16 << 20 };
+
+/* Replaces the content of `shape`. A problem names the column. A kind or attribute that exists
+ * but cannot be built here is a problem marked unavailable. */
+bool shape_parse(const fc_vocabulary *vocabulary, const char *source, fc_shape *shape,
+                 fc_problem *problem);
+/* Text that parses back to the same shape, with repeats folded. The caller frees it. */
+char *shape_format(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+void shape_add(fc_shape *shape, fc_link link, size_t times);
+fc_shape shape_copy(const fc_shape *shape);
+/* About how many entries its full backtrace has. */
+size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+/* Whether the link carries this attribute. Defaults, which have no bit, are never carried. */
+static inline bool link_has(fc_link link, const fc_attribute *attribute) {
+    return attribute->bit &&
+           (link.attributes & (attribute->group | attribute->bit)) == attribute->bit;
+}
+
+static inline bool link_equals(fc_link a, fc_link b) {
+    return a.kind == b.kind && a.attributes == b.attributes && a.number == b.number;
+}
+
+#endif

@@ -1,0 +1,15 @@
+/* Finding the kinds and APIs of a vocabulary by their names. */
+#ifndef FRAMECHECK_SHAPES_VOCABULARY_H
+#define FRAMECHECK_SHAPES_VOCABULARY_H
+
+#include "framecheck/shape.h"
+
+/* Look names up in any letter case. A problem suggests the nearest name. */
+bool vocabulary_find_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index,
+                          fc_problem *problem);
+/* Null is the first API, and a group's name is its first form. */
+bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size_t *index,
+                         fc_problem *problem);
+const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api);
+
+#endif

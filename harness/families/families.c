@@ -1,8 +1,0 @@
-#include "families/families.h"
-#include "families/interpreter/interpreter.h"
-
-extern const fc_family vm_family, native_family;
-
-const fc_family *const families[] = {
-    &vm_family, &native_family, &ruby_family, &python_family, &erlang_family, NULL,
-};

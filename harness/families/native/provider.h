@@ -1,9 +1,0 @@
-/* Who really answers: a name in the source proves nothing once a preload can replace it. */
-#ifndef FRAMECHECK_NATIVE_PROVIDER_H
-#define FRAMECHECK_NATIVE_PROVIDER_H
-
-/* The library that holds a function, with its version where that can be found, such as
- * "libunwind 1.6.2". In kept memory; null if no library holds it. */
-const char *native_provider_of(const void *function);
-
-#endif

@@ -1,0 +1,48 @@
+/* The files in which a language describes itself, and the filling of their @placeholders@.
+ *
+ *     # A comment.
+ *     [link method]
+ *     summary = a value on one line
+ *     define =
+ *         a value on several lines,
+ *         each indented by four spaces
+ */
+#ifndef FRAMECHECK_LANGUAGES_TEMPLATES_H
+#define FRAMECHECK_LANGUAGES_TEMPLATES_H
+
+#include "support/text.h"
+
+typedef struct {
+    const char *key, *value;
+} field;
+
+typedef struct {
+    const char *type, *name;
+    FC_LIST(field) fields;
+} section;
+
+typedef FC_LIST(const section *) section_list;
+
+/* Adds the sections of `source`, in kept memory. */
+bool sections_parse(const char *source, section_list *sections, fc_problem *problem);
+/* Null if there is none. A null name finds the first of the type. */
+const section *sections_find(const section_list *sections, const char *type, const char *name);
+
+/* Null if the key, or the section, is absent. */
+const char *section_get(const section *of, const char *key);
+const char *section_get_or(const section *of, const char *key, const char *otherwise);
+size_t section_number(const section *of, const char *key, size_t otherwise);
+
+/* Adds the pattern with its placeholders replaced; `values` ends with a null key. Later lines of
+ * a value are indented like the line that holds it. Placeholders without a value stay. */
+void template_fill(text *to, const char *pattern, const field *values);
+/* As template_fill, into a new string that the caller frees. */
+char *template_filled(const char *pattern, const field *values);
+/* The line of the pattern, from 1, on which a placeholder first stands; 0 if it is not there. */
+size_t template_line_of(const char *pattern, const char *key);
+
+size_t count_newlines(const char *string);
+
+#define VALUES(...) ((const field[]){__VA_ARGS__, {NULL, NULL}})
+
+#endif

@@ -1,0 +1,20 @@
+/* The things that a capture must not do in a signal handler. */
+#ifndef FRAMECHECK_SHARED_HAZARDS_H
+#define FRAMECHECK_SHARED_HAZARDS_H
+
+#include "framecheck/faults.h"
+
+typedef struct {
+    const char *name;
+    fc_fault fault;
+    unsigned size_arguments; /* A bit for each argument that is a factor of the bytes asked for. */
+    long system_call;
+    const char *symbol; /* Where it is not the name. */
+} hazard;
+
+/* Each is ended by a null name. */
+extern const hazard hazardous_functions[], hazardous_system_calls[];
+
+extern const hazard errno_hazard, signal_mask_hazard, descriptor_hazard;
+
+#endif

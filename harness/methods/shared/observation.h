@@ -1,0 +1,36 @@
+/* Watching one capture for the hazards of hazards.h. Nothing outside the call itself is seen. */
+#ifndef FRAMECHECK_SHARED_OBSERVATION_H
+#define FRAMECHECK_SHARED_OBSERVATION_H
+
+#include "methods/shared/hazards.h"
+#include "methods/shared/profiler_signal.h"
+
+enum { MOST_HAZARDS = 160 /* More than there are hazards. */, MOST_MEASURED_STACK = 4 << 20 };
+
+typedef struct {
+    const hazard *what;
+    uint64_t amount;    /* The most bytes asked for at once, or the descriptors left open. */
+    bool interruptible; /* It called this function with SIGPROF unblocked. */
+} hazard_use;
+
+typedef struct {
+    /* How to make the call. Measuring needs an alternate signal stack that is not in use, and
+     * MOST_MEASURED_STACK bytes of room. */
+    entry_point entry;
+    bool block_signals, measure_stack;
+
+    hazard_use seen[MOST_HAZARDS]; /* In the order of their first appearance. */
+    size_t count;
+    size_t stack_bytes;
+} observation;
+
+/* Call this first. */
+bool observation_prepare(const native_subject *subject, fc_problem *problem);
+
+/* The same call, watched. It has more frames, and must be made before the next is prepared. */
+native_call observed_call(const native_request *request, native_call call, observation *into);
+
+/* Adds a hazard unless it is there, and keeps the greater amount. */
+hazard_use *observation_note(observation *into, const hazard *what, uint64_t amount);
+
+#endif

@@ -1,0 +1,106 @@
+/* The every-instruction APIs: single-step some code, and capture before each instruction. */
+#include "fixtures/native/kinds.h"
+#include "methods/shared/safety_apis.h"
+#include "methods/step/step_log.h"
+#include "platform/library_calls.h"
+#include "platform/linux/pages.h"
+#include "support/problem.h"
+
+enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25 };
+
+typedef struct {
+    native_visitor visitor;
+    const native_request *request;
+    shadow_stack shadow;
+    logged_step *steps;
+    size_t step_count;
+    uint64_t *room, *end; /* For the entries that are logged. */
+    bool full;
+} stepped_run;
+
+static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
+    stepped_run *self = state;
+    bool followed = shadow_follow(&self->shadow, at, arrival);
+    size_t count = 1 + self->shadow.top->depth + SPARE_ENTRIES;
+    self->full = !followed || self->step_count == MOST_STEPS ||
+                 2 * (2 * count + MOST_HANDLER_FRAMES) > (size_t)(self->end - self->room);
+    if (self->full || !shadow_is_settled(&self->shadow))
+        return !self->full;
+    logged_step *step = &self->steps[self->step_count++];
+    *step = (logged_step){context_pc(at), context_trampoline(at), .top = self->shadow.top};
+    if (self->request->subject->capture_at)
+        step->answers[FROM_CONTEXT] = capture_guarded(self->request, at, count, &self->room);
+    step->answers[FROM_HANDLER] =
+        capture_guarded(self->request, NULL, count + MOST_HANDLER_FRAMES, &self->room);
+    return true;
+}
+
+static void step_from_root(native_visitor *visitor, bool entering) {
+    if (entering)
+        stepper_start(on_step, visitor);
+    else
+        stepper_stop();
+}
+
+static bool make_no_call(native_visitor *visitor, native_truth truth, native_call *call) {
+    (void)visitor, (void)truth, (void)call;
+    return false;
+}
+
+static bool step_library_calls(native_visitor *visitor, native_truth truth, native_call *call) {
+    (void)truth, (void)call;
+    stepper_start(on_step, visitor);
+    make_library_calls();
+    stepper_stop();
+    return false;
+}
+
+static bool run_stepped(const native_request *request, native_visitor visitor,
+                        fc_problem *problem) {
+    static stepped_run empty;
+    if (!empty.steps) {
+        empty.shadow.room = MOST_STEPS;
+        empty.shadow.frames = pages_fenced(MOST_STEPS * sizeof(shadow_frame), PAGES_GRAIN);
+        empty.steps = pages_fenced(MOST_STEPS * sizeof *empty.steps, PAGES_GRAIN);
+        empty.room = pages_fenced(MOST_LOGGED_ENTRIES * sizeof *empty.room, PAGES_GRAIN);
+        empty.end = empty.room + MOST_LOGGED_ENTRIES;
+    }
+    stepped_run self = empty;
+    self.visitor = visitor;
+    self.request = request;
+    if (!native_stack_run(request->shape, &self.visitor, problem))
+        return false;
+    if (self.full)
+        return problem_refuse(problem,
+                              "stepping is limited to %d instructions and %d captured addresses",
+                              MOST_STEPS, MOST_LOGGED_ENTRIES);
+    answer_sheet sheet = {.request = request};
+    judge_steps(&sheet, self.steps, self.step_count);
+    sheet_hand_in(&sheet);
+    return true;
+}
+
+static bool can_be_stepped(const fc_shape *shape) {
+    FC_EACH (link, *shape)
+        if (native_kinds[link->kind].cannot_be_stepped)
+            return false;
+    return true;
+}
+
+bool ask_every_instruction(const native_request *request, fc_problem *problem) {
+    if (!can_be_stepped(request->shape))
+        return true;
+    /* A rehearsal binds the frames' PLT stubs, or a fault in the loader would be put down to each
+     * kind that calls libc. */
+    return native_stack_run(request->shape, &(native_visitor){.next_call = make_no_call},
+                            problem) &&
+           run_stepped(request,
+                       (native_visitor){.next_call = make_no_call, .at_root = step_from_root},
+                       problem);
+}
+
+bool ask_every_library_instruction(const native_request *request, fc_problem *problem) {
+    if (request->shape->count)
+        return true;
+    return run_stepped(request, (native_visitor){.next_call = step_library_calls}, problem);
+}

@@ -1,0 +1,18 @@
+/* Address space that costs nothing until it is touched. A failure ends the program. */
+#ifndef FRAMECHECK_LINUX_PAGES_H
+#define FRAMECHECK_LINUX_PAGES_H
+
+#include <stddef.h>
+
+/* A multiple of every page size in use. */
+enum { PAGES_GRAIN = 1 << 16 };
+
+/* Returns `bytes` of writable memory with `fence` inaccessible bytes on each side. */
+void *pages_fenced(size_t bytes, size_t fence);
+
+/* A zeroed file in memory, for sharing. Returns its descriptor, which closes on exec. */
+int pages_create_file(size_t bytes);
+/* Maps it, in place of what is at `address` unless that is null. */
+void *pages_map_file(void *address, size_t bytes, int protection, int file);
+
+#endif

@@ -1,0 +1,208 @@
+#include "platform/linux/process.h"
+#include "support/clock.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool is_set_later(const char *setting, const fc_strings *settings, size_t from) {
+    size_t length = strcspn(setting, "=") + 1;
+    for (size_t i = from; i < settings->count; i++)
+        if (strncmp(setting, settings->items[i], length) == 0)
+            return true;
+    return false;
+}
+
+static fc_strings merged_environment(const fc_strings *added) {
+    fc_strings all = {0};
+    for (char **setting = environ; *setting; setting++)
+        if (!is_set_later(*setting, added, 0))
+            PUSH(all, *setting);
+    for (size_t i = 0; i < added->count; i++)
+        if (!is_set_later(added->items[i], added, i + 1))
+            PUSH(all, added->items[i]);
+    PUSH(all, NULL);
+    return all;
+}
+
+/* Every source moves out of the way first, since it may sit where another has to go. */
+static void place_descriptors(const int wanted[PROCESS_DESCRIPTORS]) {
+    int moved[PROCESS_DESCRIPTORS], nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
+        moved[i] = fcntl(wanted[i] ? wanted[i] : nothing, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
+    for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
+        dup2(moved[i], i);
+    /* Where the kernel lacks this call, what we opened still closes on exec. */
+    enum { CLOSE_ON_EXEC = 4 };
+    syscall(SYS_close_range, PROCESS_DESCRIPTORS, ~0U, CLOSE_ON_EXEC);
+}
+
+/* Runs between vfork and exec, in our own memory, so it makes system calls only. */
+static _Noreturn void become(const process_plan *plan, const fc_strings *arguments,
+                             const fc_strings *environment, pid_t parent, int complaints) {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    signal(SIGPIPE, SIG_DFL);
+    if (plan->own_group)
+        setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    complaints = fcntl(complaints, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
+    place_descriptors(plan->descriptors);
+    if (getppid() == parent && (!plan->folder || chdir(plan->folder) == 0))
+        execvpe(arguments->items[0], (char **)arguments->items, (char **)environment->items);
+    int cause = errno;
+    _exit(write(complaints, &cause, sizeof cause) < 0 ? 126 : 127);
+}
+
+/* fork would copy our page tables, which takes longer than most probes do, and posix_spawn cannot
+ * tie the child's life to ours. */
+static pid_t spawn(const process_plan *plan, const fc_strings *arguments,
+                   const fc_strings *environment, int complaints) {
+    pid_t parent = getpid();
+    /* NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    pid_t child = vfork();
+    if (child == 0)
+        become(plan, arguments, environment, parent, complaints);
+    /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
+    return child;
+}
+
+bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
+    int complaints[2];
+    if (pipe2(complaints, O_CLOEXEC) != 0)
+        return problem_unavailable(problem, "cannot create a pipe: %s", strerror(errno));
+    fc_strings arguments = {0}, environment = merged_environment(&plan->environment);
+    FC_EACH (argument, plan->arguments)
+        PUSH(arguments, *argument);
+    PUSH(arguments, NULL);
+    *pid = spawn(plan, &arguments, &environment, complaints[1]);
+    int cause = *pid < 0 ? errno : 0;
+    close(complaints[1]);
+    if (*pid > 0 && TEMP_FAILURE_RETRY(read(complaints[0], &cause, sizeof cause)) > 0)
+        process_end(*pid);
+    close(complaints[0]);
+    free(arguments.items);
+    free(environment.items);
+    return !cause || problem_unavailable(problem, "cannot run %s: %s", plan->arguments.items[0],
+                                         strerror(cause));
+}
+
+int process_end(pid_t pid) {
+    /* Until it is reaped, the number can name no other process or group. */
+    kill(-pid, SIGKILL);
+    kill(pid, SIGKILL);
+    int status = 0;
+    TEMP_FAILURE_RETRY(waitpid(pid, &status, 0));
+    return status;
+}
+
+const char *process_fate(int status) {
+    if (!WIFSIGNALED(status))
+        return keep_format("exited with code %d", WEXITSTATUS(status));
+    const char *name = sigabbrev_np(WTERMSIG(status));
+    return name ? keep_format("was killed by SIG%s", name)
+                : keep_format("was killed by signal %d", WTERMSIG(status));
+}
+
+static double cpu_seconds(pid_t pid) {
+    clockid_t clock;
+    return clock_getcpuclockid(pid, &clock) == 0 ? clock_seconds(clock) : 0;
+}
+
+static bool thread_is_working(int tasks, const char *thread) {
+    char path[300], status[256] = "";
+    snprintf(path, sizeof path, "%s/stat", thread);
+    int file = openat(tasks, path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return false;
+    const char *name_end = read(file, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
+    close(file);
+    return name_end && (name_end[2] == 'R' || name_end[2] == 'D');
+}
+
+static bool is_blocked(pid_t pid) {
+    char path[64];
+    snprintf(path, sizeof path, "/proc/%ld/task", (long)pid);
+    DIR *tasks = opendir(path);
+    if (!tasks)
+        return true;
+    bool working = false;
+    for (struct dirent *entry; !working && (entry = readdir(tasks));)
+        working = entry->d_name[0] != '.' && thread_is_working(dirfd(tasks), entry->d_name);
+    closedir(tasks);
+    return !working;
+}
+
+process_meter process_meter_start(pid_t pid) {
+    return (process_meter){.pid = pid, .cpu = cpu_seconds(pid), .wall = clock_wall_seconds()};
+}
+
+double process_meter_read(process_meter *meter) {
+    /* One sample speaks for a short time only: we may have been stopped or starved ourselves. */
+    const double longest_sample = 0.05;
+    double cpu = cpu_seconds(meter->pid), wall = clock_wall_seconds();
+    double computed = cpu > meter->cpu ? cpu - meter->cpu : 0;
+    double passed = wall - meter->wall < longest_sample ? wall - meter->wall : longest_sample;
+    meter->blocked = is_blocked(meter->pid);
+    meter->spent += meter->blocked && passed > computed ? passed : computed;
+    meter->cpu = cpu;
+    meter->wall = wall;
+    return meter->spent;
+}
+
+/* Returns false at the end of the output. */
+static bool collect(int source, text *output) {
+    enum { MOST_OUTPUT = 16 << 20 };
+    char block[16384];
+    if (poll(&(struct pollfd){.fd = source, .events = POLLIN}, 1, 20) <= 0)
+        return true;
+    ssize_t got = read(source, block, sizeof block);
+    if (got > 0 && output->count < MOST_OUTPUT)
+        text_add_bytes(output, block, (size_t)got);
+    return got != 0;
+}
+
+static bool has_ended(pid_t pid) {
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+bool process_run(const process_plan *plan, double seconds, process_result *result,
+                 fc_problem *problem) {
+    *result = (process_result){0};
+    int output[2];
+    if (pipe2(output, O_CLOEXEC) != 0)
+        return problem_unavailable(problem, "cannot create a pipe: %s", strerror(errno));
+    process_plan piped = *plan;
+    piped.descriptors[STDOUT_FILENO] = piped.descriptors[STDERR_FILENO] = output[1];
+    pid_t pid = 0;
+    bool started = process_start(&piped, &pid, problem);
+    close(output[1]);
+    double deadline = clock_wall_seconds() + seconds;
+    while (started && !result->timed_out && !interrupt_seen()) {
+        size_t before = result->output.count;
+        bool ended = has_ended(pid), open = collect(output[0], &result->output);
+        if (ended && result->output.count == before)
+            break;
+        if (!open)
+            poll(NULL, 0, 1);
+        result->timed_out = clock_wall_seconds() > deadline;
+    }
+    close(output[0]);
+    if (started)
+        result->status = process_end(pid);
+    return started;
+}

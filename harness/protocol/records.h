@@ -1,0 +1,20 @@
+/* Structures as parts of messages. What is decoded is in kept memory. */
+#ifndef FRAMECHECK_PROTOCOL_RECORDS_H
+#define FRAMECHECK_PROTOCOL_RECORDS_H
+
+#include "core/generate/plan.h"
+#include "framecheck/results.h"
+#include "protocol/wire.h"
+
+json_t *record_encode_vocabulary(const fc_vocabulary *of);
+fc_vocabulary record_decode_vocabulary(const json_t *encoded);
+json_t *record_encode_plan(const plan_settings *of);
+plan_settings record_decode_plan(const json_t *encoded);
+json_t *record_encode_call(const fc_call *call);
+fc_call record_decode_call(const json_t *encoded);
+json_t *record_encode_place(const fc_place *place);
+fc_place record_decode_place(const json_t *encoded);
+json_t *record_encode_figure(const fc_figure *of);
+fc_figure record_decode_figure(const json_t *encoded);
+
+#endif

@@ -1,0 +1,28 @@
+/* The answer buffer, fenced so that a write outside it shows. There is one per process.
+ *
+ * A write near either end changes a canary. One further out hits an inaccessible page, which the
+ * crash handler opens after noting it, so that in both cases the capture returns as usual. */
+#ifndef FRAMECHECK_STACKS_GUARD_H
+#define FRAMECHECK_STACKS_GUARD_H
+
+#include "framecheck/basics.h"
+
+/* What every entry holds before a capture, so that an entry left unwritten cannot look right. */
+#define GUARD_POISON UINT64_C(0xa5a5a5a5a5a5a5a5)
+
+/* The largest buffer, in entries. */
+enum { GUARD_MOST = 1 << 24 };
+
+/* Returns a poisoned buffer with room for exactly `room` entries. It replaces the last one. */
+uint64_t *guard_prepare(size_t room);
+/* Whether nothing was written outside the last buffer. */
+bool guard_intact(void);
+/* Narrows the canary before the buffer from a page to a cache line, for millions of tiny cases. */
+void guard_narrow(void);
+
+/* For the crash handler: whether an address lies in the inaccessible pages, and making its page
+ * writable. That fails once a runaway loop has had its share of them. */
+bool guard_surrounds(const void *address);
+bool guard_give_way(const void *address);
+
+#endif

@@ -1,0 +1,36 @@
+/* The numbers by which an API's arguments name a window. */
+#ifndef FRAMECHECK_LANGUAGE_ARGUMENTS_H
+#define FRAMECHECK_LANGUAGE_ARGUMENTS_H
+
+#include "stacks/language/interpreter.h"
+
+/* In the order in which drivers receive them. Each is a placeholder of the same name. */
+typedef enum {
+    ARGUMENT_SKIP,
+    ARGUMENT_INDEX,     /* The skip, where it names a frame that exists. */
+    ARGUMENT_SKIP_BACK, /* The skip as a negative index. */
+    ARGUMENT_REST,      /* How many frames follow the skipped ones. */
+    ARGUMENT_COUNT,
+    ARGUMENT_LENGTH,    /* The count, or -1 for all, which becomes the language's null. */
+    ARGUMENT_LAST,      /* The index of the window's last frame. */
+    ARGUMENT_STOP,      /* One more than that. */
+    ARGUMENT_LAST_BACK, /* These two as negative indexes. */
+    ARGUMENT_STOP_BACK,
+    ARGUMENT_KINDS
+} argument;
+
+extern const char *const argument_names[ARGUMENT_KINDS];
+
+typedef struct {
+    int64_t values[ARGUMENT_KINDS];
+} arguments;
+
+/* False if the API cannot express this window of a backtrace of `depth` entries. */
+bool arguments_for(const capture *api, fc_query query, size_t depth, arguments *result);
+
+/* A key of the API's form, or else of the API itself; null if neither has it. */
+const char *capture_get(const capture *api, const char *key);
+/* Whether the answer past the end is the same as an empty one. */
+bool capture_blurs_end(const capture *api, fc_query query);
+
+#endif

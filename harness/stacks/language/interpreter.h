@@ -1,0 +1,58 @@
+/* The families whose stacks are generated programs, run by a real interpreter.
+ *
+ * One implementation serves them all. A language is a row in languages.c and a folder under
+ * fixtures/interpreters, which docs/interpreters.md describes. */
+#ifndef FRAMECHECK_LANGUAGE_INTERPRETER_H
+#define FRAMECHECK_LANGUAGE_INTERPRETER_H
+
+#include "framecheck/family.h"
+#include "languages/templates.h"
+
+extern const fc_family ruby_family, python_family, erlang_family;
+
+/* An attribute: the stack from this link on is built many times first, to warm caches and a JIT. */
+enum { LINK_HOT = FC_OWN_ATTRIBUTE };
+
+typedef struct {
+    const char *name;
+    const char *program;    /* The generated file's name. */
+    const char *how_to_get; /* For when the interpreter is missing. */
+    /* One process builds stack after stack, since starting it is dear. */
+    bool resident;
+    /* A run of identical frames rightly shows as one. */
+    bool collapses_recursion;
+    size_t depth_limit; /* The most entries that a backtrace can have; 0 for no limit. */
+    fc_effort effort;
+} language;
+
+/* An expression that takes a backtrace: a full one that others are judged by, or an API. */
+typedef struct {
+    const section *source;
+    const section *form;  /* An API's form of arguments; null if it takes none. */
+    const char *ask;      /* The call, with placeholders for the numbers of a window. */
+    const char *read;     /* Turns @got@ into a list of "file:line:name", innermost first. */
+    size_t largest_count; /* That the interpreter takes without running out of memory. */
+    size_t view;          /* For an API: the full backtrace of which its answers are slices. */
+} capture;
+
+/* The subject that this worker opened. It lives in kept memory. */
+typedef struct {
+    const language *language;
+    fc_target target;
+    const char *version;
+    section_list sections;
+    const section *settings; /* The [language] section. */
+    section_list links;      /* One for each kind of the vocabulary. */
+    FC_LIST(capture) apis;   /* One for each API of the vocabulary. */
+    FC_LIST(capture) views;  /* The first is judged by what the generator knows. */
+    size_t plainest_api;     /* The API that can ask for exactly the first view. */
+    fc_vocabulary vocabulary;
+} interpreter;
+
+/* Reads the templates, asks the interpreter what it offers, and builds the vocabulary. */
+bool interpreter_open(interpreter *self, fc_opened *opened, fc_problem *problem);
+bool interpreter_run(const interpreter *self, const fc_shape *shape, fc_driver *driver,
+                     fc_problem *problem);
+char *interpreter_reproducer(const interpreter *self, const fc_shape *shape, fc_query query);
+
+#endif

@@ -1,0 +1,180 @@
+/* From a language's templates, and what the interpreter says of itself, to a vocabulary. */
+#include "stacks/language/arguments.h"
+#include "stacks/language/conversation.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include <string.h>
+
+static bool read_templates(interpreter *self, fc_problem *problem) {
+    enum { MOST_BYTES = 1 << 20 };
+    static const char *const files[] = {"program", "links", "apis"};
+    for (size_t i = 0; i < FC_COUNT(files); i++) {
+        const char *path = path_resource(
+            keep_format("fixtures/interpreters/%s/%s.ini", self->language->name, files[i]));
+        char *source = file_read_text(path, MOST_BYTES, problem);
+        if (!source)
+            return false;
+        if (!sections_parse(keep_block(source), &self->sections, problem))
+            return problem_at(problem, "%s: ", path);
+    }
+    self->settings = sections_find(&self->sections, "language", NULL);
+    return true;
+}
+
+/* The driver is sent each condition that a template `requires`, and an empty line. It answers in
+ * sections: [found] with the version and perhaps a largest_count, [unmet CONDITION], and
+ * [link NAME]; then a line "done". */
+static const char *discover(const interpreter *self, fc_problem *problem) {
+    conversation talk;
+    if (!conversation_start(&talk, self, "discover", problem)) {
+        problem_unavailable(problem, "%s; %s", keep_string(problem->message),
+                            self->language->how_to_get);
+        return NULL;
+    }
+    FC_EACH (each, self->sections)
+        if (section_get(*each, "requires"))
+            conversation_send(&talk, keep_format("%s\n", section_get(*each, "requires")));
+    conversation_send(&talk, "\n");
+    text found = {0};
+    const char *line;
+    while ((line = conversation_receive(&talk, STARTING_TIMEOUT)) && !text_equal(line, "done"))
+        text_add(&found, "%s\n", line);
+    const char *memo = text_keep(&found);
+    if (!line)
+        problem_unavailable(problem, "%s did not run as %s: it %s%s%s", self->target.path,
+                            self->language->name, talk.fate, talk.output ? ":\n" : "",
+                            talk.output ? talk.output : "");
+    conversation_stop(&talk);
+    return line ? memo : NULL;
+}
+
+static const char *why_unavailable(const interpreter *self, const section *wanted) {
+    const char *condition = section_get(wanted, "requires");
+    if (!condition || !sections_find(&self->sections, "unmet", condition))
+        return NULL;
+    return section_get_or(wanted, "otherwise", "this version does not have it");
+}
+
+static void find_likenesses(const interpreter *self, const section *link, fc_kind *kind) {
+    fc_strings names = text_split(section_get_or(link, "like", ""), " ");
+    size_t found = 0;
+    for (size_t i = 0; i < self->links.count && found < FC_KIND_LIKENESSES; i++)
+        if (text_list_contains(&names, self->links.items[i]->name))
+            kind->like[found++] = (uint16_t)i;
+}
+
+static void add_kinds(interpreter *self) {
+    static const fc_attribute hot = {"hot", LINK_HOT, LINK_HOT, NULL};
+    bool warms = sections_find(&self->sections, "part", hot.name);
+    FC_LIST(fc_kind) kinds = {0};
+    FC_EACH (each, self->sections) {
+        if (!text_equal((*each)->type, "link"))
+            continue;
+        fc_kind kind = {.name = (*each)->name,
+                        .summary = section_get(*each, "summary"),
+                        .unavailable = why_unavailable(self, *each),
+                        .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0),
+                        .visible = (uint32_t)section_number(*each, "frames", 1),
+                        .most = (uint32_t)section_number(*each, "most", 0)};
+        find_likenesses(self, *each, &kind);
+        KEEP_PUSH(kinds, kind);
+        KEEP_PUSH(self->links, *each);
+    }
+    self->vocabulary.kinds = kinds.items;
+    self->vocabulary.kind_count = kinds.count;
+    self->vocabulary.attributes = &hot;
+    self->vocabulary.attribute_count = warms;
+}
+
+static capture make_capture(const interpreter *self, const section *source, const section *form) {
+    char *ask = template_filled(section_get(source, "ask"),
+                                VALUES({"arguments", section_get_or(form, "arguments", "")}));
+    const section *found = sections_find(&self->sections, "found", NULL);
+    return (capture){.source = source,
+                     .largest_count = section_number(found, "largest_count", SIZE_MAX),
+                     .form = form,
+                     .ask = keep_block(ask),
+                     .read = section_get_or(source, "read", section_get(self->settings, "read"))};
+}
+
+static size_t find_view(interpreter *self, const char *name) {
+    const section *source = sections_find(&self->sections, "view", name);
+    for (size_t i = 0; i < self->views.count; i++)
+        if (self->views.items[i].source == source)
+            return i;
+    KEEP_PUSH(self->views, make_capture(self, source, NULL));
+    return self->views.count - 1;
+}
+
+typedef FC_LIST(fc_api) api_list;
+
+static void add_api(interpreter *self, const section *source, const section *form, api_list *apis) {
+    capture added = make_capture(self, source, form);
+    const char *function = text_split(source->name, "/").items[0],
+               *group = capture_get(&added, "group");
+    fc_api api = {.name = form ? keep_format("%s/%s", source->name, form->name) : source->name,
+                  .group = group ? keep_format("%s/%s", function, group) : function,
+                  .unavailable = why_unavailable(self, source),
+                  .on_request = self->target.capture && apis->count > 0,
+                  .few_windows = capture_get(&added, "dear")};
+    if (!api.unavailable)
+        added.view = find_view(self, section_get(source, "view"));
+    KEEP_PUSH(self->apis, added);
+    KEEP_PUSH(*apis, api);
+}
+
+/* A word among an API's forms names a [form], or a list of them in [language]. */
+static void add_forms(interpreter *self, const section *source, const char *names, api_list *apis) {
+    fc_strings words = text_split(names, " \n");
+    FC_EACH (word, words) {
+        const section *form = sections_find(&self->sections, "form", *word);
+        if (form)
+            add_api(self, source, form, apis);
+        else
+            add_forms(self, source, section_get(self->settings, *word), apis);
+    }
+}
+
+static void add_apis(interpreter *self) {
+    api_list apis = {0};
+    find_view(self, NULL);
+    if (self->target.capture)
+        add_api(self, sections_find(&self->sections, "user", NULL), NULL, &apis);
+    self->plainest_api = apis.count;
+    FC_EACH (each, self->sections) {
+        if (!text_equal((*each)->type, "api"))
+            continue;
+        if (section_get(*each, "forms"))
+            add_forms(self, *each, section_get(*each, "forms"), &apis);
+        else
+            add_api(self, *each, NULL, &apis);
+    }
+    self->vocabulary.apis = apis.items;
+    self->vocabulary.api_count = apis.count;
+}
+
+static bool learn_from_interpreter(interpreter *self, fc_opened *opened, fc_problem *problem) {
+    const fc_target *target = &self->target;
+    if (target->capture && !file_exists(target->capture))
+        return problem_refuse(problem, "the capture %s does not exist", target->capture);
+    opened->memo = target->memo ? target->memo : discover(self, problem);
+    if (!opened->memo || !sections_parse(opened->memo, &self->sections, problem))
+        return false;
+    opened->version = self->version =
+        section_get(sections_find(&self->sections, "found", NULL), "version");
+    return true;
+}
+
+bool interpreter_open(interpreter *self, fc_opened *opened, fc_problem *problem) {
+    if (!read_templates(self, problem) ||
+        (self->target.path && !learn_from_interpreter(self, opened, problem)))
+        return false;
+    self->vocabulary = (fc_vocabulary){
+        .family = self->language->name, .apis_are_apart = true, .effort = self->language->effort};
+    add_kinds(self);
+    add_apis(self);
+    opened->vocabulary = self->vocabulary;
+    return true;
+}

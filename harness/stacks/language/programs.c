@@ -1,0 +1,137 @@
+#include "stacks/language/programs.h"
+#include "stacks/language/arguments.h"
+#include "support/keep.h"
+#include <inttypes.h>
+#include <string.h>
+
+static const char *setting(const interpreter *self, const char *key) {
+    return section_get(self->settings, key);
+}
+
+static const char *fill(const char *pattern, const field *values) {
+    return pattern ? keep_block(template_filled(pattern, values)) : NULL;
+}
+
+/* A string literal that reads the same in all three languages. */
+static const char *quoted(const char *string) {
+    text literal = {0};
+    text_add(&literal, "\"");
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++)
+        text_add(&literal, *at < ' ' || strchr("\"\\#@", *at) ? "\\x%02x" : "%c", *at);
+    text_add(&literal, "\"");
+    return text_keep(&literal);
+}
+
+/* `values` fill the [leaf] of that name. */
+static chain_leaf make_leaf(const interpreter *self, const char *name, const field *values) {
+    const section *source = sections_find(&self->sections, "leaf", name);
+    const char *heading = fill(section_get(source, "heading"), VALUES({"version", self->version}));
+    if (self->target.capture)
+        heading = keep_format(
+            "%s\n%s", heading,
+            fill(setting(self, "load_capture"), VALUES({"path", quoted(self->target.capture)})));
+    return (chain_leaf){.code = fill(section_get(source, "code"), values),
+                        .define = fill(section_get(source, "define"), values),
+                        .heading = heading,
+                        .stands_alone = !text_equal(name, "serving")};
+}
+
+/* `numbers` is null for the variables in which the driver keeps them. */
+static const char *with_arguments(const interpreter *self, const char *pattern,
+                                  const arguments *numbers) {
+    field values[ARGUMENT_KINDS + 1] = {0};
+    for (argument which = 0; which < ARGUMENT_KINDS; which++) {
+        const char *name = argument_names[which];
+        if (!numbers)
+            values[which] = (field){name, fill(setting(self, "variable"), VALUES({"name", name}))};
+        else if (which == ARGUMENT_LENGTH && numbers->values[which] < 0)
+            values[which] = (field){name, setting(self, "null")};
+        else
+            values[which] = (field){name, keep_format("%" PRId64, numbers->values[which])};
+    }
+    return fill(pattern, values);
+}
+
+static void add_branch(const interpreter *self, text *branches, size_t number,
+                       const capture *taken) {
+    text_add(branches, "%s", branches->count ? "\n" : "");
+    template_fill(branches, setting(self, "branch"),
+                  VALUES({"number", keep_format("%zu", number)}, {"ask", taken->ask},
+                         {"read", fill(taken->read, VALUES({"got", setting(self, "got")}))}));
+}
+
+static chain_leaf serving_leaf(const interpreter *self) {
+    text branches = {0};
+    for (size_t i = 0; i < self->apis.count; i++)
+        if (!self->vocabulary.apis[i].unavailable)
+            add_branch(self, &branches, i, &self->apis.items[i]);
+    for (size_t i = 0; i < self->views.count; i++)
+        add_branch(self, &branches, view_number(self, i), &self->views.items[i]);
+    add_branch(self, &branches, control_number(self),
+               &(capture){.ask = setting(self, "null"), .read = "@got@"});
+    return make_leaf(self, "serving",
+                     VALUES({"branches", with_arguments(self, text_keep(&branches), NULL)}));
+}
+
+chain program_serving(const interpreter *self, const fc_shape *shape) {
+    static chain_leaf leaf;
+    if (!leaf.code)
+        leaf = serving_leaf(self);
+    return chain_build(self, shape, &leaf);
+}
+
+static const char *asked_and_read(const capture *taken) {
+    return fill(taken->read, VALUES({"got", taken->ask}));
+}
+
+static char *source_of(chain built) {
+    free(built.landmarks.items);
+    return built.source.items;
+}
+
+char *program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
+                        size_t depth) {
+    const capture *api = &self->apis.items[query.api];
+    arguments numbers;
+    if (!arguments_for(api, query, depth, &numbers))
+        return NULL;
+    const char *usual_slice = query.count != FC_ALL ? setting(self, "slice")
+                              : query.skip          ? setting(self, "slice_to_end")
+                                                    : "@whole@";
+    const char *want = fill(section_get_or(api->form, "slice", usual_slice),
+                            VALUES({"whole", asked_and_read(&self->views.items[api->view])},
+                                   {"arguments", section_get_or(api->form, "arguments", "")}));
+    const char *got = asked_and_read(api);
+    if (capture_blurs_end(api, query) && (query.skip >= depth || query.count == 0)) {
+        want = fill(setting(self, "blur_end"), VALUES({"list", want}));
+        got = fill(setting(self, "blur_end"), VALUES({"list", got}));
+    }
+    chain_leaf leaf = make_leaf(self, section_get_or(api->source, "leaf", "query"),
+                                VALUES({"want", with_arguments(self, want, &numbers)},
+                                       {"got", with_arguments(self, got, &numbers)}));
+    return source_of(chain_build(self, shape, &leaf));
+}
+
+static chain build_with_landmarks(const interpreter *self, const fc_shape *shape,
+                                  const landmark_list *landmarks) {
+    text names = {0}, places = {0};
+    size_t limit = self->language->depth_limit ? self->language->depth_limit : SIZE_MAX;
+    for (size_t i = 0; i < fc_min(landmarks->count, limit); i++) {
+        const landmark *mark = &landmarks->items[landmarks->count - 1 - i];
+        if (*mark->name)
+            text_add(&names, "%s\"%s\"", names.count ? ", " : "", mark->name);
+        if (mark->line)
+            text_add(&places, "%s\"%s:%u\"", places.count ? ", " : "", mark->name, mark->line);
+    }
+    chain_leaf leaf = make_leaf(
+        self, "landmarks", VALUES({"names", text_keep(&names)}, {"places", text_keep(&places)}));
+    return chain_build(self, shape, &leaf);
+}
+
+char *program_for_landmarks(const interpreter *self, const fc_shape *shape) {
+    /* The program quotes its own lines, which a first draft of the same layout tells. */
+    chain draft = build_with_landmarks(self, shape, &(landmark_list){0});
+    char *source = source_of(build_with_landmarks(self, shape, &draft.landmarks));
+    chain_free(&draft);
+    return source;
+}

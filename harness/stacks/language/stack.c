@@ -1,0 +1,104 @@
+/* An order is a line of numbers: the capture, the repetitions, and the arguments. An answer is a
+ * line that begins with one of these words, and whose fields are parted by tabs:
+ *
+ *     ready                the stack is built
+ *     frames ENTRY...      a backtrace
+ *     past-end
+ *     raised EXCEPTION
+ *     cost NS OBJECTS
+ *     trouble REASON       the driver cannot go on, through no fault of the API */
+#include "stacks/language/stack.h"
+#include "stacks/language/programs.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include <inttypes.h>
+#include <string.h>
+
+bool stack_prepare(live_stack *self, const interpreter *subject, const fc_shape *shape,
+                   fc_problem *problem) {
+    chain_free(&self->program);
+    self->interpreter = subject;
+    self->program = program_serving(subject, shape);
+    return conversation_write_file(subject->language->program, text_string(&self->program.source),
+                                   problem);
+}
+
+static bool abandon(live_stack *self, const char *line, fc_problem *problem) {
+    const conversation *talk = &self->talk;
+    if (line)
+        problem_unavailable(problem, "the generated program failed: %.1000s",
+                            text_starts_with(line, "trouble\t") ? line + strlen("trouble\t")
+                                                                : line);
+    else
+        problem_unavailable(problem, "the interpreter %s before the stack was built%s%s",
+                            talk->fate, talk->output ? ":\n" : "",
+                            talk->output ? talk->output : "");
+    conversation_stop(&self->talk);
+    self->ready = false;
+    return false;
+}
+
+bool stack_build(live_stack *self, fc_problem *problem) {
+    if (self->ready)
+        return true;
+    if (!self->talk.pid && !conversation_start(&self->talk, self->interpreter, "serve", problem))
+        return false;
+    if (self->interpreter->language->resident)
+        conversation_send(&self->talk, "build\n");
+    const char *line = conversation_receive(&self->talk, STARTING_TIMEOUT);
+    self->ready = text_equal(line, "ready");
+    return self->ready || abandon(self, line, problem);
+}
+
+void stack_end(live_stack *self) {
+    self->ready = false;
+    if (!self->interpreter->language->resident)
+        conversation_stop(&self->talk);
+}
+
+void stack_order(text *orders, size_t capture_number, uint64_t times, const arguments *numbers) {
+    text_add(orders, "%zu %" PRIu64, capture_number, times);
+    for (argument which = 0; which < ARGUMENT_KINDS; which++)
+        text_add(orders, " %" PRId64, numbers ? numbers->values[which] : 0);
+    text_add(orders, "\n");
+}
+
+/* Each capture has its own line in the leaf. All count as the first, so that APIs compare. */
+static uint64_t parse_entry(const live_stack *self, const char *written) {
+    uint64_t entry = entry_parse(written, conversation_folder());
+    fc_place place = entry_describe(entry);
+    const chain *program = &self->program;
+    bool in_leaf = place.line >= program->leaf_first_line &&
+                   place.line <= program->leaf_last_line &&
+                   text_equal(place.file, self->interpreter->language->program);
+    return in_leaf ? entry_at_line(entry, program->leaf_first_line) : entry;
+}
+
+static bool parse_answer(const live_stack *self, char *line, answer *result) {
+    if (text_starts_with(line, "frames")) {
+        strsep(&line, "\t");
+        for (const char *written; (written = strsep(&line, "\t"));)
+            PUSH(result->entries, parse_entry(self, written));
+    } else if (text_starts_with(line, "raised\t")) {
+        result->raised = keep_format("%.300s", line + strlen("raised\t"));
+    } else if (text_starts_with(line, "cost\t")) {
+        result->cost.ns = strtod(line + strlen("cost\t"), &line);
+        result->cost.objects = strtod(line, NULL);
+    } else {
+        return result->past_end = text_equal(line, "past-end");
+    }
+    return true;
+}
+
+bool stack_answer(live_stack *self, double timeout, answer *result, fc_problem *problem) {
+    *result = (answer){.entries = result->entries};
+    result->entries.count = 0;
+    char *line = conversation_receive(&self->talk, timeout);
+    if (line)
+        return parse_answer(self, line, result) || abandon(self, line, problem);
+    self->ready = false;
+    result->fault = self->talk.fault;
+    result->detail = keep_format("The interpreter %s.", self->talk.fate);
+    result->output = self->talk.output;
+    return true;
+}

@@ -1,0 +1,8 @@
+#include "stacks/sources.h"
+#include "stacks/language/interpreter.h"
+
+extern const fc_family vm_family, native_family;
+
+const fc_family *const families[] = {
+    &vm_family, &native_family, &ruby_family, &python_family, &erlang_family, NULL,
+};

@@ -1,0 +1,92 @@
+/* Finding out whether a subject can run, and what its family offers it. */
+#include "protocol/records.h"
+#include "protocol/wire.h"
+#include "subjects/compile.h"
+#include "supervisor/isolation/worker.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/parallel.h"
+#include "support/problem.h"
+#include <string.h>
+
+/* What cannot be linked into a finished library is given to its loader instead. */
+static void load_libraries_at_run_time(subject *which) {
+    fc_strings folders = {0};
+    FC_EACH (library, which->libraries) {
+        const char *name = *library + (text_starts_with(*library, "-l") ? 2 : 0);
+        if (file_is_folder(name))
+            KEEP_PUSH(folders, name);
+        else
+            KEEP_PUSH(which->preloads, strstr(name, ".so") ? name : keep_format("lib%s.so", name));
+    }
+    if (folders.count && getenv("LD_LIBRARY_PATH"))
+        KEEP_PUSH(folders, getenv("LD_LIBRARY_PATH"));
+    if (folders.count)
+        KEEP_PUSH(which->environment, keep_format("LD_LIBRARY_PATH=%s", text_join(&folders, ":")));
+}
+
+static bool open_once(subject *which, fc_problem *problem) {
+    worker *opened = worker_start(which, NULL, problem);
+    if (!opened)
+        return false;
+    const json_t *greeting = worker_greeting(opened);
+    which->vocabulary = record_decode_vocabulary(json_object_get(greeting, "vocabulary"));
+    which->family = which->vocabulary.family;
+    which->version = wire_get_string(greeting, "version");
+    which->memo = wire_get_string(greeting, "memo");
+    /* The loader only warns, and the wrong code would then be checked. */
+    const char *output = worker_output(opened);
+    worker_stop(opened);
+    return !output || !which->preloads.count || !strstr(output, "cannot be preloaded") ||
+           problem_refuse(problem, "a preload failed: %s", output);
+}
+
+bool subject_prepare(subject *which, fc_problem *problem) {
+    if (which->prepared)
+        return true;
+    if (!which->source)
+        load_libraries_at_run_time(which);
+    bool opened = which->unavailable ||
+                  ((!which->source || compile_plugin(which, problem)) && open_once(which, problem));
+    which->prepared = true;
+    if (opened)
+        return true;
+    /* A built-in that does not load lacks a library; the user did nothing wrong. */
+    if (!problem->unavailable && !which->built_in)
+        return problem_at(problem, "%s", which->name);
+    which->unavailable = keep_string(problem->message);
+    return true;
+}
+
+typedef struct {
+    const subject_list *list;
+    const char **complaints;
+} preparation;
+
+static void prepare_one(void *context, size_t index) {
+    preparation *all = context;
+    fc_problem problem;
+    if (!subject_prepare(all->list->items[index], &problem))
+        all->complaints[index] = keep_string(problem.message);
+}
+
+void subjects_prepare(const subject_list *list) {
+    preparation all = {list, keep_zeroed(list->count, sizeof *all.complaints)};
+    parallel_for("loading subjects", list->count, prepare_one, &all);
+    for (size_t i = 0; i < list->count; i++) {
+        if (all.complaints[i])
+            problem_exit(FC_EXIT_BAD_INPUT, "%s", all.complaints[i]);
+        if (!list->items[i]->prepared)
+            list->items[i]->unavailable = "interrupted";
+    }
+}
+
+subject_list subjects_from_words(const fc_strings *words) {
+    subject_list list = words->count ? (subject_list){0} : subjects_built_in();
+    fc_problem problem;
+    FC_EACH (word, *words)
+        if (!subjects_add(&list, *word, NULL, &problem))
+            problem_exit_with(&problem);
+    subjects_prepare(&list);
+    return list;
+}

@@ -1,0 +1,33 @@
+/* From one failing case to a finding: repeat it, shrink it, make sure of it, describe it. */
+#ifndef FRAMECHECK_CHECK_DIAGNOSIS_H
+#define FRAMECHECK_CHECK_DIAGNOSIS_H
+
+#include "supervisor/check/suspect.h"
+
+typedef enum {
+    DIAGNOSIS_FOUND,
+    DIAGNOSIS_UNREPEATABLE, /* The finding is the case as it was seen, and its batch reproduces it.
+                             */
+    DIAGNOSIS_ONLY_SLOW     /* What looked like a hang returns in the end. There is no finding. */
+} diagnosis_outcome;
+
+typedef struct {
+    diagnosis_outcome outcome;
+    suspect suspect; /* With the shrunk call, whose shape is in kept memory. */
+    fc_shape causes;
+    fc_finding finding;
+} diagnosis;
+
+/* Takes over the candidate. Without `thorough`, the case is described but not shrunk. The
+ * smallest case may have another fault's name than the one that was seen. */
+diagnosis diagnosis_make(const job *of, const batch_failure *seen, candidate failing,
+                         bool thorough);
+
+/* Whether two diagnoses of one job came to the same finding. */
+bool diagnosis_alike(const diagnosis *a, const diagnosis *b);
+
+/* Completes a finding that a probe described. */
+void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
+                                fc_finding *finding);
+
+#endif

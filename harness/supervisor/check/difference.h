@@ -1,0 +1,13 @@
+/* Several subjects' answers to one query. */
+#ifndef FRAMECHECK_CHECK_DIFFERENCE_H
+#define FRAMECHECK_CHECK_DIFFERENCE_H
+
+#include "supervisor/check/check.h"
+
+/* Asks each prepared subject that is available. One that gives no answer adds a gap. */
+fc_difference difference_at(const subject_list *subjects, fc_call call, fc_results *results);
+
+/* Whether two of the columns differ from each other. */
+bool difference_shows(const fc_difference *of);
+
+#endif

@@ -1,0 +1,193 @@
+/* From the user's settings to the plan for one subject. */
+#include "supervisor/check/job.h"
+#include "core/shapes/vocabulary.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <assert.h>
+#include <strings.h>
+
+static bool names_contain(const fc_strings *names, const char *wanted) {
+    FC_EACH (name, *names)
+        if (strcasecmp(*name, wanted) == 0)
+            return true;
+    return false;
+}
+
+static void note_left_out(job *self, const char *what, const fc_strings *names) {
+    if (names->count)
+        KEEP_PUSH(self->notes, keep_format("not compared, as only this side has the %s: %s", what,
+                                           text_join(names, ", ")));
+}
+
+/* Both sides of a gate list what they share in the order of the head, so their plans agree. */
+static const fc_vocabulary *leading(const job *self, const subject *partner) {
+    return partner && !self->base ? &partner->vocabulary : &self->subject->vocabulary;
+}
+
+static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
+    fc_problem absent;
+    return vocabulary_find_kind(vocabulary, name, index, &absent) &&
+           !vocabulary->kinds[*index].unavailable;
+}
+
+static bool choose_kinds(job *self, const subject *partner, index_list *kinds,
+                         fc_problem *problem) {
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
+    const fc_strings *wanted = &self->settings->frames;
+    size_t index = 0, unused = 0;
+    FC_EACH (name, *wanted) {
+        if (!vocabulary_find_kind(own, *name, &index, problem))
+            return problem_at(problem, "--frames");
+        if (own->kinds[index].unavailable)
+            return problem_unavailable(problem, "'%s' is unavailable: %s", *name,
+                                       own->kinds[index].unavailable);
+    }
+    fc_strings lone = {0};
+    for (size_t i = 0; i < own->kind_count && partner; i++)
+        if (!own->kinds[i].unavailable &&
+            !has_kind(&partner->vocabulary, own->kinds[i].name, &unused))
+            KEEP_PUSH(lone, own->kinds[i].name);
+    note_left_out(self, "kinds", &lone);
+    for (size_t i = 0; i < order->kind_count; i++) {
+        const char *name = order->kinds[i].name;
+        if ((!wanted->count || names_contain(wanted, name)) && has_kind(own, name, &index) &&
+            (!partner || has_kind(&partner->vocabulary, name, &unused)))
+            KEEP_PUSH(*kinds, index);
+    }
+    return kinds->count || problem_unavailable(problem, "no kind of frame can be built");
+}
+
+static bool has_api(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
+    fc_problem absent;
+    return vocabulary_find_api(vocabulary, name, index, &absent) &&
+           !vocabulary->apis[*index].unavailable;
+}
+
+static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strings *names) {
+    const char *group = vocabulary_api_group(vocabulary, api);
+    if (names_contain(names, vocabulary->apis[api].name))
+        return true;
+    /* A name that is both a group and one of its forms means the form, as in a reproducer. */
+    for (size_t i = 0; i < vocabulary->api_count; i++)
+        if (strcasecmp(vocabulary->apis[i].name, group) == 0)
+            return false;
+    /* A function's name also means the groups under it, as in "caller/ranges". */
+    return names_contain(names, group) || names_contain(names, text_split(group, "/").items[0]);
+}
+
+static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {
+    const char *flag = vocabulary->apis[api].flag;
+    if (flag && names_contain(&settings->added_apis, flag))
+        return true;
+    if (settings->apis.count)
+        return is_named(vocabulary, api, &settings->apis);
+    /* One pinned case is one call, as a reproducer prints it. */
+    return check_is_one_case(settings) ? api == 0 : !vocabulary->apis[api].on_request;
+}
+
+/* One note for each reason, however many forms it holds for. */
+static fc_strings describe_absent_apis(const check_settings *settings, const fc_vocabulary *own) {
+    fc_strings reasons = {0}, notes = {0};
+    for (size_t i = 0; i < own->api_count; i++)
+        if (own->apis[i].unavailable && is_asked(settings, own, i))
+            text_list_add_once(&reasons, own->apis[i].unavailable);
+    FC_EACH (reason, reasons) {
+        fc_strings names = {0};
+        for (size_t i = 0; i < own->api_count; i++)
+            if (text_equal(own->apis[i].unavailable, *reason) && is_asked(settings, own, i))
+                KEEP_PUSH(names, own->apis[i].name);
+        assert(names.items);
+        KEEP_PUSH(notes, names.count == 1
+                             ? keep_format("%s is unavailable: %s", names.items[0], *reason)
+                             : keep_format("%s and %zu more are unavailable: %s", names.items[0],
+                                           names.count - 1, *reason));
+    }
+    return notes;
+}
+
+/* Whether an API was asked for and none of the forms that its name covers can be had. */
+static bool is_missed(const check_settings *settings, const fc_vocabulary *own, size_t api) {
+    bool missed =
+        own->apis[api].on_request && !settings->added_if_available && !settings->apis.count;
+    FC_EACH (name, settings->apis) {
+        fc_strings one = {name, 1, 1};
+        bool has_other = false;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_other |= !own->apis[i].unavailable && is_named(own, i, &one);
+        missed |= is_named(own, api, &one) && !has_other;
+    }
+    return missed || (settings->apis.count && !is_named(own, api, &settings->apis));
+}
+
+static void note_idle_flags(job *self) {
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    FC_EACH (flag, self->settings->added_apis) {
+        bool has_it = self->subject->optional || self->settings->added_if_available;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_it |= text_equal(own->apis[i].flag, *flag);
+        if (!has_it)
+            KEEP_PUSH(self->notes,
+                      keep_format("--%s was left out, as the %s family has no such check", *flag,
+                                  own->family));
+    }
+}
+
+static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_problem *problem) {
+    const check_settings *settings = self->settings;
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
+    size_t index = 0, unused = 0;
+    FC_EACH (name, settings->apis)
+        if (!vocabulary_find_api(own, *name, &index, problem))
+            return problem_at(problem, "--api");
+    fc_strings lone = {0}, absent = describe_absent_apis(settings, own);
+    for (size_t i = 0; i < own->api_count; i++) {
+        const fc_api *api = &own->apis[i];
+        if (!is_asked(settings, own, i))
+            continue;
+        if (api->unavailable && is_missed(settings, own, i))
+            return problem_unavailable(problem, "'%s' is unavailable: %s", api->name,
+                                       api->unavailable);
+        if (!api->unavailable && partner && !has_api(&partner->vocabulary, api->name, &unused))
+            text_list_add_once(&lone, vocabulary_api_group(own, i));
+    }
+    FC_EACH (note, absent)
+        KEEP_PUSH(self->notes, *note);
+    note_left_out(self, "APIs", &lone);
+    note_idle_flags(self);
+    for (size_t i = 0; i < order->api_count; i++) {
+        const char *name = order->apis[i].name;
+        if (is_asked(settings, order, i) && has_api(own, name, &index) &&
+            (!partner || has_api(&partner->vocabulary, name, &unused)))
+            KEEP_PUSH(*apis, index);
+    }
+    return apis->count || problem_unavailable(problem, "no API can be asked");
+}
+
+bool job_plan(job *self, const subject *partner, fc_problem *problem) {
+    const check_settings *given = self->settings;
+    plan_settings settings = {.seed = given->seed,
+                              .shape = given->shape,
+                              .has_skip = given->has_skip,
+                              .has_count = given->has_count,
+                              .skip = given->skip,
+                              .count = given->count,
+                              .has_exhaustive = given->has_exhaustive,
+                              .exhaustive = given->exhaustive,
+                              .quick = given->quick};
+    if (!choose_kinds(self, partner, &settings.kinds, problem) ||
+        !choose_apis(self, partner, &settings.apis, problem) ||
+        !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
+        return false;
+    self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
+    return !given->has_batch || given->batch < self->plan.batches.count ||
+           problem_refuse(problem, "--batch: this check has batches 0 to %zu",
+                          self->plan.batches.count - 1);
+}
+
+bool job_runs_batch(const job *self, size_t index) {
+    const check_settings *given = self->settings;
+    if (self->unavailable || (given->has_batch && index != given->batch))
+        return false;
+    return !given->shards || index % given->shards == given->shard - 1;
+}

@@ -1,0 +1,77 @@
+#include "supervisor/check/lost_walk.h"
+#include "core/shapes/shapes.h"
+#include "supervisor/check/causes.h"
+#include "support/heap.h"
+#include <string.h>
+
+/* A longer shape is there for its depth, and has no bystanders left. */
+enum { MOST_LINKS = 24 };
+
+/* A case that the user gave keeps the name of what it shows. */
+static bool may_rename(const suspect *self) {
+    const check_settings *settings = self->job->settings;
+    return !fc_fault_is_harmful(self->fault) && !settings->keep_shape &&
+           !check_is_one_case(settings) && causes_of(&self->call.shape).count > 0;
+}
+
+/* The caller frees the shape. */
+static candidate made_plain(const suspect *self, size_t start, size_t end) {
+    candidate made = {shape_copy(&self->call.shape), self->call.query};
+    memset(made.shape.items + start, 0, (end - start) * sizeof *made.shape.items);
+    return made;
+}
+
+static probe_result ask(suspect *self, const candidate *tried) {
+    return suspect_probe(self, self->job->subject, tried, false);
+}
+
+static bool plain_frames_lose_it(suspect *self, fc_loss loss) {
+    candidate plain = made_plain(self, 0, self->call.shape.count);
+    bool lost = ask(self, &plain).loss.place == loss.place;
+    free(plain.shape.items);
+    return lost;
+}
+
+static bool take_name(suspect *self, const candidate *tried, fc_fault fault) {
+    suspect renamed = *self;
+    renamed.fault = fault;
+    if (!suspect_shows(&renamed, tried))
+        return false;
+    self->fault = fault;
+    return true;
+}
+
+/* Changing outer links leaves the step's place as it was, and changing inner ones its frame. */
+static bool drop_links(suspect *self, size_t start, size_t end, fc_loss loss) {
+    candidate tried = made_plain(self, start, end);
+    probe_result result = causes_of(&tried.shape).count ? ask(self, &tried) : (probe_result){0};
+    bool same_step = result.loss.place && (start == 0 ? result.loss.place == loss.place
+                                                      : result.loss.frame == loss.frame);
+    bool dropped = same_step && take_name(self, &tried, result.fault);
+    free(dropped ? self->call.shape.items : tried.shape.items);
+    if (dropped)
+        self->call = tried;
+    return dropped;
+}
+
+bool lost_walk_drop_bystanders(suspect *self) {
+    size_t links = self->call.shape.count;
+    if (links < 2 || links > MOST_LINKS || !may_rename(self))
+        return false;
+    fc_loss loss = ask(self, &self->call).loss;
+    if (!loss.place || plain_frames_lose_it(self, loss))
+        return false;
+    for (size_t i = 0; i < links; i++)
+        if (!link_equals(self->call.shape.items[i], (fc_link){0}) &&
+            (drop_links(self, 0, i + 1, loss) || drop_links(self, i, links, loss)))
+            return true;
+    return false;
+}
+
+bool lost_walk_forget_history(suspect *self) {
+    if (!may_rename(self))
+        return false;
+    probe_result alone = ask(self, &self->call);
+    return alone.loss.place && !plain_frames_lose_it(self, alone.loss) &&
+           take_name(self, &self->call, alone.fault);
+}

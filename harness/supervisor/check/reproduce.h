@@ -1,0 +1,14 @@
+/* The commands that show a finding again, in kept memory. */
+#ifndef FRAMECHECK_CHECK_REPRODUCE_H
+#define FRAMECHECK_CHECK_REPRODUCE_H
+
+#include "supervisor/check/check.h"
+
+/* Null if the shape is too long for a command line. */
+const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after);
+const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch);
+
+/* Reads what reproduce_call writes after --after: SHAPE/SKIP/COUNT[/TIMES[/API]]. */
+bool reproduce_parse_call(const char *source, fc_call *call, fc_problem *problem);
+
+#endif

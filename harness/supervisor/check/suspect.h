@@ -1,0 +1,36 @@
+/* One failure under investigation: a case, and the earlier calls that it needs. */
+#ifndef FRAMECHECK_CHECK_SUSPECT_H
+#define FRAMECHECK_CHECK_SUSPECT_H
+
+#include "supervisor/check/job.h"
+#include "supervisor/check/probe.h"
+#include "supervisor/check/shrink.h"
+
+typedef struct {
+    const job *job;
+    fc_fault fault;
+    failure_status status;
+    candidate call;
+    fc_calls after;
+    size_t repeats; /* Instead of `after`: the call itself is first made this many times. */
+    double timeout;
+    double longest_call; /* Among the probes so far. */
+    size_t hangs;        /* Probes that were waited out. */
+} suspect;
+
+/* In kept memory. */
+fc_call candidate_call(const fc_vocabulary *vocabulary, const candidate *of);
+/* Of the last trial to have been made into `scratch`. The caller frees the shape. */
+candidate candidate_from(const trial *made, size_t query);
+
+/* Runs `tried` after the suspect's earlier calls, in a fresh worker. */
+probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried, bool describe);
+/* Whether `tried` shows the suspect's fault, with the same status. */
+bool suspect_shows(suspect *self, const candidate *tried);
+void suspect_shrink(suspect *self);
+
+/* For a failure that a fresh process does not show: looks for the earlier calls that bring it out,
+ * as few and as small as may be. */
+bool history_find(suspect *self, const batch_failure *seen);
+
+#endif

@@ -1,0 +1,251 @@
+/* Failures are taken smallest first. One that an earlier finding explains is a duplicate; any other
+ * is shrunk, and is new unless it shrinks to an earlier finding. */
+#include "supervisor/check/triage.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "supervisor/check/causes.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+/* Beyond these, failures are reported without being shrunk, and then only one more. */
+enum { MOST_DIAGNOSES = 200, MOST_FINDINGS = 60, MOST_HANG_DIAGNOSES = 4 };
+
+typedef struct {
+    size_t diagnosis, kind;
+} pairing;
+
+typedef struct {
+    bucket *bucket;
+    const fc_vocabulary *vocabulary;
+    size_t diagnoses_made;
+    FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
+    FC_LIST(uint64_t) signatures;
+} sorter;
+
+typedef struct {
+    const batch_failure *seen;
+    size_t last_kind; /* The least simple in its stack. */
+} ranked;
+
+static int compare_ranked(const void *left, const void *right) {
+    const ranked *first = left, *second = right;
+    const batch_failure *a = first->seen, *b = second->seen;
+    /* Among the shortest stacks the simplest kind leads, so that it explains those like it. */
+    const size_t shortest = 3;
+    const size_t keys[][2] = {
+        {fc_max(a->failure.depth, shortest), fc_max(b->failure.depth, shortest)},
+        {first->last_kind, second->last_kind},
+        {a->failure.depth, b->failure.depth},
+        {a->batch, b->batch},
+        {a->failure.trial, b->failure.trial},
+        {a->failure.query, b->failure.query},
+        {a->failure.status, b->failure.status}};
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static void add_api(const sorter *self, diagnosis *to, size_t api) {
+    if (self->vocabulary->api_count > 1)
+        text_list_add_once(&to->finding.apis, vocabulary_api_group(self->vocabulary, api));
+}
+
+static bool lists_api(const sorter *self, const diagnosis *earlier, size_t api) {
+    const char *group = vocabulary_api_group(self->vocabulary, api);
+    return text_list_contains(&earlier->finding.apis, group) ||
+           text_equal(group,
+                      vocabulary_api_group(self->vocabulary, earlier->suspect.call.query.api));
+}
+
+/* Another function shows the same fault if it fails on the finding's own stack. */
+static bool covers_api(const sorter *self, diagnosis *earlier, fc_query query) {
+    suspect *it = &earlier->suspect;
+    if (lists_api(self, earlier, query.api))
+        return true;
+    if (self->vocabulary->apis_are_apart && !earlier->causes.count)
+        return false;
+    fc_query own = it->call.query;
+    /* Some functions count a frame of their own before the others. */
+    size_t further = own.skip + (own.skip < self->vocabulary->effort.largest_number);
+    const fc_query windows[] = {
+        {own.skip, own.count, query.api}, query, {further, own.count, query.api}};
+    for (size_t i = 0; i < FC_COUNT(windows); i++) {
+        if (suspect_shows(it, &(candidate){it->call.shape, windows[i]})) {
+            add_api(self, earlier, query.api);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A fault on plain frames would explain every failure, so each other kind is tested once: if the
+ * case passes with plain frames in its place, that kind has a fault of its own. */
+static bool plain_frames_suffice(sorter *self, diagnosis *earlier, const candidate *failing,
+                                 size_t kind) {
+    pairing pair = {(size_t)(earlier - self->bucket->diagnoses.items), kind};
+    FC_EACH (tested, self->tested)
+        if (tested->diagnosis == pair.diagnosis && tested->kind == kind)
+            return true;
+    /* The fault may go by the number of entries, or by the number of frames. */
+    candidate plain = {.query = failing->query};
+    FC_EACH (link, failing->shape)
+        shape_add(&plain.shape, (fc_link){0}, self->vocabulary->kinds[link->kind].visible);
+    bool suffices = suspect_shows(&earlier->suspect, &plain);
+    if (!suffices && plain.shape.count < failing->shape.count) {
+        shape_add(&plain.shape, (fc_link){0}, failing->shape.count - plain.shape.count);
+        suffices = suspect_shows(&earlier->suspect, &plain);
+    }
+    free(plain.shape.items);
+    if (suffices)
+        PUSH(self->tested, pair);
+    return suffices;
+}
+
+static bool explains(sorter *self, diagnosis *earlier, const batch_failure *seen,
+                     const candidate *failing, const fc_shape *kinds) {
+    if (earlier->suspect.status != seen->failure.status)
+        return false;
+    if (earlier->outcome == DIAGNOSIS_UNREPEATABLE || interrupt_seen())
+        return interrupt_seen() || !suspect_shows(&earlier->suspect, failing);
+    fc_shape suspects = causes_with_likenesses(self->vocabulary, kinds);
+    if (!causes_within(&earlier->causes, &suspects) || !covers_api(self, earlier, failing->query))
+        return false;
+    bool stands_alone = !earlier->finding.after.count && self->bucket->fault != FC_HANG;
+    return earlier->causes.count || kinds->count != 1 || !stands_alone ||
+           plain_frames_suffice(self, earlier, failing, kinds->items[0].kind);
+}
+
+static bool was_seen(const job *of, fc_fault fault) {
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (seen, of->results[i].failures)
+            if (seen->failure.fault == fault && seen->failure.status == FAILURE_NEW)
+                return true;
+    return false;
+}
+
+/* Among identical frames a fault can take another name: a wrong start looks like a wrong line. If
+ * distinct frames fail too, under a name that has a bucket of its own, this is that fault again. */
+static bool is_renamed_by_recursion(const bucket *self, const batch_failure *seen,
+                                    const candidate *failing) {
+    const job *of = self->job;
+    if (of->base || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
+        return false;
+    candidate distinct = {shape_copy(&failing->shape), failing->query};
+    bool recursive = false;
+    FC_EACH (link, distinct.shape) {
+        recursive |= link->attributes & FC_SAME;
+        link->attributes &= ~FC_SAME;
+    }
+    suspect it = {of, self->fault, .timeout = seen->timeout};
+    probe_result result =
+        recursive ? suspect_probe(&it, of->subject, &distinct, false) : (probe_result){0};
+    free(distinct.shape.items);
+    return result.faults && !(result.faults & fc_fault_bit(self->fault)) &&
+           was_seen(of, result.fault);
+}
+
+static void add_diagnosis(sorter *self, diagnosis made, size_t first_api) {
+    diagnosis *home = NULL;
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (diagnosis_alike(earlier, &made))
+            home = earlier;
+    if (!home) {
+        KEEP_PUSH(self->bucket->diagnoses, made);
+        home = &self->bucket->diagnoses.items[self->bucket->diagnoses.count - 1];
+    }
+    add_api(self, home, made.suspect.call.query.api);
+    add_api(self, home, first_api);
+}
+
+static bool has_room(const sorter *self) {
+    size_t most = self->bucket->fault == FC_HANG ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
+    return self->diagnoses_made < most && self->bucket->diagnoses.count < MOST_FINDINGS;
+}
+
+/* Returns false once nothing more can be learnt from this bucket. */
+static bool sort_one(sorter *self, const batch_failure *seen, candidate failing) {
+    bucket *into = self->bucket;
+    fc_shape kinds = causes_of(&failing.shape);
+    if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].level == 0 &&
+        seen->failure.status != FAILURE_LIMIT)
+        into->kind_shows[kinds.items[0].kind] = true;
+    bool duplicate =
+        into->only_slow && seen->failure.depth >= into->slow_depth && seen->timeout < PROBE_TIMEOUT;
+    into->only_slow += duplicate;
+    /* Findings that already list its API come first, since the others cost probes. */
+    for (int listed = 1; listed >= 0; listed--)
+        FC_EACH (earlier, into->diagnoses)
+            if (lists_api(self, earlier, failing.query.api) == listed)
+                duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
+        free(failing.shape.items);
+        return true;
+    }
+    bool thorough = has_room(self);
+    size_t api = failing.query.api;
+    diagnosis made = diagnosis_make(into->job, seen, failing, thorough);
+    self->diagnoses_made++;
+    if (made.outcome != DIAGNOSIS_ONLY_SLOW)
+        add_diagnosis(self, made, api);
+    else if (!into->only_slow++)
+        into->slow_depth = seen->failure.depth;
+    return thorough || made.outcome == DIAGNOSIS_ONLY_SLOW || seen->failure.status != FAILURE_NEW;
+}
+
+/* Each batch reports its own smallest case of a signature; the first of those speaks for all. */
+static bool repeats_a_signature(sorter *self, const batch_failure *seen) {
+    FC_EACH (signature, self->signatures)
+        if (*signature == seen->failure.signature)
+            return true;
+    /* A hang may prove to be slowness, and then speaks for no other. */
+    if (seen->failure.fault != FC_HANG)
+        PUSH(self->signatures, seen->failure.signature);
+    return false;
+}
+
+/* The caller frees the result. */
+static ranked *smallest_first(const bucket *self, trial *scratch) {
+    ranked *order = heap_zeroed(self->failures.count, sizeof *order);
+    for (size_t i = 0; i < self->failures.count; i++) {
+        const batch_failure *seen = order[i].seen = &self->failures.items[i];
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, scratch);
+        FC_EACH (link, scratch->shape)
+            order[i].last_kind = fc_max(order[i].last_kind, link->kind);
+    }
+    qsort(order, self->failures.count, sizeof *order, compare_ranked);
+    return order;
+}
+
+/* Stable, so that findings of one depth keep the order in which they were made. */
+static void put_shallowest_first(bucket *self) {
+    diagnosis *made = self->diagnoses.items;
+    for (size_t i = 1; i < self->diagnoses.count; i++) {
+        diagnosis moving = made[i];
+        size_t at = i;
+        for (; at > 0 && made[at - 1].finding.depth > moving.finding.depth; at--)
+            made[at] = made[at - 1];
+        made[at] = moving;
+    }
+}
+
+void triage_bucket(bucket *self) {
+    sorter sorting = {.bucket = self, .vocabulary = &self->job->subject->vocabulary};
+    self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
+    trial made = {0};
+    ranked *order = smallest_first(self, &made);
+    for (size_t i = 0; i < self->failures.count; i++) {
+        const batch_failure *seen = order[i].seen;
+        if (repeats_a_signature(&sorting, seen))
+            continue;
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
+        if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
+            break;
+    }
+    put_shallowest_first(self);
+    free(order);
+    plan_trial_free(&made);
+    free(sorting.tested.items);
+    free(sorting.signatures.items);
+}

@@ -1,0 +1,173 @@
+#include "supervisor/gate/instructions.h"
+#include "platform/linux/process.h"
+#include "support/files.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+/* One side's work. The two sides run at once, as a count does not depend on the machine's load. */
+typedef struct {
+    const gate_run *run;
+    size_t side;
+    subject counted;
+    const char *dump_stem;
+    size_t dumps;
+    double *counts;
+    const char **obstacles;
+} counter;
+
+static worker_options under_callgrind(const counter *self) {
+    worker_options options = {
+        .wrapper = text_split("valgrind --tool=callgrind --quiet --vgdb=no --dump-line=no "
+                              "--dump-before=" INSTRUCTION_MARK,
+                              " ")};
+    /* In this name Valgrind gives % a meaning. */
+    text name = {0};
+    for (const char *at = self->dump_stem; *at; at++)
+        text_add(&name, *at == '%' ? "%%%c" : "%c", *at);
+    KEEP_PUSH(options.wrapper, keep_format("--callgrind-out-file=%s", text_keep(&name)));
+    return options;
+}
+
+/* Reads the total in the next numbered dump, and removes that. NAN if there is none. */
+static double take_dump(counter *self) {
+    static const char key[] = "\ntotals: ";
+    char *path = heap_format("%s.%zu", self->dump_stem, ++self->dumps);
+    fc_problem problem;
+    char *dump = file_read_text(path, 1 << 28, &problem);
+    const char *line = dump ? strstr(dump, key) : NULL;
+    double total = line ? strtod(line + strlen(key), NULL) : NAN;
+    unlink(path);
+    free(dump);
+    free(path);
+    return total;
+}
+
+static double count_loop(counter *self, session *timer, size_t times, bool control) {
+    session_measure(timer, "marked", times, control);
+    take_dump(self);
+    return take_dump(self);
+}
+
+/* Whatever a loop costs besides its captures cancels between two loops of different length. */
+static double count_one(counter *self, session *timer, size_t times, bool control) {
+    count_loop(self, timer, times, control);
+    double shorter = count_loop(self, timer, times, control);
+    return (count_loop(self, timer, 2 * times, control) - shorter) / (double)times;
+}
+
+static const char *count_comparison(counter *self, session *timer, const comparison *one,
+                                    double *count) {
+    enum { SHALLOW = 1000, SHALLOW_TIMES = 8 };
+    size_t times = one->place.depth <= SHALLOW ? SHALLOW_TIMES : 1;
+    fc_fault fault = (fc_fault)wire_get_size(session_measure(timer, "ask", 1, false), "fault");
+    *count = count_one(self, timer, times, false);
+    *count -= count_one(self, timer, times, true);
+    session_measure(timer, "leave", 0, true);
+    if (timer->error.what)
+        return timer->error.what;
+    if (fault != one->preflights[self->side].fault)
+        return "its answer there is not the one that it gives without Valgrind";
+    return isnan(*count) ? "Callgrind wrote no counts; was framecheck-worker stripped?" : NULL;
+}
+
+/* One worker serves case after case, as Valgrind takes long to start. */
+static void count_comparisons(counter *self) {
+    worker_options options = under_callgrind(self);
+    session timer = {0};
+    for (size_t i = 0; i < self->run->comparisons.count && !interrupt_seen(); i++) {
+        const comparison *one = &self->run->comparisons.items[i];
+        if (!comparison_can_be_measured(one))
+            continue;
+        json_t *request = timing_request("timing", &one->place.call, 0);
+        if (timer.process) {
+            session_send(&timer, request);
+        } else {
+            self->dumps = 0;
+            timer = session_begin(&self->counted, &options, request);
+        }
+        self->obstacles[i] = count_comparison(self, &timer, one, &self->counts[i]);
+        if (self->obstacles[i])
+            session_end(&timer);
+    }
+    session_end(&timer);
+}
+
+/* Valgrind gives up on debugging information newer than itself, and needs none to count. The copy
+ * still has to find the libraries that lay beside the original. */
+static bool use_stripped_copy(counter *self) {
+    subject *which = &self->counted;
+    const char *copy =
+        path_scratch(keep_format("stripped-%s.so", comparison_side_name(self->side)));
+    const char *words[] = {"objcopy", "--strip-debug", which->path, copy};
+    process_result result;
+    fc_problem problem;
+    bool made = process_run(&(process_plan){.arguments = {words, FC_COUNT(words), 0}}, 60, &result,
+                            &problem) &&
+                result.status == 0;
+    free(result.output.items);
+    if (!made)
+        return false;
+    const char *inherited = getenv("LD_LIBRARY_PATH");
+    fc_strings environment = {0};
+    KEEP_PUSH(environment, keep_format("LD_LIBRARY_PATH=%s%s%s", path_beside(which->path, "."),
+                                       inherited ? ":" : "", inherited ? inherited : ""));
+    FC_EACH (setting, which->environment)
+        KEEP_PUSH(environment, *setting);
+    which->environment = environment;
+    which->path = copy;
+    return true;
+}
+
+static void *count_side(void *work) {
+    counter *self = work;
+    count_comparisons(self);
+    bool all_failed = true;
+    for (size_t i = 0; i < self->run->comparisons.count; i++)
+        if (comparison_can_be_measured(&self->run->comparisons.items[i]) && !self->obstacles[i])
+            all_failed = false;
+    if (all_failed && !interrupt_seen() && use_stripped_copy(self))
+        count_comparisons(self);
+    return NULL;
+}
+
+static counter counter_for(const gate_run *run, size_t side) {
+    return (counter){.run = run,
+                     .side = side,
+                     .counted = *run->subjects[side],
+                     .dump_stem =
+                         path_scratch(keep_format("callgrind-%s", comparison_side_name(side))),
+                     .counts = keep_zeroed(run->comparisons.count, sizeof(double)),
+                     .obstacles = keep_zeroed(run->comparisons.count, sizeof(const char *))};
+}
+
+static void paired_samples(comparison *one, size_t index, const counter sides[SIDES]) {
+    for (size_t side = 0; side < SIDES; side++) {
+        one->costs[side] = sides[side].counts[index];
+        if (sides[side].obstacles[index])
+            one->obstacle = keep_format("%s could not be counted under Valgrind: %s",
+                                        comparison_side_name(side), sides[side].obstacles[index]);
+    }
+    /* A capture can be as short as the empty subject. */
+    double ratio = fmax(one->costs[HEAD], 1) / fmax(one->costs[BASE], 1);
+    one->quiet_cost = one->costs[BASE];
+    one->ratio = (estimate){ratio, ratio, ratio};
+}
+
+void instructions_measure(gate_run *run) {
+    counter sides[SIDES] = {counter_for(run, BASE), counter_for(run, HEAD)};
+    pthread_t helper;
+    bool helped = pthread_create(&helper, NULL, count_side, &sides[BASE]) == 0;
+    count_side(&sides[HEAD]);
+    if (helped)
+        pthread_join(helper, NULL);
+    else
+        count_side(&sides[BASE]);
+    for (size_t i = 0; i < run->comparisons.count && !interrupt_seen(); i++)
+        if (comparison_can_be_measured(&run->comparisons.items[i]))
+            paired_samples(&run->comparisons.items[i], i, sides);
+}

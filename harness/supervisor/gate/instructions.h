@@ -1,0 +1,11 @@
+/* The metric "instructions": what one warm capture executes, as counted by Callgrind. */
+#ifndef FRAMECHECK_GATE_INSTRUCTIONS_H
+#define FRAMECHECK_GATE_INSTRUCTIONS_H
+
+#include "supervisor/gate/comparison.h"
+
+/* Counts both sides of every comparison. Whatever goes wrong under Valgrind becomes the
+ * comparison's obstacle, and never a fault of the subject. */
+void instructions_measure(gate_run *run);
+
+#endif

@@ -1,0 +1,16 @@
+/* Building a subject as it was at a git revision. */
+#ifndef FRAMECHECK_GATE_REVISIONS_H
+#define FRAMECHECK_GATE_REVISIONS_H
+
+#include "framecheck/basics.h"
+
+/* The full name of the commit that `revision` means in the current folder's repository. */
+bool revision_resolve(const char *revision, const char **commit, fc_problem *problem);
+
+/* Checks the commit out in a temporary clone called `label`, which leaves the user's repository
+ * untouched, and has the shell run `command`, if any, where the current folder lies in that clone.
+ * Gives that folder. */
+bool revision_build(const char *commit, const char *label, const char *command, const char **folder,
+                    fc_problem *problem);
+
+#endif

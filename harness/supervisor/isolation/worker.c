@@ -1,0 +1,261 @@
+#include "supervisor/isolation/worker.h"
+#include "platform/linux/pages.h"
+#include "protocol/wire.h"
+#include "supervisor/isolation/launch.h"
+#include "supervisor/isolation/whereabouts.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { OUTPUT_KEPT = 2000, TICK_MS = 5 };
+
+/* Seconds that a worker may spend outside the subject with no sign of life. */
+static const double OWN_TIMEOUT = 600, OPENING_TIMEOUT = 60;
+
+struct worker {
+    pid_t pid; /* 0 once it has been reaped. */
+    int socket, printed;
+    shared_memory *shared;
+    text pending, output;
+    json_t *greeting;
+    process_meter meter;
+    uint64_t beat, trial; /* As last seen, and the meter's reading when either last changed. */
+    double since;
+    double longest_call, allowance;
+    fc_places where;
+};
+
+static void read_output(worker *self) {
+    char block[1 << 16];
+    ssize_t got = self->printed < 0 ? -1 : read(self->printed, block, sizeof block);
+    if (got == 0) {
+        close(self->printed);
+        self->printed = -1;
+    }
+    if (got <= 0)
+        return;
+    text *output = &self->output;
+    text_add_bytes(output, block, (size_t)got);
+    size_t dropped = output->count - fc_min(output->count, OUTPUT_KEPT);
+    output->count -= dropped;
+    memmove(output->items, output->items + dropped, output->count + 1);
+}
+
+const char *worker_output(worker *self) {
+    read_output(self);
+    return self->output.count ? keep_string(self->output.items) : NULL;
+}
+
+static int reap(worker *self) {
+    int status = self->pid ? process_end(self->pid) : 0;
+    self->pid = 0;
+    return status;
+}
+
+static worker_reply death(const worker *self, fc_fault fault, const char *detail) {
+    return (worker_reply){.status = WORKER_DIED,
+                          .fault = fault,
+                          .trial = self->shared->trial,
+                          .query = self->shared->activity.query,
+                          .detail = detail,
+                          .where = self->where};
+}
+
+static worker_reply trouble(const char *what) {
+    worker_reply reply = {.status = WORKER_TROUBLE};
+    problem_unavailable(&reply.trouble, "%s", what);
+    return reply;
+}
+
+/* A death between calls is put down to the last one, which may have spoilt the heap. Whether that
+ * is so shows when the case is run again. */
+static worker_reply explain_end(worker *self) {
+    uint64_t beat = self->shared->activity.beat;
+    int status = reap(self);
+    const char *fate = process_fate(status), *output = worker_output(self);
+    bool after_subject = beat > 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL;
+    if (after_subject && WTERMSIG(status) == SIGTRAP && self->shared->activity.has_breakpoints)
+        return trouble("a thread of the subject's own blocks SIGTRAP, and met a breakpoint");
+    if (beat % 2 == 0 && !after_subject)
+        return trouble(keep_format("the worker %s outside a capture%s%s", fate, output ? ":\n" : "",
+                                   output ? output : ""));
+    switch (self->shared->cause_of_death) {
+    case FC_OVERRUN:
+        return death(self, FC_OVERRUN, "It wrote far outside its buffer.");
+    case FC_STACK_WRITE:
+        return death(self, FC_STACK_WRITE, "It wrote to the frames, which are read-only.");
+    default:
+        return death(self, FC_CRASH,
+                     keep_format("The process %s %s the call.", fate, beat % 2 ? "in" : "after"));
+    }
+}
+
+static worker_reply take_reply(const worker *self, json_t *message) {
+    worker_reply reply = {.status = WORKER_REPLIED, .message = message, .where = self->where};
+    const char *problem = wire_get_string(message, "problem");
+    if (!problem)
+        return reply;
+    reply = trouble(problem);
+    reply.trouble.unavailable = wire_get_size(message, "unavailable");
+    json_decref(message);
+    return reply;
+}
+
+/* Returns the seconds since the worker last showed that it was getting on. */
+static double seconds_stalled(worker *self) {
+    double before = self->meter.spent;
+    /* Read in this order, so that a call seen twice was running for all the time between. */
+    double spent = process_meter_read(&self->meter);
+    uint64_t beat = self->shared->activity.beat, stack = self->shared->trial;
+    if (beat == self->beat && stack == self->trial)
+        return spent - self->since;
+    if (self->beat % 2)
+        self->longest_call = fmax(self->longest_call, before - self->since);
+    self->beat = beat;
+    self->trial = stack;
+    self->since = process_meter_read(&self->meter);
+    return 0;
+}
+
+/* Returns WORKER_REPLIED, with no message, while there is no reason to stop waiting. */
+static worker_reply watch(worker *self, double timeout) {
+    double stalled = seconds_stalled(self);
+    if (interrupt_seen())
+        return trouble("interrupted");
+    bool hangs = self->beat % 2 && stalled > timeout;
+    int stage = atomic_load(&self->shared->snapshot.stage);
+    if (stage == SNAPSHOT_TAKEN) { /* It waits at a fault until it has been looked at. */
+        self->where = whereabouts_of_snapshot(self->pid, self->shared);
+        self->since = process_meter_read(&self->meter);
+        return (worker_reply){.status = WORKER_REPLIED};
+    }
+    if (hangs && stage == SNAPSHOT_WANTED)
+        self->where = whereabouts_of_hang(self->pid, self->shared);
+    if (hangs)
+        return death(self, FC_HANG,
+                     self->meter.blocked ? "It was blocked, and did not return."
+                                         : "It kept computing, and did not return.");
+    if (stalled > (self->greeting ? OWN_TIMEOUT + timeout : OPENING_TIMEOUT))
+        return trouble("the worker stopped answering outside a capture");
+    if (self->since <= self->allowance)
+        return (worker_reply){.status = WORKER_REPLIED};
+    worker_reply reply = trouble("it is too slow");
+    reply.over_allowance = true;
+    return reply;
+}
+
+static worker_reply await_reply(worker *self, double timeout) {
+    for (json_t *message = wire_take(&self->pending);;) {
+        if (message) {
+            if (self->beat % 2)
+                seconds_stalled(self);
+            return take_reply(self, message);
+        }
+        struct pollfd sources[] = {{self->socket, POLLIN, 0}, {self->printed, POLLIN, 0}};
+        poll(sources, FC_COUNT(sources), TICK_MS);
+        if (sources[1].revents)
+            read_output(self);
+        if (sources[0].revents) {
+            if (!wire_read(self->socket, &self->pending))
+                return explain_end(self);
+            message = wire_take(&self->pending);
+            continue;
+        }
+        worker_reply reply = watch(self, timeout);
+        if (reply.status != WORKER_REPLIED)
+            return reply;
+    }
+}
+
+worker_reply worker_call(worker *self, json_t *request, double timeout) {
+    json_object_set_new(request, "timeout", json_real(fmin(timeout, 1e9)));
+    /* If it has gone, the wait finds out why. */
+    wire_send(self->socket, request);
+    return await_reply(self, timeout);
+}
+
+static bool spawn(worker *self, const subject *which, const worker_options *options,
+                  fc_problem *problem) {
+    int sockets[2] = {-1, -1}, printing[2] = {-1, -1};
+    int memory = pages_create_file(sizeof *self->shared);
+    self->shared = pages_map_file(NULL, sizeof *self->shared, PROT_READ | PROT_WRITE, memory);
+    bool started =
+        (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
+         pipe2(printing, O_CLOEXEC) == 0 && fcntl(printing[0], F_SETFL, O_NONBLOCK) == 0) ||
+        problem_unavailable(problem, "cannot connect to a worker: %s", strerror(errno));
+    self->socket = sockets[0];
+    self->printed = printing[0];
+    process_plan plan = launch_plan(which, options);
+    plan.descriptors[STDOUT_FILENO] = plan.descriptors[STDERR_FILENO] = printing[1];
+    plan.descriptors[SOCKET_DESCRIPTOR] = sockets[1];
+    plan.descriptors[SHARED_DESCRIPTOR] = memory;
+    plan.descriptors[BASELINE_DESCRIPTOR] = options->baseline;
+    pid_t pid = 0;
+    if ((started = started && process_start(&plan, &pid, problem)))
+        self->meter = process_meter_start(self->pid = pid);
+    close(sockets[1]);
+    close(printing[1]);
+    close(memory);
+    return started;
+}
+
+worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem) {
+    worker *self = heap_zeroed(1, sizeof *self);
+    self->allowance = INFINITY;
+    if (spawn(self, which, options ? options : &(worker_options){0}, problem)) {
+        worker_reply reply = worker_call(self, launch_request(which), OPENING_TIMEOUT);
+        self->greeting = reply.message;
+        *problem = reply.trouble;
+    }
+    if (self->greeting) {
+        /* Loading and set-up are no part of what calls cost. */
+        self->meter = process_meter_start(self->pid);
+        self->since = 0;
+        if (options && options->locate_fault)
+            atomic_store(&self->shared->snapshot.stage, SNAPSHOT_WANTED);
+        return self;
+    }
+    worker_stop(self);
+    return NULL;
+}
+
+void worker_allow(worker *self, double seconds) {
+    self->allowance = seconds;
+}
+
+worker_cost worker_cost_so_far(worker *self) {
+    if (self->pid)
+        process_meter_read(&self->meter);
+    return (worker_cost){self->meter.spent, self->longest_call};
+}
+
+const shared_memory *worker_halt(worker *self) {
+    reap(self);
+    return self->shared;
+}
+
+const json_t *worker_greeting(const worker *self) {
+    return self->greeting;
+}
+
+void worker_stop(worker *self) {
+    if (!self)
+        return;
+    reap(self);
+    close(self->socket);
+    close(self->printed);
+    munmap(self->shared, sizeof *self->shared);
+    json_decref(self->greeting);
+    free(self->pending.items);
+    free(self->output.items);
+    free(self);
+}

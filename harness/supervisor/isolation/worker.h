@@ -1,0 +1,68 @@
+/* The supervisor's handle on one worker process, which holds one subject.
+ *
+ * Requests and replies are JSON objects; see worker/serve.h. A worker belongs to the thread
+ * that started it, and dies with that thread. */
+#ifndef FRAMECHECK_ISOLATION_WORKER_H
+#define FRAMECHECK_ISOLATION_WORKER_H
+
+#include "protocol/shared.h"
+#include "subjects/subject.h"
+#include <jansson.h>
+
+typedef struct worker worker;
+
+typedef struct {
+    fc_strings wrapper;     /* A program to run it under, such as Valgrind, with its arguments. */
+    fc_strings environment; /* NAME=value, besides the subject's own. */
+    fc_strings preloads;    /* Before the subject's own. */
+    int baseline;           /* See protocol/baseline.h; 0 for none. */
+    bool locate_fault;      /* Fill in worker_reply.where, which takes some milliseconds. */
+} worker_options;
+
+typedef enum {
+    WORKER_REPLIED,
+    WORKER_DIED,   /* The subject crashed, or ran out of timeout. */
+    WORKER_TROUBLE /* The harness failed or was interrupted. Never a finding. */
+} worker_status;
+
+typedef struct {
+    worker_status status;
+    json_t *message; /* The reply, which the caller releases. */
+    fc_problem trouble;
+    bool over_allowance; /* The trouble is that it took too long; see worker_allow. */
+    /* After a death. */
+    fc_fault fault;
+    size_t trial, query;
+    const char *detail;
+    fc_places where;
+} worker_reply;
+
+/* Starts a worker and has it open the subject. `options` may be null. Null after a problem. */
+worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem);
+
+/* Sends a request, which it takes over, and waits for the reply. `timeout` is the seconds that
+ * one call into the subject may compute or block. After anything but a reply, the worker can only
+ * be stopped. */
+worker_reply worker_call(worker *self, json_t *request, double timeout);
+
+/* Limits the seconds that the worker may spend on calls that do return. */
+void worker_allow(worker *self, double seconds);
+
+/* Seconds computing or blocked, as sampled every few milliseconds. */
+typedef struct {
+    double spent;
+    double longest_call; /* Of the calls into the subject that returned. */
+} worker_cost;
+
+worker_cost worker_cost_so_far(worker *self);
+/* Kills it, and returns its shared memory, which stays readable until worker_stop. */
+const shared_memory *worker_halt(worker *self);
+/* The reply to the request that opened the subject. */
+const json_t *worker_greeting(const worker *self);
+/* The end of what the subject has printed, in kept memory, or null. */
+const char *worker_output(worker *self);
+
+/* Kills the worker and all that it started. Null is allowed. */
+void worker_stop(worker *self);
+
+#endif

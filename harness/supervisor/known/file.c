@@ -1,0 +1,86 @@
+/* The known-faults file. */
+#include "supervisor/json/input.h"
+#include "supervisor/json/output.h"
+#include "supervisor/known/known.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include <string.h>
+
+enum { KNOWN_FORMAT = 1, MOST_BYTES = 16 << 20 };
+
+static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
+    static const char *const keys[] = {"subject", "family",   "fault", "kinds", "apis",
+                                       "depth",   "versions", "note",  "link",  NULL};
+    if (!input_keys(entry, keys, problem) ||
+        !input_string(entry, "subject", &fault->subject, problem) ||
+        !input_string(entry, "family", &fault->family, problem) ||
+        !input_string(entry, "fault", &fault->fault, problem) ||
+        !input_strings(entry, "kinds", " ,", &fault->kinds, problem) ||
+        !input_strings(entry, "apis", "", &fault->apis, problem) ||
+        !input_strings(entry, "versions", ",", &fault->versions, problem) ||
+        !input_number(entry, "depth", &fault->depth, problem) ||
+        !input_string(entry, "note", &fault->note, problem) ||
+        !input_string(entry, "link", &fault->link, problem))
+        return false;
+    fault->has_kinds = input_get(entry, "kinds");
+    fault->has_depth = input_get(entry, "depth");
+    if (!fault->fault || (!fault->subject && !fault->family))
+        return problem_refuse(problem, "'%s' is missing", fault->fault ? "subject" : "fault");
+    return strcmp(fault->fault, "*") == 0 || input_fault_name(&fault->fault, problem);
+}
+
+bool known_read(const char *path, known_list *list, fc_problem *problem) {
+    static const char *const keys[] = {"format", "faults", NULL};
+    json_t *root = input_load(path, MOST_BYTES, problem);
+    if (!root)
+        return false;
+    const json_t *entries = NULL;
+    bool fine = input_format(root, KNOWN_FORMAT, problem) && input_keys(root, keys, problem) &&
+                input_list(root, "faults", &entries, problem);
+    for (size_t i = 0; fine && i < json_array_size(entries); i++) {
+        known_fault fault = {.file = path};
+        fine = read_entry(json_array_get(entries, i), &fault, problem) ||
+               problem_at(problem, "fault %zu", i + 1);
+        KEEP_PUSH(*list, fault);
+    }
+    json_decref(root);
+    return fine || problem_at(problem, "%s", path);
+}
+
+known_list known_shipped(void) {
+    known_list list = {0};
+    fc_problem problem;
+    fc_strings paths = file_list_folder(path_resource("fixtures/known"));
+    FC_EACH (path, paths)
+        if (!known_read(*path, &list, &problem))
+            problem_exit(FC_EXIT_UNSURE, "%s", problem.message);
+    return list;
+}
+
+static json_t *encode_entry(const known_fault *fault) {
+    json_t *entry = json_object();
+    output_string(entry, "subject", fault->subject);
+    output_string(entry, "family", fault->family);
+    output_string(entry, "fault", fault->fault);
+    if (fault->has_kinds)
+        output_strings(entry, "kinds", &fault->kinds);
+    if (fault->has_depth)
+        output_number(entry, "depth", fault->depth);
+    if (fault->apis.count)
+        output_strings(entry, "apis", &fault->apis);
+    if (fault->versions.count)
+        output_strings(entry, "versions", &fault->versions);
+    output_string(entry, "note", fault->note);
+    output_string(entry, "link", fault->link);
+    return entry;
+}
+
+bool known_write(const char *path, const known_list *list, fc_problem *problem) {
+    json_t *entries = json_array();
+    FC_EACH (fault, *list)
+        json_array_append_new(entries, encode_entry(fault));
+    return output_save(path, json_pack("{s:i, s:o}", "format", KNOWN_FORMAT, "faults", entries),
+                       problem);
+}

@@ -1,0 +1,34 @@
+/* Lists of known faults. An entry names a subject, a fault and what causes it, so that it excuses
+ * that fault and no other. Lists live in kept memory. */
+#ifndef FRAMECHECK_KNOWN_H
+#define FRAMECHECK_KNOWN_H
+
+#include "supervisor/check/check.h"
+
+typedef struct {
+    const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
+    const char *file; /* That lists it; a path in `subject` may be relative to that, or to here. */
+    const char *family, *fault;
+    bool has_kinds, has_depth; /* Without them, any will do. */
+    fc_strings kinds, apis, versions;
+    size_t depth;
+    const char *note, *link;
+    bool gone;
+} known_fault;
+
+typedef FC_LIST(known_fault) known_list;
+
+bool known_read(const char *path, known_list *list, fc_problem *problem);
+bool known_write(const char *path, const known_list *list, fc_problem *problem);
+/* The faults of the built-in subjects, and of released interpreters. */
+known_list known_shipped(void);
+
+/* Marks the findings that the list excuses, labels those that match a fault reported upstream, and
+ * corrects the checks' verdicts. An entry that this check would have found, and did not, is gone.
+ */
+void known_apply(known_list *list, const check_settings *settings, fc_results *results);
+
+/* Brings a list up to date: drops what has gone, and adds the findings that it lacks. */
+void known_update(known_list *list, const check_settings *settings, const fc_results *results);
+
+#endif

@@ -1,0 +1,218 @@
+/* Which findings a list of known faults excuses. */
+#include "supervisor/check/causes.h"
+#include "supervisor/known/known.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include <fnmatch.h>
+#include <string.h>
+#include <strings.h>
+
+static bool names_subject(const known_fault *entry, const char *name) {
+    if (!entry->subject)
+        return false;
+    if (strcmp(entry->subject, name) == 0 || fnmatch(entry->subject, name, 0) == 0)
+        return true;
+    return file_is_same(entry->subject, name) ||
+           file_is_same(path_beside(entry->file, entry->subject), name);
+}
+
+/* "vla" covers "vla:O2", but "vla:O2" does not cover "vla". */
+static bool kind_covers(const char *listed, const char *cause) {
+    fc_strings wanted = text_split(listed, ":"), present = text_split(cause, ":");
+    FC_EACH (word, wanted) {
+        bool found = false;
+        FC_EACH (other, present)
+            found |=
+                (word == wanted.items) == (other == present.items) && !strcasecmp(*word, *other);
+        if (!found)
+            return false;
+    }
+    return wanted.count > 0;
+}
+
+/* A finding does not list the plain kind, which a person may well write. */
+static bool is_plain(const char *kind, const fc_check *check) {
+    return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
+}
+
+/* A "*" among the listed kinds admits further causes. The others must still all be there, if only
+ * within a cause that contains their frames. */
+static bool same_causes(const fc_strings *listed, const fc_finding *finding,
+                        const fc_check *check) {
+    const fc_strings *causes = &finding->kinds;
+    FC_EACH (kind, *listed) {
+        bool found = is_plain(*kind, check) || text_equal(*kind, "*");
+        FC_EACH (cause, *causes)
+            found |= kind_covers(*kind, *cause);
+        found |= text_list_contains(listed, "*") && text_list_contains(&finding->alike, *kind);
+        if (!found)
+            return false;
+    }
+    FC_EACH (cause, *causes) {
+        bool found = text_list_contains(listed, "*");
+        FC_EACH (kind, *listed)
+            found |=
+                kind_covers(*kind, *cause) && (!is_plain(*kind, check) || !strchr(*cause, ':'));
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static const fc_check *check_of(const fc_results *results, const char *subject_name) {
+    FC_EACH (check, results->checks)
+        if (text_equal(check->subject, subject_name))
+            return check;
+    return NULL;
+}
+
+static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
+    FC_EACH (api, finding->apis) {
+        bool covered = !entry->apis.count;
+        FC_EACH (pattern, entry->apis)
+            covered |= text_equal(*pattern, *api) || fnmatch(*pattern, *api, 0) == 0;
+        if (!covered)
+            return false;
+    }
+    return true;
+}
+
+/* The same fault in a version that never had it, or has fixed it, is news. */
+static bool names_release(const known_fault *entry, const fc_finding *finding,
+                          const fc_check *check) {
+    bool listed = !entry->versions.count;
+    FC_EACH (prefix, entry->versions)
+        listed |= check && text_has_version(check->version, *prefix);
+    return listed && text_equal(entry->family, finding->family);
+}
+
+/* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. */
+static bool names_fault(const known_fault *entry, const char *name) {
+    bool any = text_equal(entry->fault, "*");
+    for (fc_fault fault = 0; any && fault < FC_FAULT_COUNT; fault++)
+        if (fc_fault_is(fault, FC_CLASS_WRONG_ANSWER) && text_equal(name, fc_fault_name(fault)))
+            return true;
+    return text_equal(entry->fault, name);
+}
+
+static bool describes(const known_fault *entry, const fc_finding *finding,
+                      const fc_results *results) {
+    const fc_check *check = check_of(results, finding->subject);
+    return names_fault(entry, finding->fault) &&
+           (entry->subject ? names_subject(entry, finding->subject)
+                           : names_release(entry, finding, check)) &&
+           (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
+           (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
+           covers_apis(entry, finding);
+}
+
+static bool was_generated(const fc_check *check, const char *kind) {
+    FC_EACH (cell, check->kinds)
+        if (strncasecmp(cell->kind, kind, strcspn(kind, ":")) == 0 &&
+            strlen(cell->kind) == strcspn(kind, ":"))
+            return !text_equal(cell->result, "unavailable");
+    return false;
+}
+
+static bool would_have_found(const known_fault *entry, const fc_check *check,
+                             const check_settings *settings) {
+    bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
+                    (settings->frames.count && !entry->has_kinds);
+    if (narrowed || !check->kinds.count || !check->cases || entry->depth > check->deepest)
+        return false;
+    FC_EACH (kind, entry->kinds)
+        if (!text_equal(*kind, "*") && !was_generated(check, *kind))
+            return false;
+    bool asked = !entry->apis.count && !settings->apis.count;
+    FC_EACH (api, entry->apis)
+        asked |= text_list_contains(&check->apis, *api);
+    return asked;
+}
+
+static void note_if_gone(known_fault *entry, const check_settings *settings, const fc_results *in,
+                         fc_results *to) {
+    bool seen = false, missed = false;
+    FC_EACH (check, in->checks) {
+        if (!names_subject(entry, check->subject))
+            continue;
+        bool here = false;
+        FC_EACH (finding, in->findings)
+            here |= text_equal(finding->subject, check->subject) && describes(entry, finding, in);
+        seen |= here;
+        if (here || !would_have_found(entry, check, settings))
+            continue;
+        missed = true;
+        if (to)
+            KEEP_PUSH(to->gone, (fc_gone){check->subject, entry->fault, entry->kinds});
+    }
+    entry->gone = missed && !seen && !strchr(entry->subject, '*') && !settings->shards;
+}
+
+static void mark(const known_list *list, bool labels_only, fc_results *results) {
+    FC_EACH (finding, results->findings) {
+        FC_EACH (entry, *list) {
+            if ((labels_only && entry->subject) || !describes(entry, finding, results))
+                continue;
+            finding->known |= !labels_only;
+            /* The last entry that says anything speaks alone: another's link is not about it. */
+            if (entry->note || entry->link) {
+                finding->note = entry->note;
+                finding->link = entry->link;
+            }
+        }
+    }
+}
+
+static void correct_verdict(fc_check *check, const fc_results *results) {
+    size_t known = 0, unknown = 0;
+    FC_EACH (finding, results->findings)
+        if (text_equal(finding->subject, check->subject))
+            ++*(finding->known ? &known : &unknown);
+    if (known && !unknown && text_equal(check->verdict, "fail"))
+        check->verdict = "known";
+}
+
+void known_apply(known_list *list, const check_settings *settings, fc_results *results) {
+    known_list shipped = known_shipped();
+    mark(&shipped, true, results);
+    mark(list, false, results);
+    FC_EACH (check, results->checks)
+        correct_verdict(check, results);
+    FC_EACH (entry, *list)
+        note_if_gone(entry, settings, results, results);
+}
+
+static known_fault *entry_for(known_list *list, const fc_finding *finding,
+                              const fc_results *results) {
+    FC_EACH (entry, *list)
+        if (entry->subject && describes(entry, finding, results))
+            return entry;
+    KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
+                                   .fault = finding->fault,
+                                   .has_kinds = true,
+                                   .has_depth = true,
+                                   .kinds = finding->kinds,
+                                   .apis = finding->apis,
+                                   .depth = finding->depth,
+                                   .note = finding->note,
+                                   .link = finding->link});
+    return &list->items[list->count - 1];
+}
+
+void known_update(known_list *list, const check_settings *settings, const fc_results *results) {
+    known_list kept = {0};
+    FC_EACH (entry, *list) {
+        note_if_gone(entry, settings, results, NULL);
+        if (!entry->gone)
+            KEEP_PUSH(kept, *entry);
+    }
+    FC_EACH (finding, results->findings) {
+        known_fault *entry = entry_for(&kept, finding, results);
+        const fc_check *check = check_of(results, finding->subject);
+        if (check && check->version)
+            text_list_add_once(&entry->versions, check->version);
+    }
+    *list = kept;
+}

@@ -1,0 +1,196 @@
+#include "supervisor/results/combine.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <string.h>
+
+#define APPEND(to, from)                                                                           \
+    FC_EACH (item, from)                                                                           \
+    KEEP_PUSH(to, *item)
+
+static void add_strings(fc_strings *to, const fc_strings *from) {
+    FC_EACH (string, *from)
+        text_list_add_once(to, *string);
+}
+
+static bool same_set(const fc_strings *a, const fc_strings *b) {
+    FC_EACH (string, *a)
+        if (!text_list_contains(b, *string))
+            return false;
+    return a->count == b->count;
+}
+
+static bool same_fault(const fc_finding *a, const fc_finding *b) {
+    return text_equal(a->subject, b->subject) && text_equal(a->fault, b->fault) &&
+           same_set(&a->kinds, &b->kinds) && text_equal(a->call.api, b->call.api) &&
+           text_equal(a->trait, b->trait) && a->known == b->known;
+}
+
+/* A total order, so that the order of the files does not matter. */
+static bool is_smaller(const fc_finding *a, const fc_finding *b) {
+    const size_t first[] = {a->after.count, a->depth, a->call.skip, a->call.count};
+    const size_t second[] = {b->after.count, b->depth, b->call.skip, b->call.count};
+    for (size_t i = 0; i < FC_COUNT(first); i++)
+        if (first[i] != second[i])
+            return first[i] < second[i];
+    return strcmp(a->call.shape, b->call.shape) < 0;
+}
+
+static void add_finding(fc_findings *to, const fc_finding *finding) {
+    FC_EACH (held, *to) {
+        if (!same_fault(held, finding))
+            continue;
+        fc_strings apis = held->apis;
+        add_strings(&apis, &finding->apis);
+        if (is_smaller(finding, held))
+            *held = *finding;
+        held->apis = apis;
+        return;
+    }
+    KEEP_PUSH(*to, *finding);
+}
+
+/* A word that is not listed, such as a fault's name, outweighs all that are. */
+static const char *weightier(const char *a, const char *b, const char *const *lightest_first) {
+    for (; *lightest_first; lightest_first++) {
+        if (text_equal(b, *lightest_first))
+            return a;
+        if (text_equal(a, *lightest_first))
+            return b;
+    }
+    return strcmp(a, b) <= 0 ? a : b;
+}
+
+static void add_kind(fc_check *to, const fc_kind_result *cell) {
+    static const char *const results[] = {"unavailable", "right", "limit", NULL};
+    FC_EACH (held, to->kinds)
+        if (text_equal(held->kind, cell->kind)) {
+            held->result = weightier(held->result, cell->result, results);
+            return;
+        }
+    KEEP_PUSH(to->kinds, *cell);
+}
+
+static bool same_measure(const fc_figure *a, const fc_figure *b) {
+    const fc_place *here = a->where.items, *there = b->where.items;
+    if (a->where.count != b->where.count ||
+        (a->where.count && (here->offset != there->offset || !text_equal(here->name, there->name))))
+        return false;
+    return text_equal(a->name, b->name) && text_equal(a->about, b->about) &&
+           text_equal(a->api, b->api) && text_equal(a->fault, b->fault);
+}
+
+void results_add_figure(fc_figures *to, const fc_figure *figure) {
+    FC_EACH (held, *to)
+        if (same_measure(held, figure)) {
+            held->value =
+                held->is_peak ? fc_max(held->value, figure->value) : held->value + figure->value;
+            return;
+        }
+    KEEP_PUSH(*to, *figure);
+}
+
+static void sum_checks(fc_check *to, const fc_check *check) {
+    static const char *const verdicts[] = {"pass", "known", "unavailable", NULL};
+    /* A subject that ran in only some shards was not checked, however it was named. */
+    if (text_equal(to->verdict, "unavailable") != text_equal(check->verdict, "unavailable"))
+        to->optional = false;
+    to->verdict = weightier(to->verdict, check->verdict, verdicts);
+    to->reason = to->reason ? to->reason : check->reason;
+    to->version = to->version ? to->version : check->version;
+    to->cases += check->cases;
+    to->failed += check->failed;
+    to->limited += check->limited;
+    to->skipped += check->skipped;
+    to->deepest = fc_max(to->deepest, check->deepest);
+    add_strings(&to->notes, &check->notes);
+    if (check->version && !text_equal(to->version, check->version))
+        text_list_add_once(&to->notes, keep_format("some shards ran %s", check->version));
+    FC_EACH (cell, check->kinds)
+        add_kind(to, cell);
+    FC_EACH (figure, check->figures)
+        results_add_figure(&to->figures, figure);
+}
+
+static void add_check(fc_results *run, const fc_check *check) {
+    FC_EACH (held, run->checks)
+        if (text_equal(held->subject, check->subject)) {
+            sum_checks(held, check);
+            return;
+        }
+    KEEP_PUSH(run->checks, *check);
+}
+
+static bool is_gone(const fc_results *results, const fc_gone *fault) {
+    FC_EACH (gone, results->gone)
+        if (text_equal(gone->subject, fault->subject) && text_equal(gone->fault, fault->fault) &&
+            same_set(&gone->kinds, &fault->kinds))
+            return true;
+    return false;
+}
+
+static void add_fact(fc_results *to, const fc_fact *fact) {
+    FC_EACH (held, to->machine) {
+        if (!text_equal(held->name, fact->name))
+            continue;
+        if (held->value && fact->value && !strstr(held->value, fact->value))
+            held->value = keep_format("%s; %s", held->value, fact->value);
+        return;
+    }
+    KEEP_PUSH(to->machine, *fact);
+}
+
+static bool has_inconclusive(const fc_results *results) {
+    FC_EACH (comparison, results->comparisons)
+        if (text_equal(comparison->verdict, "inconclusive"))
+            return true;
+    return false;
+}
+
+/* Where the two were given different --inconclusive flags, the stricter holds. */
+static void add_comparisons(fc_results *to, const fc_results *from) {
+    if (has_inconclusive(from)) {
+        bool earlier = has_inconclusive(to);
+        to->inconclusive_fails = from->inconclusive_fails || (earlier && to->inconclusive_fails);
+        to->inconclusive_passes =
+            from->inconclusive_passes && (!earlier || to->inconclusive_passes);
+    }
+    APPEND(to->comparisons, from->comparisons);
+}
+
+static void add_the_rest(fc_results *to, const fc_results *from) {
+    to->interrupted |= from->interrupted;
+    add_strings(&to->notes, &from->notes);
+    add_strings(&to->gaps, &from->gaps);
+    FC_EACH (fact, from->machine)
+        add_fact(to, fact);
+    APPEND(to->replays, from->replays);
+    APPEND(to->differences, from->differences);
+    APPEND(to->timings, from->timings);
+    APPEND(to->growths, from->growths);
+    add_comparisons(to, from);
+}
+
+void results_add_shard(fc_results *run, const fc_results *shard) {
+    FC_EACH (check, shard->checks)
+        add_check(run, check);
+    FC_EACH (finding, shard->findings)
+        add_finding(&run->findings, finding);
+    FC_EACH (limit, shard->limits)
+        add_finding(&run->limits, limit);
+    size_t still_gone = 0;
+    FC_EACH (gone, run->gone)
+        if (is_gone(shard, gone))
+            run->gone.items[still_gone++] = *gone;
+    run->gone.count = still_gone;
+    add_the_rest(run, shard);
+}
+
+void results_add_run(fc_results *all, const fc_results *run) {
+    APPEND(all->checks, run->checks);
+    APPEND(all->findings, run->findings);
+    APPEND(all->limits, run->limits);
+    FC_EACH (gone, run->gone)
+        if (!is_gone(all, gone))
+            KEEP_PUSH(all->gone, *gone);
+    add_the_rest(all, run);
+}

@@ -1,0 +1,155 @@
+#include "supervisor/results/saved.h"
+#include "reports/schema.h"
+#include "supervisor/json/input.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+static bool read_fields(const json_t *object, const schema_record *record, void *data,
+                        fc_problem *problem);
+
+static bool read_choice(const schema_field *field, const char **string, fc_problem *problem) {
+    fc_strings choices = {0};
+    for (const char *const *choice = field->choices; *choice; choice++) {
+        if (strcasecmp(*choice, *string) == 0) {
+            *string = *choice;
+            return true;
+        }
+        KEEP_PUSH(choices, *choice);
+    }
+    return problem_refuse(problem, "\"%s\" is '%.40s', which is none of %s", field->name, *string,
+                          text_join(&choices, ", "));
+}
+
+static bool read_figure(const json_t *object, const char *key, double *figure,
+                        fc_problem *problem) {
+    const json_t *value = input_get(object, key);
+    *figure = json_is_number(value) ? json_number_value(value) : NAN;
+    if (!value || json_is_number(value))
+        return true;
+    const char *quoted = json_string_value(value);
+    char *end = NULL;
+    if (quoted)
+        *figure = strtod(quoted, &end);
+    return (quoted && end != quoted && !end[strspn(end, " ")] && isfinite(*figure)) ||
+           problem_refuse(problem, "\"%s\" must be a number", key);
+}
+
+static bool read_facts(const json_t *object, const char *key, fc_results *results,
+                       fc_problem *problem) {
+    json_t *facts = (json_t *)input_get(object, key), *value = NULL;
+    if (facts && !json_is_object(facts))
+        return problem_refuse(problem, "\"%s\" must be an object", key);
+    const char *name = NULL;
+    json_object_foreach (facts, name, value) {
+        fc_fact fact = {keep_string(name), NULL};
+        if (!input_string(facts, name, &fact.value, problem))
+            return false;
+        KEEP_PUSH(results->machine, fact);
+    }
+    return true;
+}
+
+static bool read_list(const json_t *object, const schema_field *field, void *member,
+                      fc_problem *problem) {
+    const json_t *array = NULL;
+    if (!input_list(object, field->name, &array, problem))
+        return false;
+    size_t count = json_array_size(array), size = field->record->size;
+    any_list list = {count ? keep_zeroed(count, size) : NULL, count, count};
+    memcpy(member, &list, sizeof list);
+    for (size_t i = 0; i < count; i++)
+        if (!read_fields(json_array_get(array, i), field->record, list.items + i * size, problem))
+            return problem_at(problem, "item %zu of \"%s\"", i + 1, field->name);
+    return true;
+}
+
+static bool read_listing(const json_t *object, const schema_field *field, fc_listing *listing,
+                         fc_problem *problem) {
+    listing->present = input_has(object, field->name);
+    listing->past_end = listing->present && !input_get(object, field->name);
+    if (!read_list(object, field, &listing->places, problem))
+        return false;
+    size_t held = listing->length = listing->places.count;
+    if (!input_number(object, keep_format("%s_first", field->name), &listing->first, problem) ||
+        !input_number(object, keep_format("%s_length", field->name), &listing->length, problem))
+        return false;
+    return (held <= listing->length && listing->first <= listing->length - held &&
+            listing->length <= PTRDIFF_MAX) ||
+           problem_refuse(problem, "\"%s\" does not fit its stated first index and length",
+                          field->name);
+}
+
+static bool read_field(const json_t *object, const schema_field *field, void *owner,
+                       fc_problem *problem) {
+    void *member = (char *)owner + field->offset;
+    switch (field->type) {
+    case FIELD_STRING:
+    case FIELD_NAME:
+        return input_text(object, field->name, member, problem) &&
+               (!field->choices || read_choice(field, member, problem));
+    case FIELD_SEED:
+        ((fc_results *)owner)->seeded = input_get(object, field->name) != NULL;
+        return input_number(object, field->name, member, problem);
+    case FIELD_NUMBER:
+        return input_number(object, field->name, member, problem);
+    case FIELD_COUNT:
+        *(size_t *)member = SIZE_MAX;
+        return input_count(object, field->name, member, problem);
+    case FIELD_FIGURE:
+        return read_figure(object, field->name, member, problem);
+    case FIELD_FLAG:
+        return input_flag(object, field->name, member, problem);
+    case FIELD_STRINGS:
+        return input_strings(object, field->name, "", member, problem);
+    case FIELD_FACTS:
+        return read_facts(object, field->name, owner, problem);
+    case FIELD_LISTING:
+        return read_listing(object, field, member, problem);
+    case FIELD_INLINE:
+        return read_fields(object, field->record, member, problem);
+    default:
+        return read_list(object, field, member, problem);
+    }
+}
+
+static bool read_fields(const json_t *object, const schema_record *record, void *data,
+                        fc_problem *problem) {
+    if (!json_is_object(object))
+        return problem_refuse(problem, "an object is needed here");
+    for (size_t i = 0; i < record->field_count; i++) {
+        const schema_field *field = &record->fields[i];
+        if (field->required && !input_get(object, field->name))
+            return problem_refuse(problem, "\"%s\" is missing", field->name);
+        if (!read_field(object, field, data, problem))
+            return false;
+    }
+    return true;
+}
+
+static bool read_results(const json_t *root, fc_results *results, fc_problem *problem) {
+    if (!json_is_object(root) || !input_get(root, "format"))
+        return problem_refuse(problem, "these are not results; those are written by --json");
+    if (!input_format(root, FC_RESULTS_FORMAT, problem))
+        return false;
+    if (!input_get(root, "checks") && !input_get(root, "findings") && !input_get(root, "timings") &&
+        !input_get(root, "comparisons"))
+        return problem_refuse(problem, "these are not results; those are written by --json");
+    if (!read_fields(root, &results_schema, results, problem))
+        return false;
+    return (results->shard <= results->shards && !results->shard == !results->shards) ||
+           problem_refuse(problem, "there is no shard %zu of %zu", results->shard, results->shards);
+}
+
+bool results_load(const char *path, fc_results *results, fc_problem *problem) {
+    json_t *root = input_load(path, SAVED_RESULTS_MOST_BYTES, problem);
+    if (!root)
+        return false;
+    *results = (fc_results){0};
+    bool read = read_results(root, results, problem);
+    json_decref(root);
+    return read || problem_at(problem, "%s", path);
+}

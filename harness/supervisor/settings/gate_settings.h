@@ -1,0 +1,44 @@
+/* What a gate is asked to do, from flags or from the "gate" object of the settings file. */
+#ifndef FRAMECHECK_SETTINGS_GATE_SETTINGS_H
+#define FRAMECHECK_SETTINGS_GATE_SETTINGS_H
+
+#include "framecheck/basics.h"
+#include <jansson.h>
+
+/* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
+typedef struct {
+    const char *shape, *api;
+    bool has_skip, has_count;
+    size_t skip, count;
+} timing_pins;
+
+typedef struct {
+    bool given;
+    double fraction;
+} threshold;
+
+typedef struct {
+    timing_pins pins;
+    threshold threshold;
+} gate_case;
+
+/* All zeroes leaves everything to the defaults. */
+typedef struct {
+    threshold threshold;
+    const char *metric;       /* "time" or "instructions". */
+    const char *inconclusive; /* "pass" or "fail". */
+    double budget;            /* Seconds. */
+    FC_LIST(gate_case) cases;
+} gate_settings;
+
+/* Sets "threshold", "metric", "inconclusive" or "budget" from its text. */
+bool gate_settings_set(gate_settings *settings, const char *key, const char *value,
+                       fc_problem *problem);
+bool gate_settings_read(const json_t *object, gate_settings *settings, fc_problem *problem);
+/* Reads the keys "shape", "skip", "count" and "api" of a case. */
+bool timing_pins_read(const json_t *object, timing_pins *pins, fc_problem *problem);
+
+/* The file's settings, except where the flags give one. */
+gate_settings gate_settings_merge(const gate_settings *file, const gate_settings *flags);
+
+#endif

@@ -1,0 +1,118 @@
+#include "supervisor/settings/settings.h"
+#include "supervisor/json/input.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <string.h>
+
+enum { SETTINGS_FORMAT = 1, MOST_BYTES = 4 << 20 };
+
+static user_settings loaded;
+
+static bool read_environment(const json_t *entry, fc_strings *environment, fc_problem *problem) {
+    const json_t *object = input_get(entry, "environment");
+    if (object && !json_is_object(object))
+        return problem_refuse(problem,
+                              "'environment' must be an object, such as {\"NAME\": \"value\"}");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)object, name, value) {
+        if (!*name || strchr(name, '='))
+            return problem_refuse(problem, "'%s' cannot be the name of an environment variable",
+                                  name);
+        if (json_is_integer(value))
+            KEEP_PUSH(*environment, keep_format("%s=%lld", name, json_integer_value(value)));
+        else if (json_is_string(value))
+            KEEP_PUSH(*environment, keep_format("%s=%s", name, json_string_value(value)));
+        else
+            return problem_refuse(problem, "the value of '%s' must be text in quotes", name);
+    }
+    return true;
+}
+
+/* A file beside the settings is meant if there is one; a bare name is left to the loader. */
+static void locate_all(fc_strings *paths) {
+    FC_EACH (path, *paths) {
+        const char *beside = path_beside(loaded.path, *path);
+        if (**path != '-' && (strchr(*path, '/') || file_exists(beside)))
+            *path = beside;
+    }
+}
+
+static bool read_subject(const json_t *entry, named_subject *named, fc_problem *problem) {
+    static const char *const keys[] = {"subject",  "arguments", "environment",
+                                       "preloads", "cflags",    "libraries",
+                                       "traits",   "capture",   NULL};
+    subject *details = &named->details;
+    fc_strings traits = {0};
+    if (json_is_string(entry)) {
+        named->word = input_trimmed(json_string_value(entry));
+        return true;
+    }
+    if (!input_keys(entry, keys, problem) ||
+        !input_string(entry, "subject", &named->word, problem) ||
+        !input_strings(entry, "arguments", " ", &details->arguments, problem) ||
+        !input_strings(entry, "preloads", ":", &details->preloads, problem) ||
+        !input_strings(entry, "cflags", " ", &details->compiler_flags, problem) ||
+        !input_strings(entry, "libraries", " ", &details->libraries, problem) ||
+        !input_strings(entry, "traits", " ", &traits, problem) ||
+        !input_string(entry, "capture", &details->capture, problem) ||
+        !read_environment(entry, &details->environment, problem))
+        return false;
+    details->traits = traits.count ? text_join(&traits, " ") : NULL;
+    if (details->capture)
+        details->capture = path_beside(loaded.path, details->capture);
+    locate_all(&details->preloads);
+    locate_all(&details->libraries);
+    return named->word ||
+           problem_refuse(problem,
+                          "'subject' is missing: the plug-in, library or interpreter to run");
+}
+
+static bool read_subjects(const json_t *all, fc_problem *problem) {
+    if (all && !json_is_object(all))
+        return problem_refuse(problem, "'subjects' must be an object, from names to subjects");
+    const char *name = NULL;
+    json_t *entry = NULL;
+    json_object_foreach ((json_t *)all, name, entry) {
+        named_subject named = {.details = {.name = keep_string(name)}};
+        if (!*name || *name == '-' || strchr(name, '*'))
+            return problem_refuse(problem, "'%s' cannot be a subject's name", name);
+        if (!read_subject(entry, &named, problem))
+            return problem_at(problem, "subject '%s'", name);
+        KEEP_PUSH(loaded.subjects, named);
+    }
+    return true;
+}
+
+static bool read_gate(const json_t *root, fc_problem *problem) {
+    const json_t *gate = input_get(root, "gate");
+    if (!input_string(root, "known", &loaded.known, problem))
+        return false;
+    if (loaded.known)
+        loaded.known = path_beside(loaded.path, loaded.known);
+    return !gate || gate_settings_read(gate, &loaded.gate, problem) || problem_at(problem, "gate");
+}
+
+bool settings_load(const char *path, fc_problem *problem) {
+    static const char *const keys[] = {"format", "subjects", "known", "gate", NULL};
+    static const char usual[] = "framecheck.json";
+    loaded = (user_settings){.path = path ? path : file_exists(usual) ? usual : NULL};
+    if (!loaded.path)
+        return true;
+    json_t *root = input_load(loaded.path, MOST_BYTES, problem);
+    if (!root)
+        return false;
+    bool fine = input_format(root, SETTINGS_FORMAT, problem) && input_keys(root, keys, problem) &&
+                read_subjects(input_get(root, "subjects"), problem) && read_gate(root, problem);
+    json_decref(root);
+    FC_EACH (named, loaded.subjects)
+        named->details.config = path;
+    return fine || problem_at(problem, "%s", loaded.path);
+}
+
+const user_settings *settings_loaded(void) {
+    return &loaded;
+}

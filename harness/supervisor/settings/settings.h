@@ -1,0 +1,25 @@
+/* The user's settings file, framecheck.json. */
+#ifndef FRAMECHECK_SETTINGS_H
+#define FRAMECHECK_SETTINGS_H
+
+#include "subjects/subject.h"
+#include "supervisor/settings/gate_settings.h"
+
+/* A subject with a name of its own. `details` holds all but what `word` stands for. */
+typedef struct {
+    const char *word;
+    subject details;
+} named_subject;
+
+typedef struct {
+    const char *path; /* Null if there is no file. */
+    FC_LIST(named_subject) subjects;
+    const char *known; /* A file of known faults, or null. */
+    gate_settings gate;
+} user_settings;
+
+/* Reads `path`, or framecheck.json in the current folder if `path` is null and there is one. */
+bool settings_load(const char *path, fc_problem *problem);
+const user_settings *settings_loaded(void);
+
+#endif

@@ -1,0 +1,210 @@
+#include "supervisor/timing/bench.h"
+#include "supervisor/timing/cell.h"
+#include "supervisor/timing/confirm.h"
+#include "supervisor/timing/ranking.h"
+#include "supervisor/timing/statistics.h"
+#include "supervisor/timing/whole_process.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/progress.h"
+#include "support/random.h"
+#include "support/text.h"
+
+/* The least and greatest of 5 processes hold the median with a chance of 94%, and of 7 with 98%. */
+enum { BRIEF_PROCESSES = 5, FULL_PROCESSES = 7 };
+
+/* The cells of one series, which stand in a row. */
+typedef struct {
+    size_t first, count;
+    const char *window;
+} cell_row;
+
+typedef struct {
+    const bench_settings *settings;
+    fc_results *results;
+    FC_LIST(cell) cells;
+    FC_LIST(cell_row) rows;
+} bench;
+
+static void add_note(const bench *self, const char *note) {
+    text_list_add_once(&self->results->notes, note);
+}
+
+static void add_series(bench *self, const subject *which, const series *depths) {
+    cell_row row = {self->cells.count, 0, series_window_words(depths)};
+    double ns[MOST_DEPTHS];
+    for (size_t i = 0; i < depths->count && !interrupt_seen(); i++, row.count++) {
+        if (series_too_dear(depths, i, ns)) {
+            add_note(self, keep_format("%s was not timed beyond depth %zu: it would take too long.",
+                                       which->name, depths->cases[i - 1].depth));
+            break;
+        }
+        preflight found = preflight_run(which, &depths->cases[i].call);
+        if (found.inexpressible && depths->by_default) {
+            add_note(self, series_left_out_note(depths, which));
+            break;
+        }
+        ns[i] = found.rough_ns;
+        PUSH(self->cells, (cell){.subject = which,
+                                 .place = depths->cases[i],
+                                 .window = depths->window,
+                                 .threads = 1,
+                                 .preflight = found});
+    }
+    if (row.count > 0)
+        PUSH(self->rows, row);
+}
+
+/* The dearer measurements are made on one case: the last window, nearest to this depth. */
+static size_t typical_cell(const bench *self, cell_row row) {
+    enum { TYPICAL_DEPTH = 100 };
+    size_t at = row.first;
+    while (at + 1 < row.first + row.count && self->cells.items[at].place.depth < TYPICAL_DEPTH)
+        at++;
+    return at;
+}
+
+static void add_threaded_cells(bench *self, cell alone) {
+    size_t most = self->settings->threads;
+    if (most > 1 && !alone.preflight.in_process) {
+        add_note(self, "--threads does not apply to interpreters.");
+        return;
+    }
+    while (alone.threads < most) {
+        alone.threads = fc_min(2 * alone.threads, most);
+        PUSH(self->cells, alone);
+    }
+}
+
+static void add_subject(bench *self, const subject *which, const series_set *planned) {
+    size_t earlier = self->rows.count;
+    for (size_t i = 0; i < planned->count; i++)
+        add_series(self, which, &planned->items[i]);
+    if (interrupt_seen() || self->rows.count == earlier)
+        return;
+    size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
+    add_threaded_cells(self, self->cells.items[typical]);
+    self->cells.items[typical].whole_process = !self->settings->brief;
+}
+
+/* Returns a plan for each subject, which is empty for one that is left out. */
+static series_set *plan_subjects(const subject_list *subjects, const bench_settings *settings) {
+    series_set *plans = keep_zeroed(subjects->count, sizeof *plans);
+    fc_problem problem;
+    bool fitted = false, refused = false;
+    for (size_t i = 0; i < subjects->count; i++) {
+        const subject *which = subjects->items[i];
+        if (which->unavailable)
+            continue;
+        if (series_plan(which, &settings->pins, settings->brief, &plans[i], &problem))
+            fitted = true;
+        else if (which->optional)
+            refused = true;
+        else
+            problem_exit_with(&problem);
+    }
+    if (refused && !fitted)
+        problem_exit_with(&problem);
+    return plans;
+}
+
+/* Each round visits every cell in a new order, so that a slow spell of the machine widens the
+ * intervals and favours no subject. */
+static void sample_cells(bench *self) {
+    bool brief = self->settings->brief;
+    size_t count = self->cells.count, rounds = brief ? BRIEF_PROCESSES : FULL_PROCESSES;
+    size_t *order = heap_zeroed(count, sizeof *order);
+    random_source random = {self->settings->seed};
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < count; i++) {
+            size_t other = random_below(&random, i + 1);
+            order[i] = order[other];
+            order[other] = i;
+        }
+        for (size_t i = 0; i < count && !interrupt_seen(); i++) {
+            progress_show("timing", round * count + i, rounds * count);
+            cell_sample(&self->cells.items[order[i]], !brief, random_next(&random));
+        }
+    }
+    free(order);
+}
+
+/* The first wrong answer of a subject that the user named is a finding. */
+static void report_wrong_answer(const bench *self, const cell *from) {
+    fc_results *results = self->results;
+    FC_EACH (finding, results->findings)
+        if (text_equal(finding->subject, from->subject->name))
+            return;
+    size_t before = results->findings.count;
+    size_t calls = confirm_first_call(from->subject, from->place.call, &from->preflight);
+    if (calls > 0)
+        confirm_add_finding(from->subject, from->place.call, calls, results);
+    if (results->findings.count == before)
+        text_list_add_once(
+            &results->gaps,
+            keep_format("%s showed the fault %s while it was timed, but not when asked again",
+                        from->subject->name, fc_fault_name(from->preflight.fault)));
+}
+
+static fc_timing finish_cell(bench *self, cell *from) {
+    fc_timing timing = cell_finish(from);
+    const subject *which = from->subject;
+    const timing_error *met = &from->preflight.error;
+    fc_problem problem;
+    if (met->what && !met->fault && !interrupt_seen())
+        KEEP_PUSH(
+            *(which->optional ? &self->results->notes : &self->results->gaps),
+            keep_format("%s was not timed at depth %zu: %s", which->name, timing.depth, met->what));
+    if (timing.wrong && !from->preflight.excused && !which->optional && !interrupt_seen())
+        report_wrong_answer(self, from);
+    if (from->whole_process && from->preflight.timeable && !timing.wrong && !interrupt_seen() &&
+        !whole_process_time(which, &timing, &problem))
+        add_note(self, keep_format("The cost to a whole process is missing: %s", problem.message));
+    return timing;
+}
+
+/* The slope between the two deepest stacks, where fixed costs matter least. Noise only adds time,
+ * so the quickest processes are taken. */
+static void add_growth(bench *self, const fc_timing *timings, cell_row row) {
+    if (row.count < 2)
+        return;
+    const fc_timing *deep = &timings[row.first + row.count - 1], *shallow = deep - 1;
+    if (isnan(deep->ns) || isnan(shallow->ns) || deep->wrong || shallow->wrong)
+        return;
+    double exponent =
+        growth_exponent((double)shallow->depth, shallow->ns_low, (double)deep->depth, deep->ns_low);
+    KEEP_PUSH(self->results->growths,
+              (fc_growth){deep->subject, row.window, growth_class(exponent), exponent});
+}
+
+static void add_results(bench *self) {
+    size_t count = self->cells.count;
+    fc_timing *timings = heap_zeroed(count, sizeof *timings);
+    for (size_t i = 0; i < count; i++)
+        timings[i] = finish_cell(self, &self->cells.items[i]);
+    ranking_apply(timings, count);
+    for (size_t i = 0; i < count; i++)
+        if (timings[i].wrong || !isnan(timings[i].ns))
+            KEEP_PUSH(self->results->timings, timings[i]);
+    FC_EACH (row, self->rows)
+        add_growth(self, timings, *row);
+    free(timings);
+}
+
+void bench_subjects(const subject_list *subjects, const bench_settings *settings,
+                    fc_results *results) {
+    bench self = {.settings = settings, .results = results};
+    const series_set *plans = plan_subjects(subjects, settings);
+    for (size_t i = 0; i < subjects->count && !interrupt_seen(); i++) {
+        progress_show("checking answers before timing", i, subjects->count);
+        if (plans[i].count > 0)
+            add_subject(&self, subjects->items[i], &plans[i]);
+    }
+    sample_cells(&self);
+
+    add_results(&self);
+    progress_clear();
+    free(self.cells.items);
+    free(self.rows.items);
+}

@@ -1,0 +1,119 @@
+#include "supervisor/timing/cell.h"
+#include "supervisor/timing/statistics.h"
+#include "support/heap.h"
+
+static void add_singles(session *timer, size_t how_many, bool control, samples *to) {
+    const json_t *times =
+        json_object_get(session_measure(timer, "singles", how_many, control), "ns");
+    for (size_t i = 0; i < json_array_size(times); i++)
+        PUSH(*to, figure_from_json(json_array_get(times, i)));
+}
+
+static double control_ns(session *timer, size_t times) {
+    double turns[3];
+    for (size_t i = 0; i < FC_COUNT(turns); i++)
+        turns[i] = session_turn(timer, times, true);
+    return statistics_median(turns, FC_COUNT(turns));
+}
+
+/* The empty subject goes first, so that the subject does not pay for waking the loop. */
+static double first_call_ns(session *timer) {
+    double empty = control_ns(timer, 1);
+    return session_turn(timer, 1, false) - empty;
+}
+
+static double warm_ns(cell *self, session *timer) {
+    /* Short repetitions mostly fit between interruptions. An interpreter's have to take in its
+     * share of garbage collection. */
+    double seconds = timer->in_process ? 2e-4 : 3e-3;
+    const json_t *figures =
+        session_send(timer, json_pack("{ss sf}", "measurement", "benchmark", "seconds", seconds));
+    double ns = figure_at(figures, "ns");
+    size_t times = wire_get_size(figures, "times");
+    self->iterations += wire_get_size(figures, "captures");
+    return ns - control_ns(timer, times);
+}
+
+static void sample_tail(cell *self, session *timer) {
+    const double spend_ns = 3e6;
+    enum { MOST_SINGLES = 300, TIMER_SINGLES = 30 };
+    size_t singles = fc_min(timing_captures_in(spend_ns, self->preflight.rough_ns), MOST_SINGLES);
+    add_singles(timer, TIMER_SINGLES, true, &self->timer);
+    session_turn(timer, 1, false);
+    add_singles(timer, singles, false, &self->singles);
+}
+
+static timing_error sample_alone(cell *self, bool with_tail, uint64_t layout) {
+    session timer =
+        session_begin(self->subject, NULL, timing_request("timing", &self->place.call, layout));
+    double first = first_call_ns(&timer), warm = warm_ns(self, &timer);
+    if (with_tail)
+        sample_tail(self, &timer);
+    session_end(&timer);
+    PUSH(self->first, first);
+    PUSH(self->warm, warm);
+    return timer.error;
+}
+
+static timing_error sample_together(cell *self) {
+    const double loop_ns = 3e6;
+    size_t times = timing_captures_in(loop_ns, self->preflight.rough_ns);
+    json_t *request = timing_request("threads", &self->place.call, 0);
+    wire_put_size(request, "threads", self->threads);
+    wire_put_size(request, "times", times);
+    session timer = session_begin(self->subject, NULL, request);
+    PUSH(self->warm, figure_at(timer.reply, "ns"));
+    self->iterations += wire_get_size(timer.reply, "captures");
+    session_end(&timer);
+    return timer.error;
+}
+
+void cell_sample(cell *self, bool with_tail, uint64_t layout) {
+    if (!self->preflight.timeable)
+        return;
+    preflight_add_error(&self->preflight, self->threads > 1
+                                              ? sample_together(self)
+                                              : sample_alone(self, with_tail, layout));
+}
+
+/* Noise can make a very cheap capture look cheaper than none. */
+static double quantile_of(samples of, double share) {
+    double ns = statistics_quantile(of.items, of.count, share);
+    return ns < 0 ? 0 : ns;
+}
+
+fc_timing cell_finish(cell *self) {
+    enum { FEWEST_FOR_P99 = 100 };
+    const preflight *found = &self->preflight;
+    if (!found->timeable)
+        self->warm.count = self->first.count = self->singles.count = self->timer.count = 0;
+    double ns = quantile_of(self->warm, 0.5);
+    fc_timing timing = {
+        .subject = self->subject->name,
+        .family = self->subject->family,
+        .call = self->place.call,
+        .window = self->window,
+        .depth = self->place.depth,
+        .wrong = found->fault ? fc_fault_name(found->fault) : NULL,
+        .ns = ns,
+        .ns_low = quantile_of(self->warm, 0),
+        .ns_high = quantile_of(self->warm, 1),
+        .ns_per_frame = found->entries && !found->fault ? ns / (double)found->entries : NAN,
+        .allocations = found->allocations,
+        .bytes = found->bytes,
+        .median_ns = quantile_of(self->singles, 0.5),
+        .p99_ns = self->singles.count >= FEWEST_FOR_P99 ? quantile_of(self->singles, 0.99) : NAN,
+        .max_ns = quantile_of(self->singles, 1),
+        .timer_ns = quantile_of(self->timer, 0.5),
+        .first_ns = quantile_of(self->first, 0.5),
+        .process_ns = NAN,
+        .process_error_ns = NAN,
+        .bare_process_ns = NAN,
+        .iterations = found->timeable ? self->iterations : 0,
+        .threads = self->threads};
+    free(self->warm.items);
+    free(self->first.items);
+    free(self->singles.items);
+    free(self->timer.items);
+    return timing;
+}

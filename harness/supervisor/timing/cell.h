@@ -1,0 +1,28 @@
+/* A cell is one subject on one case. It is sampled in several fresh processes, since each process
+ * has a bias of its own. */
+#ifndef FRAMECHECK_TIMING_CELL_H
+#define FRAMECHECK_TIMING_CELL_H
+
+#include "supervisor/timing/preflight.h"
+#include "supervisor/timing/series.h"
+
+typedef FC_LIST(double) samples;
+
+typedef struct {
+    const subject *subject;
+    timing_case place;
+    const char *window;
+    size_t threads;
+    bool whole_process; /* Also to be timed by hyperfine. */
+    preflight preflight;
+    samples warm, first;    /* One from each process, less the empty subject. */
+    samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
+    size_t iterations;
+} cell;
+
+/* Adds the samples of one more process, or records a error in the preflight. */
+void cell_sample(cell *self, bool with_tail, uint64_t layout);
+/* Sums the samples up, and frees them. */
+fc_timing cell_finish(cell *self);
+
+#endif

@@ -1,0 +1,30 @@
+/* What is found out about a case before it is timed: whether the answer is right, what a capture
+ * allocates, and roughly what it costs. */
+#ifndef FRAMECHECK_TIMING_PREFLIGHT_H
+#define FRAMECHECK_TIMING_PREFLIGHT_H
+
+#include "supervisor/timing/session.h"
+
+typedef struct {
+    timing_error error;
+    fc_fault fault;     /* In the answer, or the crash or hang of the error. */
+    bool excused;       /* By a declared trait. */
+    size_t earlier;     /* The captures that went before the fault showed, at most. */
+    bool timeable;      /* The subject can be asked again and again without harm, right or wrong. */
+    bool inexpressible; /* The API has no way to ask for this window. */
+    bool in_process;
+    size_t entries; /* In the right answer. */
+    double rough_ns;
+    double allocations, bytes; /* Of one warm capture; NAN where they cannot be counted. */
+    size_t counted;            /* The captures behind those two. */
+} preflight;
+
+preflight preflight_run(const subject *which, const fc_call *call);
+
+/* Records what went wrong in a session on this case, if anything did. */
+void preflight_add_error(preflight *found, timing_error met);
+
+/* How many captures, one at least, take about so long. */
+size_t timing_captures_in(double ns, double ns_each);
+
+#endif

@@ -1,0 +1,29 @@
+#include "supervisor/timing/ranking.h"
+#include "support/text.h"
+#include <math.h>
+
+static bool can_be_ranked(const fc_timing *timing) {
+    return !timing->wrong && !isnan(timing->ns);
+}
+
+static bool on_same_case(const fc_timing *a, const fc_timing *b) {
+    return a->call.skip == b->call.skip && a->call.count == b->call.count &&
+           a->threads == b->threads && text_equal(a->family, b->family) &&
+           text_equal(a->call.shape, b->call.shape);
+}
+
+void ranking_apply(fc_timing *timings, size_t count) {
+    for (fc_timing *one = timings; one < timings + count; one++) {
+        if (!can_be_ranked(one))
+            continue;
+        one->rank = 1;
+        for (const fc_timing *other = timings; other < timings + count; other++) {
+            if (other == one || !can_be_ranked(other) || !on_same_case(one, other))
+                continue;
+            if (other->ns_high < one->ns_low)
+                one->rank++;
+            else if (other->ns_low <= one->ns_high)
+                one->tied = true;
+        }
+    }
+}

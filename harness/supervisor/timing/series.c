@@ -1,0 +1,136 @@
+#include "supervisor/timing/series.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <math.h>
+
+enum { SHALLOWEST = 10, DEEPEST = 100000, BRIEF_DEPTH = 1000, MIDDLE_COUNT = 5 };
+
+/* Any family that is not listed is timed on its plain frame alone. */
+typedef struct {
+    const char *family;
+    const char *mix;
+    size_t mix_frames; /* Divides every depth. */
+} frame_mix;
+
+static const frame_mix mixes[] = {
+    /* As in Ruby, where a block is often called by a C method through a hidden frame. */
+    {"vm", "(method method cfunc hidden method)", 5},
+};
+
+static const frame_mix *mix_of(const subject *which) {
+    for (size_t i = 0; i < FC_COUNT(mixes); i++)
+        if (text_equal(mixes[i].family, which->family))
+            return &mixes[i];
+    return NULL;
+}
+
+static void add_stack(series *stacks, const subject *which, size_t depth) {
+    const frame_mix *mix = mix_of(which);
+    const char *shape = mix ? keep_format("%s*%zu", mix->mix, depth / mix->mix_frames)
+                            : keep_format("%s*%zu", which->vocabulary.kinds[0].name, depth);
+    stacks->cases[stacks->count++] = (timing_case){{.shape = shape}, depth};
+}
+
+static void add_rising_stacks(series *stacks, const subject *which) {
+    const fc_effort *effort = &which->vocabulary.effort;
+    size_t deepest = fc_min(mix_of(which) ? effort->deepest : effort->quick_depth, DEEPEST);
+    size_t depth = SHALLOWEST;
+    for (; depth <= deepest; depth *= 10)
+        add_stack(stacks, which, depth);
+    /* A last, shorter step has to be long enough to show a slope. */
+    if (2 * deepest >= depth)
+        add_stack(stacks, which, deepest);
+}
+
+static bool add_pinned_stack(series *stacks, const subject *which, const char *source,
+                             fc_problem *problem) {
+    fc_shape shape = {0};
+    bool parsed = shape_parse(&which->vocabulary, source, &shape, problem);
+    stacks->cases[stacks->count++] = (timing_case){{.shape = source}, shape.count};
+    free(shape.items);
+    return parsed;
+}
+
+static void add_window(series_set *planned, series stacks, size_t skip, size_t count) {
+    stacks.window = skip == 1 && count == 1 ? "top" : skip == 0 && count == FC_ALL ? "all" : NULL;
+    for (size_t i = 0; i < stacks.count; i++) {
+        stacks.cases[i].call.skip = skip;
+        stacks.cases[i].call.count = count;
+    }
+    planned->items[planned->count++] = stacks;
+}
+
+static void add_middle_window(series_set *planned, series stacks) {
+    stacks.window = "middle";
+    for (size_t i = 0; i < stacks.count; i++) {
+        /* Half the frames, less some for those that do not show. */
+        stacks.cases[i].call.skip = stacks.cases[i].depth * 2 / 5;
+        stacks.cases[i].call.count = MIDDLE_COUNT;
+    }
+    planned->items[planned->count++] = stacks;
+}
+
+static bool query_fits(const subject *which, const timing_pins *pins, fc_problem *problem) {
+    size_t api = 0, largest = which->vocabulary.effort.largest_number;
+    if (!vocabulary_find_api(&which->vocabulary, pins->api, &api, problem))
+        return false;
+    if ((pins->has_skip && pins->skip > largest) ||
+        (pins->has_count && pins->count != FC_ALL && pins->count > largest))
+        return problem_refuse(problem, "a skip or count for %s can be at most %zu", which->name,
+                              largest);
+    return true;
+}
+
+bool series_plan(const subject *which, const timing_pins *pins, bool brief, series_set *planned,
+                 fc_problem *problem) {
+    *planned = (series_set){0};
+    series stacks = {0};
+    bool one_case = brief && !mix_of(which) && !pins->has_skip && !pins->has_count;
+    if (!query_fits(which, pins, problem))
+        return false;
+    if (pins->shape && !add_pinned_stack(&stacks, which, pins->shape, problem))
+        return false;
+    if (!pins->shape && one_case)
+        add_stack(&stacks, which, fc_min(BRIEF_DEPTH, which->vocabulary.effort.quick_depth));
+    else if (!pins->shape)
+        add_rising_stacks(&stacks, which);
+    for (size_t i = 0; i < stacks.count; i++)
+        stacks.cases[i].call.api = pins->api;
+
+    if (pins->has_skip || pins->has_count || one_case) {
+        add_window(planned, stacks, pins->has_skip ? pins->skip : 0,
+                   pins->has_count ? pins->count : FC_ALL);
+        return true;
+    }
+    stacks.by_default = true;
+    add_window(planned, stacks, 1, 1);
+    add_middle_window(planned, stacks);
+    add_window(planned, stacks, 0, FC_ALL);
+    return true;
+}
+
+bool series_too_dear(const series *depths, size_t index, const double *ns_below) {
+    const double dearest_ns = 2e7;
+    if (index < 2)
+        return false;
+    double step = (double)depths->cases[index].depth / (double)depths->cases[index - 1].depth;
+    double last_rise = fmax(ns_below[index - 1] / ns_below[index - 2], 1);
+    return ns_below[index - 1] * pow(last_rise, log10(step)) > dearest_ns;
+}
+
+const char *series_window_words(const series *depths) {
+    const fc_call *call = &depths->cases[0].call;
+    if (depths->window)
+        return depths->window;
+    return call->count == FC_ALL ? keep_format("skip %zu, count all", call->skip)
+                                 : keep_format("skip %zu, count %zu", call->skip, call->count);
+}
+
+const char *series_left_out_note(const series *depths, const subject *which) {
+    const char *api = depths->cases[0].call.api;
+    return keep_format("The window '%s' was not timed, as %s cannot ask for it.", depths->window,
+                       api ? api : which->vocabulary.apis[0].name);
+}

@@ -1,0 +1,63 @@
+#include "supervisor/timing/session.h"
+#include "protocol/records.h"
+#include "support/keep.h"
+
+json_t *timing_request(const char *request, const fc_call *call, uint64_t layout) {
+    json_t *message = record_encode_call(call);
+    wire_put_string(message, "request", request);
+    wire_put_size(message, "layout", layout);
+    return message;
+}
+
+session session_begin(const subject *which, const worker_options *options, json_t *request) {
+    fc_problem problem;
+    session self = {.process = worker_start(which, options, &problem)};
+    if (!self.process)
+        self.error.what = keep_string(problem.message);
+    const json_t *ready = session_send(&self, request);
+    self.in_process = json_is_true(json_object_get(ready, "in_process"));
+    return self;
+}
+
+static timing_error error_in(const worker_reply *reply) {
+    if (reply->status == WORKER_TROUBLE)
+        return (timing_error){.what = keep_string(reply->trouble.message)};
+    if (reply->status == WORKER_DIED)
+        return (timing_error){reply->detail ? reply->detail : fc_fault_name(reply->fault),
+                              reply->fault, 0};
+    return (timing_error){.what = wire_get_string(reply->message, "failure")};
+}
+
+const json_t *session_send(session *self, json_t *message) {
+    json_decref(self->reply);
+    self->reply = NULL;
+    if (self->error.what) {
+        json_decref(message);
+        return NULL;
+    }
+    worker_reply reply = worker_call(self->process, message, TIMING_TIMEOUT);
+    self->error = error_in(&reply);
+    self->error.captures = self->captures;
+    return self->reply = reply.message;
+}
+
+const json_t *session_measure(session *self, const char *measurement, size_t times, bool control) {
+    self->captures += control ? 0 : times;
+    return session_send(self, json_pack("{ss sI sb}", "measurement", measurement, "times",
+                                        (json_int_t)times, "control", control));
+}
+
+double session_turn(session *self, size_t times, bool control) {
+    self->captures += control ? 0 : warm_up_captures(times);
+    double ns = figure_at(session_measure(self, "turn", times, control), "ns");
+    if (isnan(ns) && !self->error.what)
+        self->error.what = "the family gave no time for this query";
+    return ns / (double)times;
+}
+
+void session_end(session *self) {
+    worker_stop(self->process);
+    json_decref(self->reply);
+    self->process = NULL;
+    self->reply = NULL;
+}

@@ -1,0 +1,37 @@
+/* A session is one fresh worker that holds one live stack and takes measurements on it.
+ *
+ * The first thing that goes wrong is remembered in `error`. From then on every measurement does
+ * nothing and its figures are NAN, so a caller takes all its measurements and looks once. */
+#ifndef FRAMECHECK_TIMING_SESSION_H
+#define FRAMECHECK_TIMING_SESSION_H
+
+#include "protocol/timing.h"
+#include "supervisor/isolation/worker.h"
+
+typedef struct {
+    const char *what; /* A sentence; null if all went well. */
+    fc_fault fault;   /* If the subject crashed or hung. Anything else is not its fault. */
+    size_t captures;  /* How many the process had been asked for by then, at most. */
+} timing_error;
+
+typedef struct {
+    worker *process;
+    json_t *reply;   /* The latest. */
+    bool in_process; /* False for an interpreter. */
+    size_t captures; /* Asked for so far, at most. */
+    timing_error error;
+} session;
+
+/* The message that asks a worker for `request` on a case. `layout` seeds where its buffers lie. */
+json_t *timing_request(const char *request, const fc_call *call, uint64_t layout);
+
+/* Starts the worker and sends it the request, which it takes over. `options` may be null. */
+session session_begin(const subject *which, const worker_options *options, json_t *request);
+/* Takes over a message and returns the reply, which lives until the next measurement. */
+const json_t *session_send(session *self, json_t *message);
+const json_t *session_measure(session *self, const char *measurement, size_t times, bool control);
+/* The nanoseconds of one capture in a loop of `times`, the loop's own cost included. */
+double session_turn(session *self, size_t times, bool control);
+void session_end(session *self);
+
+#endif

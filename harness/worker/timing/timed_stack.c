@@ -1,0 +1,124 @@
+#include "worker/timing/timed_stack.h"
+#include "protocol/timing.h"
+#include "support/clock.h"
+#include "support/heap.h"
+#include <math.h>
+#include <sys/resource.h>
+
+enum { SCRIPT_STACK_BYTES = 1 << 20 };
+
+struct timed_stack {
+    fc_driver driver; /* First, so that a driver is its timed_stack. */
+    worker_session *session;
+    fc_query query;
+    void (*script)(timed_stack *on);
+    void *script_stack;
+    ucontext_t family_side, script_side;
+    bool script_started;
+    fc_order order;
+    size_t orders_left;
+    fc_cost *next_cost;
+    timed_answer answer;
+};
+
+/* makecontext cannot pass a pointer. */
+static timed_stack *starting;
+
+static void run_script(void) {
+    starting->script(starting);
+}
+
+static void prepare_script(timed_stack *self) {
+    getcontext(&self->script_side);
+    self->script_side.uc_stack.ss_sp = self->script_stack;
+    self->script_side.uc_stack.ss_size = SCRIPT_STACK_BYTES;
+    self->script_side.uc_link = &self->family_side;
+    makecontext(&self->script_side, run_script, 0);
+    self->script_started = true;
+    starting = self;
+}
+
+static bool next_order(fc_driver *driver, fc_order *order) {
+    timed_stack *self = (timed_stack *)driver;
+    if (!self->script_started)
+        prepare_script(self);
+    if (self->orders_left == 0)
+        swapcontext(&self->family_side, &self->script_side);
+    if (self->orders_left == 0)
+        return false;
+    self->orders_left--;
+    *order = self->order;
+    return true;
+}
+
+static void note_answer(fc_driver *driver, const fc_outcome *outcome) {
+    timed_stack *self = (timed_stack *)driver;
+    const worker_session *session = self->session;
+    self->answer.answered = true;
+    if (!outcome->instead && outcome->expected.count > 0)
+        self->answer.entries = (size_t)outcome->expected.count;
+    if (self->answer.verdict.fault == FC_NO_FAULT)
+        self->answer.verdict =
+            judge_outcome(session->family, &session->target.traits,
+                          outcome->instead ? *outcome->instead : self->query, outcome);
+}
+
+static void note_cost(fc_driver *driver, fc_cost cost) {
+    *((timed_stack *)driver)->next_cost++ = cost;
+}
+
+bool timed_stack_run(worker_session *session, const fc_shape *shape, fc_query query,
+                     void (*script)(timed_stack *on), fc_problem *problem) {
+    timed_stack self = {.driver = {.next = next_order,
+                                   .answered = note_answer,
+                                   .timed = note_cost,
+                                   .activity = session->activity,
+                                   .timeout = TIMING_TIMEOUT},
+                        .session = session,
+                        .query = query,
+                        .script = script,
+                        .script_stack = heap_zeroed(1, SCRIPT_STACK_BYTES)};
+    bool built = session->family->run(shape, &self.driver, problem);
+    free(self.script_stack);
+    return built;
+}
+
+const worker_session *timed_stack_session(const timed_stack *on) {
+    return on->session;
+}
+
+static void give_orders(timed_stack *on, fc_order order, size_t how_many) {
+    on->order = order;
+    on->order.queries = &on->query;
+    on->order.query_count = 1;
+    on->orders_left = how_many;
+    swapcontext(&on->script_side, &on->family_side);
+}
+
+timed_answer timed_stack_ask(timed_stack *on) {
+    on->answer = (timed_answer){0};
+    give_orders(on, (fc_order){.action = FC_ASK}, 1);
+    return on->answer;
+}
+
+void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *costs,
+                        size_t rounds) {
+    for (size_t i = 0; i < rounds; i++)
+        costs[i] = (fc_cost){NAN, NAN};
+    on->next_cost = costs;
+    give_orders(on, (fc_order){.action = FC_REPEAT, .times = times, .control = control}, rounds);
+}
+
+double timed_stack_time(timed_stack *on, uint64_t times, bool control) {
+    struct rusage before, after;
+    fc_cost cost;
+    getrusage(RUSAGE_THREAD, &before);
+    double started = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    timed_stack_repeat(on, times, control, &cost, 1);
+    double cpu_ns = (clock_seconds(CLOCK_THREAD_CPUTIME_ID) - started) * 1e9;
+    getrusage(RUSAGE_THREAD, &after);
+    /* A capture that sleeps or waits for a lock pays for that itself. */
+    bool only_preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
+    bool on_this_thread = on->session->family->plugin_symbol != NULL;
+    return on_this_thread && only_preempted && cpu_ns < cost.ns ? cpu_ns : cost.ns;
+}

@@ -1,0 +1,33 @@
+/* A live stack that a script gives orders to.
+ *
+ * A family pulls its orders from the innermost frame, while Google Benchmark and a conversation
+ * with the supervisor each want a loop of their own. So the script runs as a coroutine beside the
+ * stack, on the same thread, and none of its frames is ever part of a backtrace. */
+#ifndef FRAMECHECK_TIMING_TIMED_STACK_H
+#define FRAMECHECK_TIMING_TIMED_STACK_H
+
+#include "core/judge/judge.h"
+#include "worker/serve.h"
+
+typedef struct timed_stack timed_stack;
+
+typedef struct {
+    bool answered; /* False if the API cannot express the query. */
+    judgement verdict;
+    size_t entries; /* In the right answer. */
+} timed_answer;
+
+/* Builds the stack, runs the script on it, and tears it down. */
+bool timed_stack_run(worker_session *session, const fc_shape *shape, fc_query query,
+                     void (*script)(timed_stack *on), fc_problem *problem);
+
+/* The rest is for the script. */
+const worker_session *timed_stack_session(const timed_stack *on);
+timed_answer timed_stack_ask(timed_stack *on);
+/* Times `rounds` loops of `times` captures each, with nothing in between. */
+void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *costs,
+                        size_t rounds);
+/* The nanoseconds of one loop, without any time for which another process had the core. */
+double timed_stack_time(timed_stack *on, uint64_t times, bool control);
+
+#endif

@@ -1,0 +1,86 @@
+/* The table of faults. To add one, give it a constant and a row. Nothing may be read from the order
+ * of the constants, except that findings are listed in it. */
+#ifndef FRAMECHECK_FAULTS_H
+#define FRAMECHECK_FAULTS_H
+
+#include "framecheck/basics.h"
+
+typedef enum {
+    FC_NO_FAULT,
+    FC_CRASH,
+    FC_HANG,
+    FC_OVERRUN,
+    FC_STACK_WRITE,
+    FC_WRONG_END,
+    FC_WRONG_LOCATION,
+    FC_TRUNCATED,
+    FC_WRONG_START,
+    FC_DUPLICATE_FRAME,
+    FC_MISSING_FRAME,
+    FC_EXTRA_FRAME,
+    FC_WRONG_FRAME,
+    FC_ALLOCATES,
+    FC_LOCKS,
+    FC_CHANGES_ERRNO,
+    FC_CHANGES_SIGNAL_MASK,
+    FC_LEAKS_DESCRIPTOR,
+    FC_FAULT_COUNT
+} fc_fault;
+
+typedef enum {
+    FC_CLASS_NONE,
+    FC_CLASS_DEATH,        /* The call gave no answer. */
+    FC_CLASS_DAMAGE,       /* It wrote to memory that is not its own. */
+    FC_CLASS_WRONG_ANSWER, /* Its answer differs from the truth. */
+    FC_CLASS_UNSAFE_CALL,  /* It did something that a signal handler must not. */
+    FC_CLASS_SIDE_EFFECT   /* It left the thread or the process changed. */
+} fc_fault_class;
+
+typedef struct {
+    const char *name;
+    fc_fault_class fault_class;
+} fc_fault_row;
+
+static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
+    [FC_NO_FAULT] = {"none", FC_CLASS_NONE},
+    [FC_CRASH] = {"crash", FC_CLASS_DEATH},
+    [FC_HANG] = {"hang", FC_CLASS_DEATH},
+    [FC_OVERRUN] = {"overrun", FC_CLASS_DAMAGE},
+    [FC_STACK_WRITE] = {"stack-write", FC_CLASS_DAMAGE},
+    [FC_WRONG_END] = {"wrong-end", FC_CLASS_WRONG_ANSWER},
+    [FC_WRONG_LOCATION] = {"wrong-location", FC_CLASS_WRONG_ANSWER},
+    [FC_TRUNCATED] = {"truncated", FC_CLASS_WRONG_ANSWER},
+    [FC_WRONG_START] = {"wrong-start", FC_CLASS_WRONG_ANSWER},
+    [FC_DUPLICATE_FRAME] = {"duplicate-frame", FC_CLASS_WRONG_ANSWER},
+    [FC_MISSING_FRAME] = {"missing-frame", FC_CLASS_WRONG_ANSWER},
+    [FC_EXTRA_FRAME] = {"extra-frame", FC_CLASS_WRONG_ANSWER},
+    [FC_WRONG_FRAME] = {"wrong-frame", FC_CLASS_WRONG_ANSWER},
+    [FC_ALLOCATES] = {"allocates", FC_CLASS_UNSAFE_CALL},
+    [FC_LOCKS] = {"locks", FC_CLASS_UNSAFE_CALL},
+    [FC_CHANGES_ERRNO] = {"changes-errno", FC_CLASS_SIDE_EFFECT},
+    [FC_CHANGES_SIGNAL_MASK] = {"changes-signal-mask", FC_CLASS_SIDE_EFFECT},
+    [FC_LEAKS_DESCRIPTOR] = {"leaks-descriptor", FC_CLASS_SIDE_EFFECT},
+};
+
+static inline const char *fc_fault_name(fc_fault fault) {
+    return fc_faults[fault].name;
+}
+
+static inline bool fc_fault_is(fc_fault fault, fc_fault_class fault_class) {
+    return fc_faults[fault].fault_class == fault_class;
+}
+
+/* Whether the process cannot be trusted with further calls. No trait excuses such a fault. */
+static inline bool fc_fault_is_harmful(fc_fault fault) {
+    return fc_fault_is(fault, FC_CLASS_DEATH) || fc_fault_is(fault, FC_CLASS_DAMAGE);
+}
+
+/* A set of faults has one bit for each. */
+typedef uint32_t fc_fault_set;
+_Static_assert(FC_FAULT_COUNT <= 32, "a set of faults fits in fc_fault_set");
+
+static inline fc_fault_set fc_fault_bit(fc_fault fault) {
+    return (fc_fault_set)1 << fault;
+}
+
+#endif

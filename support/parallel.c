@@ -1,0 +1,46 @@
+#include "support/parallel.h"
+#include "support/heap.h"
+#include "support/interrupt.h"
+#include "support/progress.h"
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+typedef struct {
+    const char *label;
+    void (*task)(void *context, size_t index);
+    void *context;
+    size_t count;
+    atomic_size_t begun, done;
+} pool;
+
+static void *take_tasks(void *shared) {
+    pool *self = shared;
+    for (size_t index; !interrupt_seen() && (index = self->begun++) < self->count;) {
+        progress_show(self->label, self->done, self->count);
+        self->task(self->context, index);
+        self->done++;
+    }
+    return NULL;
+}
+
+static size_t usable_cores(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}
+
+void parallel_for(const char *label, size_t count, void (*task)(void *context, size_t index),
+                  void *context) {
+    pool self = {label, task, context, count, 0, 0};
+    FC_LIST(pthread_t) threads = {0};
+    for (size_t lanes = fc_min(usable_cores(), count); lanes > 1; lanes--) {
+        pthread_t thread;
+        if (pthread_create(&thread, NULL, take_tasks, &self) == 0)
+            PUSH(threads, thread);
+    }
+    take_tasks(&self);
+    FC_EACH (thread, threads)
+        pthread_join(*thread, NULL);
+    free(threads.items);
+    progress_clear();
+}

@@ -1,0 +1,22 @@
+/* Where framecheck's own files are. Results are in kept memory. */
+#ifndef FRAMECHECK_SUPPORT_PATHS_H
+#define FRAMECHECK_SUPPORT_PATHS_H
+
+/* A file under lib/framecheck, found from the running program, so an installation can be moved. */
+const char *path_resource(const char *relative);
+
+/* A file in a private temporary folder, which is removed when the program exits. Workers use a
+ * folder inside their supervisor's, so a killed worker leaves nothing behind. */
+const char *path_scratch(const char *name);
+
+/* The executable that a shell would run for `name`, or null. */
+const char *path_find_program(const char *name);
+
+/* `path` made absolute without following links, as seen from the folder that holds `file`, or from
+ * the current folder if `file` is null. */
+const char *path_beside(const char *file, const char *path);
+
+/* The way to an existing `path` from the folder that holds `file`, as above. */
+const char *path_seen_from(const char *file, const char *path);
+
+#endif
