@@ -1,0 +1,2 @@
+/* configured.c looks for this function. */
+void preloaded(void) {}

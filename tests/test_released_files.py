@@ -1,0 +1,158 @@
+"""What the released commit wrote still opens, and what it ran still runs. See released/."""
+import json
+import lzma
+import shlex
+import shutil
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from helpers import ROOT, execute, need_program, run
+from native_helpers import only_x86_64
+
+RELEASED = ROOT / "tests" / "released"
+
+
+def load(name):
+    return json.loads((RELEASED / name).read_text(encoding="utf-8"))
+
+
+COMMANDS, FLAGS, APIS = load("commands.json"), load("flags.json"), load("apis.json")
+INTERPRETERS = {"ruby": "ruby", "python": "python3", "erlang": "erl"}
+# What a command must find again, whatever the machine and its load.
+STABLE = {
+    "checks": ("subject", "family", "verdict", "apis"),
+    "findings": ("subject", "fault", "shape", "skip", "count", "api", "kinds", "after", "known"),
+    "limits": ("subject", "fault", "shape", "trait"),
+    "gone": ("subject", "fault", "kinds"),
+    "replays": ("name", "subject", "title", "expected", "got", "verdict"),
+    "differences": ("shape", "skip", "count", "truth", "columns"),
+    "timings": ("subject", "shape", "skip", "count", "depth", "threads"),
+    "comparisons": ("base", "head", "shape", "skip", "count", "metric", "threshold"),
+}
+# A valid value for each placeholder in a flag's help. Any word does for the others.
+VALUES = {"N": "1", "N|all": "all", "DEPTH": "1", "I/N": "1/2", "CALL": "method/0/all/2",
+          "5%": "5%", "NAME": "instructions", "SECONDS": "1", "AS": "fail"}
+
+
+def losses(old, new, path=""):
+    """Where `new` lacks a field of `old`, or has another value. Added fields are no loss."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [loss for key in old
+                for loss in losses(old[key], new.get(key, "(absent)"), f"{path}.{key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [loss for at, pair in enumerate(zip(old, new)) if pair[0] != pair[1]
+                for loss in losses(*pair, f"{path}[{at}]")]
+    return [] if old == new else [f"{path}: {old!r:.200} became {new!r:.200}"]
+
+
+def fields(value, path=""):
+    """The path of every field, such as .findings.expected.name."""
+    if isinstance(value, list):
+        return {field for item in value for field in fields(item, path)}
+    if isinstance(value, dict):
+        return {path}.union(*(fields(item, f"{path}.{key}") | {f"{path}.{key}"}
+                              for key, item in value.items()))
+    return set()
+
+
+def stable_part(results):
+    return {table: [{key: row[key] for key in keys if key in row} for row in results[table]]
+            for table, keys in STABLE.items()} | {"verdict": results["verdict"]}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    """The stored files, with the libraries that are built against the stored header."""
+    folder = shutil.copytree(RELEASED, tmp_path_factory.mktemp("released") / "project")
+    for name in ("vm", "native", "backtrace", "preload"):
+        execute("cc", "-shared", "-fPIC", "-O2", "-g", "-fno-omit-frame-pointer",
+                f"plugins/{name}.c", "-o", f"{name}.so", cwd=folder, expect=0)
+    return folder
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    """A copy for each test, so that none reads what today's program wrote for another."""
+    shutil.copytree(built, tmp_path, dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize("name", [name for name in COMMANDS
+                                  if name not in ("list", "shard-1", "shard-2")])
+def test_stored_results_open_whole_and_render(name):
+    path = RELEASED / "results" / f"{name}.json"
+    if not path.exists():
+        packed, path = path.with_suffix(".json.xz"), Path("stored.json")
+        path.write_bytes(lzma.decompress(packed.read_bytes()))
+    stored = json.loads(path.read_bytes())
+    result = run("report", path, "--html", "page.html", "--markdown", "page.md", "--junit",
+                 "junit.xml", expect=COMMANDS[name]["exit"])
+    assert losses(stored, result.json) == []
+    assert ElementTree.parse("junit.xml").getroot().tag == "testsuites"
+    for page in (result.stdout, Path("page.md").read_text(), Path("page.html").read_text()):
+        for row in stored["checks"] + stored["timings"]:
+            assert row["subject"].split("/")[-1] in page.replace("\\", "")
+
+
+def test_a_stored_shard_alone_keeps_its_findings_and_names_the_missing_one():
+    stored = load("results/shard-1.json")
+    result = run("report", RELEASED / "results" / "shard-1.json", expect=1)
+    assert losses({key: stored[key] for key in ("checks", "findings")}, result.json) == []
+    assert "shard 2 of 2 is missing" in result.json["summary"]
+
+
+def test_stored_shards_merge():
+    shards = [RELEASED / "results" / f"shard-{number}.json" for number in (2, 1)]
+    assert losses(load("results/report.json"), run("report", *shards, expect=1).json) == []
+
+
+# `run` takes half a minute, and its tables are those of the other commands.
+@only_x86_64
+@pytest.mark.parametrize("name", [name for name in COMMANDS if name not in ("run", "list")])
+def test_a_stored_command_gives_the_same_results(project, name):
+    language = name.split("-")[0]
+    if language in INTERPRETERS:
+        need_program(INTERPRETERS[language])
+    stored = load(f"results/{name}.json")
+    result = run(*shlex.split(COMMANDS[name]["command"]), expect=COMMANDS[name]["exit"])
+    assert losses(stable_part(stored), result.json) == []
+    assert fields(stored) - fields(result.json) == set()
+
+
+@only_x86_64
+def test_all_that_was_listed_still_is():
+    for program in INTERPRETERS.values():
+        need_program(program)
+    stored, listed = load("results/list.json"), run("list", "--json", "-", expect=0).json
+    assert fields(stored) - fields(listed) == set()
+    for table in ("subjects", "kinds", "apis", "cases"):
+        old, new = ({(row.get("family"), row["name"]) for row in each[table]}
+                    for each in (stored, listed))
+        assert old - new == set()
+
+
+@pytest.mark.parametrize("command", FLAGS)
+def test_every_released_flag_is_accepted(command):
+    # Flags are read before the help is shown, so nothing has to run.
+    run(command, "--no-such-flag", "--help", expect=2)
+    for flag, *value in map(str.split, FLAGS[command]):
+        needed = {"--after": ["--shape", "method", "--skip", 0, "--count", 1],
+                  "--batch": ["--seed", 1]}.get(flag, [])
+        run(command, flag, *(VALUES.get(word, "word") for word in value), *needed, "--help",
+            expect=0)
+
+
+@only_x86_64
+@pytest.mark.parametrize("family, subject, shape", [
+    ("native", "native.so", ""), ("ruby", "ruby", "method"), ("python", "python", "function"),
+    ("erlang", "erlang", "function")])
+def test_every_released_api_is_accepted(project, family, subject, shape):
+    if family in INTERPRETERS:
+        need_program(INTERPRETERS[family])
+    command = ["check", subject, "--shape", shape, "--skip", 0, "--count", "all",
+               *(f"--api={name}" for name in APIS[family])]
+    # An API that this interpreter lacks is exit 3, and a name that nobody knows is exit 2.
+    result = run(*command)
+    assert result.code != 2, result
+    assert "no-such-api" in run(*command, "--api=no-such-api", expect=2).stderr
