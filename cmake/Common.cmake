@@ -1,5 +1,7 @@
 # Settings and helpers that every folder's build shares.
 
+include("${CMAKE_CURRENT_LIST_DIR}/Architecture.cmake")
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -9,10 +9,8 @@ framecheck_library(framecheck_common ${common_sources})
 
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
 # resolves is its own affair.
-framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/* platform/x86_64)
-if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
-  list(FILTER worker_sources EXCLUDE REGEX "/(methods|x86_64)/")
-endif()
+framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*
+  platform/${FRAMECHECK_ARCHITECTURE})
 add_executable(framecheck-worker ${worker_sources})
 # --every-instruction steps through the binding of a PLT stub.
 target_link_options(framecheck-worker PRIVATE LINKER:-z,lazy)

@@ -18,7 +18,8 @@ typedef struct {
     void (*system_call)(long number, const ucontext_t *at);
 } tripwire_listener;
 
-/* Why there can be no tripwires on this machine, or null. */
+/* Returns why there can be no tripwires on this machine, or null. Where there is a reason, nothing
+ * else here may be called. */
 const char *tripwires_unavailable(void);
 
 /* Adds a function for good, unless it is there already. False if its code cannot be changed. */

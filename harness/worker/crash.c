@@ -1,4 +1,5 @@
 #include "worker/crash.h"
+#include "platform/context.h"
 #include "platform/linux/pages.h"
 #include "stacks/guard.h"
 #include "worker/hang_monitor.h"
@@ -13,18 +14,8 @@ void crash_protects_stack(const void *start, size_t bytes) {
     protected_bytes = bytes;
 }
 
-/* Where the context does not tell, a stray read counts as a write: both are faults. */
-static bool was_write(const ucontext_t *context) {
-#ifdef REG_ERR
-    enum { PAGE_FAULT_WRITE = 2 };
-    return context->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
-#else
-    return context != NULL;
-#endif
-}
-
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
-    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && was_write(context)) {
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && context_was_writing(context)) {
         if (guard_surrounds(info->si_addr)) {
             if (guard_give_way(info->si_addr))
                 return;

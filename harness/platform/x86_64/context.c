@@ -1,21 +1,13 @@
 #include "platform/context.h"
+#include "platform/x86_64/tracing.h"
 #include <errno.h>
 #include <sys/syscall.h>
-
-long raw_system_call(long number, uint64_t first, uint64_t second, uint64_t third,
-                     uint64_t fourth) {
-    register uint64_t r10 __asm__("r10") = fourth;
-    __asm__ volatile("syscall"
-                     : "+a"(number)
-                     : "D"(first), "S"(second), "d"(third), "r"(r10)
-                     : "rcx", "r11", "memory");
-    return number;
-}
+#include <unistd.h>
 
 /* The kernel reads the set before it rejects the meaningless first argument. */
 static bool is_readable(uint64_t address) {
     uint64_t word = address & ~UINT64_C(7);
-    return word && raw_system_call(SYS_rt_sigprocmask, UINT64_MAX, word, 0, 8) != -EFAULT;
+    return word && tracing_system_call(SYS_rt_sigprocmask, UINT64_MAX, word, 0, 8) != -EFAULT;
 }
 
 /* REX, and the legacy prefixes that may stand before a branch: bnd, rep, notrack and padding. */
@@ -39,3 +31,50 @@ instruction_kind instruction_at(uint64_t address) {
         return INSTRUCTION_CALL;
     return operation == 4 ? INSTRUCTION_INDIRECT_JUMP : INSTRUCTION_OTHER;
 }
+
+uint64_t context_pc(const ucontext_t *at) {
+    return (uint64_t)at->uc_mcontext.gregs[REG_RIP];
+}
+
+uint64_t context_sp(const ucontext_t *at) {
+    return (uint64_t)at->uc_mcontext.gregs[REG_RSP];
+}
+
+uint64_t context_fp(const ucontext_t *at) {
+    return (uint64_t)at->uc_mcontext.gregs[REG_RBP];
+}
+
+uint64_t context_argument(const ucontext_t *at, size_t index) {
+    static const int registers[CALL_ARGUMENTS] = {REG_RDI, REG_RSI, REG_RDX};
+    return (uint64_t)at->uc_mcontext.gregs[registers[index]];
+}
+
+/* The kernel puts the handler's return address just below the context. */
+uint64_t context_trampoline(const ucontext_t *at) {
+    return ((const uint64_t *)at)[-1];
+}
+
+bool context_was_writing(const ucontext_t *at) {
+    enum { PAGE_FAULT_WRITE = 2 };
+    return at->uc_mcontext.gregs[REG_ERR] & PAGE_FAULT_WRITE;
+}
+
+/* The system call is made here, because libc's wrappers have no frame pointer. */
+__attribute__((noinline)) void context_signal_self(int number) {
+    long result = SYS_tgkill, process = getpid(), thread = gettid();
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(process), "S"(thread), "d"((long)number)
+                     : "rcx", "r11", "memory");
+}
+
+__asm__(".pushsection .text\n"
+        ".globl stack_pointer\n"
+        ".type stack_pointer, @function\n"
+        "stack_pointer:\n"
+        ".cfi_startproc\n"
+        "    lea 8(%rsp), %rax\n"
+        "    ret\n"
+        ".cfi_endproc\n"
+        ".size stack_pointer, . - stack_pointer\n"
+        ".popsection");

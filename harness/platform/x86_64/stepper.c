@@ -1,3 +1,4 @@
+/* Steps with the processor's trap flag. */
 #include "platform/stepper.h"
 #include "platform/x86_64/traced_mask.h"
 #include <errno.h>
@@ -22,26 +23,26 @@ __asm__(".pushsection .text\nstepper_handler_entry: int3\nud2\n.popsection");
 
 static void divert_handler(uint64_t number) {
     kernel_action action = {0};
-    if (number == SIGTRAP || exchange_action(number, NULL, &action) != 0 ||
+    if (number == SIGTRAP || traced_mask_sigaction(number, NULL, &action) != 0 ||
         action.handler <= (uint64_t)SIG_IGN)
         return;
     stepper.diverted[number] = action;
     action.handler = (uint64_t)stepper_handler_entry;
     action.mask &= ~TRACING_SIGNALS;
-    exchange_action(number, &action, NULL);
+    traced_mask_sigaction(number, &action, NULL);
 }
 
 static void restore_handler(uint64_t number) {
     kernel_action action = {0};
-    if (exchange_action(number, NULL, &action) == 0 &&
+    if (traced_mask_sigaction(number, NULL, &action) == 0 &&
         action.handler == (uint64_t)stepper_handler_entry)
-        exchange_action(number, &stepper.diverted[number], NULL);
+        traced_mask_sigaction(number, &stepper.diverted[number], NULL);
 }
 
 static void emulate_sigaction(ucontext_t *at) {
     uint64_t number = context_argument(at, 0);
     restore_handler(number);
-    at->uc_mcontext.gregs[REG_RAX] = carry_out_sigaction(at);
+    at->uc_mcontext.gregs[REG_RAX] = traced_mask_carry_out_sigaction(at);
     divert_handler(number);
 }
 
@@ -71,11 +72,11 @@ static bool visit_past_system_call(ucontext_t *at) {
         traced_mask_emulate(at);
     if (number == SYS_rt_sigaction)
         emulate_sigaction(at);
-    context_move(at, SYSTEM_CALL_BYTES);
+    tracing_move(at, SYSTEM_CALL_BYTES);
     visit(at, ARRIVED_PLAINLY);
     if (number == SYS_rt_sigprocmask || number == SYS_rt_sigaction)
         return true;
-    context_move(at, -SYSTEM_CALL_BYTES);
+    tracing_move(at, -SYSTEM_CALL_BYTES);
     return false;
 }
 
@@ -88,12 +89,12 @@ static step_arrival arrival_after(instruction_kind kind) {
 
 static void on_trap(int number, siginfo_t *info, void *context) {
     ucontext_t *at = context;
-    bool stepped = stepper.thread == raw_system_call(SYS_gettid, 0, 0, 0, 0);
+    bool stepped = stepper.thread == tracing_system_call(SYS_gettid, 0, 0, 0, 0);
     step_arrival arrival = arrival_after(stepper.kind);
     if (context_pc(at) == (uint64_t)stepper_handler_entry + 1) {
         const kernel_action *action = &stepper.diverted[context_argument(at, 0)];
         at->uc_mcontext.gregs[REG_RIP] = (greg_t)action->handler;
-        stepped = stepped && context_is_stepped((const ucontext_t *)context_argument(at, 2));
+        stepped = stepped && tracing_is_stepped((const ucontext_t *)context_argument(at, 2));
         arrival = ARRIVED_BY_SIGNAL;
     } else if (!stepped && info->si_code == SI_KERNEL && stepper.displaced.sa_flags & SA_SIGINFO) {
         stepper.displaced.sa_sigaction(number, info, context); /* Another thread's breakpoint. */
@@ -107,14 +108,18 @@ static void on_trap(int number, siginfo_t *info, void *context) {
             continue;
         errno = saved_errno;
     }
-    context_set_stepped(at, stepped && stepper.thread);
+    tracing_set_stepped(at, stepped && stepper.thread);
+}
+
+const char *stepper_unavailable(void) {
+    return NULL;
 }
 
 void stepper_start(step_visitor *visitor, void *state) {
     stepper.visit = visitor;
     stepper.state = state;
     stepper.kind = INSTRUCTION_OTHER;
-    stepper.thread = raw_system_call(SYS_gettid, 0, 0, 0, 0);
+    stepper.thread = tracing_system_call(SYS_gettid, 0, 0, 0, 0);
     /* SA_NODEFER, so that a crash in the visitor still reaches its diverted handler. */
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};
     sigaction(SIGTRAP, &action, &stepper.displaced);

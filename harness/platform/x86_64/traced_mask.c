@@ -6,19 +6,19 @@
 static uint64_t believed_blocked;
 
 static long change_mask(uint64_t how, const uint64_t *set, uint64_t *old, uint64_t bytes) {
-    return raw_system_call(SYS_rt_sigprocmask, how, (uint64_t)set, (uint64_t)old, bytes);
+    return tracing_system_call(SYS_rt_sigprocmask, how, (uint64_t)set, (uint64_t)old, bytes);
 }
 
-long exchange_action(uint64_t number, const kernel_action *action, kernel_action *old) {
-    return raw_system_call(SYS_rt_sigaction, number, (uint64_t)action, (uint64_t)old, 8);
+long traced_mask_sigaction(uint64_t number, const kernel_action *action, kernel_action *old) {
+    return tracing_system_call(SYS_rt_sigaction, number, (uint64_t)action, (uint64_t)old, 8);
 }
 
 void traced_mask_open_handler(uint64_t number) {
     kernel_action action = {0};
-    if (exchange_action(number, NULL, &action) != 0 || !(action.mask & TRACING_SIGNALS))
+    if (traced_mask_sigaction(number, NULL, &action) != 0 || !(action.mask & TRACING_SIGNALS))
         return;
     action.mask &= ~TRACING_SIGNALS;
-    exchange_action(number, &action, NULL);
+    traced_mask_sigaction(number, &action, NULL);
 }
 
 void traced_mask_begin(void) {

@@ -6,7 +6,7 @@
 #ifndef FRAMECHECK_X86_64_TRACED_MASK_H
 #define FRAMECHECK_X86_64_TRACED_MASK_H
 
-#include "platform/context.h"
+#include "platform/x86_64/tracing.h"
 #include <signal.h>
 
 #define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
@@ -19,12 +19,12 @@ typedef struct {
     uint64_t handler, flags, restorer, mask;
 } kernel_action;
 
-long exchange_action(uint64_t number, const kernel_action *action, kernel_action *old);
+long traced_mask_sigaction(uint64_t number, const kernel_action *action, kernel_action *old);
 
 /* The rt_sigaction whose arguments are in the registers. */
-static inline long carry_out_sigaction(const ucontext_t *at) {
-    return exchange_action(context_argument(at, 0), (kernel_action *)context_argument(at, 1),
-                           (kernel_action *)context_argument(at, 2));
+static inline long traced_mask_carry_out_sigaction(const ucontext_t *at) {
+    return traced_mask_sigaction(context_argument(at, 0), (kernel_action *)context_argument(at, 1),
+                                 (kernel_action *)context_argument(at, 2));
 }
 
 /* Keeps the handler of this signal from blocking the two, until it is next replaced. */

@@ -55,14 +55,14 @@ bool tripwires_add(void *function, const void *label) {
 }
 
 static void pass_breakpoint(tripwire *wire, ucontext_t *at) {
-    context_move(at, -1);
+    tracing_move(at, -1);
     *wire->entry = wire->first_byte;
     if (is_watched)
         watch.selector = CALLS_PASS;
     lifted = !is_watched || watch.listener->entered(wire->label, at) ? wire : NULL;
     if (is_watched)
         watch.selector = CALLS_TRAP;
-    context_set_stepped(at, lifted != NULL);
+    tracing_set_stepped(at, lifted != NULL);
 }
 
 /* Either a breakpoint, or the one step past a lifted breakpoint or a permitted system call. */
@@ -79,7 +79,7 @@ static void on_trap(int number, siginfo_t *info, void *context) {
     lifted = NULL;
     if (is_watched)
         watch.selector = CALLS_TRAP;
-    context_set_stepped(at, false);
+    tracing_set_stepped(at, false);
 }
 
 static void on_system_call(int number, siginfo_t *info, void *context) {
@@ -90,11 +90,11 @@ static void on_system_call(int number, siginfo_t *info, void *context) {
     if (info->si_syscall == SYS_rt_sigprocmask) {
         traced_mask_emulate(at);
     } else if (info->si_syscall == SYS_rt_sigaction) {
-        at->uc_mcontext.gregs[REG_RAX] = carry_out_sigaction(at);
+        at->uc_mcontext.gregs[REG_RAX] = traced_mask_carry_out_sigaction(at);
         traced_mask_open_handler(context_argument(at, 0));
     } else {
-        context_move(at, -SYSTEM_CALL_BYTES);
-        context_set_stepped(at, true);
+        tracing_move(at, -SYSTEM_CALL_BYTES);
+        tracing_set_stepped(at, true);
         return;
     }
     watch.selector = CALLS_TRAP;

@@ -1,0 +1,8 @@
+# Sets FRAMECHECK_ARCHITECTURE to the name of the folder in harness/platform that is built.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|AMD64)$")
+  set(FRAMECHECK_ARCHITECTURE x86_64)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
+  set(FRAMECHECK_ARCHITECTURE aarch64)
+else()
+  message(FATAL_ERROR "framecheck runs on x86-64 and AArch64, not on ${CMAKE_SYSTEM_PROCESSOR}")
+endif()
