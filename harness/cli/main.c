@@ -1,6 +1,7 @@
 /* The command line: pick the command, run it, write its results. */
 #include "cli/commands.h"
 #include "cli/destinations.h"
+#include "languages/language.h"
 #include "reports/reports.h"
 #include "supervisor/settings/settings.h"
 #include "supervisor/timing/machine.h"
@@ -53,13 +54,15 @@ static void print_overview(FILE *out) {
           out);
     for (const command *each = commands; each < commands + FC_COUNT(commands); each++)
         fprintf(out, "  %-7s %s\n", each->name, each->summary);
-    fputs(
+    fc_strings languages = language_names();
+    fprintf(
+        out,
         "\nA SUBJECT is a built-in such as vm/innermost-outward or 'native/*', a plug-in (mine.c,\n"
-        "mine.cc, mine.so), LIBRARY:SYMBOL, an interpreter (ruby:PATH, python:PATH, erlang:PATH),\n"
-        "or a name from framecheck.json.\n\n"
+        "mine.cc, mine.so), LIBRARY:SYMBOL, a name from framecheck.json, or an interpreter:\n"
+        "%s:PATH.\n\n"
         "Exit: 0 everything held, 1 a finding or a regression, 2 bad input, 3 could not tell.\n"
         "'framecheck COMMAND --help' lists a command's flags; --version shows the version.\n",
-        out);
+        text_join(&languages, ":PATH, "));
 }
 
 static void print_usage(const command *which) {

@@ -4,5 +4,8 @@
 extern const fc_family vm_family, native_family;
 
 const fc_family *const families[] = {
-    &vm_family, &native_family, &ruby_family, &python_family, &erlang_family, NULL,
+    &vm_family,
+    &native_family,
+    &language_family,
+    NULL,
 };

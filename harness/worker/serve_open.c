@@ -64,11 +64,18 @@ static bool family_by_export(worker_session *session, fc_problem *problem) {
                text_join(&symbols, " nor "));
 }
 
+static bool has_name(const fc_family *family, const char *name) {
+    if (!family->names)
+        return text_equal(family->name, name);
+    fc_strings names = family->names();
+    return text_list_contains(&names, name);
+}
+
 static bool find_family(worker_session *session, const char *name, fc_problem *problem) {
     if (!name)
         return family_by_export(session, problem);
-    for (const fc_family *const *family = families; *family; family++)
-        if (text_equal((*family)->name, name))
+    for (const fc_family *const *family = families; *family && !session->family; family++)
+        if (has_name(*family, name))
             session->family = *family;
     return session->family || problem_unavailable(problem, "this build has no %s family", name);
 }
@@ -113,12 +120,13 @@ static json_t *describe(const worker_session *session) {
 
 json_t *serve_open(worker_session *session, const json_t *request, fc_problem *problem) {
     fc_target *target = &session->target;
-    *target = (fc_target){.path = wire_get_string(request, "path"),
+    *target = (fc_target){.family = wire_get_string(request, "family"),
+                          .path = wire_get_string(request, "path"),
                           .symbol = wire_get_string(request, "symbol"),
                           .capture = wire_get_string(request, "capture"),
                           .memo = wire_get_string(request, "memo"),
                           .arguments = wire_get_strings(request, "arguments")};
-    const char *family = wire_get_string(request, "family");
+    const char *family = target->family;
     if (family && !find_family(session, family, problem))
         return NULL;
     bool is_library = target->path && (!family || session->family->plugin_symbol);

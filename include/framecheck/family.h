@@ -18,6 +18,7 @@ typedef struct {
 
 /* The subject to open. With neither library nor path, only the vocabulary is wanted. */
 typedef struct {
+    const char *family;   /* The name by which the family was asked for, or null. */
     void *library;        /* A plug-in or library, from dlopen with RTLD_LOCAL. */
     const char *symbol;   /* A backtrace(3)-style function in it, or null for a plug-in. */
     const char *path;     /* The library's file, or the interpreter's. */
@@ -125,6 +126,8 @@ struct fc_driver {
 
 typedef struct {
     const char *name;
+    /* Optional. The names by which it is asked for, if it stands for several families. */
+    fc_strings (*names)(void);
     const char *plugin_symbol; /* The export that marks a plug-in as this family's, or null. */
     bool (*open)(const fc_target *target, fc_opened *opened, fc_problem *problem);
     /* Builds the stack and obeys the driver. False if the stack could not be built, which is

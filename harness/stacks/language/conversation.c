@@ -48,8 +48,7 @@ static void add_arguments(process_plan *plan, const interpreter *subject, const 
 
 static process_plan make_plan(const interpreter *subject, const char *purpose) {
     process_plan plan = {0};
-    const char *drivers =
-        path_resource(keep_format("fixtures/interpreters/%s", subject->language->name));
+    const char *drivers = subject->language->folder;
     KEEP_PUSH(plan.arguments, subject->target.path);
     /* A user's capture may need the packages that a lean start leaves out. */
     if (!subject->target.capture)

@@ -1,29 +1,16 @@
 /* The families whose stacks are generated programs, run by a real interpreter.
  *
- * One implementation serves them all. A language is a row in languages.c and a folder under
- * fixtures/interpreters, which docs/interpreters.md describes. */
+ * One implementation serves them all. What differs between languages is data; see language.h. */
 #ifndef FRAMECHECK_LANGUAGE_INTERPRETER_H
 #define FRAMECHECK_LANGUAGE_INTERPRETER_H
 
 #include "framecheck/family.h"
-#include "languages/templates.h"
+#include "languages/language.h"
 
-extern const fc_family ruby_family, python_family, erlang_family;
+extern const fc_family language_family;
 
 /* An attribute: the stack from this link on is built many times first, to warm caches and a JIT. */
 enum { LINK_HOT = FC_OWN_ATTRIBUTE };
-
-typedef struct {
-    const char *name;
-    const char *program;    /* The generated file's name. */
-    const char *how_to_get; /* For when the interpreter is missing. */
-    /* One process builds stack after stack, since starting it is dear. */
-    bool resident;
-    /* A run of identical frames rightly shows as one. */
-    bool collapses_recursion;
-    size_t depth_limit; /* The most entries that a backtrace can have; 0 for no limit. */
-    fc_effort effort;
-} language;
 
 /* An expression that takes a backtrace: a full one that others are judged by, or an API. */
 typedef struct {

@@ -3,24 +3,15 @@
 #include "stacks/language/conversation.h"
 #include "support/files.h"
 #include "support/keep.h"
-#include "support/paths.h"
 #include "support/problem.h"
 #include <string.h>
 
 static bool read_templates(interpreter *self, fc_problem *problem) {
-    enum { MOST_BYTES = 1 << 20 };
-    static const char *const files[] = {"program", "links", "apis"};
-    for (size_t i = 0; i < FC_COUNT(files); i++) {
-        const char *path = path_resource(
-            keep_format("fixtures/interpreters/%s/%s.ini", self->language->name, files[i]));
-        char *source = file_read_text(path, MOST_BYTES, problem);
-        if (!source)
-            return false;
-        if (!sections_parse(keep_block(source), &self->sections, problem))
-            return problem_at(problem, "%s: ", path);
-    }
-    self->settings = sections_find(&self->sections, "language", NULL);
-    return true;
+    FC_EACH (each, self->language->sections)
+        KEEP_PUSH(self->sections, *each);
+    self->settings = self->language->settings;
+    return language_read(self->language, "links.ini", &self->sections, problem) &&
+           language_read(self->language, "apis.ini", &self->sections, problem);
 }
 
 /* The driver is sent each condition that a template `requires`, and an empty line. It answers in

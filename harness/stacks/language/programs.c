@@ -12,12 +12,19 @@ static const char *fill(const char *pattern, const field *values) {
     return pattern ? keep_block(template_filled(pattern, values)) : NULL;
 }
 
-/* A string literal that reads the same in all three languages. */
-static const char *quoted(const char *string) {
+/* A string literal. An @ is escaped too, or it might be taken for a placeholder. */
+static const char *quoted(const interpreter *self, const char *string) {
+    const char *special = keep_format("\"\\@%s", section_get_or(self->settings, "special", ""));
     text literal = {0};
     text_add(&literal, "\"");
-    for (const unsigned char *at = (const unsigned char *)string; *at; at++)
-        text_add(&literal, *at < ' ' || strchr("\"\\#@", *at) ? "\\x%02x" : "%c", *at);
+    for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
+        if (*at >= ' ' && !strchr(special, *at))
+            text_add(&literal, "%c", *at);
+        else
+            template_fill(
+                &literal, section_get_or(self->settings, "escape", "\\x@hex@"),
+                VALUES({"hex", keep_format("%02x", *at)}, {"octal", keep_format("%03o", *at)}));
+    }
     text_add(&literal, "\"");
     return text_keep(&literal);
 }
@@ -27,9 +34,9 @@ static chain_leaf make_leaf(const interpreter *self, const char *name, const fie
     const section *source = sections_find(&self->sections, "leaf", name);
     const char *heading = fill(section_get(source, "heading"), VALUES({"version", self->version}));
     if (self->target.capture)
-        heading = keep_format(
-            "%s\n%s", heading,
-            fill(setting(self, "load_capture"), VALUES({"path", quoted(self->target.capture)})));
+        heading = keep_format("%s\n%s", heading,
+                              fill(setting(self, "load_capture"),
+                                   VALUES({"path", quoted(self, self->target.capture)})));
     return (chain_leaf){.code = fill(section_get(source, "code"), values),
                         .define = fill(section_get(source, "define"), values),
                         .heading = heading,

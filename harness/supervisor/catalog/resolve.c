@@ -1,4 +1,5 @@
 /* What a word on the command line names. */
+#include "languages/language.h"
 #include "supervisor/settings/settings.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -14,10 +15,6 @@ static const subject built_ins[] = {
 #include "built_in_subjects.inc"
 };
 
-static const struct {
-    const char *family, *program;
-} interpreters[] = {{"ruby", "ruby"}, {"python", "python3"}, {"erlang", "erl"}};
-
 static subject built_in(const subject *row) {
     subject made = *row;
     made.built_in = true;
@@ -28,11 +25,17 @@ static subject built_in(const subject *row) {
 
 static bool as_interpreter(const char *word, const char *beside, subject *made) {
     size_t length = strcspn(word, ":");
-    for (size_t i = 0; i < FC_COUNT(interpreters); i++) {
-        const char *family = interpreters[i].family;
+    fc_strings languages = language_names();
+    FC_EACH (name, languages) {
+        const char *family = *name;
         if (length != strlen(family) || strncasecmp(word, family, length) != 0)
             continue;
-        const char *program = word[length] ? word + length + 1 : interpreters[i].program;
+        /* The worker reports a language that cannot be read. */
+        fc_problem ignored;
+        const language *spoken = language_find(family, &ignored);
+        const char *program = word[length] ? word + length + 1
+                              : spoken     ? spoken->interpreter
+                                           : family;
         /* A shell leaves a ~ alone after the colon. */
         if (text_starts_with(program, "~/") && getenv("HOME"))
             program = keep_format("%s%s", getenv("HOME"), program + 1);
@@ -60,8 +63,9 @@ static bool refuse_unknown(const char *word, fc_problem *problem) {
     suggestion nearest = {.typed = word};
     for (size_t i = 0; i < FC_COUNT(built_ins); i++)
         suggestion_offer(&nearest, built_ins[i].name);
-    for (size_t i = 0; i < FC_COUNT(interpreters); i++)
-        suggestion_offer(&nearest, interpreters[i].family);
+    fc_strings languages = language_names();
+    FC_EACH (name, languages)
+        suggestion_offer(&nearest, *name);
     FC_EACH (named, settings_loaded()->subjects)
         suggestion_offer(&nearest, named->details.name);
     return problem_refuse(problem, "unknown subject '%s'%s", word,
@@ -192,8 +196,9 @@ subject_list subjects_built_in(void) {
 
 subject_list subjects_interpreters(void) {
     subject_list all = {0};
-    for (size_t i = 0; i < FC_COUNT(interpreters); i++) {
-        subject made = {.name = interpreters[i].family, .optional = true};
+    fc_strings languages = language_names();
+    FC_EACH (name, languages) {
+        subject made = {.name = *name, .optional = true};
         as_interpreter(made.name, NULL, &made);
         add(&all, made);
     }

@@ -1,0 +1,38 @@
+/* The languages whose interpreters can be checked. A language is only a folder under
+ * fixtures/interpreters, which docs/interpreters.md describes. */
+#ifndef FRAMECHECK_LANGUAGES_LANGUAGE_H
+#define FRAMECHECK_LANGUAGES_LANGUAGE_H
+
+#include "framecheck/shape.h"
+#include "languages/templates.h"
+
+/* What a language's program.ini says. All of it lives in kept memory. */
+typedef struct {
+    const char *name;
+    const char *folder;      /* Holds its templates and its driver. */
+    const char *interpreter; /* The usual program, which is looked for on PATH. */
+    const char *program;     /* The generated file's name. */
+    const char *how_to_get;  /* For when the interpreter is missing. */
+    /* One process builds stack after stack, since starting it is dear. */
+    bool resident;
+    /* A run of identical frames rightly shows as one. */
+    bool collapses_recursion;
+    size_t depth_limit; /* The most entries that a backtrace can have; 0 for no limit. */
+    fc_effort effort;
+    section_list sections;   /* Those of program.ini. */
+    const section *settings; /* The [language] section. */
+} language;
+
+/* Returns the name of every folder that has a program.ini, sorted by the key `order` and then by
+ * name. A language that cannot be read is listed last, so that using it tells what is wrong. */
+fc_strings language_names(void);
+
+/* Reads the language of exactly this name. Returns null, with a problem that names the cause, if
+ * there is none or its program.ini is faulty. */
+const language *language_find(const char *name, fc_problem *problem);
+
+/* Adds the sections of one of the language's files, such as "links.ini", to `sections`. */
+bool language_read(const language *which, const char *file, section_list *sections,
+                   fc_problem *problem);
+
+#endif
