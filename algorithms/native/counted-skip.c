@@ -3,9 +3,18 @@
 #include "frame_walk.h"
 
 size_t framecheck_capture(void **out, size_t skip, size_t count) {
-    frame_walk walk = walk_from(__builtin_frame_address(0));
-    size_t depth = walk_length(walk);
+    const frame_walk start = walk_from(__builtin_frame_address(0));
+    size_t depth = 0;
+    for (frame_walk walk = start; walk.record; walk_step(&walk))
+        depth++;
     if (skip >= depth)
         return 0;
-    return walk_window(walk, out, skip, count < depth - skip ? count : depth - skip);
+
+    size_t length = count < depth - skip ? count : depth - skip;
+    frame_walk walk = start;
+    for (size_t i = 0; i < skip; i++)
+        walk_step(&walk);
+    for (size_t i = 0; i < length; i++)
+        out[i] = walk_step(&walk);
+    return length;
 }

@@ -93,11 +93,4 @@ static inline size_t walk_window(frame_walk walk, void **out, size_t skip, size_
     return written;
 }
 
-static inline size_t walk_length(frame_walk walk) {
-    size_t length = 0;
-    for (; walk.record; length++)
-        walk_step(&walk);
-    return length;
-}
-
 #endif

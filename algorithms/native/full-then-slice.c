@@ -5,12 +5,18 @@
 #include <string.h>
 
 size_t framecheck_capture(void **out, size_t skip, size_t count) {
-    frame_walk walk = walk_from(__builtin_frame_address(0));
-    size_t depth = walk_length(walk);
+    const frame_walk start = walk_from(__builtin_frame_address(0));
+    size_t depth = 0;
+    for (frame_walk walk = start; walk.record; walk_step(&walk))
+        depth++;
     void **all = skip < depth ? malloc(depth * sizeof *all) : NULL;
     if (!all)
         return 0;
-    walk_window(walk, all, 0, depth);
+
+    frame_walk walk = start;
+    for (size_t i = 0; i < depth; i++)
+        all[i] = walk_step(&walk);
+
     size_t length = count < depth - skip ? count : depth - skip;
     memcpy(out, all + skip, length * sizeof *all);
     free(all);
