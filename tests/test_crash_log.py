@@ -51,6 +51,8 @@ PASTES = {
     "on one line": LOG.replace("\n", " "),
     "in a JSON log": json.dumps({"message": LOG}),
     "saved on Windows": LOG.replace("\n", "\r\n").encode("utf-16"),
+    "from a web page, saved on Windows": LOG.replace(" ", "\u00a0").encode("cp1252"),
+    "as UTF-32": LOG.encode("utf-32"),
     "among raw bytes": b"\x81\xff\0\0 \x90\n" + LOG.encode() + b"\0\x8d",
     "twice": LOG + LOG.replace("IFUNC", "CFUNC"),
     "with Ruby 4's fields": re.sub(r"(e:\w+)", r"\1 l:y b:----", LOG, flags=re.IGNORECASE),

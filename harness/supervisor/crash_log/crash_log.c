@@ -5,7 +5,6 @@
  * c numbers the frames from the outermost, and p is the program counter. The other fields differ
  * between versions, and the frame's type follows them. */
 #include "supervisor/crash_log/crash_log.h"
-#include "support/encoding.h"
 #include "support/heap.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -32,22 +31,15 @@ typedef struct {
 
 typedef FC_LIST(control_frame) control_frames;
 
-/* A log copied from a web page may have no-break spaces, and one from a mail, wrapped lines. */
-static size_t blank_length(const char *at) {
-    return isspace((unsigned char)*at) ? 1 : text_starts_with(at, "\xc2\xa0") ? 2 : 0;
-}
+/* A log from a mail may have wrapped lines. */
+static const char blanks[] = " \t\n\v\f\r";
 
 static const char *after_blanks(const char *at) {
-    while (blank_length(at))
-        at += blank_length(at);
-    return at;
+    return at + strspn(at, blanks);
 }
 
 static size_t word_length(const char *at) {
-    size_t length = 0;
-    while (at[length] && !blank_length(at + length))
-        length++;
-    return length;
+    return strcspn(at, blanks);
 }
 
 static bool is_field(const char *at, char letter) {
@@ -93,7 +85,7 @@ static bool read_frame(const char **at, control_frame *frame, fc_problem *proble
 static size_t line_of(const char *source, const char *at) {
     size_t line = 1;
     for (; source < at; source++)
-        line += *source == '\n';
+        line += *source == '\n' || (*source == '\r' && source[1] != '\n');
     return line;
 }
 
@@ -120,10 +112,10 @@ static bool read_frames(const char *source, control_frames *frames, crash_log *l
  * names the version as in "ruby 3.4.8 (". */
 static bool hides_rescue_bodies(const char *source) {
     for (const char *at = strstr(source, "ruby "); at; at = strstr(at + 1, "ruby ")) {
-        const char *version = at + strlen("ruby ");
+        const char *version = after_blanks(at + strlen("ruby "));
         if (isdigit((unsigned char)version[0]) && version[1] == '.' &&
             isdigit((unsigned char)version[2]) && version[3] == '.' &&
-            text_starts_with(version + word_length(version), " ("))
+            *after_blanks(version + word_length(version)) == '(')
             return strncmp(version, "3.4", 3) >= 0;
     }
     return false;
@@ -159,19 +151,19 @@ static char *shape_of(const control_frames *frames, bool rescue_is_hidden, size_
     return shape.items;
 }
 
-/* A crashing process may print bytes that are text in no encoding. The frames are ASCII anyway. */
-static char *readable_part(const char *bytes, size_t length, fc_problem *problem) {
-    char *source = encoding_decode(bytes, length, problem);
-    if (source)
-        return source;
-    source = heap_zeroed(length + 1, 1);
+/* The frames are ASCII, and a crashing process may print any bytes around them, so nothing is
+ * decoded. Zero bytes are left out, which is all that ASCII needs in UTF-16 or UTF-32. Other bytes
+ * beyond ASCII become blanks, as the no-break spaces of a web page should. */
+static char *ascii_of(const char *bytes, size_t length) {
+    char *source = heap_zeroed(length + 1, 1), *end = source;
     for (size_t i = 0; i < length; i++)
-        source[i] = (char)(bytes[i] && isascii(bytes[i]) ? bytes[i] : ' ');
+        if (bytes[i])
+            *end++ = (char)(isascii(bytes[i]) ? bytes[i] : ' ');
     return source;
 }
 
 bool crash_log_parse(const char *bytes, size_t length, crash_log *log, fc_problem *problem) {
-    char *source = readable_part(bytes, length, problem);
+    char *source = ascii_of(bytes, length);
     *log = (crash_log){0};
     control_frames frames = {0};
     bool read = read_frames(source, &frames, log, problem);

@@ -38,11 +38,12 @@ static double take_dump(counter *self) {
     static const char key[] = "\ntotals: ";
     char *path = heap_format("%s.%zu", self->dump_stem, ++self->dumps);
     fc_problem problem;
-    char *dump = file_read_text(path, 1 << 28, &problem);
-    const char *line = dump ? strstr(dump, key) : NULL;
+    text dump = {0}; /* It holds file names, which need not be UTF-8. */
+    const char *line =
+        file_read_bytes(path, 1 << 28, &dump, &problem) ? strstr(text_string(&dump), key) : NULL;
     double total = line ? strtod(line + strlen(key), NULL) : NAN;
     unlink(path);
-    free(dump);
+    free(dump.items);
     free(path);
     return total;
 }
