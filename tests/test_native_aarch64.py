@@ -1,9 +1,10 @@
 """The portable kinds on AArch64: cross-built with signed return addresses, and run by qemu-user."""
 import json
+import re
 
 import pytest
 
-from helpers import PLUGINS, ROOT, execute, need_program
+from helpers import BUILD, PLUGINS, ROOT, execute, need_program
 from native_helpers import holds_truth, only_x86_64
 
 pytestmark = [only_x86_64, pytest.mark.slow]
@@ -54,9 +55,29 @@ def test_the_truth_agrees_with_tables_or_frame_pointers(build, links):
         assert holds_truth(stack["truth"], stack["frame-pointers"])
 
 
-def test_the_native_family_and_its_own_subjects_compile():
-    sources = [*(ROOT / "harness" / "stacks" / "native").glob("*.c"),
+def cross_compile(*words):
+    # Only this machine has the headers of libdw and Jansson, which are the same for both.
+    return execute(need_program(COMPILER), "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
+                   '-DFRAMECHECK_VERSION="0"', '-DFRAMECHECK_BENCHMARK_VERSION="0"', f"-I{ROOT}",
+                   f"-I{ROOT / 'include'}", f"-I{ROOT / 'harness'}", f"-I{BUILD / 'generated'}",
+                   "-idirafter", "/usr/include", *words, timeout=900, expect=0)
+
+
+def test_the_harness_and_its_own_subjects_compile():
+    sources = [*(path for path in (ROOT / "harness").rglob("*.c") if "x86_64" not in path.parts),
                *(path for path in (ROOT / "algorithms" / "native").glob("*.c")
                  if "frame_walk.h" in path.read_text())]
-    execute(need_program(COMPILER), "-fsyntax-only", "-Wall", "-Wextra", "-Werror", "-D_GNU_SOURCE",
-            f"-I{ROOT}", f"-I{ROOT / 'include'}", f"-I{ROOT / 'harness'}", *sources, expect=0)
+    cross_compile("-c", *sources)
+
+
+def test_the_platform_interfaces_are_whole_and_true():
+    platform = ROOT / "harness" / "platform"
+    function = re.compile(r"^(?!typedef|static)\w[\w *]*?(\w+)\(", re.MULTILINE)
+    declared = function.findall("".join(path.read_text() for path in platform.glob("*.h")))
+    cross_compile("-O2", "-fno-omit-frame-pointer", "-o", "probe", PLUGINS / "native" / "context.c",
+                  *(platform / "aarch64").glob("*.c"),
+                  *(f"-Wl,--require-defined={name}" for name in declared))
+    assert "stepper_start" in declared
+    said = execute(need_program("qemu-aarch64"), "-L", "/usr/aarch64-linux-gnu", "./probe",
+                   expect=0)
+    assert said.stdout == "written for x86-64 only\n" * 2

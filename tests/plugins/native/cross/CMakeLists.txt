@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(print_stack LANGUAGES C ASM)
 
 set(root "${CMAKE_CURRENT_SOURCE_DIR}/../../../..")
+include("${root}/cmake/Architecture.cmake")
 find_package(Threads REQUIRED)
 include_directories("${root}/include")
 add_compile_definitions(_GNU_SOURCE)

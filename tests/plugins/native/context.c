@@ -1,0 +1,32 @@
+/* Holds platform/context.h against a real signal, then prints what the platform lacks. */
+#include "platform/context.h"
+#include "platform/stepper.h"
+#include "platform/tripwires.h"
+#include <assert.h>
+#include <signal.h>
+#include <stdio.h>
+
+static volatile uint64_t pc, sp, return_address;
+
+static void on_signal(int number, siginfo_t *info, void *context) {
+    (void)number, (void)info;
+    pc = context_pc(context);
+    sp = context_sp(context);
+    return_address = ((const uint64_t *)context_fp(context))[1];
+}
+
+int main(void) {
+    enum { INSTRUCTION_BYTES = 4, NEARBY = 512 };
+    sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO},
+              NULL);
+    context_signal_self(SIGPROF);
+    assert(pc - (uint64_t)context_signal_self < NEARBY);
+    assert(return_address - (uint64_t)main < NEARBY);
+    assert((uint64_t)stack_pointer() - sp < NEARBY);
+    assert(instruction_at(pc - INSTRUCTION_BYTES) == INSTRUCTION_SYSTEM_CALL);
+    assert(instruction_at(return_address - INSTRUCTION_BYTES) == INSTRUCTION_CALL);
+    assert(instruction_at((uint64_t)stack_pointer + INSTRUCTION_BYTES) == INSTRUCTION_RETURN);
+    assert(instruction_at(0xbad0) == INSTRUCTION_OTHER);
+    printf("%s\n%s\n", stepper_unavailable(), tripwires_unavailable());
+    return 0;
+}
