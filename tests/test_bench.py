@@ -1,32 +1,42 @@
-"""bench: what is counted is exact, and what is timed is only held to planted, gross differences."""
+"""bench: counts are exact, and so are times, which come from a fake clock."""
 import json
+import os
+import sys
 from pathlib import Path
 
 import pytest
 
-from costs import ONE_CASE, costly, only
+from costs import ONE_CASE, costly, only, timed
 from helpers import need_program, run
 
 NO_HYPERFINE = {"PATH": "/nonexistent"}
 
 
 def bench(*arguments, expect=0):
-    return run("bench", *arguments, expect=expect, env=NO_HYPERFINE)
+    return timed("bench", *arguments, expect=expect, env=NO_HYPERFINE)
 
 
-def test_the_top_window_is_flat_only_for_the_outward_walk():
-    result = bench("vm/innermost-outward", "vm/full-then-slice", "vm/counted-skip",
-                   "--skip", 1, "--count", 1)
-    assert {row["subject"]: row["growth"] for row in result.json["growths"]} == {
-        "vm/innermost-outward": "constant", "vm/full-then-slice": "linear",
-        "vm/counted-skip": "linear"}
-    timings = result.json["timings"]
-    assert {row["depth"] for row in timings} == {10, 100, 1000, 10000, 100000}
-    for row in timings:
-        allocates = row["subject"] == "vm/full-then-slice"
-        wanted = (1, 8 * row["depth"]) if allocates else (0, 0)
-        assert (row["allocations"], row["bytes"]) == wanted
-    assert "constant" in result.stdout and "100,000" in result.stdout
+def about(ns):
+    """Reading the fake clock takes 20 ns, which a short loop does not hide altogether."""
+    return pytest.approx(ns, rel=0.01)
+
+
+@pytest.mark.parametrize("before, growth, exponent", [
+    ("", "constant", 0), ("compute(depth < 100000 ? 898 : 1798)", "constant", 0.279),
+    ("compute(depth < 100000 ? 898 : 1998)", "sublinear", 0.322),
+    ("compute(10 * depth)", "linear", 1)])
+def test_growth_is_read_between_the_two_deepest_stacks(before, growth, exponent):
+    result = bench(costly("mine", before), "--skip", 1, "--count", 1)
+    row = only(result.json["growths"])
+    assert (row["growth"], row["exponent"]) == (growth, pytest.approx(exponent, abs=0.002))
+    assert [row["depth"] for row in result.json["timings"]] == [10, 100, 1000, 10000, 100000]
+    assert growth in result.stdout and "100,000" in result.stdout
+
+
+def test_only_full_then_slice_allocates():
+    result = bench("vm/innermost-outward", "vm/full-then-slice", "vm/counted-skip", *ONE_CASE)
+    assert [(row["allocations"], row["bytes"]) for row in result.json["timings"]] == [
+        (0, 0), (1, 8 * 20), (0, 0)]
 
 
 def test_the_default_is_three_windows():
@@ -68,37 +78,53 @@ def test_an_answer_that_goes_wrong_once_warm_is_marked(before, fault):
 
 
 def test_ranks_follow_the_intervals():
-    subjects = [costly("quick"), costly("slow", "spin(50000)"), costly("also-slow", "spin(50000)")]
+    subjects = [costly("quick"), costly("slow", "compute(5000)"), costly("same", "compute(5000)")]
     rows = bench(*subjects, *ONE_CASE).json["timings"]
-    assert rows[0]["rank"] == 1 and not rows[0].get("tied")
-    overlap = rows[1]["ns_low"] <= rows[2]["ns_high"] and rows[2]["ns_low"] <= rows[1]["ns_high"]
-    assert sorted(row["rank"] for row in rows[1:]) == ([2, 2] if overlap else [2, 3])
-    assert all(bool(row.get("tied")) == overlap for row in rows[1:])
+    assert [(row["ns"], row["rank"], bool(row.get("tied"))) for row in rows] == [
+        (about(140), 1, False), (about(5140), 2, True), (about(5140), 2, True)]
 
 
 def test_the_first_call_is_apart_from_the_warm_ones():
-    row = only(bench(costly("mine", "if (calls == 1) usleep(20000)"), *ONE_CASE).json["timings"])
-    assert row["first_ns"] > 1.5e7 > 100 * row["ns"]
+    row = only(bench(costly("mine", "if (calls == 1) compute(2e7)"), *ONE_CASE).json["timings"])
+    assert (row["first_ns"], row["ns"]) == (about(2e7), about(140))
 
 
 def test_the_tail_shows_what_the_median_hides():
-    row = only(bench(costly("mine", "if (calls % 20 == 0) usleep(100)"), *ONE_CASE).json["timings"])
-    assert row["max_ns"] >= row["p99_ns"] >= 1e5 > row["median_ns"]
-    assert row["timer_ns"] > 0
+    row = only(bench(costly("mine", "if (calls % 9 == 0) compute(1e5)"), *ONE_CASE).json["timings"])
+    assert (row["timer_ns"], row["median_ns"]) == (20, 160)
+    assert row["max_ns"] == row["p99_ns"] == 100160
 
 
-def test_threads_show_a_shared_lock():
-    holds = "pthread_mutex_lock(&lock); usleep(1000); pthread_mutex_unlock(&lock)"
-    rows = bench(costly("mine", holds), *ONE_CASE, "--threads", 6).json["timings"]
-    assert [row["threads"] for row in rows] == [1, 2, 4, 6]
-    assert rows[-1]["ns"] > 1.5 * rows[0]["ns_low"]
+def test_threads_are_timed_while_all_of_them_capture():
+    crowded = "if (calls == 1) threads++; compute(10000 * threads - 140)"
+    rows = bench(costly("mine", crowded), *ONE_CASE, "--threads", 6).json["timings"]
+    assert [(row["threads"], row["ns"]) for row in rows] == [
+        (threads, about(10000 * threads)) for threads in (1, 2, 4, 6)]
 
 
-def test_hyperfine_sees_what_a_whole_process_pays():
+def test_hyperfine_times_a_whole_process():
     need_program("hyperfine")
-    library = costly("it's mine", "if (calls == 1) usleep(60000)")
-    row = only(run("bench", library, *ONE_CASE, expect=0).json["timings"])
-    assert row["process_ns"] > 3e7 and row["bare_process_ns"] > 0
+    row = only(run("bench", costly("it's mine"), *ONE_CASE, expect=0).json["timings"])
+    assert row["bare_process_ns"] > 0 and {"process_ns", "process_error_ns"} <= set(row)
+
+
+# Says that a command took 1 ms, and 5 ms more for each line that it printed.
+FAKE_HYPERFINE = """
+import json, shlex, subprocess, sys
+export, *commands = sys.argv[sys.argv.index("--export-json") + 1:]
+lines = [subprocess.check_output(shlex.split(each)).count(b"captured") for each in commands]
+json.dump({"results": [{"min": 0.001 + 0.005 * count} for count in lines]}, open(export, "w"))
+"""
+
+
+def test_a_whole_process_captures_once_and_its_baseline_never():
+    Path("hyperfine").write_text(f"#!{sys.executable}{FAKE_HYPERFINE}")
+    Path("hyperfine").chmod(0o755)
+    library = costly("mine", 'if (calls < 3) puts("captured")')
+    result = timed("bench", library, *ONE_CASE, env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"},
+                   expect=0)
+    row = only(result.json["timings"])
+    assert (row["bare_process_ns"], row["process_ns"]) == (about(1e6), about(5e6))
 
 
 def test_without_hyperfine_only_its_figure_is_missing():
@@ -107,8 +133,8 @@ def test_without_hyperfine_only_its_figure_is_missing():
     assert "hyperfine is not on PATH" in result.stdout
 
 
-def test_depth_stops_rising_where_a_capture_is_too_dear():
-    result = bench(costly("mine", "spin(depth * depth)"), "--skip", 1, "--count", 1)
+def test_depth_stops_rising_where_a_capture_is_too_slow():
+    result = bench(costly("mine", "compute(depth * depth)"), "--skip", 1, "--count", 1)
     assert only(result.json["growths"])["growth"] == "quadratic"
     assert "not timed beyond depth" in result.stdout
 

@@ -5,48 +5,55 @@ from pathlib import Path
 
 import pytest
 
-from costs import ONE_CASE, comparisons, costly, only
+from costs import ONE_CASE, comparisons, costly, only, timed
 from helpers import ROOT, execute, need_program, run
 
-# Wide enough that no load on the machine decides a test.
-LENIENT = ("--threshold", "100%")
 TOP = ("--skip", 1, "--count", 1, "--exhaustive", 2)
+# Too short for an interval, for subjects that the fake clock does not follow.
+NO_VERDICT = ("--budget", 0.001, "--inconclusive", "pass")
 INSTRUCTIONS = ("--metric", "instructions")
 
 
+def gate(*arguments, **options):
+    return timed("gate", *arguments, **options)
+
+
 def test_a_copy_passes_with_an_interval():
-    result = run("gate", costly("base"), costly("head"), *ONE_CASE, *LENIENT, expect=0)
+    result = gate(costly("base"), costly("head"), *ONE_CASE, expect=0)
     row = only(result.json["comparisons"])
-    assert row["verdict"] == "same" and row["pairs"] >= 10
-    assert row["ratio_low"] <= row["ratio"] <= row["ratio_high"] <= 2
+    assert row["verdict"] == "same" and row["pairs"] == 10
+    assert row["ratio_low"] == row["ratio"] == row["ratio_high"] == 1
     assert {"cpu", "compiler", "glibc", "google-benchmark"} <= set(result.json["machine"])
 
 
 @pytest.mark.parametrize("base, head, verdict, code", [
-    ("spin(1000)", "spin(5000)", "slower", 1), ("spin(5000)", "spin(1000)", "faster", 0),
-    ("spin(1000)", "usleep(50)", "slower", 1)])
+    ("compute(1000)", "compute(5000)", "slower", 1),
+    ("compute(5000)", "compute(1000)", "faster", 0),
+    ("compute(860)", "compute(911)", "slower", 1), ("compute(860)", "compute(909)", "same", 0),
+    ("compute(1000)", "wait_for(50000)", "slower", 1)])
 def test_two_builds_with_one_soname(base, head, verdict, code):
     libraries = [costly(f"{side}/libmine", work, "-Wl,-soname,libmine.so")
                  for side, work in (("base", base), ("head", head))]
-    result = run("gate", *libraries, *ONE_CASE, expect=code)
+    result = gate(*libraries, *ONE_CASE, expect=code)
     assert only(result.json["comparisons"])["verdict"] == verdict
 
 
 def test_a_cost_on_few_captures_is_seen():
-    head = costly("head", "spin(calls % 256 ? 1000 : 3000000)")
-    result = run("gate", costly("base", "spin(1000)"), head, *ONE_CASE, *LENIENT, expect=1)
+    head = costly("head", "compute(calls % 256 ? 1000 : 3000000)")
+    result = gate(costly("base", "compute(1000)"), head, *ONE_CASE, expect=1)
     assert only(result.json["comparisons"])["verdict"] == "slower"
 
 
 def test_a_default_window_that_the_api_cannot_ask_for_is_left_out():
-    result = run("gate", "python", "python", "--api", "inspect.currentframe", "--shape", "function",
-                 "--threshold", "900%", expect=0)
+    result = gate("python", "python", "--api", "inspect.currentframe", "--shape", "function",
+                  *NO_VERDICT, expect=0)
     assert any("'middle' was not timed" in note for note in result.json["notes"])
 
 
 def test_full_then_slice_fails_on_growth_and_on_allocation():
-    result = run("gate", "vm/innermost-outward", "vm/full-then-slice", *LENIENT,
-                 "--exhaustive", 4, expect=1)
+    need_program("valgrind")
+    result = run("gate", "vm/innermost-outward", "vm/full-then-slice", *TOP, *INSTRUCTIONS,
+                 expect=1)
     assert not result.findings
     assert "(1,1) went from constant to linear" in result.stdout
     assert comparisons(result, "growth")[0]["verdict"] == "slower"
@@ -54,22 +61,23 @@ def test_full_then_slice_fails_on_growth_and_on_allocation():
 
 
 def test_a_faster_head_fails_on_correctness():
-    result = run("gate", "vm/full-then-slice", "vm/ruby-3.0.0", "--exhaustive", 4,
-                 "--budget", 0.1, expect=1)
+    result = gate("vm/full-then-slice", "vm/ruby-3.0.0", "--exhaustive", 4,
+                  "--budget", 0.1, expect=1)
     assert "missing-frame" in result.faults
     assert any("base is right and head is wrong" in note for note in result.json["notes"])
 
 
 def test_growth_fails_though_every_stack_got_faster():
-    result = run("gate", costly("base", "spin(60000)"), costly("head", "spin(depth / 10)"), *TOP,
-                 expect=1)
+    result = gate(costly("base", "compute(60000)"), costly("head", "compute(depth / 10)"), *TOP,
+                  expect=1)
     assert {row["verdict"] for row in comparisons(result, "time")} == {"faster"}
     assert only(comparisons(result, "growth"))["verdict"] == "slower"
 
 
 def test_dropping_a_fixed_cost_is_not_growth():
-    base, head = costly("base", "spin(100000 + depth / 10)"), costly("head", "spin(depth / 10)")
-    assert only(comparisons(run("gate", base, head, *TOP, expect=0), "growth"))["verdict"] == "same"
+    base = costly("base", "compute(100000 + depth / 10)")
+    head = costly("head", "compute(depth / 10)")
+    assert only(comparisons(gate(base, head, *TOP, expect=0), "growth"))["verdict"] == "same"
 
 
 @pytest.mark.parametrize("base, head, verdict", [
@@ -79,40 +87,40 @@ def test_dropping_a_fixed_cost_is_not_growth():
     ("free(block = malloc(8))", "free(block = malloc(16))", "same"),
     ("free(block = malloc(8))", "", "faster")])
 def test_allocations(base, head, verdict):
-    result = run("gate", costly("base", base), costly("head", head), *ONE_CASE,
-                 "--threshold", "10000%", expect=int(verdict == "slower"))
+    result = gate(costly("base", base), costly("head", head), *ONE_CASE,
+                  "--threshold", "10000%", expect=int(verdict == "slower"))
     assert only(comparisons(result, "allocations"))["verdict"] == verdict
 
 
 @pytest.mark.parametrize("flags, code", [((), 3), (("--inconclusive", "pass"), 0),
                                          (("--inconclusive", "fail"), 1)])
 def test_could_not_tell_is_its_own_verdict(flags, code):
-    result = run("gate", "vm/counted-skip", "vm/counted-skip", *ONE_CASE, "--budget", 0.001, *flags,
-                 expect=code)
+    result = gate("vm/counted-skip", "vm/counted-skip", *ONE_CASE, "--budget", 0.001, *flags,
+                  expect=code)
     assert only(result.json["comparisons"])["verdict"] == "inconclusive"
 
 
 @pytest.mark.parametrize("before, fault", [("if (calls > 100) return 0", "missing-frame"),
-                                           ("if (calls == 20000) abort()", "crash")])
+                                           ("if (calls == 10000) abort()", "crash")])
 def test_a_fault_that_only_timing_meets_is_a_finding(before, fault):
-    result = run("gate", costly("base"), costly("head", before), *ONE_CASE, expect=1)
+    result = gate(costly("base"), costly("head", before), *ONE_CASE, expect=1)
     assert result.faults == {fault}
 
 
 def test_a_fix_passes_and_says_what_was_not_compared():
-    result = run("gate", "vm/ruby-3.0.0", "vm/counted-skip", "--shape", "method hidden",
-                 "--count", 1, expect=0)
+    result = gate("vm/ruby-3.0.0", "vm/counted-skip", "--shape", "method hidden",
+                  "--count", 1, expect=0)
     assert "base is wrong (missing-frame) and head is right" in only(result.json["notes"])
 
 
 def test_a_shared_fault_is_listed_and_does_not_fail():
-    result = run("gate", "vm/ruby-3.0.0", "vm/ruby-3.0.0", "--shape", "method*50 hidden",
-                 "--skip", 0, "--count", 1, *LENIENT, expect=0)
+    result = gate("vm/ruby-3.0.0", "vm/ruby-3.0.0", "--shape", "method*50 hidden",
+                  "--skip", 0, "--count", 1, *NO_VERDICT, expect=0)
     assert only(result.findings)["shared"]
 
 
 def test_a_gate_that_compared_nothing_cannot_tell():
-    result = run("gate", costly("base", "abort()"), costly("head", "abort()"), *ONE_CASE, expect=3)
+    result = gate(costly("base", "abort()"), costly("head", "abort()"), *ONE_CASE, expect=3)
     assert only(result.findings)["shared"] and not result.json["comparisons"]
 
 
@@ -151,38 +159,52 @@ def test_without_valgrind_the_gate_cannot_tell():
     assert "needs valgrind" in result.output
 
 
+@pytest.mark.parametrize("before, cost, got", [
+    ("compute(depth)", {"growth": "sublinear"}, "fail: linear"),
+    ("compute(depth)", {"growth": "linear"}, "pass: linear"),
+    ("compute(depth * 1e4)", {"against": "method*10", "times": 2}, "fail: 2.1 times the cost"),
+    ("compute(depth * 1e4)", {"against": "method*11", "times": 2}, "pass: 1.9 times the cost")])
+def test_a_saved_case_limits_cost_as_a_gate_would(before, cost, got):
+    shape = {"shape": "method*21"} if "against" in cost else {}
+    case = {"format": 1, **shape, "skip": 1, "count": 1, "cost": cost}
+    Path("cost.json").write_text(json.dumps(case))
+    result = timed("replay", "cost.json", "--as", costly("mine", before),
+                   expect=int(got.startswith("fail")))
+    assert only(result.json["replays"])["got"] == got
+
+
 def settings(**content):
     Path("framecheck.json").write_text(json.dumps(content))
 
 
 def test_the_settings_file_gives_cases_and_thresholds_and_flags_override_it():
-    base, head = costly("base", "spin(1000)"), costly("head", "spin(3000)")
+    base, head = costly("base", "compute(1000)"), costly("head", "compute(3000)")
     settings(gate={"threshold": "900%", "cases": [
         {"shape": "method*3", "skip": 1, "count": 1},
         {"shape": "cfunc", "count": "all", "threshold": "10%"}]})
     quick = ("--exhaustive", 2)
-    rows = run("gate", base, head, *quick, expect=1).json["comparisons"]
+    rows = gate(base, head, *quick, expect=1).json["comparisons"]
     assert [(row["shape"], row["verdict"]) for row in rows] == [("method*3", "same"),
                                                                 ("cfunc", "slower")]
-    run("gate", base, head, *quick, "--threshold", "900%", expect=0)
-    assert only(run("gate", base, head, *ONE_CASE, expect=0).json["comparisons"])["threshold"] == 9
+    gate(base, head, *quick, "--threshold", "900%", expect=0)
+    assert only(gate(base, head, *ONE_CASE, expect=0).json["comparisons"])["threshold"] == 9
 
 
 def test_the_settings_file_gives_known_faults():
     case = ("--shape", "method hidden", "--skip", 0, "--count", 1)
     run("check", "vm/ruby-3.0.0", *case, "--write-known", "known.json")
-    run("gate", "vm/counted-skip", "vm/ruby-3.0.0", *case, expect=1)
+    gate("vm/counted-skip", "vm/ruby-3.0.0", *case, expect=1)
     settings(known="known.json")
-    assert only(run("gate", "vm/counted-skip", "vm/ruby-3.0.0", *case, expect=0).findings)["known"]
+    assert only(gate("vm/counted-skip", "vm/ruby-3.0.0", *case, expect=0).findings)["known"]
 
 
-@pytest.mark.parametrize("gate, cause", [
+@pytest.mark.parametrize("content, cause", [
     ({"treshold": "2%"}, "threshold"), ({"threshold": 2}, "percentage"),
     ({"cases": [{"shap": "method"}]}, "case 1"), ({"cases": [{"shape": "metod"}]}, "method"),
     ({"metric": "cycles"}, "cycles"), ([], "gate")])
-def test_bad_settings(gate, cause):
-    settings(gate=gate)
-    assert cause in run("gate", "vm/counted-skip", "vm/counted-skip", expect=2).stderr
+def test_bad_settings(content, cause):
+    settings(gate=content)
+    assert cause in gate("vm/counted-skip", "vm/counted-skip", expect=2).stderr
 
 
 @pytest.mark.parametrize("arguments, cause", [
@@ -194,7 +216,7 @@ def test_bad_settings(gate, cause):
         ("--budget", "0"), ("--metric", "cycles"), ("--inconclusive", "maybe"),
         ("--build", "make")]]])
 def test_bad_usage(arguments, cause):
-    assert cause in run("gate", *arguments, expect=2).stderr
+    assert cause in gate(*arguments, expect=2).stderr
 
 
 def git(*words):
@@ -213,14 +235,14 @@ def history():
 
 def test_two_git_revisions(history):
     build = ("--build", f"cc -O2 -shared -fPIC -I'{ROOT}/include' mine.c -o mine.so")
-    result = run("gate", "HEAD~", "HEAD", *build, "--subject", "mine.so", *ONE_CASE, *LENIENT,
-                 expect=1)
+    result = gate("HEAD~", "HEAD", *build, "--subject", "mine.so", *ONE_CASE,
+                  *NO_VERDICT, expect=1)
     assert only(comparisons(result, "allocations"))["verdict"] == "slower"
     assert git("status", "--porcelain") == ""
 
 
 def test_a_bad_revision_or_build_is_bad_input(history):
-    assert "'nope'" in run("gate", "nope", "HEAD", "--subject", "mine.c", expect=2).stderr
-    failed = run("gate", "HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
-                 expect=2)
+    assert "'nope'" in gate("nope", "HEAD", "--subject", "mine.c", expect=2).stderr
+    failed = gate("HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
+                  expect=2)
     assert "no rule" in failed.stderr and "code 7" in failed.stderr

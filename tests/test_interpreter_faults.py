@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from costs import fake_clock
 from helpers import ROOT, conda_environment, execute, need_program, run
 
 pytestmark = pytest.mark.slow
@@ -16,6 +17,11 @@ DOCUMENTED = re.findall(r"^Wrong in: (.*)\. Right in: (.*)\.\n\n```(\w+)\n((?:.*
 
 def ruby(version):
     return conda_environment("ruby", version) / "bin" / "ruby"
+
+
+def on_a_clock_of_allocations():
+    """Ruby 2.7 allocates the whole backtrace before it slices it, so this clock shows its cost."""
+    return fake_clock('-DINTERPRETER="ruby"')
 
 
 def fails(finding, version):
@@ -64,7 +70,7 @@ def test_shipped_python_cases_go_as_they_say(version):
 
 def test_the_top_frame_of_ruby_2_7_grows_dearer_with_depth():
     [replay] = run("replay", "ruby-top-frame-cost", "--as", f"ruby:{ruby('2.7.2')}",
-                   expect=0).json["replays"]
+                   env=on_a_clock_of_allocations(), expect=0).json["replays"]
     assert replay["expected"] == "fail"
 
 
@@ -90,6 +96,7 @@ def test_documented_python_programs_fail_exactly_where_the_page_says():
 
 def test_gate_sees_the_top_frame_go_from_constant_to_linear():
     result = run("gate", f"ruby:{ruby('3.1.0')}", f"ruby:{ruby('2.7.2')}", "--skip", 1,
-                 "--count", 1, "--frames", "method", "--exhaustive", 1, expect=1, timeout=900)
+                 "--count", 1, "--frames", "method", "--exhaustive", 1,
+                 env=on_a_clock_of_allocations(), expect=1, timeout=900)
     [growth] = [each for each in result.json["comparisons"] if each["metric"] == "growth"]
     assert growth["verdict"] == "slower" and "linear" in growth["detail"]

@@ -20,8 +20,8 @@ class Statistics:
     def __init__(self, path):
         self.c = ctypes.CDLL(str(path))
         self.c.statistics_sequential_median.restype = Estimate
-        self.c.statistics_quantile.restype = self.c.growth_exponent.restype = ctypes.c_double
-        self.c.ratio_verdict.restype = self.c.growth_class.restype = ctypes.c_char_p
+        self.c.statistics_quantile.restype = ctypes.c_double
+        self.c.statistics_verdict.restype = self.c.growth_class.restype = ctypes.c_char_p
 
     def call(self, function, samples, number):
         array = (ctypes.c_double * len(samples))(*samples)
@@ -34,11 +34,10 @@ class Statistics:
         return self.call(self.c.statistics_quantile, samples, share)
 
     def verdict(self, estimate, threshold):
-        return self.c.ratio_verdict(estimate, ctypes.c_double(threshold)).decode()
+        return self.c.statistics_verdict(estimate, ctypes.c_double(threshold)).decode()
 
     def growth(self, cost):
-        figures = map(ctypes.c_double, (1e4, cost(1e4), 1e5, cost(1e5)))
-        return self.c.growth_class(ctypes.c_double(self.c.growth_exponent(*figures))).decode()
+        return self.c.growth_class(ctypes.c_double(math.log10(cost(1e5) / cost(1e4)))).decode()
 
     def gate(self, draw, threshold, risk=0.01, most=150):
         """Looks after every sample, as the gate does."""
@@ -53,8 +52,9 @@ class Statistics:
 @pytest.fixture(scope="module")
 def stats(tmp_path_factory):
     library = tmp_path_factory.mktemp("statistics") / "statistics.so"
-    return Statistics(compile_library(ROOT / "harness/supervisor/timing/statistics.c", library,
-                                      f"-I{ROOT / 'harness'}", "-lm"))
+    timing = ROOT / "harness/supervisor/timing"
+    return Statistics(compile_library(timing / "statistics.c", library, timing / "growth.c",
+                                      f"-I{ROOT / 'harness'}", f"-I{ROOT}", "-lm"))
 
 
 # Each has a median of 0.
@@ -125,7 +125,7 @@ def test_quantiles(stats):
 
 
 @pytest.mark.parametrize("cost, growth", [
-    (lambda n: 5, "constant"), (lambda n: n * 1e-5, "constant"), (math.log2, "constant"),
+    (lambda n: 5, "constant"), (math.log2, "constant"), (math.cbrt, "sublinear"),
     (math.sqrt, "sublinear"), (lambda n: 300 + n, "linear"), (lambda n: n * math.log(n), "linear"),
     (lambda n: 50 * n + n * n, "quadratic"), (lambda n: n ** 3, "cubic or worse")])
 def test_growth_classes(stats, cost, growth):

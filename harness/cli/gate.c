@@ -1,7 +1,7 @@
 /* framecheck gate */
 #include "supervisor/gate/gate.h"
 #include "cli/commands.h"
-#include "supervisor/gate/revisions.h"
+#include "supervisor/gate/revision.h"
 #include "supervisor/settings/settings.h"
 #include "support/interrupt.h"
 #include "support/keep.h"

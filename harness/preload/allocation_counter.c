@@ -9,12 +9,12 @@
 /* This model of thread-local storage never allocates. */
 #define PER_THREAD static __attribute__((tls_model("initial-exec"))) _Thread_local
 
-PER_THREAD allocation_totals totals;
+PER_THREAD allocation_counter_totals totals;
 PER_THREAD bool looking_up;
 /* Above 0 inside the allocator, whose own calls to these functions are not the subject's. */
 PER_THREAD unsigned nesting;
 
-allocation_totals framecheck_allocation_totals(void) {
+allocation_counter_totals framecheck_allocation_totals(void) {
     return totals;
 }
 

@@ -11,15 +11,15 @@
 
 typedef struct {
     uint64_t calls, bytes; /* Of malloc, its relatives and mmap. */
-} allocation_totals;
+} allocation_counter_totals;
 
-/* The totals of the calling thread. */
-typedef allocation_totals allocation_reader(void);
-allocation_reader framecheck_allocation_totals;
+/* Returns the totals of the calling thread. */
+typedef allocation_counter_totals allocation_counter_reader(void);
+allocation_counter_reader framecheck_allocation_totals;
 
-/* Null if the counter is not preloaded. */
-static inline allocation_reader *allocation_counter_find(void) {
-    return (allocation_reader *)dlsym(RTLD_DEFAULT, "framecheck_allocation_totals");
+/* Returns that function, or null if the counter is not preloaded. */
+static inline allocation_counter_reader *allocation_counter_find(void) {
+    return (allocation_counter_reader *)dlsym(RTLD_DEFAULT, "framecheck_allocation_totals");
 }
 
 #endif

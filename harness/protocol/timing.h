@@ -1,7 +1,7 @@
 /* What the supervisor and a worker agree on for timing.
  *
  * The request "timing" names a shape and a query, and opens a conversation on that live stack. Each
- * further message is one of the steps in worker/timing/measurements.c, until "leave". */
+ * further message is one of the measurements in worker/timing/measurement.c, until "leave". */
 #ifndef FRAMECHECK_PROTOCOL_TIMING_H
 #define FRAMECHECK_PROTOCOL_TIMING_H
 
@@ -12,24 +12,24 @@
 #define TIMING_TIMEOUT 20.0
 
 /* Callgrind writes out its counts whenever the worker enters the function of this name. */
-#define INSTRUCTION_MARK "framecheck_instruction_mark"
+#define TIMING_INSTRUCTION_MARK "framecheck_instruction_mark"
 
 /* The untimed loop before a turn, which wins the caches back from the process that had the core. */
-static inline size_t warm_up_captures(size_t times) {
+static inline size_t timing_warm_up_captures(size_t times) {
     return times > 1 ? (times + 3) / 4 : 0;
 }
 
 /* JSON has no NAN, so an absent figure travels as null. */
-static inline json_t *figure_to_json(double figure) {
+static inline json_t *timing_figure_to_json(double figure) {
     return isfinite(figure) ? json_real(figure) : json_null();
 }
 
-static inline double figure_from_json(const json_t *value) {
+static inline double timing_figure_from_json(const json_t *value) {
     return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
-static inline double figure_at(const json_t *message, const char *key) {
-    return figure_from_json(json_object_get(message, key));
+static inline double timing_figure_at(const json_t *message, const char *key) {
+    return timing_figure_from_json(json_object_get(message, key));
 }
 
 #endif

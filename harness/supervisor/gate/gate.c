@@ -1,8 +1,8 @@
 #include "supervisor/gate/gate.h"
 #include "supervisor/gate/instructions.h"
-#include "supervisor/gate/paired.h"
 #include "supervisor/gate/verdicts.h"
 #include "supervisor/timing/confirm.h"
+#include "supervisor/timing/paired.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -15,25 +15,25 @@
 typedef struct {
     series depths;
     double threshold;
-} gated_series;
+} wanted_series;
 
-typedef FC_LIST(gated_series) gated_series_list;
+typedef FC_LIST(wanted_series) wanted_series_list;
 
-static void add_series(gated_series_list *planned_series, const gate_run *run,
-                       const gate_case *wanted, threshold general) {
+static void add_series(wanted_series_list *planned_series, const gate_run *run,
+                       const gate_case *wanted, gate_threshold general) {
     series_set planned;
     fc_problem problem;
-    if (!series_plan(run->subjects[HEAD], &wanted->pins, false, &planned, &problem))
+    if (!series_plan(run->head, &wanted->pins, false, &planned, &problem))
         problem_exit_with(&problem);
-    threshold chosen = wanted->threshold.given ? wanted->threshold : general;
+    gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
     for (size_t i = 0; i < planned.count; i++)
         KEEP_PUSH(
             *planned_series,
-            (gated_series){planned.items[i], chosen.given ? chosen.fraction : DEFAULT_THRESHOLD});
+            (wanted_series){planned.items[i], chosen.given ? chosen.fraction : DEFAULT_THRESHOLD});
 }
 
-static gated_series_list plan_series(const gate_run *run, const gate_settings *settings) {
-    gated_series_list planned_series = {0};
+static wanted_series_list plan_series(const gate_run *run, const gate_settings *settings) {
+    wanted_series_list planned_series = {0};
     FC_EACH (wanted, settings->cases)
         add_series(&planned_series, run, wanted, settings->threshold);
     if (settings->cases.count == 0)
@@ -41,13 +41,12 @@ static gated_series_list plan_series(const gate_run *run, const gate_settings *s
     return planned_series;
 }
 
-/* Both sides stop rising at the depth that is too dear for either. */
-static void preflight_series(gate_run *run, const gated_series *plan, fc_results *results) {
-    const series *depths = &plan->depths;
-    const char *window = series_window_words(depths);
-    double ns[SIDES][MOST_DEPTHS];
+/* Both sides stop rising at the depth that is too slow for either. */
+static void add_comparisons(gate_run *run, const wanted_series *wanted, fc_results *results) {
+    const series *depths = &wanted->depths;
+    double base_ns[SERIES_MOST_DEPTHS], head_ns[SERIES_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++) {
-        if (series_too_dear(depths, i, ns[BASE]) || series_too_dear(depths, i, ns[HEAD])) {
+        if (series_too_slow(depths, i, base_ns) || series_too_slow(depths, i, head_ns)) {
             text_list_add_once(
                 &results->notes,
                 keep_format(
@@ -55,23 +54,25 @@ static void preflight_series(gate_run *run, const gated_series *plan, fc_results
                     depths->cases[i - 1].depth));
             return;
         }
-        comparison next = {.place = depths->cases[i],
-                           .window = window,
-                           .continues = i > 0,
-                           .threshold = plan->threshold,
-                           .ratio = {NAN, -INFINITY, INFINITY},
-                           .costs = {NAN, NAN}};
-        for (size_t side = 0; side < SIDES; side++) {
-            next.preflights[side] = preflight_run(run->subjects[side], &next.place.call);
-            ns[side][i] = next.preflights[side].rough_ns;
-        }
-        if (depths->by_default && next.preflights[BASE].inexpressible &&
-            next.preflights[HEAD].inexpressible) {
-            text_list_add_once(&results->notes, series_left_out_note(depths, run->subjects[HEAD]));
+        comparison_side base = comparison_side_begin(run->base, depths->cases[i]);
+        comparison_side head = comparison_side_begin(run->head, depths->cases[i]);
+        base_ns[i] = base.preflight.rough_ns;
+        head_ns[i] = head.preflight.rough_ns;
+        if (depths->by_default && base.preflight.inexpressible && head.preflight.inexpressible) {
+            text_list_add_once(&results->notes, series_left_out_note(depths, run->head));
             return;
         }
-        KEEP_PUSH(run->comparisons, next);
+        KEEP_PUSH(run->comparisons, comparison_begin(base, head, wanted->threshold));
     }
+}
+
+static void preflight_series(gate_run *run, const wanted_series *wanted, fc_results *results) {
+    const series *depths = &wanted->depths;
+    gate_series added = {.window = series_window_words(depths->window, depths->cases[0].call),
+                         .first = run->comparisons.count};
+    add_comparisons(run, wanted, results);
+    added.count = run->comparisons.count - added.first;
+    KEEP_PUSH(run->series, added);
 }
 
 static void count_instructions(gate_run *run) {
@@ -80,10 +81,31 @@ static void count_instructions(gate_run *run) {
                               : "counting instructions needs valgrind, which is not on PATH";
     FC_EACH (one, run->comparisons)
         one->obstacle =
-            one->preflights[HEAD].in_process
+            one->head.preflight.in_process
                 ? missing
                 : "instructions are not counted inside an interpreter; use --metric time";
-    instructions_measure(run);
+    instructions_measure(&run->comparisons);
+}
+
+/* Only base's step is measured, since head's follows from it and the ratios at both depths. */
+static void measure_step(const gate_run *run, gate_series *of, bool by_time) {
+    const comparison *shallow = NULL, *deep = NULL;
+    for (size_t i = of->first; i < of->first + of->count; i++) {
+        const comparison *one = &run->comparisons.items[i];
+        if (comparison_can_be_measured(one) && !isnan(one->ratio.middle)) {
+            shallow = deep;
+            deep = one;
+        }
+    }
+    if (!shallow)
+        return;
+    of->shallow = shallow;
+    of->deep = deep;
+    of->step = comparison_begin(shallow->base, deep->base, 0);
+    if (by_time)
+        paired_estimate(&of->step, run->seed);
+    else
+        comparison_set_counts(&of->step, shallow->base.cost, deep->base.cost);
 }
 
 static bool has_new_finding(const fc_results *results, fc_fault fault) {
@@ -95,15 +117,15 @@ static bool has_new_finding(const fc_results *results, fc_fault fault) {
 
 /* Base may have the fault too, and only have been asked too few times to show it. */
 static void confirm_fault(const gate_run *run, comparison *one, fc_results *results) {
-    const preflight *met = &one->preflights[HEAD];
-    size_t calls = confirm_first_call(run->subjects[HEAD], one->place.call, met);
-    if (calls > 0 && confirm_first_call(run->subjects[BASE], one->place.call, met) > 0) {
-        one->preflights[BASE].fault = met->fault;
-        one->preflights[BASE].timeable = false;
+    const preflight *met = &one->head.preflight;
+    size_t calls = confirm_first_call(run->head, one->head.place.call, met);
+    if (calls > 0 && confirm_first_call(run->base, one->head.place.call, met) > 0) {
+        one->base.preflight.fault = met->fault;
+        one->base.preflight.timeable = false;
         return;
     }
     if (calls > 0)
-        confirm_add_finding(run->subjects[HEAD], one->place.call, calls, results);
+        confirm_add_finding(run->head, one->head.place.call, calls, results);
     if (!has_new_finding(results, met->fault))
         one->obstacle =
             keep_format("head showed the fault %s while it was timed, but not when asked again",
@@ -113,8 +135,8 @@ static void confirm_fault(const gate_run *run, comparison *one, fc_results *resu
 /* Timing makes far more calls than checking does, and may be the first to meet a fault. */
 static void account_for_faults(gate_run *run, fc_results *results) {
     FC_EACH (one, run->comparisons) {
-        const preflight *head = &one->preflights[HEAD];
-        if (head->fault && !head->excused && head->fault != one->preflights[BASE].fault &&
+        const preflight *head = &one->head.preflight;
+        if (head->fault && !head->excused && head->fault != one->base.preflight.fault &&
             !has_new_finding(results, head->fault) && !interrupt_seen())
             confirm_fault(run, one, results);
     }
@@ -125,9 +147,9 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     /* The check refuses, or reports, a pair that cannot be compared. */
     bool comparable =
         !base->unavailable && !head->unavailable && text_equal(base->family, head->family);
-    gate_run run = {.subjects = {base, head}, .seed = results->seed};
-    gated_series_list planned_series =
-        comparable ? plan_series(&run, settings) : (gated_series_list){0};
+    gate_run run = {.base = base, .head = head, .seed = results->seed};
+    wanted_series_list planned_series =
+        comparable ? plan_series(&run, settings) : (wanted_series_list){0};
     check_against(base, head, checking, results);
 
     for (size_t i = 0; i < planned_series.count; i++) {
@@ -135,10 +157,13 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
         preflight_series(&run, &planned_series.items[i], results);
     }
     const char *metric = settings->metric ? settings->metric : "time";
-    if (text_equal(metric, "time"))
-        paired_measure(&run, settings->budget);
+    bool by_time = text_equal(metric, "time");
+    if (by_time)
+        paired_decide(run.comparisons.items, run.comparisons.count, run.seed, settings->budget);
     else
         count_instructions(&run);
+    FC_EACH (each, run.series)
+        measure_step(&run, each, by_time);
     account_for_faults(&run, results);
     progress_clear();
     verdicts_add(&run, metric, results);

@@ -11,7 +11,7 @@
 
 /* One side's work. The two sides run at once, as a count does not depend on the machine's load. */
 typedef struct {
-    const gate_run *run;
+    const comparison_list *comparisons;
     size_t side;
     subject counted;
     const char *dump_stem;
@@ -23,7 +23,7 @@ typedef struct {
 static worker_options under_callgrind(const counter *self) {
     worker_options options = {
         .wrapper = text_split("valgrind --tool=callgrind --quiet --vgdb=no --dump-line=no "
-                              "--dump-before=" INSTRUCTION_MARK,
+                              "--dump-before=" TIMING_INSTRUCTION_MARK,
                               " ")};
     /* In this name Valgrind gives % a meaning. */
     text name = {0};
@@ -48,30 +48,30 @@ static double take_dump(counter *self) {
     return total;
 }
 
-static double count_loop(counter *self, session *timer, size_t times, bool control) {
+static double count_loop(counter *self, timing_session *timer, size_t times, bool control) {
     session_measure(timer, "marked", times, control);
     take_dump(self);
     return take_dump(self);
 }
 
 /* Whatever a loop costs besides its captures cancels between two loops of different length. */
-static double count_one(counter *self, session *timer, size_t times, bool control) {
+static double count_one(counter *self, timing_session *timer, size_t times, bool control) {
     count_loop(self, timer, times, control);
     double shorter = count_loop(self, timer, times, control);
     return (count_loop(self, timer, 2 * times, control) - shorter) / (double)times;
 }
 
-static const char *count_comparison(counter *self, session *timer, const comparison *one,
+static const char *count_comparison(counter *self, timing_session *timer, const comparison *one,
                                     double *count) {
     enum { SHALLOW = 1000, SHALLOW_TIMES = 8 };
-    size_t times = one->place.depth <= SHALLOW ? SHALLOW_TIMES : 1;
+    size_t times = one->head.place.depth <= SHALLOW ? SHALLOW_TIMES : 1;
     fc_fault fault = (fc_fault)wire_get_size(session_measure(timer, "ask", 1, false), "fault");
     *count = count_one(self, timer, times, false);
     *count -= count_one(self, timer, times, true);
     session_measure(timer, "leave", 0, true);
     if (timer->error.what)
         return timer->error.what;
-    if (fault != one->preflights[self->side].fault)
+    if (fault != one->sides[self->side].preflight.fault)
         return "its answer there is not the one that it gives without Valgrind";
     return isnan(*count) ? "Callgrind wrote no counts; was framecheck-worker stripped?" : NULL;
 }
@@ -79,12 +79,12 @@ static const char *count_comparison(counter *self, session *timer, const compari
 /* One worker serves case after case, as Valgrind takes long to start. */
 static void count_comparisons(counter *self) {
     worker_options options = under_callgrind(self);
-    session timer = {0};
-    for (size_t i = 0; i < self->run->comparisons.count && !interrupt_seen(); i++) {
-        const comparison *one = &self->run->comparisons.items[i];
+    timing_session timer = {0};
+    for (size_t i = 0; i < self->comparisons->count && !interrupt_seen(); i++) {
+        const comparison *one = &self->comparisons->items[i];
         if (!comparison_can_be_measured(one))
             continue;
-        json_t *request = timing_request("timing", &one->place.call, 0);
+        json_t *request = timing_request("timing", &one->head.place.call, 0);
         if (timer.process) {
             session_send(&timer, request);
         } else {
@@ -128,47 +128,44 @@ static void *count_side(void *work) {
     counter *self = work;
     count_comparisons(self);
     bool all_failed = true;
-    for (size_t i = 0; i < self->run->comparisons.count; i++)
-        if (comparison_can_be_measured(&self->run->comparisons.items[i]) && !self->obstacles[i])
+    for (size_t i = 0; i < self->comparisons->count; i++)
+        if (comparison_can_be_measured(&self->comparisons->items[i]) && !self->obstacles[i])
             all_failed = false;
     if (all_failed && !interrupt_seen() && use_stripped_copy(self))
         count_comparisons(self);
     return NULL;
 }
 
-static counter counter_for(const gate_run *run, size_t side) {
-    return (counter){.run = run,
+static counter counter_for(const comparison_list *comparisons, size_t side) {
+    return (counter){.comparisons = comparisons,
                      .side = side,
-                     .counted = *run->subjects[side],
+                     .counted = *comparisons->items[0].sides[side].subject,
                      .dump_stem =
                          path_scratch(keep_format("callgrind-%s", comparison_side_name(side))),
-                     .counts = keep_zeroed(run->comparisons.count, sizeof(double)),
-                     .obstacles = keep_zeroed(run->comparisons.count, sizeof(const char *))};
+                     .counts = keep_zeroed(comparisons->count, sizeof(double)),
+                     .obstacles = keep_zeroed(comparisons->count, sizeof(const char *))};
 }
 
-static void paired_samples(comparison *one, size_t index, const counter sides[SIDES]) {
-    for (size_t side = 0; side < SIDES; side++) {
-        one->costs[side] = sides[side].counts[index];
+static void record_counts(comparison *one, size_t index, const counter sides[COMPARISON_SIDES]) {
+    for (size_t side = 0; side < COMPARISON_SIDES; side++)
         if (sides[side].obstacles[index])
             one->obstacle = keep_format("%s could not be counted under Valgrind: %s",
                                         comparison_side_name(side), sides[side].obstacles[index]);
-    }
-    /* A capture can be as short as the empty subject. */
-    double ratio = fmax(one->costs[HEAD], 1) / fmax(one->costs[BASE], 1);
-    one->quiet_cost = one->costs[BASE];
-    one->ratio = (estimate){ratio, ratio, ratio};
+    comparison_set_counts(one, sides[0].counts[index], sides[1].counts[index]);
 }
 
-void instructions_measure(gate_run *run) {
-    counter sides[SIDES] = {counter_for(run, BASE), counter_for(run, HEAD)};
+void instructions_measure(const comparison_list *comparisons) {
+    if (comparisons->count == 0)
+        return;
+    counter sides[] = {counter_for(comparisons, 0), counter_for(comparisons, 1)};
     pthread_t helper;
-    bool helped = pthread_create(&helper, NULL, count_side, &sides[BASE]) == 0;
-    count_side(&sides[HEAD]);
+    bool helped = pthread_create(&helper, NULL, count_side, &sides[0]) == 0;
+    count_side(&sides[1]);
     if (helped)
         pthread_join(helper, NULL);
     else
-        count_side(&sides[BASE]);
-    for (size_t i = 0; i < run->comparisons.count && !interrupt_seen(); i++)
-        if (comparison_can_be_measured(&run->comparisons.items[i]))
-            paired_samples(&run->comparisons.items[i], i, sides);
+        count_side(&sides[0]);
+    for (size_t i = 0; i < comparisons->count && !interrupt_seen(); i++)
+        if (comparison_can_be_measured(&comparisons->items[i]))
+            record_counts(&comparisons->items[i], i, sides);
 }

@@ -2,10 +2,10 @@
 #ifndef FRAMECHECK_GATE_INSTRUCTIONS_H
 #define FRAMECHECK_GATE_INSTRUCTIONS_H
 
-#include "supervisor/gate/comparison.h"
+#include "supervisor/timing/comparison.h"
 
-/* Counts both sides of every comparison. Whatever goes wrong under Valgrind becomes the
- * comparison's obstacle, and never a fault of the subject. */
-void instructions_measure(gate_run *run);
+/* Counts both sides of every comparison, which all have the same two subjects. Whatever goes wrong
+ * under Valgrind becomes the comparison's obstacle, and never a fault of the subject. */
+void instructions_measure(const comparison_list *comparisons);
 
 #endif

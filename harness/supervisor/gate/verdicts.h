@@ -1,10 +1,10 @@
-/* From measured comparisons to the comparisons in the results. */
+/* Judges what a gate measured, and writes it into the results. */
 #ifndef FRAMECHECK_GATE_VERDICTS_H
 #define FRAMECHECK_GATE_VERDICTS_H
 
-#include "supervisor/gate/comparison.h"
+#include "supervisor/gate/gate_run.h"
 
-/* Adds the comparisons of cost, then of growth, then of allocations. A comparison that was not
+/* Adds the rows for cost, then for growth, then for allocations. A comparison that was not
  * measured is inconclusive, or has a note if a wrong answer is why. */
 void verdicts_add(const gate_run *run, const char *metric, fc_results *results);
 

@@ -2,7 +2,8 @@
 #include "supervisor/json/input.h"
 #include "supervisor/settings/gate_settings.h"
 #include "supervisor/timing/bench.h"
-#include "supervisor/timing/statistics.h"
+#include "supervisor/timing/growth.h"
+#include "supervisor/timing/paired.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -35,74 +36,86 @@ bool cost_limits_read(const json_t *case_root, cost_limits *limits, fc_problem *
     return true;
 }
 
-/* The timing on the deepest stack, or null with the reason in `outcome`. */
-static const fc_timing *measure(subject *which, timing_pins pins, fc_results *into,
-                                cost_outcome *outcome) {
+/* Adds the timings on the pinned stacks to the results, and returns that on the deepest. If there
+ * is none, it returns null and gives the reason. */
+static const fc_timing *add_timings(subject *which, timing_pins pins, fc_results *results,
+                                    const char **reason) {
     series_set planned;
     fc_problem problem;
     if (!series_plan(which, &pins, true, &planned, &problem) && problem.unavailable) {
-        outcome->words = keep_string(problem.message);
+        *reason = keep_string(problem.message);
         return NULL;
     }
-    bench_subjects(&(subject_list){&which, 1, 1}, &(bench_settings){.brief = true, .pins = pins},
-                   into);
-    const fc_timing *last =
-        into->timings.count ? &into->timings.items[into->timings.count - 1] : NULL;
+    fc_results own = {0};
+    bench_settings settings = {.brief = true, .without_growth = true, .pins = pins};
+    bench_subjects(&(subject_list){&which, 1, 1}, &settings, &own);
+    const fc_timing *last = own.timings.count ? &own.timings.items[own.timings.count - 1] : NULL;
     if (last && last->wrong)
-        outcome->words = keep_format("not measured, as the answer is wrong (%s)", last->wrong);
-    else if (!last || isnan(last->ns))
-        outcome->words = into->gaps.count ? into->gaps.items[0] : "it could not be timed";
-    return outcome->words ? NULL : last;
+        *reason = keep_format("not measured, as the answer is wrong (%s)", last->wrong);
+    else if (!last || own.gaps.count)
+        *reason = own.gaps.count ? own.gaps.items[0] : "it could not be timed";
+    if (*reason)
+        return NULL;
+    FC_EACH (each, own.timings)
+        KEEP_PUSH(results->timings, *each);
+    return last;
 }
 
-static cost_outcome try_once(const cost_limits *limits, subject *which, fc_results *results) {
-    cost_outcome outcome = {.held = true};
-    fc_results own = {0}, other = {0};
+static comparison comparison_of(const subject *which, const fc_timing *base,
+                                const fc_timing *head) {
+    return comparison_begin(comparison_side_begin(which, (series_case){base->call, base->depth}),
+                            comparison_side_begin(which, (series_case){head->call, head->depth}),
+                            0);
+}
+
+/* Decides whether head costs at most `times` as much as base, just as a gate would. */
+static void try_limit(comparison *one, double times, cost_outcome *outcome) {
+    one->threshold = times - 1;
+    paired_decide(one, 1, 0, 0);
+    const char *verdict = statistics_verdict(one->ratio, one->threshold);
+    outcome->held &= !text_equal(verdict, "slower");
+    if (text_equal(verdict, "inconclusive"))
+        *outcome = (cost_outcome){.words = comparison_can_be_measured(one)
+                                               ? "the cost is too near the limit to tell"
+                                               : "it could not be timed"};
+}
+
+cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_results *results) {
+    cost_outcome outcome = {0};
     timing_pins other_pins = limits->pins;
     other_pins.shape = limits->against;
-    const fc_timing *timing = measure(which, limits->pins, &own, &outcome);
     const fc_timing *usual =
-        timing && limits->against ? measure(which, other_pins, &other, &outcome) : timing;
-    if (!usual)
+        limits->against ? add_timings(which, other_pins, results, &outcome.words) : NULL;
+    size_t earlier = results->timings.count;
+    const fc_timing *timing =
+        outcome.words ? NULL : add_timings(which, limits->pins, results, &outcome.words);
+    if (!timing)
         return outcome;
-    if ((limits->growth && !own.growths.count) ||
+    if ((limits->growth && results->timings.count - earlier < 2) ||
         (limits->bytes != SIZE_MAX && isnan(timing->bytes)))
         return (cost_outcome){.words = "that cost cannot be measured for this subject"};
 
     fc_strings figures = {0};
-    FC_EACH (growth, own.growths) {
-        KEEP_PUSH(results->growths, *growth);
-        KEEP_PUSH(figures, growth->growth);
-        outcome.held &= !limits->growth || growth->exponent < growth_class_limit(limits->growth);
+    outcome.measured = outcome.held = true;
+    if (limits->growth) {
+        comparison step = comparison_of(which, timing - 1, timing);
+        try_limit(&step, growth_factor(&step, growth_class_limit(limits->growth)), &outcome);
+        if (!outcome.measured)
+            return outcome;
+        fc_growth growth = growth_of(&step, series_window_words(timing->window, timing->call));
+        KEEP_PUSH(results->growths, growth);
+        KEEP_PUSH(figures, growth.growth);
     }
     if (limits->bytes != SIZE_MAX) {
         KEEP_PUSH(figures, keep_format("%.0f bytes", timing->bytes));
         outcome.held &= timing->bytes <= (double)limits->bytes;
     }
-    if (limits->against) {
-        /* Noise only ever adds time, so the quickest processes are compared. */
-        double times = timing->ns_low / fmax(usual->ns_low, 1);
-        KEEP_PUSH(figures, keep_format("%.1f times the cost", times));
-        outcome.held &= times <= (double)limits->times;
+    if (usual) {
+        comparison against = comparison_of(which, usual, timing);
+        try_limit(&against, (double)limits->times, &outcome);
+        KEEP_PUSH(figures, keep_format("%.1f times the cost", against.ratio.middle));
     }
-    FC_EACH (each, other.timings)
-        KEEP_PUSH(results->timings, *each);
-    FC_EACH (each, own.timings)
-        KEEP_PUSH(results->timings, *each);
-    outcome.measured = true;
-    outcome.words = text_join(&figures, ", ");
-    return outcome;
-}
-
-/* A slow spell of the machine can break a limit on time once, but hardly every time. */
-cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_results *results) {
-    enum { TRIES = 3 };
-    size_t timings = results->timings.count, growths = results->growths.count;
-    cost_outcome outcome = try_once(limits, which, results);
-    for (size_t tries = 1; tries < TRIES && outcome.measured && !outcome.held; tries++) {
-        results->timings.count = timings;
-        results->growths.count = growths;
-        outcome = try_once(limits, which, results);
-    }
+    if (outcome.measured)
+        outcome.words = text_join(&figures, ", ");
     return outcome;
 }

@@ -22,7 +22,8 @@ typedef struct {
     const char *words; /* The figures, or why there are none. */
 } cost_outcome;
 
-/* Adds its timings to the results. */
+/* Measures the subject against the limits, and adds its timings to the results. A cost that is too
+ * near a limit to tell counts as not measured. */
 cost_outcome cost_limits_try(const cost_limits *limits, subject *which, fc_results *results);
 
 #endif

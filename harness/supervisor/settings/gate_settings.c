@@ -16,13 +16,13 @@ static bool parse_decimal(const char *source, double *number, const char **unit)
 }
 
 /* A bare 0.5 could mean either 0.5% or 50%, so the sign is required. */
-static bool parse_threshold(const char *source, threshold *result, fc_problem *problem) {
+static bool parse_threshold(const char *source, gate_threshold *result, fc_problem *problem) {
     const double most_percent = 100000;
     double percent = 0;
     const char *unit = NULL;
     if (!parse_decimal(source, &percent, &unit) || !text_equal(unit, "%") || percent > most_percent)
         return problem_refuse(problem, "'%s' is not a percentage such as 5%% or 0.5%%", source);
-    *result = (threshold){true, percent / 100};
+    *result = (gate_threshold){true, percent / 100};
     return true;
 }
 

@@ -15,16 +15,16 @@ typedef struct {
 typedef struct {
     bool given;
     double fraction;
-} threshold;
+} gate_threshold;
 
 typedef struct {
     timing_pins pins;
-    threshold threshold;
+    gate_threshold threshold;
 } gate_case;
 
 /* All zeroes leaves everything to the defaults. */
 typedef struct {
-    threshold threshold;
+    gate_threshold threshold;
     const char *metric;       /* "time" or "instructions". */
     const char *inconclusive; /* "pass" or "fail". */
     double budget;            /* Seconds. */

@@ -1,8 +1,9 @@
 #include "supervisor/timing/bench.h"
 #include "supervisor/timing/cell.h"
 #include "supervisor/timing/confirm.h"
+#include "supervisor/timing/growth.h"
+#include "supervisor/timing/paired.h"
 #include "supervisor/timing/ranking.h"
-#include "supervisor/timing/statistics.h"
 #include "supervisor/timing/whole_process.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -14,7 +15,7 @@
 /* The least and greatest of 5 processes hold the median with a chance of 94%, and of 7 with 98%. */
 enum { BRIEF_PROCESSES = 5, FULL_PROCESSES = 7 };
 
-/* The cells of one series, which stand in a row. */
+/* The cells of one series, which are neighbours in the list. */
 typedef struct {
     size_t first, count;
     const char *window;
@@ -32,10 +33,11 @@ static void add_note(const bench *self, const char *note) {
 }
 
 static void add_series(bench *self, const subject *which, const series *depths) {
-    cell_row row = {self->cells.count, 0, series_window_words(depths)};
-    double ns[MOST_DEPTHS];
+    cell_row row = {self->cells.count, 0,
+                    series_window_words(depths->window, depths->cases[0].call)};
+    double ns[SERIES_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++, row.count++) {
-        if (series_too_dear(depths, i, ns)) {
+        if (series_too_slow(depths, i, ns)) {
             add_note(self, keep_format("%s was not timed beyond depth %zu: it would take too long.",
                                        which->name, depths->cases[i - 1].depth));
             break;
@@ -147,14 +149,20 @@ static void report_wrong_answer(const bench *self, const cell *from) {
                         from->subject->name, fc_fault_name(from->preflight.fault)));
 }
 
+/* What could not be timed of a subject that the user named keeps the run from passing. */
+static void add_untimed(const bench *self, const subject *which, const char *sentence) {
+    if (!interrupt_seen())
+        KEEP_PUSH(*(which->optional ? &self->results->notes : &self->results->gaps), sentence);
+}
+
 static fc_timing finish_cell(bench *self, cell *from) {
     fc_timing timing = cell_finish(from);
     const subject *which = from->subject;
     const timing_error *met = &from->preflight.error;
     fc_problem problem;
-    if (met->what && !met->fault && !interrupt_seen())
-        KEEP_PUSH(
-            *(which->optional ? &self->results->notes : &self->results->gaps),
+    if (met->what && !met->fault)
+        add_untimed(
+            self, which,
             keep_format("%s was not timed at depth %zu: %s", which->name, timing.depth, met->what));
     if (timing.wrong && !from->preflight.excused && !which->optional && !interrupt_seen())
         report_wrong_answer(self, from);
@@ -164,18 +172,24 @@ static fc_timing finish_cell(bench *self, cell *from) {
     return timing;
 }
 
-/* The slope between the two deepest stacks, where fixed costs matter least. Noise only adds time,
- * so the quickest processes are taken. */
-static void add_growth(bench *self, const fc_timing *timings, cell_row row) {
-    if (row.count < 2)
+static comparison_side side_of(const cell *from) {
+    return (comparison_side){from->subject, from->place, from->preflight, NAN};
+}
+
+/* Growth is measured between the two deepest stacks, where fixed costs matter least. */
+static void add_growth(bench *self, cell_row row) {
+    if (row.count < 2 || self->settings->without_growth)
         return;
-    const fc_timing *deep = &timings[row.first + row.count - 1], *shallow = deep - 1;
-    if (isnan(deep->ns) || isnan(shallow->ns) || deep->wrong || shallow->wrong)
+    const cell *deep = &self->cells.items[row.first + row.count - 1];
+    comparison step = comparison_begin(side_of(deep - 1), side_of(deep), 0);
+    if (!comparison_is_fair(&step) || deep->preflight.fault)
         return;
-    double exponent =
-        growth_exponent((double)shallow->depth, shallow->ns_low, (double)deep->depth, deep->ns_low);
-    KEEP_PUSH(self->results->growths,
-              (fc_growth){deep->subject, row.window, growth_class(exponent), exponent});
+    if (paired_estimate(&step, self->settings->seed))
+        KEEP_PUSH(self->results->growths, growth_of(&step, row.window));
+    else
+        add_untimed(self, deep->subject,
+                    keep_format("the growth of '%s' could not be timed for %s", row.window,
+                                deep->subject->name));
 }
 
 static void add_results(bench *self) {
@@ -188,7 +202,7 @@ static void add_results(bench *self) {
         if (timings[i].wrong || !isnan(timings[i].ns))
             KEEP_PUSH(self->results->timings, timings[i]);
     FC_EACH (row, self->rows)
-        add_growth(self, timings, *row);
+        add_growth(self, *row);
     free(timings);
 }
 

@@ -6,8 +6,9 @@
 
 typedef struct {
     uint64_t seed;
-    /* For `run`: short cells, one depth for a native subject, no tail and no whole process. */
+    /* For `run`: fewer processes, one depth for a native subject, no tail and no whole process. */
     bool brief;
+    bool without_growth; /* For a caller that measures growth itself. */
     timing_pins pins;
     size_t threads; /* Also time 2, 4 and so on up to this many threads at once. */
 } bench_settings;

@@ -2,14 +2,14 @@
 #include "supervisor/timing/statistics.h"
 #include "support/heap.h"
 
-static void add_singles(session *timer, size_t how_many, bool control, samples *to) {
+static void add_singles(timing_session *timer, size_t how_many, bool control, cell_samples *to) {
     const json_t *times =
         json_object_get(session_measure(timer, "singles", how_many, control), "ns");
     for (size_t i = 0; i < json_array_size(times); i++)
-        PUSH(*to, figure_from_json(json_array_get(times, i)));
+        PUSH(*to, timing_figure_from_json(json_array_get(times, i)));
 }
 
-static double control_ns(session *timer, size_t times) {
+static double control_ns(timing_session *timer, size_t times) {
     double turns[3];
     for (size_t i = 0; i < FC_COUNT(turns); i++)
         turns[i] = session_turn(timer, times, true);
@@ -17,24 +17,24 @@ static double control_ns(session *timer, size_t times) {
 }
 
 /* The empty subject goes first, so that the subject does not pay for waking the loop. */
-static double first_call_ns(session *timer) {
+static double first_call_ns(timing_session *timer) {
     double empty = control_ns(timer, 1);
     return session_turn(timer, 1, false) - empty;
 }
 
-static double warm_ns(cell *self, session *timer) {
+static double warm_ns(cell *self, timing_session *timer) {
     /* Short repetitions mostly fit between interruptions. An interpreter's have to take in its
      * share of garbage collection. */
     double seconds = timer->in_process ? 2e-4 : 3e-3;
     const json_t *figures =
         session_send(timer, json_pack("{ss sf}", "measurement", "benchmark", "seconds", seconds));
-    double ns = figure_at(figures, "ns");
+    double ns = timing_figure_at(figures, "ns");
     size_t times = wire_get_size(figures, "times");
     self->iterations += wire_get_size(figures, "captures");
     return ns - control_ns(timer, times);
 }
 
-static void sample_tail(cell *self, session *timer) {
+static void sample_tail(cell *self, timing_session *timer) {
     const double spend_ns = 3e6;
     enum { MOST_SINGLES = 300, TIMER_SINGLES = 30 };
     size_t singles = fc_min(timing_captures_in(spend_ns, self->preflight.rough_ns), MOST_SINGLES);
@@ -44,7 +44,7 @@ static void sample_tail(cell *self, session *timer) {
 }
 
 static timing_error sample_alone(cell *self, bool with_tail, uint64_t layout) {
-    session timer =
+    timing_session timer =
         session_begin(self->subject, NULL, timing_request("timing", &self->place.call, layout));
     double first = first_call_ns(&timer), warm = warm_ns(self, &timer);
     if (with_tail)
@@ -61,8 +61,8 @@ static timing_error sample_together(cell *self) {
     json_t *request = timing_request("threads", &self->place.call, 0);
     wire_put_size(request, "threads", self->threads);
     wire_put_size(request, "times", times);
-    session timer = session_begin(self->subject, NULL, request);
-    PUSH(self->warm, figure_at(timer.reply, "ns"));
+    timing_session timer = session_begin(self->subject, NULL, request);
+    PUSH(self->warm, timing_figure_at(timer.reply, "ns"));
     self->iterations += wire_get_size(timer.reply, "captures");
     session_end(&timer);
     return timer.error;
@@ -77,7 +77,7 @@ void cell_sample(cell *self, bool with_tail, uint64_t layout) {
 }
 
 /* Noise can make a very cheap capture look cheaper than none. */
-static double quantile_of(samples of, double share) {
+static double quantile_of(cell_samples of, double share) {
     double ns = statistics_quantile(of.items, of.count, share);
     return ns < 0 ? 0 : ns;
 }

@@ -6,23 +6,23 @@
 #include "supervisor/timing/preflight.h"
 #include "supervisor/timing/series.h"
 
-typedef FC_LIST(double) samples;
+typedef FC_LIST(double) cell_samples;
 
 typedef struct {
     const subject *subject;
-    timing_case place;
+    series_case place;
     const char *window;
     size_t threads;
     bool whole_process; /* Also to be timed by hyperfine. */
     preflight preflight;
-    samples warm, first;    /* One from each process, less the empty subject. */
-    samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
+    cell_samples warm, first;    /* One from each process, less the empty subject. */
+    cell_samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
     size_t iterations;
 } cell;
 
-/* Adds the samples of one more process, or records a error in the preflight. */
+/* Adds the samples of one more process, or records an error in the preflight. */
 void cell_sample(cell *self, bool with_tail, uint64_t layout);
-/* Sums the samples up, and frees them. */
+/* Returns the figures that the samples give, and frees the samples. */
 fc_timing cell_finish(cell *self);
 
 #endif

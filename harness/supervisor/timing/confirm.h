@@ -4,12 +4,12 @@
 
 #include "supervisor/timing/preflight.h"
 
-/* The number, from 1, of the first of as many calls as the preflight made that shows its fault in a
- * fresh process; 0 if none does. */
+/* Makes as many calls as the preflight did, in a fresh process. Returns the number, from 1, of the
+ * first that shows its fault, or 0 if none does. */
 size_t confirm_first_call(const subject *which, fc_call call, const preflight *found);
 
-/* Has the checker make that many calls. Adds its findings, and counts them in the subject's check.
- */
+/* Has the checker make that many calls. Its findings are added to the results, and counted in the
+ * subject's check. */
 void confirm_add_finding(const subject *which, fc_call call, size_t calls, fc_results *results);
 
 #endif

@@ -8,7 +8,7 @@ size_t timing_captures_in(double ns, double ns_each) {
     return ns > ns_each ? (size_t)fmin(ns / ns_each, MOST_CAPTURES) : 1;
 }
 
-static double rough_ns(session *timer) {
+static double rough_ns(timing_session *timer) {
     const double long_enough_ns = 5e4, slowest_ns = 2e9;
     size_t times = 1;
     double ns = session_turn(timer, times, false);
@@ -23,24 +23,25 @@ static double rough_ns(session *timer) {
     return ns;
 }
 
-static void count_allocations(session *timer, preflight *found) {
+static void count_allocations(timing_session *timer, preflight *found) {
     const double spend_ns = 2e6;
     size_t times = fc_min(fc_max(timing_captures_in(spend_ns, found->rough_ns), 4), 1024);
     /* The control runs twice, as an interpreter allocates when it first runs any code. */
     session_measure(timer, "allocations", times, true);
     const json_t *reply = session_measure(timer, "allocations", times, true);
-    double own_allocations = figure_at(reply, "allocations"), own_bytes = figure_at(reply, "bytes");
+    double own_allocations = timing_figure_at(reply, "allocations"),
+           own_bytes = timing_figure_at(reply, "bytes");
     reply = session_measure(timer, "allocations", times, false);
     found->counted = times;
-    found->allocations = (figure_at(reply, "allocations") - own_allocations) / (double)times;
-    found->bytes = (figure_at(reply, "bytes") - own_bytes) / (double)times;
+    found->allocations = (timing_figure_at(reply, "allocations") - own_allocations) / (double)times;
+    found->bytes = (timing_figure_at(reply, "bytes") - own_bytes) / (double)times;
     if (found->allocations < 0)
         found->allocations = 0;
     if (found->bytes < 0)
         found->bytes = 0;
 }
 
-static void ask(session *timer, preflight *found) {
+static void ask(timing_session *timer, preflight *found) {
     size_t earlier = timer->captures;
     const json_t *answer = session_measure(timer, "ask", 1, false);
     if (!answer || found->fault)
@@ -67,7 +68,7 @@ void preflight_add_error(preflight *found, timing_error met) {
 preflight preflight_run(const subject *which, const fc_call *call) {
     const char *counter = path_resource(ALLOCATION_COUNTER_LIBRARY);
     worker_options options = {.preloads = {&counter, 1, 1}};
-    session timer = session_begin(which, &options, timing_request("timing", call, 0));
+    timing_session timer = session_begin(which, &options, timing_request("timing", call, 0));
     preflight found = {
         .in_process = timer.in_process, .rough_ns = NAN, .allocations = NAN, .bytes = NAN};
     ask(&timer, &found);

@@ -7,7 +7,7 @@
 
 typedef struct {
     timing_error error;
-    fc_fault fault;     /* In the answer, or the crash or hang of the error. */
+    fc_fault fault;     /* In the answer, or else the crash or hang that stopped it. */
     bool excused;       /* By a declared trait. */
     size_t earlier;     /* The captures that went before the fault showed, at most. */
     bool timeable;      /* The subject can be asked again and again without harm, right or wrong. */
@@ -19,12 +19,13 @@ typedef struct {
     size_t counted;            /* The captures behind those two. */
 } preflight;
 
+/* Asks the subject in a fresh process, once cold and once warm, with the allocation counter on. */
 preflight preflight_run(const subject *which, const fc_call *call);
 
 /* Records what went wrong in a session on this case, if anything did. */
 void preflight_add_error(preflight *found, timing_error met);
 
-/* How many captures, one at least, take about so long. */
+/* Returns how many captures, one at least, take about `ns` together. */
 size_t timing_captures_in(double ns, double ns_each);
 
 #endif

@@ -1,4 +1,5 @@
 #include "supervisor/timing/ranking.h"
+#include "supervisor/timing/statistics.h"
 #include "support/text.h"
 #include <math.h>
 
@@ -12,6 +13,15 @@ static bool on_same_case(const fc_timing *a, const fc_timing *b) {
            text_equal(a->call.shape, b->call.shape);
 }
 
+static statistics_estimate estimate_of(const fc_timing *timing) {
+    return (statistics_estimate){timing->ns, timing->ns_low, timing->ns_high};
+}
+
+static bool is_slower(const fc_timing *one, const fc_timing *other) {
+    statistics_estimate ratio = statistics_quotient(estimate_of(one), estimate_of(other));
+    return text_equal(statistics_verdict(ratio, 0), "slower");
+}
+
 void ranking_apply(fc_timing *timings, size_t count) {
     for (fc_timing *one = timings; one < timings + count; one++) {
         if (!can_be_ranked(one))
@@ -20,9 +30,9 @@ void ranking_apply(fc_timing *timings, size_t count) {
         for (const fc_timing *other = timings; other < timings + count; other++) {
             if (other == one || !can_be_ranked(other) || !on_same_case(one, other))
                 continue;
-            if (other->ns_high < one->ns_low)
+            if (is_slower(one, other))
                 one->rank++;
-            else if (other->ns_low <= one->ns_high)
+            else if (!is_slower(other, one))
                 one->tied = true;
         }
     }

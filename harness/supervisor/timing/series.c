@@ -31,7 +31,7 @@ static void add_stack(series *stacks, const subject *which, size_t depth) {
     const frame_mix *mix = mix_of(which);
     const char *shape = mix ? keep_format("%s*%zu", mix->mix, depth / mix->mix_frames)
                             : keep_format("%s*%zu", which->vocabulary.kinds[0].name, depth);
-    stacks->cases[stacks->count++] = (timing_case){{.shape = shape}, depth};
+    stacks->cases[stacks->count++] = (series_case){{.shape = shape}, depth};
 }
 
 static void add_rising_stacks(series *stacks, const subject *which) {
@@ -49,7 +49,7 @@ static bool add_pinned_stack(series *stacks, const subject *which, const char *s
                              fc_problem *problem) {
     fc_shape shape = {0};
     bool parsed = shape_parse(&which->vocabulary, source, &shape, problem);
-    stacks->cases[stacks->count++] = (timing_case){{.shape = source}, shape.count};
+    stacks->cases[stacks->count++] = (series_case){{.shape = source}, shape.count};
     free(shape.items);
     return parsed;
 }
@@ -112,21 +112,20 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
     return true;
 }
 
-bool series_too_dear(const series *depths, size_t index, const double *ns_below) {
-    const double dearest_ns = 2e7;
+bool series_too_slow(const series *depths, size_t index, const double *ns_below) {
+    const double slowest_ns = 2e7;
     if (index < 2)
         return false;
     double step = (double)depths->cases[index].depth / (double)depths->cases[index - 1].depth;
     double last_rise = fmax(ns_below[index - 1] / ns_below[index - 2], 1);
-    return ns_below[index - 1] * pow(last_rise, log10(step)) > dearest_ns;
+    return ns_below[index - 1] * pow(last_rise, log10(step)) > slowest_ns;
 }
 
-const char *series_window_words(const series *depths) {
-    const fc_call *call = &depths->cases[0].call;
-    if (depths->window)
-        return depths->window;
-    return call->count == FC_ALL ? keep_format("skip %zu, count all", call->skip)
-                                 : keep_format("skip %zu, count %zu", call->skip, call->count);
+const char *series_window_words(const char *window, fc_call call) {
+    if (window)
+        return window;
+    return call.count == FC_ALL ? keep_format("skip %zu, count all", call.skip)
+                                : keep_format("skip %zu, count %zu", call.skip, call.count);
 }
 
 const char *series_left_out_note(const series *depths, const subject *which) {

@@ -10,34 +10,35 @@
 typedef struct {
     fc_call call;
     size_t depth;
-} timing_case;
+} series_case;
 
-enum { MOST_DEPTHS = 6, MOST_WINDOWS = 3 };
+enum { SERIES_MOST_DEPTHS = 6, SERIES_MOST_WINDOWS = 3 };
 
 typedef struct {
     const char *window; /* As in fc_timing. */
     bool by_default;    /* The user did not ask for this window. */
-    timing_case cases[MOST_DEPTHS];
+    series_case cases[SERIES_MOST_DEPTHS];
     size_t count;
 } series;
 
 typedef struct {
-    series items[MOST_WINDOWS];
+    series items[SERIES_MOST_WINDOWS];
     size_t count;
 } series_set;
 
-/* False if the pins are not in the subject's vocabulary. `brief` is as in bench_settings. */
+/* Plans the series that the pins ask for. It returns false if they are not in the subject's
+ * vocabulary. `brief` is as in bench_settings. */
 bool series_plan(const subject *which, const timing_pins *pins, bool brief, series_set *planned,
                  fc_problem *problem);
 
-/* Whether one capture on a case would take too long to sample, going by the nanoseconds on the
+/* Says whether one capture on a case would take too long to sample, going by the nanoseconds on the
  * cases below it. An unknown cost is NAN. */
-bool series_too_dear(const series *depths, size_t index, const double *ns_below);
+bool series_too_slow(const series *depths, size_t index, const double *ns_below);
 
-/* The window's name, or its numbers, in kept memory. */
-const char *series_window_words(const series *depths);
+/* Returns the window's name or, if that is null, the call's numbers in kept memory. */
+const char *series_window_words(const char *window, fc_call call);
 
-/* Says that the API has no way to ask for a default window. */
+/* Returns a sentence which says that the API has no way to ask for a default window. */
 const char *series_left_out_note(const series *depths, const subject *which);
 
 #endif

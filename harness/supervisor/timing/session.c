@@ -9,9 +9,9 @@ json_t *timing_request(const char *request, const fc_call *call, uint64_t layout
     return message;
 }
 
-session session_begin(const subject *which, const worker_options *options, json_t *request) {
+timing_session session_begin(const subject *which, const worker_options *options, json_t *request) {
     fc_problem problem;
-    session self = {.process = worker_start(which, options, &problem)};
+    timing_session self = {.process = worker_start(which, options, &problem)};
     if (!self.process)
         self.error.what = keep_string(problem.message);
     const json_t *ready = session_send(&self, request);
@@ -28,7 +28,7 @@ static timing_error error_in(const worker_reply *reply) {
     return (timing_error){.what = wire_get_string(reply->message, "failure")};
 }
 
-const json_t *session_send(session *self, json_t *message) {
+const json_t *session_send(timing_session *self, json_t *message) {
     json_decref(self->reply);
     self->reply = NULL;
     if (self->error.what) {
@@ -41,21 +41,22 @@ const json_t *session_send(session *self, json_t *message) {
     return self->reply = reply.message;
 }
 
-const json_t *session_measure(session *self, const char *measurement, size_t times, bool control) {
+const json_t *session_measure(timing_session *self, const char *measurement, size_t times,
+                              bool control) {
     self->captures += control ? 0 : times;
     return session_send(self, json_pack("{ss sI sb}", "measurement", measurement, "times",
                                         (json_int_t)times, "control", control));
 }
 
-double session_turn(session *self, size_t times, bool control) {
-    self->captures += control ? 0 : warm_up_captures(times);
-    double ns = figure_at(session_measure(self, "turn", times, control), "ns");
+double session_turn(timing_session *self, size_t times, bool control) {
+    self->captures += control ? 0 : timing_warm_up_captures(times);
+    double ns = timing_figure_at(session_measure(self, "turn", times, control), "ns");
     if (isnan(ns) && !self->error.what)
         self->error.what = "the family gave no time for this query";
     return ns / (double)times;
 }
 
-void session_end(session *self) {
+void session_end(timing_session *self) {
     worker_stop(self->process);
     json_decref(self->reply);
     self->process = NULL;

@@ -20,18 +20,23 @@ typedef struct {
     bool in_process; /* False for an interpreter. */
     size_t captures; /* Asked for so far, at most. */
     timing_error error;
-} session;
+} timing_session;
 
-/* The message that asks a worker for `request` on a case. `layout` seeds where its buffers lie. */
+/* Returns the message that asks a worker for `request` on a case. `layout` seeds where its buffers
+ * lie. */
 json_t *timing_request(const char *request, const fc_call *call, uint64_t layout);
 
 /* Starts the worker and sends it the request, which it takes over. `options` may be null. */
-session session_begin(const subject *which, const worker_options *options, json_t *request);
+timing_session session_begin(const subject *which, const worker_options *options, json_t *request);
 /* Takes over a message and returns the reply, which lives until the next measurement. */
-const json_t *session_send(session *self, json_t *message);
-const json_t *session_measure(session *self, const char *measurement, size_t times, bool control);
-/* The nanoseconds of one capture in a loop of `times`, the loop's own cost included. */
-double session_turn(session *self, size_t times, bool control);
-void session_end(session *self);
+const json_t *session_send(timing_session *self, json_t *message);
+/* Asks for one of the measurements of worker/timing/measurement.c, on `times` captures. With
+ * `control`, an empty subject takes the place of the real one. */
+const json_t *session_measure(timing_session *self, const char *measurement, size_t times,
+                              bool control);
+/* Returns the nanoseconds of one capture in a loop of `times`, the loop's own cost included. */
+double session_turn(timing_session *self, size_t times, bool control);
+/* Stops the worker. The error stays readable. */
+void session_end(timing_session *self);
 
 #endif

@@ -1,7 +1,6 @@
 #include "supervisor/timing/statistics.h"
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
 
 static int ascending(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -31,8 +30,8 @@ static double log_evidence(size_t below, size_t count) {
            lgamma(tosses + 1) - log(M_PI);
 }
 
-estimate statistics_sequential_median(double *samples, size_t count, double risk) {
-    estimate median = {statistics_median(samples, count), -INFINITY, INFINITY};
+statistics_estimate statistics_sequential_median(double *samples, size_t count, double risk) {
+    statistics_estimate median = {statistics_median(samples, count), -INFINITY, INFINITY};
     /* For a fair coin the evidence is a martingale, so by Ville's inequality the chance that it
      * ever reaches 1 / risk is at most risk. */
     for (size_t below = 0; 2 * below < count; below++) {
@@ -44,40 +43,16 @@ estimate statistics_sequential_median(double *samples, size_t count, double risk
     return median;
 }
 
-const char *ratio_verdict(estimate ratio, double threshold) {
+statistics_estimate statistics_quotient(statistics_estimate over, statistics_estimate under) {
+    return (statistics_estimate){over.middle / under.middle, fmax(over.low, 0) / under.high,
+                                 over.high / fmax(under.low, 0)};
+}
+
+const char *statistics_verdict(statistics_estimate ratio, double threshold) {
     double limit = 1 + threshold;
     if (ratio.low > limit)
         return "slower";
     if (!(ratio.high <= limit))
         return "inconclusive";
     return ratio.high < 1 && ratio.middle < 1 / limit ? "faster" : "same";
-}
-
-double growth_exponent(double shallow_depth, double shallow_cost, double deep_depth,
-                       double deep_cost) {
-    /* Below this, in nanoseconds or instructions, a cost is mostly error. */
-    const double least_cost = 2;
-    return log(fmax(deep_cost, least_cost) / fmax(shallow_cost, least_cost)) /
-           log(deep_depth / shallow_depth);
-}
-
-/* Leaving a cache steepens a line, so each class reaches further up than down. A shared core can
- * halve its speed, which alone gives 0.3 over a tenfold step. */
-static const struct {
-    double below;
-    const char *name;
-} classes[] = {{0.4, "constant"}, {0.65, "sublinear"}, {1.6, "linear"}, {2.6, "quadratic"}};
-
-const char *growth_class(double exponent) {
-    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
-        if (exponent < classes[i].below)
-            return classes[i].name;
-    return "cubic or worse";
-}
-
-double growth_class_limit(const char *name) {
-    for (size_t i = 0; i < sizeof classes / sizeof *classes; i++)
-        if (strcasecmp(name, classes[i].name) == 0)
-            return classes[i].below;
-    return NAN;
 }

@@ -7,27 +7,22 @@
 
 typedef struct {
     double middle, low, high;
-} estimate;
+} statistics_estimate;
 
-/* Both are NAN for no samples. A quantile is the least sample with that share at or below it. */
+/* Both return NAN for no samples. A quantile is the least sample with that share at or below it. */
 double statistics_median(double *samples, size_t count);
 double statistics_quantile(double *samples, size_t count, double share);
 
-/* The median of independent samples, with bounds that may be looked at after every sample: the
- * chance that they ever exclude the true median is at most `risk`, whatever the distribution. They
- * are infinite until there are enough samples. */
-estimate statistics_sequential_median(double *samples, size_t count, double risk);
+/* Returns the median of independent samples, with bounds that may be looked at after every sample:
+ * the chance that they ever exclude the true median is at most `risk`, whatever the distribution.
+ * They are infinite until there are enough samples. */
+statistics_estimate statistics_sequential_median(double *samples, size_t count, double risk);
 
-/* "slower", "same", "faster" or "inconclusive", for head over base. "Same" rules out a slowdown
- * beyond the threshold, which is a fraction. */
-const char *ratio_verdict(estimate ratio, double threshold);
+/* Returns the ratio of two positive quantities, whose bounds hold whenever both of theirs do. */
+statistics_estimate statistics_quotient(statistics_estimate over, statistics_estimate under);
 
-/* The k for which cost goes as depth to the power k between two depths. */
-double growth_exponent(double shallow_depth, double shallow_cost, double deep_depth,
-                       double deep_cost);
-/* "constant", "sublinear", "linear", "quadratic" or "cubic or worse". */
-const char *growth_class(double exponent);
-/* The exponent at which the next class begins; NAN for the last class or an unknown name. */
-double growth_class_limit(const char *name);
+/* Returns "slower", "same", "faster" or "inconclusive" for a ratio of head to base. Every judgement
+ * of a measured cost is made here. "Same" rules out a slowdown beyond the threshold, a fraction. */
+const char *statistics_verdict(statistics_estimate ratio, double threshold);
 
 #endif

@@ -66,8 +66,8 @@ static bool read_export(const char *path, fc_timing *timing, fc_problem *problem
     bool whole = json_array_size(runs) == (size_t)2 * TURNS;
     double added[TURNS], bare[TURNS];
     for (size_t i = 0; i < TURNS; i++) {
-        bare[i] = 1e9 * figure_at(json_array_get(runs, 2 * i + 1), "min");
-        added[i] = 1e9 * figure_at(json_array_get(runs, 2 * i), "min") - bare[i];
+        bare[i] = 1e9 * timing_figure_at(json_array_get(runs, 2 * i + 1), "min");
+        added[i] = 1e9 * timing_figure_at(json_array_get(runs, 2 * i), "min") - bare[i];
     }
     json_decref(export);
     if (!whole)

@@ -6,7 +6,7 @@ namespace {
 
 class median_reporter : public benchmark::BenchmarkReporter {
   public:
-    benchmark_figures figures = {};
+    google_benchmark_figures figures = {};
 
     bool ReportContext(const Context &) override {
         return true;
@@ -23,7 +23,7 @@ class median_reporter : public benchmark::BenchmarkReporter {
 };
 
 /* The loop is the family's, on top of its stack, so it runs as one batch and times itself. */
-void run_job(benchmark::State &state, const benchmark_job *job) {
+void run_job(benchmark::State &state, const google_benchmark_job *job) {
     while (state.KeepRunningBatch(state.max_iterations)) {
         double ns = job->work(job->context, static_cast<uint64_t>(state.max_iterations));
         state.SetIterationTime(ns * 1e-9);
@@ -32,13 +32,13 @@ void run_job(benchmark::State &state, const benchmark_job *job) {
 
 } // namespace
 
-benchmark_figures framecheck_benchmark(const benchmark_job *job) {
+google_benchmark_figures framecheck_benchmark(const google_benchmark_job *job) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns the benchmark.
     benchmark::RegisterBenchmark("capture", run_job, job)
         ->UseManualTime()
         ->Unit(benchmark::kNanosecond)
         ->MinTime(job->seconds)
-        ->Repetitions(BENCHMARK_REPETITIONS)
+        ->Repetitions(GOOGLE_BENCHMARK_REPETITIONS)
         ->ReportAggregatesOnly(false);
     median_reporter reporter;
     benchmark::RunSpecifiedBenchmarks(&reporter, "capture");

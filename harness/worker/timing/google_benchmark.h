@@ -11,24 +11,25 @@ extern "C" {
 #endif
 
 /* Among the resources. */
-#define BENCHMARK_SHIM_LIBRARY "google-benchmark.so"
+#define GOOGLE_BENCHMARK_SHIM "google-benchmark.so"
 
-enum { BENCHMARK_REPETITIONS = 5 };
+enum { GOOGLE_BENCHMARK_REPETITIONS = 5 };
 
 typedef struct {
     /* Does the work `times` times, and returns the nanoseconds that took. */
     double (*work)(void *context, uint64_t times);
     void *context;
     double seconds; /* The least that one repetition lasts. */
-} benchmark_job;
+} google_benchmark_job;
 
 typedef struct {
     uint64_t iterations; /* In each repetition; 0 if the benchmark did not run. */
     double median_ns;    /* Of one iteration, over the repetitions. */
-} benchmark_figures;
+} google_benchmark_figures;
 
-typedef benchmark_figures benchmark_function(const benchmark_job *job);
-benchmark_function framecheck_benchmark;
+/* Runs the job as a benchmark, and writes nothing. */
+typedef google_benchmark_figures google_benchmark_function(const google_benchmark_job *job);
+google_benchmark_function framecheck_benchmark;
 
 #ifdef __cplusplus
 }

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 
 /* The first loop warms up. Every thread goes on past its timed loops until all have done theirs,
- * so that no timed loop runs with fewer rivals than was asked. */
+ * so that no timed loop runs beside fewer threads than were asked for. */
 enum { TIMED_LOOPS = 3 };
 
 typedef struct {
@@ -17,30 +17,30 @@ typedef struct {
     bool control;
     atomic_size_t cold, unfinished;
     atomic_bool abandoned;
-} crew;
+} thread_group;
 
 typedef struct {
-    fc_driver driver; /* First, so that a driver is its member. */
+    fc_driver driver; /* First, so that a pointer to it is one to the whole. */
     fc_activity activity;
-    crew *all;
+    thread_group *all;
     pthread_t thread;
     atomic_bool warm;
     bool counting, built;
     size_t loops;
     double ns;
     fc_problem problem;
-} crew_member;
+} timed_thread;
 
 static bool next_order(fc_driver *driver, fc_order *order) {
-    crew_member *self = (crew_member *)driver;
-    crew *all = self->all;
+    timed_thread *self = (timed_thread *)driver;
+    thread_group *all = self->all;
     self->counting = all->cold == 0 && self->loops < TIMED_LOOPS;
     *order = (fc_order){FC_REPEAT, &all->wanted.query, 1, all->times, all->control};
     return all->unfinished > 0 && !all->abandoned;
 }
 
 static void note_cost(fc_driver *driver, fc_cost cost) {
-    crew_member *self = (crew_member *)driver;
+    timed_thread *self = (timed_thread *)driver;
     if (!self->warm)
         self->all->cold--;
     self->warm = true;
@@ -51,22 +51,22 @@ static void note_cost(fc_driver *driver, fc_cost cost) {
         self->all->unfinished--;
 }
 
-/* A member that cannot work must not keep the others waiting. */
-static void give_up(crew_member *self) {
+/* A thread that cannot work must not keep the others waiting. */
+static void give_up(timed_thread *self) {
     self->all->cold -= !self->warm;
     self->all->unfinished -= self->loops < TIMED_LOOPS;
     self->warm = true;
 }
 
 static void *work(void *member) {
-    crew_member *self = member;
+    timed_thread *self = member;
     self->built = self->all->family->run(&self->all->wanted.shape, &self->driver, &self->problem);
     if (!self->built)
         give_up(self);
     return NULL;
 }
 
-static bool start(crew_member *member, crew *all) {
+static bool start(timed_thread *member, thread_group *all) {
     member->all = all;
     member->driver =
         (fc_driver){.next = next_order, .timed = note_cost, .activity = &member->activity};
@@ -82,8 +82,8 @@ static bool start(crew_member *member, crew *all) {
 }
 
 /* The mean over the threads, for one capture; NAN after a problem. */
-static double time_together(crew *all, size_t threads, fc_problem *problem) {
-    crew_member *members = heap_zeroed(threads, sizeof *members);
+static double time_together(thread_group *all, size_t threads, fc_problem *problem) {
+    timed_thread *members = heap_zeroed(threads, sizeof *members);
     all->cold = all->unfinished = threads;
     size_t started = 0;
     while (started < threads && start(&members[started], all))
@@ -102,7 +102,7 @@ static double time_together(crew *all, size_t threads, fc_problem *problem) {
 }
 
 json_t *serve_threads(worker_session *session, const json_t *request, fc_problem *problem) {
-    crew all = {.family = session->family, .times = wire_get_size(request, "times")};
+    thread_group all = {.family = session->family, .times = wire_get_size(request, "times")};
     size_t threads = wire_get_size(request, "threads");
     if (!timed_case_read(session, request, &all.wanted, problem))
         return NULL;

@@ -2,7 +2,7 @@
 #include "protocol/timing.h"
 #include "support/random.h"
 #include "support/text.h"
-#include "worker/timing/measurements.h"
+#include "worker/timing/measurement.h"
 #include "worker/timing/timed_case.h"
 #include <alloca.h>
 #include <stdlib.h>
@@ -10,14 +10,14 @@
 static void converse(timed_stack *on) {
     serve_send(
         json_pack("{sb}", "in_process", timed_stack_session(on)->family->plugin_symbol != NULL));
-    json_t *measurement = serve_receive();
-    while (!text_equal(wire_get_string(measurement, "measurement"), "leave")) {
-        json_t *reply = measurement_take(on, measurement);
-        json_decref(measurement);
+    json_t *request = serve_receive();
+    while (!text_equal(wire_get_string(request, "measurement"), "leave")) {
+        json_t *reply = measurement_take(on, request);
+        json_decref(request);
         serve_send(reply);
-        measurement = serve_receive();
+        request = serve_receive();
     }
-    json_decref(measurement);
+    json_decref(request);
 }
 
 static json_t *run_script(worker_session *session, const json_t *request,

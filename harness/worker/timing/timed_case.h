@@ -13,6 +13,7 @@ typedef struct {
     fc_query query;
 } timed_case;
 
+/* Returns false if the shape or the API is not in the vocabulary. The caller frees the shape. */
 static inline bool timed_case_read(const worker_session *session, const json_t *request,
                                    timed_case *wanted, fc_problem *problem) {
     const fc_vocabulary *vocabulary = &session->opened.vocabulary;

@@ -8,7 +8,7 @@
 enum { SCRIPT_STACK_BYTES = 1 << 20 };
 
 struct timed_stack {
-    fc_driver driver; /* First, so that a driver is its timed_stack. */
+    fc_driver driver; /* First, so that a pointer to it is one to the whole. */
     worker_session *session;
     fc_query query;
     void (*script)(timed_stack *on);
@@ -18,7 +18,7 @@ struct timed_stack {
     fc_order order;
     size_t orders_left;
     fc_cost *next_cost;
-    timed_answer answer;
+    timed_stack_answer answer;
 };
 
 /* makecontext cannot pass a pointer. */
@@ -95,8 +95,8 @@ static void give_orders(timed_stack *on, fc_order order, size_t how_many) {
     swapcontext(&on->script_side, &on->family_side);
 }
 
-timed_answer timed_stack_ask(timed_stack *on) {
-    on->answer = (timed_answer){0};
+timed_stack_answer timed_stack_ask(timed_stack *on) {
+    on->answer = (timed_stack_answer){0};
     give_orders(on, (fc_order){.action = FC_ASK}, 1);
     return on->answer;
 }

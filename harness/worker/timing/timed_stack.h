@@ -15,19 +15,20 @@ typedef struct {
     bool answered; /* False if the API cannot express the query. */
     judgement verdict;
     size_t entries; /* In the right answer. */
-} timed_answer;
+} timed_stack_answer;
 
 /* Builds the stack, runs the script on it, and tears it down. */
 bool timed_stack_run(worker_session *session, const fc_shape *shape, fc_query query,
                      void (*script)(timed_stack *on), fc_problem *problem);
 
-/* The rest is for the script. */
+/* The remaining functions may only be called by the script. */
 const worker_session *timed_stack_session(const timed_stack *on);
-timed_answer timed_stack_ask(timed_stack *on);
+/* Captures once, and has the answer judged. */
+timed_stack_answer timed_stack_ask(timed_stack *on);
 /* Times `rounds` loops of `times` captures each, with nothing in between. */
 void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *costs,
                         size_t rounds);
-/* The nanoseconds of one loop, without any time for which another process had the core. */
+/* Returns the nanoseconds of one loop, without any time for which another process had the core. */
 double timed_stack_time(timed_stack *on, uint64_t times, bool control);
 
 #endif

@@ -1,7 +1,10 @@
 /* A right VM capture with a planted cost. Define BEFORE as the statements to run first; they see
- * the arguments, and `calls`, which counts from 1 in each process. */
+ * the arguments, and `calls`, which counts from 1 in each thread.
+ *
+ * On the clock of fake_clock.c, a capture takes 100 ns, 2 ns more for each entry, and what BEFORE
+ * adds with compute() or wait_for(). */
 #include <framecheck.h>
-#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -16,9 +19,30 @@ static ptrdiff_t right_capture(const fc_frame *, size_t, size_t, size_t, fc_entr
 #endif
 
 void *volatile block;
-pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+_Atomic size_t threads;
 
-/* Each step waits for the last, so time follows the number of steps on any processor. */
+__attribute__((weak)) void fake_clock_start(void);
+__attribute__((weak)) void fake_clock_compute(uint64_t ns);
+__attribute__((weak)) void fake_clock_wait(uint64_t ns);
+
+__attribute__((constructor)) static void start_clock(void) {
+    if (fake_clock_start)
+        fake_clock_start();
+}
+
+static void compute(uint64_t ns) {
+    if (fake_clock_compute)
+        fake_clock_compute(ns);
+}
+
+/* It really gives up the core, as the kernel's count of that is read. */
+void wait_for(uint64_t ns) {
+    usleep(1);
+    if (fake_clock_wait)
+        fake_clock_wait(ns);
+}
+
+/* Real work, for counting instructions. */
 __attribute__((noinline)) void spin(size_t steps) {
     for (uint64_t value = 3; steps > 0; steps--) {
         value *= value;
@@ -30,6 +54,9 @@ ptrdiff_t framecheck_capture_vm(const fc_frame *frames, size_t depth, size_t ski
                                 fc_entry *out) {
     static _Thread_local size_t calls;
     calls++;
+    compute(100);
     BEFORE;
-    return right_capture(frames, depth, skip, count, out);
+    ptrdiff_t entries = right_capture(frames, depth, skip, count, out);
+    compute(entries > 0 ? 2 * entries : 0);
+    return entries;
 }

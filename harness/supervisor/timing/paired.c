@@ -1,4 +1,4 @@
-#include "supervisor/gate/paired.h"
+#include "supervisor/timing/paired.h"
 #include "support/clock.h"
 #include "support/heap.h"
 #include "support/interrupt.h"
@@ -7,6 +7,7 @@
 #include "support/text.h"
 #include <sched.h>
 
+enum { BASE, HEAD, SIDES };
 enum { FEWEST_TURNS = 3, MOST_TURNS = 31, CONTROL_TURNS = 3 };
 
 /* What is known of one comparison: one sample from each pair of processes. */
@@ -20,19 +21,26 @@ typedef struct {
 
 static paired_samples samples_begin(comparison *of) {
     /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
-    double turn_ns = of->preflights[BASE].in_process ? 5e4 : 1e6, round_ns = 0;
+    double turn_ns = of->base.preflight.in_process ? 5e4 : 1e6, round_ns = 0;
     paired_samples self = {.of = of, .stated_threshold = of->threshold};
     for (size_t side = 0; side < SIDES; side++) {
-        self.times[side] = timing_captures_in(turn_ns, of->preflights[side].rough_ns);
-        round_ns += (double)self.times[side] * of->preflights[side].rough_ns;
+        self.times[side] = timing_captures_in(turn_ns, of->sides[side].preflight.rough_ns);
+        round_ns += (double)self.times[side] * of->sides[side].preflight.rough_ns;
     }
-    /* Near rivals get loops of the same length, so that the loop favours neither. */
+    /* Sides of like cost get loops of the same length, so that the loop favours neither. */
     size_t fewer = fc_min(self.times[BASE], self.times[HEAD]);
     if (fc_max(self.times[BASE], self.times[HEAD]) < 4 * fewer)
         self.times[BASE] = self.times[HEAD] = fewer;
     const double pair_ns = 4e7;
     self.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), FEWEST_TURNS), MOST_TURNS);
     return self;
+}
+
+static void samples_end(paired_samples *self) {
+    free(self->ratios.items);
+    free(self->total_ratios.items);
+    free(self->costs[BASE].items);
+    free(self->costs[HEAD].items);
 }
 
 /* Returns the cores that were allowed before. Workers, and what they start, inherit the choice. */
@@ -53,7 +61,7 @@ typedef struct {
     double total_ratio;             /* Of all the turns together. */
 } pair_sample;
 
-static pair_sample take_turns(const paired_samples *self, session timers[SIDES],
+static pair_sample take_turns(const paired_samples *self, timing_session timers[SIDES],
                               random_source *random) {
     double ratios[MOST_TURNS], base[MOST_TURNS], loop[CONTROL_TURNS], totals[SIDES] = {0};
     /* The first round is not kept: it pays for first calls and cold pages. */
@@ -91,19 +99,20 @@ static void add_sample(paired_samples *self, pair_sample sample) {
     PUSH(self->costs[HEAD], head - loop);
 }
 
-static void sample_pair(const gate_run *run, paired_samples *self, random_source *random) {
+static void sample_pair(paired_samples *self, random_source *random) {
     cpu_set_t allowed = keep_to_this_core();
-    session timers[SIDES] = {0};
+    timing_session timers[SIDES] = {0};
     size_t first = random_below(random, SIDES);
     for (size_t i = 0; i < SIDES; i++) {
-        json_t *request = timing_request("timing", &self->of->place.call, random_next(random));
-        timers[i ^ first] = session_begin(run->subjects[i ^ first], NULL, request);
+        const comparison_side *side = &self->of->sides[i ^ first];
+        json_t *request = timing_request("timing", &side->place.call, random_next(random));
+        timers[i ^ first] = session_begin(side->subject, NULL, request);
     }
     pair_sample sample = take_turns(self, timers, random);
     for (size_t side = 0; side < SIDES; side++) {
         session_end(&timers[side]);
         if (!interrupt_seen())
-            preflight_add_error(&self->of->preflights[side], timers[side].error);
+            preflight_add_error(&self->of->sides[side].preflight, timers[side].error);
     }
     if (CPU_COUNT(&allowed) > 0)
         sched_setaffinity(0, sizeof allowed, &allowed);
@@ -113,14 +122,14 @@ static void sample_pair(const gate_run *run, paired_samples *self, random_source
 
 /* A cost that falls on a few turns only, such as a periodic flush, moves no median of turns. The
  * totals are far noisier, so they take over only while three pairs in four point to such a cost. */
-static void heed_totals(paired_samples *self, double risk) {
+static void consider_totals(paired_samples *self, double risk) {
     comparison *of = self->of;
     double *totals = self->total_ratios.items, limit = 1 + of->threshold;
     of->uneven = of->ratio.high <= limit && statistics_quantile(totals, of->pairs, 0.25) > limit;
     if (!of->uneven)
         return;
     of->ratio = statistics_sequential_median(totals, of->pairs, risk);
-    of->costs[HEAD] = of->costs[BASE] * of->ratio.middle;
+    of->head.cost = of->base.cost * of->ratio.middle;
 }
 
 static void sum_up(paired_samples *self, double risk) {
@@ -128,20 +137,19 @@ static void sum_up(paired_samples *self, double risk) {
     of->pairs = self->ratios.count;
     of->ratio = statistics_sequential_median(self->ratios.items, self->ratios.count, risk);
     for (size_t side = 0; side < SIDES; side++)
-        of->costs[side] = statistics_median(self->costs[side].items, self->costs[side].count);
-    of->quiet_cost = statistics_quantile(self->costs[BASE].items, of->pairs, 0.1);
-    of->threshold = fmax(self->stated_threshold, PAIRED_LEAST_NS / of->costs[BASE]);
-    heed_totals(self, risk);
+        of->sides[side].cost = statistics_median(self->costs[side].items, self->costs[side].count);
+    of->threshold = fmax(self->stated_threshold, PAIRED_LEAST_NS / of->base.cost);
+    consider_totals(self, risk);
 }
 
 static bool is_open(const comparison *one) {
     return comparison_can_be_measured(one) &&
-           text_equal(ratio_verdict(one->ratio, one->threshold), "inconclusive");
+           text_equal(statistics_verdict(one->ratio, one->threshold), "inconclusive");
 }
 
 /* One case ends within three seconds, and a suite within a minute. An interpreter starts slowly. */
 static double default_budget(const paired_samples *all, size_t count) {
-    double each = all[0].of->preflights[BASE].in_process ? 2 : 15;
+    double each = all[0].of->base.preflight.in_process ? 2 : 15;
     return fmin(each * (double)count, 30);
 }
 
@@ -152,16 +160,16 @@ static bool may_go_on(const comparison *one, double spent, double budget, bool b
     return spent < budget || (by_default && isinf(one->ratio.high) && spent < longest);
 }
 
-void paired_measure(gate_run *run, double budget) {
+void paired_decide(comparison *comparisons, size_t count, uint64_t seed, double budget) {
     FC_LIST(paired_samples) all = {0};
-    FC_EACH (one, run->comparisons)
+    for (comparison *one = comparisons; one < comparisons + count; one++)
         if (comparison_can_be_measured(one))
             PUSH(all, samples_begin(one));
     bool by_default = budget == 0;
     if (by_default && all.count > 0)
         budget = default_budget(all.items, all.count);
 
-    random_source random = {run->seed};
+    random_source random = {seed};
     double started = clock_wall_seconds();
     for (size_t sampled = all.count; sampled > 0;) {
         progress_show("timing in pairs", all.count - sampled, all.count);
@@ -170,16 +178,25 @@ void paired_measure(gate_run *run, double budget) {
             if (interrupt_seen() || !is_open(each->of) ||
                 !may_go_on(each->of, clock_wall_seconds() - started, budget, by_default))
                 continue;
-            sample_pair(run, each, &random);
+            sample_pair(each, &random);
             sum_up(each, PAIRED_RISK / (double)all.count);
             sampled++;
         }
     }
-    FC_EACH (each, all) {
-        free(each->ratios.items);
-        free(each->total_ratios.items);
-        free(each->costs[BASE].items);
-        free(each->costs[HEAD].items);
-    }
+    FC_EACH (each, all)
+        samples_end(each);
     free(all.items);
+}
+
+bool paired_estimate(comparison *one, uint64_t seed) {
+    enum { PAIRS = 3 };
+    if (!comparison_can_be_measured(one))
+        return false;
+    paired_samples samples = samples_begin(one);
+    random_source random = {seed};
+    for (size_t i = 0; i < PAIRS && comparison_can_be_measured(one) && !interrupt_seen(); i++)
+        sample_pair(&samples, &random);
+    sum_up(&samples, PAIRED_RISK);
+    samples_end(&samples);
+    return one->pairs == PAIRS;
 }

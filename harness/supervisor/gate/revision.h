@@ -1,10 +1,10 @@
 /* Building a subject as it was at a git revision. */
-#ifndef FRAMECHECK_GATE_REVISIONS_H
-#define FRAMECHECK_GATE_REVISIONS_H
+#ifndef FRAMECHECK_GATE_REVISION_H
+#define FRAMECHECK_GATE_REVISION_H
 
 #include "framecheck/basics.h"
 
-/* The full name of the commit that `revision` means in the current folder's repository. */
+/* Gives the full name of the commit that `revision` means in the current folder's repository. */
 bool revision_resolve(const char *revision, const char **commit, fc_problem *problem);
 
 /* Checks the commit out in a temporary clone called `label`, which leaves the user's repository

@@ -1,4 +1,4 @@
-#include "supervisor/gate/revisions.h"
+#include "supervisor/gate/revision.h"
 #include "platform/linux/process.h"
 #include "support/keep.h"
 #include "support/paths.h"

@@ -1,0 +1,53 @@
+/* A comparison sets the cost of one capture, the head, against that of another, the base. The two
+ * sides may be two subjects on one case, as in a gate, or one subject on two cases. */
+#ifndef FRAMECHECK_TIMING_COMPARISON_H
+#define FRAMECHECK_TIMING_COMPARISON_H
+
+#include "supervisor/timing/preflight.h"
+#include "supervisor/timing/series.h"
+#include "supervisor/timing/statistics.h"
+
+typedef struct {
+    const subject *subject;
+    series_case place;
+    preflight preflight;
+    double cost; /* Of one capture, in the unit of the metric; NAN until it is measured. */
+} comparison_side;
+
+enum { COMPARISON_SIDES = 2 };
+
+typedef struct {
+    union {
+        struct {
+            comparison_side base, head;
+        };
+        comparison_side sides[COMPARISON_SIDES];
+    };
+    double threshold;     /* The fraction by which head may cost more. */
+    const char *obstacle; /* Why it could not be measured, or null. */
+
+    /* The metric fills in the rest. */
+    statistics_estimate ratio; /* Of head's cost to base's. */
+    size_t pairs;
+    bool uneven; /* The ratio is of total times, as a few captures carry the difference. */
+} comparison;
+
+typedef FC_LIST(comparison) comparison_list;
+
+/* Runs the preflight of a subject on a case, and returns the side that they make. */
+comparison_side comparison_side_begin(const subject *which, series_case place);
+/* Returns a comparison that is yet to be measured. */
+comparison comparison_begin(comparison_side base, comparison_side head, double threshold);
+/* Records two exact counts, such as of instructions, as the costs of base and head. */
+void comparison_set_counts(comparison *one, double base, double head);
+/* Returns "base" or "head". */
+const char *comparison_side_name(size_t side);
+
+/* Says whether the answers allow their costs to be compared. A wrong answer is never compared with
+ * a right one, nor with another kind of wrong. */
+bool comparison_is_fair(const comparison *one);
+bool comparison_can_be_measured(const comparison *one);
+/* Returns why the comparison could not run. It is null if it could, or if a side's fault is why. */
+const char *comparison_obstacle(const comparison *one);
+
+#endif

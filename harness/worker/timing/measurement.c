@@ -1,0 +1,110 @@
+#include "worker/timing/measurement.h"
+#include "preload/allocation_counter.h"
+#include "protocol/timing.h"
+#include "support/heap.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include "worker/timing/google_benchmark.h"
+
+static bool is_control(const json_t *request) {
+    return json_is_true(json_object_get(request, "control"));
+}
+
+static json_t *measure_answer(timed_stack *on, const json_t *request) {
+    (void)request;
+    timed_stack_answer answer = timed_stack_ask(on);
+    if (!answer.answered)
+        return json_pack("{ss sb}", "failure", "the API cannot express this query", "inexpressible",
+                         true);
+    return json_pack("{si sb sI}", "fault", (int)answer.verdict.fault, "limit",
+                     answer.verdict.limit != NULL, "entries", (json_int_t)answer.entries);
+}
+
+static json_t *measure_turn(timed_stack *on, const json_t *request) {
+    uint64_t times = wire_get_size(request, "times");
+    if (timing_warm_up_captures(times) > 0)
+        timed_stack_repeat(on, timing_warm_up_captures(times), is_control(request), &(fc_cost){0},
+                           1);
+    return json_pack("{so}", "ns",
+                     timing_figure_to_json(timed_stack_time(on, times, is_control(request))));
+}
+
+/* Captures timed one by one, on the wall clock. */
+static json_t *measure_singles(timed_stack *on, const json_t *request) {
+    size_t rounds = wire_get_size(request, "times");
+    fc_cost *costs = heap_zeroed(rounds, sizeof *costs);
+    timed_stack_repeat(on, 1, is_control(request), costs, rounds);
+    json_t *samples = json_array();
+    for (size_t i = 0; i < rounds; i++)
+        json_array_append_new(samples, timing_figure_to_json(costs[i].ns));
+    free(costs);
+    return json_pack("{so}", "ns", samples);
+}
+
+static double timed_loop(void *on, uint64_t times) {
+    return timed_stack_time(on, times, false);
+}
+
+static json_t *measure_benchmark(timed_stack *on, const json_t *request) {
+    void *shim = dlopen(path_resource(GOOGLE_BENCHMARK_SHIM), RTLD_LAZY | RTLD_LOCAL);
+    google_benchmark_function *run =
+        shim ? (google_benchmark_function *)dlsym(shim, "framecheck_benchmark") : 0;
+    if (!run)
+        return json_pack("{ss+}", "failure", "cannot load Google Benchmark: ", dlerror());
+    timed_stack_time(on, 1, false);
+    google_benchmark_figures figures =
+        run(&(google_benchmark_job){timed_loop, on, timing_figure_at(request, "seconds")});
+    if (figures.iterations == 0)
+        return json_pack("{ss}", "failure", "Google Benchmark ran nothing");
+    return json_pack("{so sI sI}", "ns", timing_figure_to_json(figures.median_ns), "times",
+                     (json_int_t)figures.iterations, "captures",
+                     (json_int_t)figures.iterations * GOOGLE_BENCHMARK_REPETITIONS);
+}
+
+/* An interpreter counts its own objects; anything else is seen by the preloaded counter. */
+static json_t *measure_allocations(timed_stack *on, const json_t *request) {
+    allocation_counter_reader *read_totals = allocation_counter_find();
+    if (!read_totals)
+        return json_pack("{ss}", "failure", "the allocation counter was not preloaded");
+    fc_cost cost;
+    allocation_counter_totals before = read_totals();
+    timed_stack_repeat(on, wire_get_size(request, "times"), is_control(request), &cost, 1);
+    allocation_counter_totals after = read_totals();
+    if (!timed_stack_session(on)->family->plugin_symbol)
+        return json_pack("{so}", "allocations", timing_figure_to_json(cost.objects));
+    return json_pack("{sI sI}", "allocations", (json_int_t)(after.calls - before.calls), "bytes",
+                     (json_int_t)(after.bytes - before.bytes));
+}
+
+__attribute__((noinline)) void framecheck_instruction_mark(void) {
+    __asm__ volatile("");
+}
+
+/* One loop between two marks, for Callgrind. */
+static json_t *measure_marked(timed_stack *on, const json_t *request) {
+    uint64_t times = wire_get_size(request, "times");
+    bool control = is_control(request);
+    framecheck_instruction_mark();
+    timed_stack_repeat(on, times, control, &(fc_cost){0}, 1);
+    framecheck_instruction_mark();
+    return json_object();
+}
+
+static const struct {
+    const char *name;
+    json_t *(*take)(timed_stack *on, const json_t *request);
+} measurements[] = {
+    {"ask", measure_answer},
+    {"turn", measure_turn},
+    {"singles", measure_singles},
+    {"benchmark", measure_benchmark},
+    {"allocations", measure_allocations},
+    {"marked", measure_marked},
+};
+
+json_t *measurement_take(timed_stack *on, const json_t *request) {
+    for (size_t i = 0; i < FC_COUNT(measurements); i++)
+        if (text_equal(measurements[i].name, wire_get_string(request, "measurement")))
+            return measurements[i].take(on, request);
+    return json_pack("{ss}", "failure", "unknown measurement");
+}
