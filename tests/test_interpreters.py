@@ -164,6 +164,26 @@ def test_the_run_goes_on_after_a_death_and_ties_it_to_its_query(fault):
     assert (check["cases"], check["failed"]) == (healthy["cases"], 1)
 
 
+@pytest.mark.slow
+def test_a_hang_is_found_behind_a_script_that_stays_the_interpreters_parent():
+    script = wrapper()
+    script.write_text(script.read_text().replace("exec ", "") + "exit\n")
+    name = name_subject(subject=f"ruby:{script}", capture=str(FIXTURES / "capture.rb"))
+    [finding] = run("check", name, "--shape", "method", "--skip", 3, "--count", 1,
+                    env={"FAULT": "hang"}, expect=1).findings
+    assert finding["fault"] == "hang" and "framecheck_capture(3, 1)" in finding["program"]
+
+
+def test_orders_for_an_interpreter_that_has_gone_do_not_kill_the_worker():
+    Path("brief").write_text("""#!/bin/sh
+        case "$*" in *discover*) printf '[found]\\nversion = brief\\ndone\\n' >&4;;
+        *) exec 3<&-; echo ready >&4;; esac""")
+    Path("brief").chmod(0o755)
+    [finding] = run("check", "ruby:./brief", "--shape", "method", "--api", PLAINEST["ruby"],
+                    expect=1).findings
+    assert finding["detail"] == "The interpreter exited with code 0."
+
+
 @pytest.mark.parametrize("fault", ["missing-frame", "duplicate-frame", "wrong-location"])
 def test_a_full_backtrace_is_judged_by_what_the_generator_knows(fault):
     ruby = wrapper("-r", str(FIXTURES / "faulty_core.rb"))

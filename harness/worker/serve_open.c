@@ -125,7 +125,8 @@ json_t *serve_open(worker_session *session, const json_t *request, fc_problem *p
                           .symbol = wire_get_string(request, "symbol"),
                           .capture = wire_get_string(request, "capture"),
                           .memo = wire_get_string(request, "memo"),
-                          .arguments = wire_get_strings(request, "arguments")};
+                          .arguments = wire_get_strings(request, "arguments"),
+                          .activity = session->activity};
     const char *family = target->family;
     if (family && !find_family(session, family, problem))
         return NULL;

@@ -173,17 +173,15 @@ static bool make_calls(probe_driver *self, fc_problem *problem) {
 }
 
 json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *problem) {
-    probe_driver self = {
-        .driver = {.next = next_order,
-                   .answered = answered,
-                   .caught = caught,
-                   .activity = session->activity,
-                   .timeout = json_number_value(json_object_get(request, "timeout"))},
-        .session = session,
-        .describe = wire_get_size(request, "describe"),
-        .wanted = (fc_fault)wire_get_size(request, "wanted"),
-        .wants_limit = wire_get_size(request, "wants_limit"),
-        .reply = json_object()};
+    probe_driver self = {.driver = {.next = next_order,
+                                    .answered = answered,
+                                    .caught = caught,
+                                    .activity = session->activity},
+                         .session = session,
+                         .describe = wire_get_size(request, "describe"),
+                         .wanted = (fc_fault)wire_get_size(request, "wanted"),
+                         .wants_limit = wire_get_size(request, "wants_limit"),
+                         .reply = json_object()};
     if (wire_get_size(request, "every"))
         json_object_set_new(self.reply, "every", self.every = json_array());
     bool fine =

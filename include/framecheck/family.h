@@ -8,6 +8,7 @@
 
 #include "framecheck/results.h"
 #include "framecheck/shape.h"
+#include <stdatomic.h>
 #include <unistd.h>
 
 /* The limits that a subject admits to; see framecheck_traits. */
@@ -15,6 +16,8 @@ typedef struct {
     bool needs_frame_pointers, needs_unwind_tables, call_site_addresses;
     size_t max_depth; /* 0 for none. */
 } fc_traits;
+
+typedef struct fc_activity fc_activity;
 
 /* The subject to open. With neither library nor path, only the vocabulary is wanted. */
 typedef struct {
@@ -25,7 +28,8 @@ typedef struct {
     fc_strings arguments; /* For an interpreter. */
     const char *capture;  /* For an interpreter: a file that defines the user's own API. */
     fc_traits traits;
-    const char *memo; /* What `open` left in an earlier worker for this subject, or null. */
+    const char *memo;      /* What `open` left in an earlier worker for this subject, or null. */
+    fc_activity *activity; /* For a family whose subject runs in a child process. */
 } fc_target;
 
 typedef struct {
@@ -82,14 +86,24 @@ typedef struct {
     double objects; /* Objects that an interpreter allocated in them; NAN where not counted. */
 } fc_cost;
 
-/* Shared with the supervising process, which ties a crash or a hang to the query named here. */
+/* A wait for a subject that runs in a child of the worker. The supervisor meters that process. When
+ * the timeout has passed, it takes the wait back and kills the process, and the worker goes on. */
 typedef struct {
+    _Atomic uint64_t wait; /* Odd while the worker waits. Whoever makes it even ends the wait. */
+    volatile pid_t pid;
+    volatile double extra_seconds; /* Allowed on top of the timeout of one query. */
+    volatile double timeout;       /* The seconds after which the supervisor ended a wait. */
+} fc_child;
+
+/* Shared with the supervising process, which ties a crash or a hang to the query named here. */
+struct fc_activity {
     volatile uint64_t beat; /* Odd while the subject runs. */
     volatile uint64_t query;
     volatile pid_t thread; /* That made the latest call. */
     /* Libraries have breakpoints, which kill a thread that meets one with SIGTRAP blocked. */
     volatile bool has_breakpoints;
-} fc_activity;
+    fc_child child;
+};
 
 /* A family brackets every call into a subject in its own process with these two. */
 static inline void fc_enter_subject(fc_activity *activity, size_t query_index) {
@@ -101,6 +115,18 @@ static inline void fc_enter_subject(fc_activity *activity, size_t query_index) {
 
 static inline void fc_leave_subject(fc_activity *activity) {
     activity->beat = activity->beat + 1;
+}
+
+/* Begins a wait for a child, and returns its number for fc_end_wait. */
+static inline uint64_t fc_begin_wait(fc_child *child, pid_t pid, double extra_seconds) {
+    child->pid = pid;
+    child->extra_seconds = extra_seconds;
+    return ++child->wait;
+}
+
+/* Returns false if the other side has ended this wait first. For the worker, that is a hang. */
+static inline bool fc_end_wait(fc_child *child, uint64_t wait) {
+    return atomic_compare_exchange_strong(&child->wait, &wait, wait + 1);
 }
 
 /* The engine's side of one stack. The family pulls orders from the innermost frame, so that no
@@ -119,9 +145,6 @@ struct fc_driver {
     void (*caught)(fc_driver *driver, fc_fault fault, const void *context);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
-    /* For a family that starts processes, and so watches them itself: the CPU seconds after which
-     * one query counts as a hang. */
-    double timeout;
 };
 
 typedef struct {

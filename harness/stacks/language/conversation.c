@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -65,38 +64,53 @@ static process_plan make_plan(const interpreter *subject, const char *purpose) {
     return plan;
 }
 
+static void close_pipes(const conversation *self) {
+    close(self->orders[0]);
+    close(self->orders[1]);
+    close(self->answers);
+}
+
 bool conversation_start(conversation *self, const interpreter *subject, const char *purpose,
                         fc_problem *problem) {
-    *self = (conversation){0};
-    int ends[2], output = open(in_folder("output"), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (output < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    *self = (conversation){.watched = &subject->target.activity->child, .orders = {-1, -1}};
+    int answers[2] = {-1, -1};
+    int output = open(in_folder("output"), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    bool started =
+        (output >= 0 && pipe2(self->orders, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 &&
+         fcntl(self->orders[1], F_SETFL, O_NONBLOCK) == 0) ||
         problem_unavailable(problem, "cannot connect to an interpreter: %s", strerror(errno));
-        if (output >= 0)
-            close(output);
-        return false;
-    }
+    self->answers = answers[0];
     process_plan plan = make_plan(subject, purpose);
     plan.descriptors[1] = plan.descriptors[2] = output;
-    plan.descriptors[3] = plan.descriptors[4] = ends[1];
+    plan.descriptors[3] = self->orders[0];
+    plan.descriptors[4] = answers[1];
     pid_t pid = 0;
-    bool started = process_start(&plan, &pid, problem);
-    close(output);
-    close(ends[1]);
-    if (started)
-        *self = (conversation){.pid = pid, .socket = ends[0]};
+    if ((started = started && process_start(&plan, &pid, problem)))
+        self->pid = pid;
     else
-        close(ends[0]);
+        close_pipes(self);
+    close(output);
+    close(answers[1]);
     return started;
 }
 
+static void send_what_fits(conversation *self) {
+    text *unsent = &self->unsent;
+    ssize_t sent = unsent->count ? write(self->orders[1], unsent->items, unsent->count) : 0;
+    if (sent <= 0)
+        return;
+    unsent->count -= (size_t)sent;
+    memmove(unsent->items, unsent->items + sent, unsent->count);
+}
+
 void conversation_send(conversation *self, const char *lines) {
-    /* A failure shows as the end of the answers. */
-    for (ssize_t sent = 0; *lines && sent >= 0; lines += sent < 0 ? 0 : sent)
-        sent = TEMP_FAILURE_RETRY(send(self->socket, lines, strlen(lines), MSG_NOSIGNAL));
+    text_add_bytes(&self->unsent, lines, strlen(lines));
+    send_what_fits(self);
 }
 
 static int end_process(conversation *self) {
-    close(self->socket);
+    close_pipes(self);
+    free(self->unsent.items);
     free(self->received.items);
     int status = process_end(self->pid);
     *self = (conversation){0};
@@ -126,7 +140,8 @@ static const char *start_of_output(void) {
     return start.count ? text_keep(&start) : NULL;
 }
 
-/* A process closes its descriptors a moment before it can be waited for. */
+/* A process closes its descriptors a moment before it can be waited for, and the supervisor ends
+ * a wait a moment before it kills. */
 static void await_exit(pid_t pid) {
     siginfo_t ended = {0};
     for (int tries = 0; tries < 2000 && !ended.si_pid; tries++)
@@ -134,9 +149,9 @@ static void await_exit(pid_t pid) {
             poll(NULL, 0, 1);
 }
 
-static char *give_up(conversation *self, fc_fault fault, double timeout) {
-    if (fault == FC_CRASH)
-        await_exit(self->pid);
+static char *give_up(conversation *self, fc_fault fault) {
+    double timeout = self->watched->timeout;
+    await_exit(self->pid);
     int status = end_process(self);
     self->fault = fault;
     self->fate =
@@ -157,23 +172,36 @@ static char *take_line(conversation *self) {
     return line;
 }
 
-char *conversation_receive(conversation *self, double timeout) {
-    char *line = take_line(self), block[65536];
+/* Returns null at the end of the answers, or when the wait has been ended. The first does not
+ * follow from the second if the process that was killed is a script that started the interpreter.
+ */
+static char *await_line(conversation *self, uint64_t wait) {
+    enum { TICK_MS = 20 };
+    char *line, block[65536];
+    while (!(line = take_line(self)) && self->watched->wait == wait) {
+        struct pollfd pipes[] = {{self->answers, POLLIN, 0},
+                                 {self->unsent.count ? self->orders[1] : -1, POLLOUT, 0}};
+        poll(pipes, FC_COUNT(pipes), TICK_MS);
+        send_what_fits(self);
+        if (!pipes[0].revents)
+            continue;
+        ssize_t got = TEMP_FAILURE_RETRY(read(self->answers, block, sizeof block));
+        if (got <= 0)
+            break;
+        text_add_bytes(&self->received, block, (size_t)got);
+    }
+    return line;
+}
+
+char *conversation_receive(conversation *self, double extra_seconds) {
+    char *line = take_line(self);
     if (line)
         return line;
     if (self->consumed == self->received.count)
         self->consumed = self->received.count = 0;
-    process_meter meter = process_meter_start(self->pid);
-    while (!(line = take_line(self))) {
-        if (poll(&(struct pollfd){.fd = self->socket, .events = POLLIN}, 1, 20) <= 0) {
-            if (process_meter_read(&meter) > timeout)
-                return give_up(self, FC_HANG, timeout);
-            continue;
-        }
-        ssize_t got = TEMP_FAILURE_RETRY(read(self->socket, block, sizeof block));
-        if (got <= 0)
-            return give_up(self, FC_CRASH, timeout);
-        text_add_bytes(&self->received, block, (size_t)got);
-    }
-    return line;
+    uint64_t wait = fc_begin_wait(self->watched, self->pid, extra_seconds);
+    line = await_line(self, wait);
+    if (!fc_end_wait(self->watched, wait))
+        return give_up(self, FC_HANG);
+    return line ? line : give_up(self, FC_CRASH);
 }

@@ -1,17 +1,21 @@
-/* A running interpreter, which reads orders from descriptor 3 and answers on descriptor 4. */
+/* A running interpreter, which reads orders from descriptor 3 and answers on descriptor 4.
+ * Both are pipes, so a language without access to descriptors can open them as /dev/fd/N. */
 #ifndef FRAMECHECK_LANGUAGE_CONVERSATION_H
 #define FRAMECHECK_LANGUAGE_CONVERSATION_H
 
 #include "stacks/language/interpreter.h"
 #include <sys/types.h>
 
-/* Seconds that an interpreter may take to start and build a stack. */
-#define STARTING_TIMEOUT 30.0
+/* Seconds on top of the timeout of a query. A timed loop gets many, because the engine learns the
+ * cost of its repetitions by trying. */
+enum { CONVERSATION_START_SECONDS = 30, CONVERSATION_LOOP_SECONDS = 400 };
 
 typedef struct {
-    pid_t pid; /* 0 when none is running. */
-    int socket;
-    text received;
+    pid_t pid;         /* 0 when none is running. */
+    fc_child *watched; /* Tells the supervisor of each wait. */
+    /* Both ends of the orders stay open here, so writing to a dead process raises no SIGPIPE. */
+    int orders[2], answers;
+    text unsent, received;
     size_t consumed;
     /* After conversation_receive returned null, in kept memory. */
     fc_fault fault;
@@ -24,10 +28,11 @@ const char *conversation_folder(void);
 /* `purpose` is the key of [language] that holds the interpreter's last arguments. */
 bool conversation_start(conversation *self, const interpreter *subject, const char *purpose,
                         fc_problem *problem);
+/* Never blocks: what the pipe has no room for is sent while answers are awaited. */
 void conversation_send(conversation *self, const char *lines);
-/* The next line, valid until the next call. Null if the interpreter died, or spent `timeout`
- * seconds without answering; it has then been stopped. */
-char *conversation_receive(conversation *self, double timeout);
+/* The next line, valid until the next call. Null if the interpreter died, or if the supervisor
+ * found that it hangs; it has then been stopped. */
+char *conversation_receive(conversation *self, double extra_seconds);
 void conversation_stop(conversation *self);
 
 /* Writes a file in the conversation's folder. */

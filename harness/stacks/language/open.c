@@ -30,7 +30,7 @@ static const char *discover(const interpreter *self, fc_problem *problem) {
     conversation_send(&talk, "\n");
     text found = {0};
     const char *line;
-    while ((line = conversation_receive(&talk, STARTING_TIMEOUT)) && !text_equal(line, "done"))
+    while ((line = conversation_receive(&talk, 0)) && !text_equal(line, "done"))
         text_add(&found, "%s\n", line);
     const char *memo = text_keep(&found);
     if (!line)

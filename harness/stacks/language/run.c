@@ -11,7 +11,7 @@
 #include "support/problem.h"
 #include <string.h>
 
-/* Orders sent ahead of their answers. So few always fit the socket, so sending never blocks. */
+/* Orders sent ahead of their answers. */
 enum { ORDERS_AT_ONCE = 128 };
 /* A start and a crash report are dear, so a function that keeps dying is left alone. */
 enum { MOST_DEATHS = 2 };
@@ -40,22 +40,21 @@ typedef struct {
 } asking;
 
 static bool exchange(size_t capture_number, uint64_t times, const arguments *numbers,
-                     double timeout, answer *result, fc_problem *problem) {
+                     answer *result, fc_problem *problem) {
     if (!stack_build(&latest.stack, problem))
         return false;
     text order = {0};
     stack_order(&order, capture_number, times, numbers);
     conversation_send(&latest.stack.talk, order.items);
     free(order.items);
-    return stack_answer(&latest.stack, timeout, result, problem);
+    return stack_answer(&latest.stack, times ? CONVERSATION_LOOP_SECONDS : 0, result, problem);
 }
 
 static bool take_view(const asking *self, size_t which) {
     view *wanted = &latest.views[which];
     if (wanted->taken)
         return true;
-    if (!exchange(view_number(self->subject, which), 0, NULL, self->driver->timeout, &wanted->whole,
-                  self->problem))
+    if (!exchange(view_number(self->subject, which), 0, NULL, &wanted->whole, self->problem))
         return false;
     wanted->taken = true;
     if (which == 0)
@@ -156,7 +155,7 @@ static bool ask_some(asking *self, size_t *next) {
         conversation_send(&latest.stack.talk, orders.items);
     free(orders.items);
     for (size_t i = 0; built && i < count; i++) {
-        if (!stack_answer(&latest.stack, self->driver->timeout, &self->got, self->problem))
+        if (!stack_answer(&latest.stack, 0, &self->got, self->problem))
             return false;
         report_answer(self, asked[i]);
         if (self->got.fault) {
@@ -185,8 +184,6 @@ static bool ask(asking *self) {
 }
 
 static bool repeat(asking *self) {
-    /* The engine chooses repetitions to fill a short time, but learns their cost by trying. */
-    const double timeout = 20 * self->driver->timeout + STARTING_TIMEOUT;
     fc_query query = self->order->queries[0];
     const char *name = self->subject->vocabulary.apis[query.api].name;
     arguments numbers;
@@ -195,8 +192,7 @@ static bool repeat(asking *self) {
     if (!can_ask(self, query, &numbers))
         return problem_unavailable(self->problem, "%s cannot be asked for this window", name);
     size_t number = self->order->control ? control_number(self->subject) : query.api;
-    if (!exchange(number, fc_max(self->order->times, 1), &numbers, timeout, &self->got,
-                  self->problem))
+    if (!exchange(number, fc_max(self->order->times, 1), &numbers, &self->got, self->problem))
         return false;
     if (self->got.fault || self->got.raised)
         return problem_unavailable(self->problem, "%s could not be timed. %s", name,

@@ -45,7 +45,7 @@ bool stack_build(live_stack *self, fc_problem *problem) {
         return false;
     if (self->interpreter->language->resident)
         conversation_send(&self->talk, "build\n");
-    const char *line = conversation_receive(&self->talk, STARTING_TIMEOUT);
+    const char *line = conversation_receive(&self->talk, CONVERSATION_START_SECONDS);
     self->ready = text_equal(line, "ready");
     return self->ready || abandon(self, line, problem);
 }
@@ -90,10 +90,10 @@ static bool parse_answer(const live_stack *self, char *line, answer *result) {
     return true;
 }
 
-bool stack_answer(live_stack *self, double timeout, answer *result, fc_problem *problem) {
+bool stack_answer(live_stack *self, double extra_seconds, answer *result, fc_problem *problem) {
     *result = (answer){.entries = result->entries};
     result->entries.count = 0;
-    char *line = conversation_receive(&self->talk, timeout);
+    char *line = conversation_receive(&self->talk, extra_seconds);
     if (line)
         return parse_answer(self, line, result) || abandon(self, line, problem);
     self->ready = false;

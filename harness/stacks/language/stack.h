@@ -33,6 +33,6 @@ void stack_end(live_stack *self);
  * may be ordered before their answers are read. `numbers` may be null. */
 void stack_order(text *orders, size_t capture_number, uint64_t times, const arguments *numbers);
 /* Reads the next answer, reusing the memory of `result`. False if the harness is at fault. */
-bool stack_answer(live_stack *self, double timeout, answer *result, fc_problem *problem);
+bool stack_answer(live_stack *self, double extra_seconds, answer *result, fc_problem *problem);
 
 #endif

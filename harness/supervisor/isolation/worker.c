@@ -10,6 +10,7 @@
 #include <fcntl.h>
 #include <math.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -32,6 +33,8 @@ struct worker {
     double since;
     double longest_call, allowance;
     fc_places where;
+    uint64_t child_wait; /* The wait for a child as last seen, which this meter is for. */
+    process_meter child_meter;
 };
 
 static void read_output(worker *self) {
@@ -126,8 +129,41 @@ static double seconds_stalled(worker *self) {
     return 0;
 }
 
+/* Returns the seconds that the worker's child has spent on the wait that was seen last. */
+static double seconds_in_child(worker *self) {
+    double before = self->child_meter.spent;
+    process_meter_read(&self->child_meter);
+    /* A child that has answered, or has filled its pipe, is blocked until the worker gets a core.
+     * The worker is read second, since by then such a child has woken it. */
+    process_meter_read(&self->meter);
+    if (self->child_meter.blocked && !self->meter.blocked)
+        self->child_meter.spent = before;
+    return self->child_meter.spent;
+}
+
+/* These waits are left out of longest_call. They include a driver's reading of the answer and the
+ * pauses of a collector, so the longest says little of what a deeper stack will cost. */
+static void watch_child(worker *self, double timeout) {
+    fc_child *child = &self->shared->activity.child;
+    uint64_t wait = child->wait;
+    if (wait % 2 == 0)
+        return;
+    if (wait != self->child_wait) {
+        self->child_wait = wait;
+        self->child_meter = process_meter_start(child->pid);
+        return;
+    }
+    child->timeout = timeout + child->extra_seconds;
+    pid_t pid = self->child_meter.pid;
+    /* The subject can write to the shared memory, so the number may be anything. */
+    if (seconds_in_child(self) > child->timeout && fc_end_wait(child, wait) && pid > 0 &&
+        getpgid(pid) == self->pid)
+        kill(pid, SIGKILL);
+}
+
 /* Returns WORKER_REPLIED, with no message, while there is no reason to stop waiting. */
 static worker_reply watch(worker *self, double timeout) {
+    watch_child(self, timeout);
     double stalled = seconds_stalled(self);
     if (interrupt_seen())
         return trouble("interrupted");
@@ -177,7 +213,6 @@ static worker_reply await_reply(worker *self, double timeout) {
 }
 
 worker_reply worker_call(worker *self, json_t *request, double timeout) {
-    json_object_set_new(request, "timeout", json_real(fmin(timeout, 1e9)));
     /* If it has gone, the wait finds out why. */
     wire_send(self->socket, request);
     return await_reply(self, timeout);
@@ -212,7 +247,8 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
     worker *self = heap_zeroed(1, sizeof *self);
     self->allowance = INFINITY;
     if (spawn(self, which, options ? options : &(worker_options){0}, problem)) {
-        worker_reply reply = worker_call(self, launch_request(which), OPENING_TIMEOUT);
+        /* A child runs out of time before the worker does, which can then say what it printed. */
+        worker_reply reply = worker_call(self, launch_request(which), OPENING_TIMEOUT / 2);
         self->greeting = reply.message;
         *problem = reply.trouble;
     }

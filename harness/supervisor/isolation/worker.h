@@ -41,8 +41,9 @@ typedef struct {
 worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem);
 
 /* Sends a request, which it takes over, and waits for the reply. `timeout` is the seconds that
- * one call into the subject may compute or block. After anything but a reply, the worker can only
- * be stopped. */
+ * one call into the subject may compute or block. If the subject runs in a child of the worker,
+ * only that child is killed then, and the worker reports the hang. After anything but a reply, the
+ * worker can only be stopped. */
 worker_reply worker_call(worker *self, json_t *request, double timeout);
 
 /* Limits the seconds that the worker may spend on calls that do return. */
