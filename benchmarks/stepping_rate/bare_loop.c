@@ -35,7 +35,7 @@ static void at_root(native_visitor *visitor, bool entering) {
         __asm__ volatile("int3");
 }
 
-static bool no_call(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool no_call(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)visitor, (void)truth, (void)call;
     return false;
 }

@@ -1,6 +1,7 @@
 /* framecheck bench */
 #include "supervisor/timing/bench.h"
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "support/keep.h"
 #include "support/problem.h"
 
@@ -27,7 +28,7 @@ static void report_unavailable(const subject_list *subjects, fc_results *results
 void command_bench(const options *given, fc_results *results) {
     if (given->check.apis.count > 1)
         problem_exit(FC_EXIT_BAD_INPUT, "bench times one --api at a time");
-    subject_list subjects = subjects_from_words(&given->words);
+    subject_list subjects = catalog_from_words(&given->words);
     bench_settings settings = {
         .seed = given->check.seed, .pins = command_timing_pins(given), .threads = given->threads};
     bench_subjects(&subjects, &settings, results);

@@ -1,5 +1,6 @@
 /* framecheck check */
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/known/known.h"
 #include "supervisor/replay/case.h"
 #include "supervisor/settings/settings.h"
@@ -108,7 +109,7 @@ void command_check(const options *given, fc_results *results) {
     const char *cases = given->save_case;
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
-    subject_list subjects = subjects_from_words(&given->words);
+    subject_list subjects = catalog_from_words(&given->words);
     if (given->check.shards) {
         results->shard = given->check.shard;
         results->shards = given->check.shards;

@@ -1,5 +1,6 @@
 /* framecheck diff */
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/check/difference.h"
 #include "supervisor/check/summary.h"
 #include "support/keep.h"
@@ -9,7 +10,7 @@
 
 static subject_list comparable(const options *given, const check_settings *settings,
                                fc_results *results) {
-    subject_list all = subjects_from_words(&given->words), usable = {0};
+    subject_list all = catalog_from_words(&given->words), usable = {0};
     fc_problem problem;
     FC_EACH (each, all) {
         const subject *first = usable.count ? usable.items[0] : *each;

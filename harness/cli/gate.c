@@ -1,6 +1,7 @@
 /* framecheck gate */
 #include "supervisor/gate/gate.h"
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/gate/revision.h"
 #include "supervisor/settings/settings.h"
 #include "support/interrupt.h"
@@ -12,7 +13,7 @@
 static subject *one_subject(const char *word, const char *beside) {
     subject_list named = {0};
     fc_problem problem;
-    if (!subjects_add(&named, word, beside, &problem)) {
+    if (!catalog_add(&named, word, beside, &problem)) {
         if (text_ends_with(word, ".json"))
             problem_refuse(
                 &problem,
@@ -95,7 +96,7 @@ void command_gate(const options *given, fc_results *results) {
     results->inconclusive_fails = text_equal(settings.inconclusive, "fail");
     subject_list pair = base_and_head(given, results);
     assert(pair.count == 2);
-    subjects_prepare(&pair);
+    catalog_prepare_all(&pair);
     gate_subjects(pair.items[0], pair.items[1], &given->check, &settings, results);
     known_apply(&known, &given->check, results);
 }

@@ -6,20 +6,24 @@
 #include "support/problem.h"
 #include "support/suggestion.h"
 #include "support/text.h"
+#include <string.h>
 #include <strings.h>
 
 enum { STARTER_MOST_BYTES = 1 << 20 };
 
+/* Each file among the starters is named after its family. */
 static const char *starter_family(const char *word) {
-    static const char *const families[] = {"vm", "native"};
+    fc_strings paths = file_list_folder(path_resource("fixtures/starters")), families = {0};
     suggestion nearest = {.typed = word};
-    for (size_t i = 0; i < FC_COUNT(families); i++) {
-        if (strcasecmp(word, families[i]) == 0)
-            return families[i];
-        suggestion_offer(&nearest, families[i]);
+    FC_EACH (path, paths) {
+        const char *family = text_split(strrchr(*path, '/'), "/.").items[0];
+        if (strcasecmp(word, family) == 0)
+            return family;
+        suggestion_offer(&nearest, family);
+        KEEP_PUSH(families, family);
     }
-    problem_exit(FC_EXIT_BAD_INPUT, "a starter is for 'vm' or 'native' stacks, not '%s'%s", word,
-                 suggestion_text(&nearest));
+    problem_exit(FC_EXIT_BAD_INPUT, "a starter is for '%s' stacks, not '%s'%s",
+                 text_join(&families, "' or '"), word, suggestion_text(&nearest));
 }
 
 void command_init(const options *given, fc_results *results) {

@@ -1,6 +1,7 @@
 /* framecheck list */
 #include "cli/commands.h"
 #include "reports/escape.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/json/output.h"
 #include "supervisor/replay/replay.h"
 #include "supervisor/settings/settings.h"
@@ -47,14 +48,14 @@ static void add_family(item_list *to, const subject_list *subjects, const char *
     }
     subject bare = {.name = family, .family = family};
     fc_problem problem;
-    if (subject_prepare(&bare, &problem) && !bare.unavailable)
+    if (catalog_prepare(&bare, &problem) && !bare.unavailable)
         add_vocabulary(to, &bare.vocabulary);
 }
 
 static subject_list subjects_to_list(const options *given) {
-    subject_list subjects = subjects_from_words(&given->words);
-    subject_list interpreters = given->words.count ? (subject_list){0} : subjects_interpreters();
-    subjects_prepare(&interpreters);
+    subject_list subjects = catalog_from_words(&given->words);
+    subject_list interpreters = given->words.count ? (subject_list){0} : catalog_installed();
+    catalog_prepare_all(&interpreters);
     FC_EACH (each, interpreters)
         KEEP_PUSH(subjects, *each);
     return subjects;

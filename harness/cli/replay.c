@@ -1,6 +1,7 @@
 /* framecheck replay */
 #include "supervisor/replay/replay.h"
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "support/interrupt.h"
 #include "support/problem.h"
 #include "support/progress.h"
@@ -9,12 +10,13 @@
 static subject *stand_in(const char *word, const replay_set *set) {
     if (!word)
         return NULL;
-    subject_list list = subjects_from_words(&(fc_strings){&word, 1, 1});
+    subject_list list = catalog_from_words(&(fc_strings){&word, 1, 1});
     if (list.count != 1)
         problem_exit(FC_EXIT_BAD_INPUT, "--as takes one subject, and '%s' names %zu", word,
                      list.count);
     subject *which = list.items[0];
-    if (set->recordings.count && !which->unavailable && !text_equal(which->family, "vm"))
+    if (set->recordings.count && !which->unavailable &&
+        !text_equal(which->family, set->recordings.items[0].family))
         problem_exit(FC_EXIT_BAD_INPUT, "a recording holds VM stacks, and %s is a %s subject",
                      which->name, which->family);
     return which;

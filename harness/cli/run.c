@@ -1,5 +1,6 @@
 /* framecheck run */
 #include "cli/commands.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/check/difference.h"
 #include "supervisor/replay/replay.h"
 #include "supervisor/timing/bench.h"
@@ -55,13 +56,14 @@ static fc_replay replay_recording(const char *name, const subject *model) {
  */
 static void add_example(const subject_list *subjects, fc_results *results) {
     FC_EACH (finding, results->findings) {
-        if (!text_equal(finding->family, "vm") ||
-            !text_equal(finding->fault, fc_fault_name(FC_MISSING_FRAME)))
+        if (!text_equal(finding->fault, fc_fault_name(FC_MISSING_FRAME)))
             continue;
         subject_list shown = {0};
         FC_EACH (each, *subjects)
-            if ((*each)->headline && text_equal((*each)->family, "vm"))
+            if ((*each)->headline && text_equal((*each)->family, finding->family))
                 KEEP_PUSH(shown, *each);
+        if (!shown.count)
+            continue;
         KEEP_PUSH(shown, named(subjects, finding->subject));
         fc_difference example = difference_at(&shown, finding->call, results);
         KEEP_PUSH(results->differences, example);
@@ -71,9 +73,9 @@ static void add_example(const subject_list *subjects, fc_results *results) {
 
 void command_run(const options *given, fc_results *results) {
     known_list known = command_known_faults(given);
-    subject_list subjects = subjects_from_words(&given->words);
-    subject_list interpreters = given->all ? subjects_interpreters() : (subject_list){0};
-    subjects_prepare(&interpreters);
+    subject_list subjects = catalog_from_words(&given->words);
+    subject_list interpreters = given->all ? catalog_installed() : (subject_list){0};
+    catalog_prepare_all(&interpreters);
     FC_EACH (each, interpreters)
         KEEP_PUSH(subjects, *each);
     for (size_t i = 0; i < FC_COUNT(recordings) && !interrupt_seen(); i++)

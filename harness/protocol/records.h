@@ -5,14 +5,17 @@
 #include "core/generate/plan.h"
 #include "framecheck/results.h"
 #include "protocol/wire.h"
+#include "subjects/subject.h"
 
 json_t *record_encode_vocabulary(const fc_vocabulary *of);
 fc_vocabulary record_decode_vocabulary(const json_t *encoded);
 json_t *record_encode_plan(const plan_settings *of);
 plan_settings record_decode_plan(const json_t *encoded);
-json_t *record_encode_call(const fc_call *call);
+json_t *record_encode_subject(const subject *of);
+subject record_decode_subject(const json_t *encoded);
+json_t *record_encode_call(const fc_call *of);
 fc_call record_decode_call(const json_t *encoded);
-json_t *record_encode_place(const fc_place *place);
+json_t *record_encode_place(const fc_place *of);
 fc_place record_decode_place(const json_t *encoded);
 json_t *record_encode_figure(const fc_figure *of);
 fc_figure record_decode_figure(const json_t *encoded);

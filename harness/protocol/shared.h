@@ -4,7 +4,7 @@
 #ifndef FRAMECHECK_PROTOCOL_SHARED_H
 #define FRAMECHECK_PROTOCOL_SHARED_H
 
-#include "framecheck/family.h"
+#include "core/judge/driver.h"
 #include "protocol/snapshot.h"
 
 enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, BASELINE_DESCRIPTOR };

@@ -76,3 +76,15 @@ bool guard_give_way(const void *address) {
     return ever_opened <= MOST_OPENED &&
            mprotect(area + offset, PAGES_GRAIN, PROT_READ | PROT_WRITE) == 0;
 }
+
+static uintptr_t frames_start;
+static size_t frames_bytes;
+
+void guard_protect_frames(const void *start, size_t bytes) {
+    frames_start = (uintptr_t)start;
+    frames_bytes = bytes;
+}
+
+bool guard_protects_frames_at(const void *address) {
+    return (uintptr_t)address - frames_start < frames_bytes;
+}

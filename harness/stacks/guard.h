@@ -25,4 +25,8 @@ void guard_narrow(void);
 bool guard_surrounds(const void *address);
 bool guard_give_way(const void *address);
 
+/* Declares read-only memory in which a faulting write is a stack-write, and asks about it. */
+void guard_protect_frames(const void *start, size_t bytes);
+bool guard_protects_frames_at(const void *address);
+
 #endif

@@ -37,7 +37,7 @@ static const char *newest_gcc_symbols(const struct link_map *library) {
     return keep_format("%ld", newest);
 }
 
-const char *native_provider_of(const void *function) {
+const char *provider_of(const void *function) {
     Dl_info found;
     struct link_map *library = NULL;
     if (!dladdr1(function, &found, (void **)&library, RTLD_DL_LINKMAP))

@@ -4,6 +4,6 @@
 
 /* The library that holds a function, with its version where that can be found, such as
  * "libunwind 1.6.2". In kept memory; null if no library holds it. */
-const char *native_provider_of(const void *function);
+const char *provider_of(const void *function);
 
 #endif

@@ -1,5 +1,5 @@
-/* Subjects as the supervisor sees them: from the words on a command line to something that a
- * worker can open. Subjects live in kept memory. */
+/* The description of a subject: all that a worker needs in order to load it, and what was learnt
+ * when one first did. Subjects live in kept memory. */
 #ifndef FRAMECHECK_SUBJECTS_SUBJECT_H
 #define FRAMECHECK_SUBJECTS_SUBJECT_H
 
@@ -13,13 +13,16 @@ typedef struct {
     bool faulty_model; /* A built-in that is wrong or wasteful on purpose. */
     bool optional;     /* Matched by a * or by default, not named. */
 
+    const char
+        *kind; /* The name of a row in kinds.c. Null to ask only for a family's vocabulary. */
     const char *family; /* A plug-in's is known once it is prepared. */
-    const char *source; /* To compile; `path` is then set by subject_prepare. */
+    const char *source; /* To compile; `path` is then set by catalog_prepare. */
     const char *path;   /* The library or the interpreter. */
     const char *symbol, *capture, *traits;
+    bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;
 
-    /* Set by subject_prepare. */
+    /* Set by catalog_prepare. */
     bool prepared;
     const char *unavailable; /* Why it cannot run here, or null. */
     const char *version, *memo;
@@ -27,26 +30,5 @@ typedef struct {
 } subject;
 
 typedef FC_LIST(subject *) subject_list;
-
-/* Adds what one word names; a * may name several. `beside` is the file that the word came from, for
- * relative paths, or null. Named subjects come from the settings that settings_load read. */
-bool subjects_add(subject_list *list, const char *word, const char *beside, fc_problem *problem);
-
-/* The word that names the same subject in a file at `path`, or here if that is null. */
-const char *subject_word_from(const subject *which, const char *path);
-
-/* Compiles the subject if need be and opens it once in a worker. False only for bad input; one
- * that cannot run here is prepared, with `unavailable` set. */
-bool subject_prepare(subject *which, fc_problem *problem);
-
-/* The same in parallel. Bad input ends the program. */
-void subjects_prepare(const subject_list *list);
-
-/* Every built-in, and the usual program of each interpreter: optional, and not yet prepared. */
-subject_list subjects_built_in(void);
-subject_list subjects_interpreters(void);
-
-/* The prepared subjects of a command line, each once; the built-ins if there are no words. */
-subject_list subjects_from_words(const fc_strings *words);
 
 #endif

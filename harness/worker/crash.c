@@ -6,21 +6,13 @@
 #include "worker/serve.h"
 #include <signal.h>
 
-static uintptr_t protected_start;
-static size_t protected_bytes;
-
-void crash_protects_stack(const void *start, size_t bytes) {
-    protected_start = (uintptr_t)start;
-    protected_bytes = bytes;
-}
-
 static void on_fatal_signal(int number, siginfo_t *info, void *context) {
     if (number == SIGSEGV && info->si_code == SEGV_ACCERR && context_was_writing(context)) {
         if (guard_surrounds(info->si_addr)) {
             if (guard_give_way(info->si_addr))
                 return;
             worker_shared->cause_of_death = FC_OVERRUN;
-        } else if ((uintptr_t)info->si_addr - protected_start < protected_bytes) {
+        } else if (guard_protects_frames_at(info->si_addr)) {
             worker_shared->cause_of_death = FC_STACK_WRITE;
         }
     }

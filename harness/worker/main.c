@@ -13,7 +13,7 @@ shared_memory *worker_shared;
 static char *request_stack;
 
 void worker_shorten_stack(size_t bytes) {
-    mprotect(request_stack, WORKER_STACK_BYTES - bytes, PROT_NONE);
+    mprotect(request_stack, SOURCE_STACK_BYTES - bytes, PROT_NONE);
 }
 
 static void *serve_on_this_thread(void *request_file) {
@@ -38,11 +38,11 @@ int main(int count, char **arguments) {
     setvbuf(stdout, NULL, _IONBF, 0);
 
     /* The fence is wide, so that a huge frame cannot step over it. */
-    request_stack = pages_fenced(WORKER_STACK_BYTES, (size_t)1 << 28);
+    request_stack = pages_fenced(SOURCE_STACK_BYTES, (size_t)1 << 28);
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
-    pthread_attr_setstack(&attributes, request_stack, WORKER_STACK_BYTES);
+    pthread_attr_setstack(&attributes, request_stack, SOURCE_STACK_BYTES);
     if (pthread_create(&thread, &attributes, serve_on_this_thread, request_file) != 0)
         problem_exit(FC_EXIT_UNSURE, "the worker cannot start a thread");
     hang_monitor_install();

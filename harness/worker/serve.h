@@ -1,22 +1,20 @@
 /* What a worker can be asked to do. Each request is one function and one row in serve.c.
  *
- * Requests run on one long-lived thread with WORKER_STACK_BYTES of stack, which also loaded the
+ * Requests run on one long-lived thread with SOURCE_STACK_BYTES of stack, which also loaded the
  * subject and called its framecheck_setup. */
 #ifndef FRAMECHECK_WORKER_SERVE_H
 #define FRAMECHECK_WORKER_SERVE_H
 
+#include "methods/methods.h"
 #include "protocol/shared.h"
 #include <jansson.h>
-
-#define WORKER_STACK_BYTES ((size_t)1 << 30)
 
 extern shared_memory *worker_shared;
 
 /* The subject that this worker opened. */
 typedef struct {
-    const fc_family *family;
-    fc_target target;
-    fc_opened opened;
+    loaded_subject subject;
+    method_set methods;
     fc_activity *activity;
 } worker_session;
 
@@ -24,7 +22,7 @@ typedef struct {
 typedef json_t *request_handler(worker_session *session, const json_t *request,
                                 fc_problem *problem);
 
-/* Makes all but the top `bytes` of that stack inaccessible, for a family whose subjects should
+/* Makes all but the top `bytes` of that stack inaccessible, for a source whose subjects should
  * overflow where they would in an ordinary thread. */
 void worker_shorten_stack(size_t bytes);
 

@@ -1,5 +1,4 @@
 /* The request that runs a batch of a plan, counting into the shared tally. */
-#include "core/judge/judge.h"
 #include "core/shapes/shapes.h"
 #include "protocol/baseline.h"
 #include "protocol/records.h"
@@ -36,7 +35,7 @@ static bool next_order(fc_driver *driver, fc_order *order) {
 
 static void note_failure(batch_driver *self, size_t query, fc_fault fault, failure_status status,
                          bool matched) {
-    const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
+    const fc_vocabulary *vocabulary = &self->session->methods.vocabulary;
     size_t api = self->trial.queries.items[query].api;
     uint32_t *noted = &self->noted[api * FAILURE_STATUSES + status];
     if (*noted & fc_fault_bit(fault))
@@ -62,28 +61,26 @@ static void note_failure(batch_driver *self, size_t query, fc_fault fault, failu
     }
 }
 
-static void count_wrong(batch_driver *self, size_t query, judgement verdict, bool echo) {
+static void count_wrong(batch_driver *self, size_t query, const fc_outcome *outcome) {
     baseline_cell base = self->mode == BASELINE_READ ? self->cells[query] : 0;
-    if (!verdict.limit && self->counted_failed != query + 1) {
+    if (!outcome->limit && self->counted_failed != query + 1) {
         self->tally->failed++;
         self->tally->limited -= self->counted_limited == query + 1;
     } else if (self->counted_failed != query + 1 && self->counted_limited != query + 1) {
         self->tally->limited++;
     }
-    *(verdict.limit ? &self->counted_limited : &self->counted_failed) = query + 1;
-    failure_status status = verdict.limit                        ? FAILURE_LIMIT
-                            : base & fc_fault_bit(verdict.fault) ? FAILURE_SHARED
-                                                                 : FAILURE_NEW;
-    /* In a gate, the query that it echoes may be one that the base fails too. */
-    if (!echo || (self->mode == BASELINE_READ && status == FAILURE_NEW))
-        note_failure(self, query, verdict.fault, status, base != 0);
+    *(outcome->limit ? &self->counted_limited : &self->counted_failed) = query + 1;
+    failure_status status = outcome->limit                        ? FAILURE_LIMIT
+                            : base & fc_fault_bit(outcome->fault) ? FAILURE_SHARED
+                                                                  : FAILURE_NEW;
+    /* In a gate, the query that it repeats may be one that the base fails too. */
+    if (!outcome->is_repeat || (self->mode == BASELINE_READ && status == FAILURE_NEW))
+        note_failure(self, query, outcome->fault, status, base != 0);
 }
 
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     batch_driver *self = (batch_driver *)driver;
     size_t query = self->first_query + outcome->index;
-    judgement verdict = judge_outcome(self->session->family, &self->session->target.traits,
-                                      self->trial.queries.items[query], outcome);
     if (self->counted != query + 1) {
         self->tally->cases++;
         self->tally->unmatched += self->mode == BASELINE_READ && !self->cells[query];
@@ -91,25 +88,26 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
     self->counted = query + 1;
     if (self->mode == BASELINE_WRITE)
         self->cells[query] |=
-            fc_fault_bit(FC_NO_FAULT) | (verdict.limit ? 0 : fc_fault_bit(verdict.fault));
-    if (verdict.fault)
-        count_wrong(self, query, verdict, outcome->echo);
+            fc_fault_bit(FC_NO_FAULT) | (outcome->limit ? 0 : fc_fault_bit(outcome->fault));
+    if (outcome->fault)
+        count_wrong(self, query, outcome);
 }
 
 static void measured(fc_driver *driver, size_t query_index, const fc_figure *figure) {
     batch_driver *self = (batch_driver *)driver;
     size_t api = self->trial.queries.items[self->first_query + query_index].api;
     fc_figure named = *figure;
-    named.api = self->session->opened.vocabulary.apis[api].name;
+    named.api = self->session->methods.vocabulary.apis[api].name;
     json_array_append_new(self->figures, record_encode_figure(&named));
 }
 
 static bool run_trial(batch_driver *self, fc_problem *problem) {
-    const fc_vocabulary *vocabulary = &self->session->opened.vocabulary;
+    const fc_vocabulary *vocabulary = &self->session->methods.vocabulary;
     memset(self->noted, 0, vocabulary->api_count * FAILURE_STATUSES * sizeof *self->noted);
     self->ordered = false;
     self->counted = self->counted_failed = self->counted_limited = 0;
-    if (!self->session->family->run(&self->trial.shape, &self->driver, problem)) {
+    if (!methods_ask(&self->session->methods, self->trial.queries.items[0].api, &self->trial.shape,
+                     &self->driver, problem)) {
         char *shape = shape_format(vocabulary, &self->trial.shape);
         problem_at(problem, "cannot build '%.200s'", shape);
         free(shape);
@@ -121,7 +119,7 @@ static bool run_trial(batch_driver *self, fc_problem *problem) {
 }
 
 json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *problem) {
-    const fc_vocabulary *vocabulary = &session->opened.vocabulary;
+    const fc_vocabulary *vocabulary = &session->methods.vocabulary;
     plan_settings settings = record_decode_plan(json_object_get(request, "plan"));
     check_plan whole;
     if (!plan_make(vocabulary, &settings, &whole, problem))

@@ -52,11 +52,21 @@ typedef struct {
     uint16_t like[FC_KIND_LIKENESSES];
 } fc_kind;
 
-/* For an API that is far dearer than a call, or needs a process that has never captured. It gets
- * these few stacks in place of the family's, each in a new process, and the same whatever the seed.
- */
+/* When and how captures are taken, as far as the engine has to know. See harness/methods. */
 typedef struct {
-    size_t windows;         /* A stack; the first is the whole backtrace. 0 for an ordinary API. */
+    const char *name;
+    const char *flag; /* The flag that adds it to a check, without its dashes; may be null. */
+    /* It is far dearer than a call, or needs a process that has never captured. So its APIs get
+     * their own few stacks, and say nothing of which kinds of frame a subject can walk. */
+    bool has_own_stacks;
+    /* It makes many captures for one query, so no other run can tell which one was under way. */
+    bool makes_many_captures;
+    size_t least_timeout_ms; /* A call that is shorter than this is never suspected of a hang. */
+} fc_method;
+
+/* The stacks of an API whose method has its own. Each gets a new process, whatever the seed. */
+typedef struct {
+    size_t windows;         /* For each stack; the first is the whole backtrace. */
     size_t shallow_windows; /* The same for the shallowest plain stacks, if they get more. */
     size_t deepest;         /* Plain stacks, from the empty one up to this depth. */
     bool each_kind;
@@ -70,8 +80,12 @@ typedef struct {
     const char *unavailable;
     bool on_request;  /* Left out unless asked for. */
     bool few_windows; /* Dear, or blind to the window: a few windows a stack are enough. */
-    const char *flag; /* The flag that adds an API on request, without its dashes; may be null. */
+    size_t method;    /* Index into the vocabulary's methods. */
     fc_own_stacks own;
+    bool can_be_timed;
+    /* Where APIs share code, so that one bug shows in many: the function that this is a form of,
+     * and the sort of argument that the form takes, such as a range. Either may be null. */
+    const char *function, *argument_sort;
 } fc_api;
 
 /* How much a default check of this family generates. These count work, so a seed repeats a run. */
@@ -88,6 +102,11 @@ typedef struct {
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */
     size_t slowest_case_ms; /* Depth stops rising where one case would take longer. */
+    /* Stacks that are timed repeat this shape of so many links, or else the plain kind. */
+    const char *timed_motif;
+    size_t timed_motif_links;
+    size_t deepest_timed; /* 0 for quick_depth. */
+    bool quick_to_time;   /* Even `run` can afford every window at every depth. */
 } fc_effort;
 
 /* Kinds and APIs stand simplest first: a finding shrinks towards index 0, the plain one. */
@@ -99,6 +118,8 @@ typedef struct {
     size_t attribute_count;
     const fc_api *apis; /* At least one. */
     size_t api_count;
+    const fc_method *methods;
+    size_t method_count;
     /* The groups are unrelated functions, so two that fail on plain frames have a fault each. */
     bool apis_are_apart;
     fc_effort effort;

@@ -3,6 +3,7 @@
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include <assert.h>
@@ -183,7 +184,7 @@ bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, c
                fc_problem *problem) {
     check_plan ordinary = {.vocabulary = vocabulary, .settings = *settings};
     FC_EACH (api, settings->apis)
-        if (!vocabulary->apis[*api].own.windows)
+        if (!vocabulary_method_of(vocabulary, *api)->has_own_stacks)
             KEEP_PUSH(ordinary.ordinary_apis, *api);
     if (!add_ordinary(&ordinary, problem))
         return false;
@@ -192,7 +193,7 @@ bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, c
     for (size_t i = 0; ordinary.ordinary_apis.count && i < ordinary.batches.count; i++)
         KEEP_PUSH(made->batches, ordinary.batches.items[i]);
     FC_EACH (api, settings->apis)
-        if (vocabulary->apis[*api].own.windows)
+        if (vocabulary_method_of(vocabulary, *api)->has_own_stacks)
             add_own_stacks(made, &ordinary, *api);
     return true;
 }

@@ -1,27 +1,55 @@
-/* Comparing an answer with the truth, and naming the difference. */
+/* The one judge. Sources and methods hand it the truth and the subject's raw answers. It alone
+ * fills gaps, cuts windows, applies traits, names faults and drops repeats, and it tells the
+ * driver.
+ *
+ * A judge serves one shape on one thread at a time. It allocates, so it must not be called while
+ * the subject is interrupted. */
 #ifndef FRAMECHECK_JUDGE_H
 #define FRAMECHECK_JUDGE_H
 
-#include "framecheck/family.h"
+#include "core/judge/expectation.h"
+#include "core/judge/repeats.h"
 
 typedef struct {
-    fc_fault fault;
-    const char *limit; /* The declared trait that excuses the fault, or null. */
-} judgement;
+    fc_driver *driver;
+    expectation expected;
+    repeat_filter repeats;
+} judge;
 
-bool trace_equals(fc_trace a, fc_trace b);
-/* Whether `part` stands anywhere in `whole`. */
-bool trace_is_slice(fc_trace part, fc_trace whole);
+judge judge_begin(fc_driver *driver, const fc_vocabulary *vocabulary, const entry_rules *rules,
+                  const fc_traits *traits);
+/* Reports whatever is still held back, and frees the judge. */
+void judge_end(judge *self);
 
-/* The first name that fits, or FC_NO_FAULT. `same_function` may be null. */
-fc_fault judge_traces(fc_trace expected, fc_trace actual, fc_trace whole, size_t skip,
-                      bool (*same_function)(uint64_t, uint64_t));
+/* Pulls the next order from the driver. Returns false when the stack is to be torn down. */
+bool judge_next_order(judge *self, fc_order *order);
 
-/* Applies max-depth itself; the family applies the other traits. */
-judgement judge_outcome(const fc_family *family, const fc_traits *traits, fc_query query,
-                        const fc_outcome *outcome);
+/* These say what the following answers are held against: a truth with gaps, or a backtrace that is
+ * known in full. The entries are not copied. */
+void judge_by_truth(judge *self, fc_truth truth);
+void judge_by_trace(judge *self, fc_trace whole);
 
-/* The window of a full backtrace, past the end if skip is greater than its length. */
-fc_trace trace_window(fc_trace whole, size_t skip, size_t count);
+/* Tells whether judge_answer needs the whole backtrace first, from the same call site. */
+bool judge_needs_whole(const judge *self, const fc_answer *answer);
+/* Takes a whole backtrace that no query asked for, and reports nothing. Returns whether it is
+ * right. */
+bool judge_take_whole(judge *self, const fc_answer *whole);
+
+/* Judges and reports the only answer to a query. */
+void judge_answer(judge *self, const fc_answer *answer);
+/* Reports that the whole backtrace last taken was wrong, in place of an answer to a query that was
+ * not put. */
+void judge_without_answer(judge *self, size_t index);
+
+/* Judges one of the many captures with which a method answers a query: the whole backtrace and, if
+ * that is right and `window` is not null, a window from the same call site. Returns the outcome,
+ * which is valid until the next call. */
+fc_outcome judge_capture(judge *self, const fc_answer *whole, const fc_answer *window);
+/* Reports a fault that was observed during such captures. */
+void judge_observed(judge *self, size_t index, fc_fault fault, const char *detail);
+/* Tells whether the captures of the query in hand have shown a fault that no trait excuses. */
+bool judge_has_fault(const judge *self);
+/* Must follow the last capture for a query. */
+void judge_end_captures(judge *self, size_t index);
 
 #endif

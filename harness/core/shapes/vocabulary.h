@@ -12,4 +12,8 @@ bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size
                          fc_problem *problem);
 const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api);
 
+static inline const fc_method *vocabulary_method_of(const fc_vocabulary *vocabulary, size_t api) {
+    return &vocabulary->methods[vocabulary->apis[api].method];
+}
+
 #endif

@@ -1,10 +1,8 @@
 #include "methods/reentry/growth.h"
 #include "core/shapes/shapes.h"
-#include "fixtures/native/kinds.h"
 #include "methods/shared/fresh_thread.h"
 #include "support/clock.h"
 #include "support/heap.h"
-#include "support/text.h"
 
 enum { NEW_SITES = 10000, ATTEMPTS = 12 };
 
@@ -15,7 +13,7 @@ typedef struct {
 
 typedef struct {
     interrupter base;
-    answer_sheet *sheet;
+    query_score *score;
     fc_problem *problem;
     fc_shape sites;
     single_call inner;
@@ -23,7 +21,7 @@ typedef struct {
     bool fine, too_slow;
 } growth_attempt;
 
-static bool call_once(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool call_once(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)truth;
     bool first = !call->function;
     *call = ((single_call *)visitor)->call;
@@ -33,50 +31,45 @@ static bool call_once(native_visitor *visitor, native_truth truth, native_call *
 static bool grow_at_moment(interrupter *base) {
     growth_attempt *self = (growth_attempt *)base;
     if (base->count == self->moment)
-        self->fine = native_stack_run(&self->sites, &self->inner.visitor, self->problem);
+        self->fine =
+            captures_build(self->score->request, &self->sites, &self->inner.visitor, self->problem);
     return base->count < self->moment;
 }
 
 static void attempt(void *state) {
     growth_attempt *self = state;
-    if (!judge_interrupted_capture(self->sheet, &self->base, self->problem))
+    if (!interruption_run(self->score, &self->base, self->problem))
         self->fine = false;
-}
-
-static uint16_t sites_kind(void) {
-    uint16_t kind = 0;
-    while (!text_equal(native_kinds[kind].kind.name, "sites"))
-        kind++;
-    return kind;
 }
 
 /* A tenth of the sites foretells whether all of them would look like a hang. */
 static void try_a_tenth(void *state) {
     const double affordable = 0.025;
     growth_attempt *self = state;
-    const native_request *request = self->sheet->request;
+    const method_request *request = self->score->request;
     fc_shape tenth = {self->sites.items, NEW_SITES / 10, 0};
     double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-    fc_enter_subject(request->driver->activity, request->index);
-    self->fine = native_stack_run(&tenth, &self->inner.visitor, self->problem);
-    fc_leave_subject(request->driver->activity);
+    fc_enter_subject(request->activity, request->index);
+    self->fine = captures_build(request, &tenth, &self->inner.visitor, self->problem);
+    fc_leave_subject(request->activity);
     self->too_slow = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start > affordable;
 }
 
 /* Such a table grows once in a thread, so each attempt has a new one. The first never reaches its
  * moment, and so counts the instructions. */
-bool interrupt_with_growth(answer_sheet *sheet, entry_point entry, fc_problem *problem) {
+bool growth_interrupt(query_score *score, entry_point entry, fc_problem *problem) {
     growth_attempt self = {
         .base = {grow_at_moment, entry,
                  "This capture was interrupted by one through 10,000 new call sites."},
-        .sheet = sheet,
+        .score = score,
         .problem = problem,
         .inner = {{.next_call = call_once},
-                  call_within(sheet->request->subject, NEW_SITES, (fc_query){.count = FC_ALL})},
+                  captures_call_within(score->request->subject, NEW_SITES,
+                                       (fc_query){.count = FC_ALL})},
         .moment = SIZE_MAX,
         .fine = true};
     self.inner.call.out = heap_zeroed((size_t)2 * NEW_SITES, sizeof(void *));
-    shape_add(&self.sites, (fc_link){.kind = sites_kind()}, NEW_SITES);
+    shape_add(&self.sites, score->request->source->machine->new_call_site, NEW_SITES);
     bool ran = fresh_thread_run(try_a_tenth, &self, problem) &&
                (self.too_slow || fresh_thread_run(attempt, &self, problem));
     size_t instructions = self.base.count;

@@ -7,6 +7,6 @@
 /* Interrupts a warm capture once, with a capture through 10,000 new call sites, and judges the
  * first. It does so at a dozen evenly spread instructions, unless the subject is too slow for that
  * many. */
-bool interrupt_with_growth(answer_sheet *sheet, entry_point entry, fc_problem *problem);
+bool growth_interrupt(query_score *score, entry_point entry, fc_problem *problem);
 
 #endif

@@ -2,8 +2,8 @@
 #ifndef FRAMECHECK_REENTRY_INTERRUPTION_H
 #define FRAMECHECK_REENTRY_INTERRUPTION_H
 
-#include "methods/shared/answers.h"
-#include "methods/shared/profiler_signal.h"
+#include "methods/shared/entry_point.h"
+#include "methods/shared/score.h"
 
 /* Later instructions run undisturbed. */
 enum { MOST_INTERRUPTIONS = 20000 };
@@ -20,6 +20,6 @@ struct interrupter {
 
 /* Builds the request's stack and, from one call site, answers its query undisturbed and then under
  * interruption. The truth judges the first answer, and the first judges the second. */
-bool judge_interrupted_capture(answer_sheet *sheet, interrupter *by, fc_problem *problem);
+bool interruption_run(query_score *score, interrupter *by, fc_problem *problem);
 
 #endif

@@ -1,11 +1,9 @@
-/* The safety API: observes the first capture of the process, of a thread, and warm ones. */
-#include "fixtures/native/kinds.h"
+/* The safety method: observes the first capture of the process, of a thread, and warm ones. */
 #include "framecheck/figures.h"
-#include "methods/shared/answers.h"
 #include "methods/shared/fresh_thread.h"
 #include "methods/shared/observation.h"
-#include "methods/shared/safety_apis.h"
-#include "platform/tripwires.h"
+#include "methods/shared/score.h"
+
 #include "stacks/guard.h"
 #include "support/heap.h"
 #include "support/text.h"
@@ -19,7 +17,7 @@ enum { CALLS = 2, CALLS_ON_EMPTY_STACK = 260 };
 
 typedef struct {
     native_visitor visitor;
-    answer_sheet sheet;
+    query_score score;
     fc_problem *problem;
     size_t calls_made, calls_wanted;
     bool plain, built;
@@ -45,13 +43,13 @@ static void add_up(observation *total, const observation *latest) {
         observation_note(total, latest->seen[i].what, latest->seen[i].amount);
 }
 
-static bool next_call(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call) {
     safety_run *self = (safety_run *)visitor;
-    const native_request *request = self->sheet.request;
+    const method_request *request = self->score.request;
     if (self->calls_made) {
         add_up(&self->totals[self->latest.entry][self->now], &self->latest);
         if (!guard_intact())
-            sheet_fault(&self->sheet, FC_OVERRUN, NULL);
+            judge_observed(request->judge, request->index, FC_OVERRUN, NULL);
     }
     if (self->calls_made == self->calls_wanted)
         return false;
@@ -60,15 +58,17 @@ static bool next_call(native_visitor *visitor, native_truth truth, native_call *
     self->latest.measure_stack = self->plain && self->calls_made < 2;
     self->calls_made++;
     self->calls[self->latest.entry][self->now]++;
-    *call = observed_call(request, native_call_for(request->subject, truth, request->query),
-                          &self->latest);
+    native_call plain =
+        call_for_window(request->subject, expectation_count_for_all(truth), request->query);
+    *call = observation_call(request, call_guarded(request->subject, plain), &self->latest);
     return true;
 }
 
 static void make_calls(void *state) {
     safety_run *self = state;
     self->calls_made = 0;
-    self->built = native_stack_run(self->sheet.request->shape, &self->visitor, self->problem);
+    self->built = captures_build(self->score.request, self->score.request->shape, &self->visitor,
+                                 self->problem);
 }
 
 static void describe_use(text *to, const hazard_use *seen) {
@@ -108,17 +108,18 @@ static void report_fault(safety_run *self, fc_fault fault) {
             text_add(&detail, " Only framecheck_capture_at does this.");
     }
     if (detail.count)
-        sheet_fault(&self->sheet, fault, text_string(&detail));
+        judge_observed(self->score.request->judge, self->score.request->index, fault,
+                       text_string(&detail));
     free(detail.items);
 }
 
-static void add_figures(answer_sheet *sheet, const char *moment_name, const observation *total,
+static void add_figures(query_score *score, const char *moment_name, const observation *total,
                         size_t calls) {
     if (calls)
-        PUSH(sheet->figures,
+        PUSH(score->figures,
              (fc_figure){.name = FC_OBSERVED, .about = moment_name, .value = calls});
     for (const hazard_use *seen = total->seen; seen < total->seen + total->count; seen++)
-        PUSH(sheet->figures, (fc_figure){.name = moment_name,
+        PUSH(score->figures, (fc_figure){.name = moment_name,
                                          .about = seen->what->name,
                                          .fault = fc_fault_name(seen->what->fault),
                                          .unit = seen->what == &descriptor_hazard ? "left open"
@@ -127,7 +128,7 @@ static void add_figures(answer_sheet *sheet, const char *moment_name, const obse
                                          .value = seen->amount,
                                          .is_peak = true});
     if (total->stack_bytes)
-        PUSH(sheet->figures, (fc_figure){.name = FC_PEAK_STACK,
+        PUSH(score->figures, (fc_figure){.name = FC_PEAK_STACK,
                                          .about = moment_name,
                                          .unit = "bytes",
                                          .value = total->stack_bytes,
@@ -136,42 +137,45 @@ static void add_figures(answer_sheet *sheet, const char *moment_name, const obse
 
 static bool is_plain(const fc_shape *shape) {
     FC_EACH (link, *shape)
-        if (link->kind != NATIVE_PLAIN)
+        if (link->kind != 0)
             return false;
     return true;
 }
 
-const char *observing_unavailable(const native_subject *subject) {
-    (void)subject;
-    return tripwires_unavailable();
-}
-
 static bool observe_entry_point(safety_run *self, entry_point entry) {
-    const native_request *request = self->sheet.request;
+    const method_request *request = self->score.request;
     self->latest.entry = entry;
     self->calls_wanted =
-        request->shape->count == 0 && asks_for_everything(request) ? CALLS_ON_EMPTY_STACK : CALLS;
+        request->shape->count == 0 && captures_whole_only(request) ? CALLS_ON_EMPTY_STACK : CALLS;
     make_calls(self);
     self->calls_wanted = 1;
     return self->built && fresh_thread_run(make_calls, self, self->problem) && self->built;
 }
 
-bool ask_safety(const native_request *request, fc_problem *problem) {
+static bool ask(const method_request *request, fc_problem *problem) {
     safety_run self = {.visitor = {.next_call = next_call},
-                       .sheet = {.request = request},
+                       .score = {.request = request},
                        .problem = problem,
                        .plain = is_plain(request->shape)};
     if (!observation_prepare(request->subject, problem))
         return false;
-    for (entry_point entry = 0; entry <= last_entry_point(request->subject); entry++)
+    for (entry_point entry = 0; entry <= entry_point_last(request->subject); entry++)
         if (!observe_entry_point(&self, entry))
             return false;
     for (fc_fault fault = 0; fault < FC_FAULT_COUNT; fault++)
         report_fault(&self, fault);
     for (entry_point entry = 0; entry < ENTRY_POINTS; entry++)
         for (moment when = 0; when < MOMENTS; when++)
-            add_figures(&self.sheet, moment_names[when], &self.totals[entry][when],
+            add_figures(&self.score, moment_names[when], &self.totals[entry][when],
                         self.calls[entry][when]);
-    sheet_hand_in(&self.sheet);
+    score_finish(&self.score);
     return true;
 }
+
+static const method_variant variants[] = {
+    {{"safety", .own = {.windows = 3, .shallow_windows = 12, .deepest = 70000, .each_kind = true}},
+     .ask = ask}};
+
+const method_type safety_method = {CAPTURES_METHOD("safety", "safety"),
+                                   .unavailable = observation_unavailable, .variants = variants,
+                                   .variant_count = FC_COUNT(variants)};

@@ -1,6 +1,6 @@
 #include "methods/sample/monitor.h"
 #include "platform/context.h"
-#include "platform/linux/sampler.h"
+
 #include <time.h>
 
 /* No machine is so busy that a thread waits this many seconds for a core. */
@@ -10,29 +10,37 @@ void monitor_nap(void) {
     nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
 }
 
-/* False if the target had not reached its system call yet. */
-static bool capture_stopped(monitor *self, const sample_post *post, const ucontext_t *at) {
-    uint64_t pc = context_pc(at);
-    if (!post->spinner_return && instruction_at(pc) != INSTRUCTION_SYSTEM_CALL)
-        return false;
-    self->samples[self->taken] =
-        (sample){post, pc, .answers = capture_guarded(self->request, at, self->count, &self->room)};
-    return true;
+bool monitor_stop_target(monitor *self, const sample_post *post, suspension *stop) {
+    while (sampler_suspend(stop, atomic_load(&post->thread), SIGNAL_IS_LOST)) {
+        /* A target that blocks may not have reached its system call yet. */
+        if (post->spinner_return ||
+            instruction_at(context_pc(stop->context)) == INSTRUCTION_SYSTEM_CALL)
+            return true;
+        sampler_resume(stop);
+        monitor_nap();
+    }
+    self->lost_signal = true;
+    return false;
 }
 
-static void sample_one_post(monitor *self, const sample_post *post) {
+void monitor_take_samples(monitor *self, const sample_post *post) {
     static suspension stop;
-    for (size_t end = self->taken + self->samples_a_post; self->taken < end;) {
-        self->lost_signal |= !sampler_suspend(&stop, atomic_load(&post->thread), SIGNAL_IS_LOST);
-        if (self->lost_signal)
-            return;
-        bool captured = capture_stopped(self, post, stop.context);
+    for (size_t i = 0; i < self->samples_a_post && monitor_stop_target(self, post, &stop); i++) {
+        sample *next = &self->samples[self->taken++];
+        *next = (sample){post, context_pc(stop.context),
+                         .answers =
+                             captures_take(self->request, stop.context, self->count, &self->room)};
         sampler_resume(&stop);
-        if (captured)
-            self->samples[self->taken++].paused = stop.paused;
-        else
-            monitor_nap();
+        next->paused = stop.paused;
     }
+}
+
+fc_truth monitor_truth(monitor *self, const sample_post *post, uint64_t pc) {
+    self->truth.items[0].word = pc;
+    self->truth.items[1] = post->spinner_return
+                               ? (fc_truth_entry){.word = post->spinner_return}
+                               : (fc_truth_entry){.gap = 1, .flags = FC_NO_FRAME_POINTER};
+    return (fc_truth){self->truth.items, self->truth.count};
 }
 
 /* Where the signal finds a thread that is leaving is a matter of luck, so no verdict rests on it.
@@ -46,7 +54,7 @@ static void chase(pid_t thread) {
 void monitor_run(void *state) {
     monitor *self = state;
     sampler_install();
-    monitor_prepare();
+    targets_prepare_monitor();
     atomic_store(&self->ready, true);
     for (sample_post *post = self->posts; post < self->posts + self->post_count; post++) {
         while (!atomic_load(&post->thread) && !atomic_load(&self->finished))
@@ -54,8 +62,8 @@ void monitor_run(void *state) {
         if (!atomic_load(&post->thread))
             return;
         if (!self->lost_signal)
-            sample_one_post(self, post);
-        post_release(post);
+            self->work(self, post);
+        targets_release(post);
         if (!self->lost_signal)
             chase(atomic_load(&post->thread));
     }

@@ -1,12 +1,15 @@
-/* The sampled APIs: a target at the innermost frame is sampled from another thread, and the answers
- * are judged after it has been let go. */
+/* The sample method: a target at the innermost frame is stopped, and another thread has the subject
+ * walk its stack. */
 #include "framecheck/figures.h"
 #include "methods/sample/monitor.h"
+#include "methods/sample/timing.h"
 #include "methods/shared/fresh_thread.h"
-#include "methods/shared/safety_apis.h"
 #include "support/keep.h"
 #include "support/problem.h"
 
+enum { SAMPLES = 400, MOST_KEPT_ENTRIES = 1 << 19, MOST_TARGET_FRAMES = 16 };
+
+/* What the target does while it is sampled. */
 typedef struct {
     const char *about;
     sample_target *target;
@@ -14,70 +17,55 @@ typedef struct {
     bool under_libc; /* Which has no frame pointers. */
 } scene;
 
-enum { SAMPLES = 400, MOST_KEPT_ENTRIES = 1 << 19, MOST_TARGET_FRAMES = 16 };
-
-static struct {
+typedef struct {
+    native_visitor visitor; /* First, so that a visitor is its run. */
     const scene *scene;
-    monitor *monitor;
+    monitor monitor;
     pthread_t thread;
     bool started, took_place;
-    entry_list truth;
     uint64_t *entries;
     fc_problem *problem;
-} current;
+} sampled_run;
 
-static size_t be_target(void **out, size_t skip, size_t count) {
-    (void)out, (void)skip, (void)count;
-    while (!atomic_load(&current.monitor->ready))
+/* It takes the subject's place at the leaf's call site, and gets its run as the buffer. */
+static size_t be_target(void **run, size_t skip, size_t count) {
+    (void)skip, (void)count;
+    sampled_run *self = (sampled_run *)run;
+    while (!atomic_load(&self->monitor.ready))
         monitor_nap();
-    current.took_place = current.scene->target(current.monitor->posts);
-    atomic_store(&current.monitor->finished, true);
+    self->took_place = self->scene->target(self->monitor.posts);
+    atomic_store(&self->monitor.finished, true);
     return 0;
 }
 
-/* The first two entries are the sample's own, and are filled in by judge_samples. */
-static void plan_samples(monitor *plan, native_truth stack) {
-    native_entry inner[] = {{.flags = NATIVE_INTERRUPTED},
-                            {0},
-                            {.gap = current.scene->under_libc ? MOST_TARGET_FRAMES : 1,
-                             .flags = current.scene->under_libc ? NATIVE_NO_FRAME_POINTER : 0}};
+/* The first two entries are each sample's own; see monitor_truth. */
+static void plan_samples(sampled_run *self, fc_truth stack) {
+    monitor *plan = &self->monitor;
+    fc_truth_entry inner[] = {{.flags = FC_INTERRUPTED},
+                              {0},
+                              {.gap = self->scene->under_libc ? MOST_TARGET_FRAMES : 1,
+                               .flags = self->scene->under_libc ? FC_NO_FRAME_POINTER : 0}};
     stack.count = plan->post_count == 1 ? stack.count : 0;
-    current.truth = truth_behind(inner, FC_COUNT(inner), stack);
-    plan->count = native_count_for_all((native_truth){current.truth.items, current.truth.count});
+    plan->truth = captures_truth_behind(inner, FC_COUNT(inner), stack);
+    plan->count = expectation_count_for_all((fc_truth){plan->truth.items, plan->truth.count});
     plan->samples_a_post =
         fc_max(fc_min(SAMPLES, MOST_KEPT_ENTRIES / plan->count) / plan->post_count, 1);
     plan->posts = heap_zeroed(plan->post_count, sizeof *plan->posts);
     plan->samples = heap_zeroed(plan->post_count * plan->samples_a_post, sizeof *plan->samples);
-    plan->room = current.entries = heap_zeroed(
-        plan->post_count * plan->samples_a_post * 2 * plan->count, sizeof *current.entries);
+    plan->room = self->entries = heap_zeroed(
+        plan->post_count * plan->samples_a_post * 2 * plan->count, sizeof *self->entries);
 }
 
-static bool next_call(native_visitor *visitor, native_truth truth, native_call *call) {
-    (void)visitor;
-    if (current.started) {
-        pthread_join(current.thread, NULL);
+static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call) {
+    sampled_run *self = (sampled_run *)visitor;
+    if (self->started) {
+        pthread_join(self->thread, NULL);
         return false;
     }
-    plan_samples(current.monitor, truth);
-    *call = (native_call){.function = be_target, .times = 1};
-    current.started =
-        fresh_thread_start(&current.thread, monitor_run, current.monitor, current.problem);
-    return current.started;
-}
-
-static void judge_samples(answer_sheet *sheet, const monitor *done) {
-    const char *detail = keep_format(
-        "Through framecheck_capture_at, of another thread that was %s.", current.scene->about);
-    for (const sample *one = done->samples; one < done->samples + done->taken; one++) {
-        uint64_t spinner = one->post->spinner_return;
-        current.truth.items[0].address = one->pc;
-        current.truth.items[1] = spinner
-                                     ? (native_entry){.address = spinner}
-                                     : (native_entry){.gap = 1, .flags = NATIVE_NO_FRAME_POINTER};
-        sheet_judge(sheet, (native_truth){current.truth.items, current.truth.count}, &one->answers,
-                    detail);
-    }
-    sheet_add_score(sheet, current.scene->about);
+    plan_samples(self, truth);
+    *call = (native_call){.function = be_target, .out = (void **)self, .times = 1};
+    self->started = fresh_thread_start(&self->thread, monitor_run, &self->monitor, self->problem);
+    return self->started;
 }
 
 static int compare_pauses(const void *left, const void *right) {
@@ -85,74 +73,89 @@ static int compare_pauses(const void *left, const void *right) {
     return (a > b) - (a < b);
 }
 
-static void add_pause(answer_sheet *sheet, const char *name, const monitor *sorted,
+static void add_pause(query_score *score, const char *name, const sampled_run *sorted,
                       size_t percent) {
-    double seconds = sorted->samples[(sorted->taken - 1) * percent / 100].paused;
-    PUSH(sheet->figures, (fc_figure){.name = name,
-                                     .about = current.scene->about,
+    double seconds = sorted->monitor.samples[(sorted->monitor.taken - 1) * percent / 100].paused;
+    PUSH(score->figures, (fc_figure){.name = name,
+                                     .about = sorted->scene->about,
                                      .unit = "ns",
                                      .value = (uint64_t)(seconds * 1e9),
                                      .is_peak = true});
 }
 
-static void report_samples(const monitor *done) {
-    answer_sheet sheet = {.request = done->request};
-    judge_samples(&sheet, done);
+/* The answers are judged only now that the target has been let go, as it may have held a lock. */
+static void report_samples(sampled_run *self) {
+    monitor *done = &self->monitor;
+    query_score score = {.request = done->request};
+    const char *detail = keep_format(
+        "Through framecheck_capture_at, of another thread that was %s.", self->scene->about);
+    for (const sample *one = done->samples; one < done->samples + done->taken; one++)
+        score_pair(&score, monitor_truth(done, one->post, one->pc), one->answers, detail);
+    score_add_figures(&score, self->scene->about);
     /* Pauses grow with depth, so they are comparable only on one case. */
-    if (done->request->shape->count == 0 && asks_for_everything(done->request)) {
+    if (done->request->shape->count == 0 && captures_whole_only(done->request)) {
         qsort(done->samples, done->taken, sizeof *done->samples, compare_pauses);
-        add_pause(&sheet, FC_PAUSE_MEDIAN, done, 50);
-        add_pause(&sheet, FC_PAUSE_P99, done, 99);
+        add_pause(&score, FC_PAUSE_MEDIAN, self, 50);
+        add_pause(&score, FC_PAUSE_P99, self, 99);
     }
-    sheet_hand_in(&sheet);
+    score_finish(&score);
 }
 
-static bool ask(const native_request *request, const scene *which, fc_problem *problem) {
-    if (which->posts > 1 && request->shape->count)
-        return true;
-    monitor sampling = {.request = request, .post_count = which->posts};
-    current = (__typeof__(current)){.scene = which, .monitor = &sampling, .problem = problem};
-    bool fine =
-        native_stack_run(request->shape, &(native_visitor){.next_call = next_call}, problem) &&
-        current.started &&
-        (current.took_place ||
-         problem_unavailable(problem, "cannot keep a thread %s", which->about)) &&
-        (!sampling.lost_signal ||
-         problem_unavailable(problem, "a thread did not stop for SIGPROF"));
-    if (fine)
-        report_samples(&sampling);
-    free(sampling.posts);
-    free(sampling.samples);
-    free(current.entries);
-    free(current.truth.items);
+static bool run_scene(const method_request *request, monitor_work *work, fc_problem *problem) {
+    const scene *which = request->variant->data;
+    sampled_run self = {{.next_call = next_call},
+                        which,
+                        {.request = request, .work = work, .post_count = which->posts},
+                        .problem = problem};
+    bool fine = captures_build(request, request->shape, &self.visitor, problem) && self.started &&
+                (self.took_place ||
+                 problem_unavailable(problem, "cannot keep a thread %s", which->about)) &&
+                (!self.monitor.lost_signal ||
+                 problem_unavailable(problem, "a thread did not stop for SIGPROF"));
+    if (fine && self.monitor.taken)
+        report_samples(&self);
+    free(self.monitor.posts);
+    free(self.monitor.samples);
+    free(self.monitor.truth.items);
+    free(self.entries);
     return fine;
 }
 
-const char *sampling_unavailable(const native_subject *subject) {
-    return subject->capture_at ? NULL : "the subject does not export framecheck_capture_at";
+static bool ask(const method_request *request, fc_problem *problem) {
+    const scene *which = request->variant->data;
+    return (which->posts > 1 && request->shape->count) ||
+           run_scene(request, monitor_take_samples, problem);
 }
 
-bool ask_sampled_spinning(const native_request *request, fc_problem *problem) {
-    return ask(request, &(scene){"spinning", target_spin, 1, false}, problem);
+static bool time_captures(const method_request *request, fc_problem *problem) {
+    return run_scene(request, timing_obey_orders, problem);
 }
 
-bool ask_sampled_blocked(const native_request *request, fc_problem *problem) {
-    return ask(request, &(scene){"blocked in a system call", target_block, 1, true}, problem);
+static const char *unavailable(const loaded_subject *subject) {
+    return subject->exports.capture_at ? NULL : "the subject does not export framecheck_capture_at";
 }
 
-bool ask_sampled_allocating(const native_request *request, fc_problem *problem) {
-    return ask(request,
-               &(scene){"holding the allocator's lock", target_hold_allocator_lock, 1, true},
-               problem);
-}
+static const scene spinning = {"spinning", target_spin, 1, false},
+                   blocked = {"blocked in a system call", target_block, 1, true},
+                   allocating = {"holding the allocator's lock", target_hold_allocator_lock, 1,
+                                 true},
+                   loading = {"holding the loader's lock", target_hold_loader_lock, 1, true},
+                   exiting = {"starting or exiting", target_start_and_exit, START_AND_EXIT_POSTS,
+                              true};
 
-bool ask_sampled_loading(const native_request *request, fc_problem *problem) {
-    return ask(request, &(scene){"holding the loader's lock", target_hold_loader_lock, 1, true},
-               problem);
-}
+/* Timing allocates and loads libraries, so it needs a target that stays, and holds no lock. */
+static const method_variant variants[] = {
+    {{"sampled-spinning",
+      .own = {.windows = 1, .shallow_windows = 12, .deepest = 10000, .each_kind = true},
+      .can_be_timed = true},
+     ask,
+     &spinning},
+    {{"sampled-blocked", .own = {.windows = 1, .deepest = 3}, .can_be_timed = true}, ask, &blocked},
+    {{"sampled-in-malloc", .own = {.windows = 1}}, ask, &allocating},
+    {{"sampled-in-loader", .own = {.windows = 1}}, ask, &loading},
+    {{"sampled-exiting", .own = {.windows = 1}}, ask, &exiting},
+};
 
-bool ask_sampled_exiting(const native_request *request, fc_problem *problem) {
-    return ask(request,
-               &(scene){"starting or exiting", target_start_and_exit, START_AND_EXIT_POSTS, true},
-               problem);
-}
+const method_type sample_method = {CAPTURES_METHOD("sample", "cross-thread"),
+                                   .unavailable = unavailable, .variants = variants,
+                                   .variant_count = FC_COUNT(variants), .time = time_captures};

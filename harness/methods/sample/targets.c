@@ -27,7 +27,7 @@ bool target_block(sample_post *post) {
     return close(post->wake_up[0]) == 0;
 }
 
-void post_release(sample_post *post) {
+void targets_release(sample_post *post) {
     if (!post->spinner_return)
         close(post->wake_up[1]);
     atomic_store(&post->released, true);
@@ -36,7 +36,7 @@ void post_release(sample_post *post) {
 static FILE *true_stderr;
 
 /* Gives the monitor an arena, the newest, with a block too large for the thread's cache. */
-void monitor_prepare(void) {
+void targets_prepare_monitor(void) {
     void *volatile block = malloc(4096);
     free(block);
 }

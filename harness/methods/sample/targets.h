@@ -25,7 +25,7 @@ enum { START_AND_EXIT_POSTS = 40 };
 sample_target target_start_and_exit;
 
 /* The monitor's side. It prepares before the target starts. */
-void monitor_prepare(void);
-void post_release(sample_post *post);
+void targets_prepare_monitor(void);
+void targets_release(sample_post *post);
 
 #endif

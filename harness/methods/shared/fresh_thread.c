@@ -1,7 +1,7 @@
 #include "methods/shared/fresh_thread.h"
 #include "platform/linux/pages.h"
+#include "stacks/source.h"
 #include "support/problem.h"
-#include "worker/serve.h"
 #include <signal.h>
 #include <string.h>
 
@@ -19,13 +19,13 @@ static void *begin(void *state) {
 bool fresh_thread_start(pthread_t *thread, void (*work)(void *state), void *state,
                         fc_problem *problem) {
     if (!frame_stack) {
-        frame_stack = pages_fenced(WORKER_STACK_BYTES, PAGES_GRAIN);
+        frame_stack = pages_fenced(SOURCE_STACK_BYTES, PAGES_GRAIN);
         handler_stack = pages_fenced(HANDLER_STACK_BYTES, PAGES_GRAIN);
     }
     next_work = work;
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstack(&attributes, frame_stack, WORKER_STACK_BYTES);
+    pthread_attr_setstack(&attributes, frame_stack, SOURCE_STACK_BYTES);
     int error = pthread_create(thread, &attributes, begin, state);
     pthread_attr_destroy(&attributes);
     return !error || problem_unavailable(problem, "cannot start a thread: %s", strerror(error));

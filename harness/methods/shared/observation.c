@@ -1,5 +1,5 @@
 #include "methods/shared/observation.h"
-#include "methods/shared/answers.h"
+#include "methods/shared/captures.h"
 #include "platform/tripwires.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -16,7 +16,7 @@ enum { UNTOUCHED_ERRNO = 4321 };
 #define UNTOUCHED_STACK UINT64_C(0x5bd1e9955bd1e995)
 
 static struct {
-    const native_request *request;
+    const method_request *request;
     observation *into;
     size_t hits, mask_changes;
 } current;
@@ -40,7 +40,7 @@ static uint64_t bytes_asked(const hazard *what, const ucontext_t *at) {
 }
 
 static hazard_use *note_call(const hazard *what, const ucontext_t *at) {
-    fc_driver *driver = current.request->driver;
+    fc_driver *driver = current.request->judge->driver;
     if (driver->caught)
         driver->caught(driver, what->fault, at);
     return observation_note(current.into, what, bytes_asked(what, at));
@@ -60,7 +60,7 @@ static bool on_function(const void *label, const ucontext_t *at) {
 static void on_system_call(long number, const ucontext_t *at) {
     enum { MOST_MASK_CHANGES = 1 << 18 };
     if (number == SYS_rt_sigprocmask && ++current.mask_changes < MOST_MASK_CHANGES)
-        note_progress(current.request);
+        captures_note_progress(current.request);
     for (const hazard *what = hazardous_system_calls; what->name; what++)
         if (what->system_call == number)
             note_call(what, at);
@@ -68,9 +68,9 @@ static void on_system_call(long number, const ucontext_t *at) {
 
 /* A preloaded library stands in front of libc's own, and a plug-in's libraries are in no scope but
  * its own. */
-static bool lay_tripwires(const native_subject *subject) {
+static bool lay_tripwires(const loaded_subject *subject) {
     Dl_info own = {0};
-    dladdr((void *)subject->capture, &own);
+    dladdr((void *)subject->exports.capture, &own);
     void *scopes[] = {RTLD_DEFAULT, dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD),
                       dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD)};
     for (const hazard *what = hazardous_functions; what->name; what++) {
@@ -83,7 +83,12 @@ static bool lay_tripwires(const native_subject *subject) {
     return true;
 }
 
-bool observation_prepare(const native_subject *subject, fc_problem *problem) {
+const char *observation_unavailable(const loaded_subject *subject) {
+    (void)subject;
+    return tripwires_unavailable();
+}
+
+bool observation_prepare(const loaded_subject *subject, fc_problem *problem) {
     static bool laid;
     laid = laid || lay_tripwires(subject);
     return laid || problem_unavailable(problem, "this system allows no breakpoints in libc's code");
@@ -121,19 +126,19 @@ __attribute__((noinline)) static size_t call_between_tripwires(const ucontext_t 
     static const tripwire_listener listener = {on_function, on_system_call};
     volatile int *error = &errno;
     current.hits = current.mask_changes = 0;
-    fc_enter_subject(current.request->driver->activity, current.request->index);
+    fc_enter_subject(current.request->activity, current.request->index);
     tripwires_arm(&listener);
     volatile uint64_t *top = stack_pointer();
     volatile uint64_t *lowest = top - (current.into->measure_stack ? MOST_MEASURED_STACK / 8 : 0);
     for (volatile uint64_t *word = top; word > lowest;)
         *--word = UNTOUCHED_STACK;
     *error = UNTOUCHED_ERRNO;
-    size_t result = call_subject(current.request->subject, at, out, skip, count);
+    size_t result = captures_call(current.request->subject, at, out, skip, count);
     bool errno_changed = *error != UNTOUCHED_ERRNO;
     while (lowest < top && *lowest == UNTOUCHED_STACK)
         lowest++;
     tripwires_disarm();
-    fc_leave_subject(current.request->driver->activity);
+    fc_leave_subject(current.request->activity);
     current.into->stack_bytes = (size_t)(top - lowest) * sizeof *top;
     if (errno_changed)
         observation_note(current.into, &errno_hazard, 0);
@@ -156,11 +161,11 @@ static size_t observe(const ucontext_t *at, void **out, size_t skip, size_t coun
 }
 
 static size_t observe_through_entry(void **out, size_t skip, size_t count) {
-    return call_through(current.into->entry, observe, out, skip, count);
+    return entry_point_call(current.into->entry, observe, out, skip, count);
 }
 
-native_call observed_call(const native_request *request, native_call call, observation *into) {
-    request->driver->activity->has_breakpoints = true;
+native_call observation_call(const method_request *request, native_call call, observation *into) {
+    request->activity->has_breakpoints = true;
     current.request = request;
     current.into = into;
     into->count = 0;

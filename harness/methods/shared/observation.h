@@ -2,8 +2,8 @@
 #ifndef FRAMECHECK_SHARED_OBSERVATION_H
 #define FRAMECHECK_SHARED_OBSERVATION_H
 
+#include "methods/shared/entry_point.h"
 #include "methods/shared/hazards.h"
-#include "methods/shared/profiler_signal.h"
 
 enum { MOST_HAZARDS = 160 /* More than there are hazards. */, MOST_MEASURED_STACK = 4 << 20 };
 
@@ -24,11 +24,14 @@ typedef struct {
     size_t stack_bytes;
 } observation;
 
+/* Returns why no capture can be watched on this machine, or null. */
+const char *observation_unavailable(const loaded_subject *subject);
+
 /* Call this first. */
-bool observation_prepare(const native_subject *subject, fc_problem *problem);
+bool observation_prepare(const loaded_subject *subject, fc_problem *problem);
 
 /* The same call, watched. It has more frames, and must be made before the next is prepared. */
-native_call observed_call(const native_request *request, native_call call, observation *into);
+native_call observation_call(const method_request *request, native_call call, observation *into);
 
 /* Adds a hazard unless it is there, and keeps the greater amount. */
 hazard_use *observation_note(observation *into, const hazard *what, uint64_t amount);

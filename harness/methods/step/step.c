@@ -1,6 +1,4 @@
-/* The every-instruction APIs: single-step some code, and capture before each instruction. */
-#include "fixtures/native/kinds.h"
-#include "methods/shared/safety_apis.h"
+/* The step method: single-step some code, and capture before each instruction. */
 #include "methods/step/step_log.h"
 #include "platform/library_calls.h"
 #include "platform/linux/pages.h"
@@ -10,7 +8,7 @@ enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25 };
 
 typedef struct {
     native_visitor visitor;
-    const native_request *request;
+    const method_request *request;
     shadow_stack shadow;
     logged_step *steps;
     size_t step_count;
@@ -28,10 +26,10 @@ static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
         return !self->full;
     logged_step *step = &self->steps[self->step_count++];
     *step = (logged_step){context_pc(at), context_trampoline(at), .top = self->shadow.top};
-    if (self->request->subject->capture_at)
-        step->answers[FROM_CONTEXT] = capture_guarded(self->request, at, count, &self->room);
+    if (self->request->subject->exports.capture_at)
+        step->answers[FROM_CONTEXT] = captures_take(self->request, at, count, &self->room);
     step->answers[FROM_HANDLER] =
-        capture_guarded(self->request, NULL, count + MOST_HANDLER_FRAMES, &self->room);
+        captures_take(self->request, NULL, count + MOST_HANDLER_FRAMES, &self->room);
     return true;
 }
 
@@ -42,12 +40,12 @@ static void step_from_root(native_visitor *visitor, bool entering) {
         stepper_stop();
 }
 
-static bool make_no_call(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool make_no_call(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)visitor, (void)truth, (void)call;
     return false;
 }
 
-static bool step_library_calls(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool step_library_calls(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)truth, (void)call;
     stepper_start(on_step, visitor);
     make_library_calls();
@@ -55,7 +53,7 @@ static bool step_library_calls(native_visitor *visitor, native_truth truth, nati
     return false;
 }
 
-static bool run_stepped(const native_request *request, native_visitor visitor,
+static bool run_stepped(const method_request *request, native_visitor visitor,
                         fc_problem *problem) {
     static stepped_run empty;
     if (!empty.steps) {
@@ -68,39 +66,48 @@ static bool run_stepped(const native_request *request, native_visitor visitor,
     stepped_run self = empty;
     self.visitor = visitor;
     self.request = request;
-    if (!native_stack_run(request->shape, &self.visitor, problem))
+    if (!captures_build(request, request->shape, &self.visitor, problem))
         return false;
     if (self.full)
         return problem_refuse(problem,
                               "stepping is limited to %d instructions and %d captured addresses",
                               MOST_STEPS, MOST_LOGGED_ENTRIES);
-    answer_sheet sheet = {.request = request};
-    judge_steps(&sheet, self.steps, self.step_count);
-    sheet_hand_in(&sheet);
+    query_score score = {.request = request};
+    step_log_judge(&score, self.steps, self.step_count);
+    score_finish(&score);
     return true;
 }
 
-static bool can_be_stepped(const fc_shape *shape) {
-    FC_EACH (link, *shape)
-        if (native_kinds[link->kind].cannot_be_stepped)
-            return false;
-    return true;
-}
-
-bool ask_every_instruction(const native_request *request, fc_problem *problem) {
-    if (!can_be_stepped(request->shape))
+static bool ask_every_instruction(const method_request *request, fc_problem *problem) {
+    if (!request->source->machine->can_be_stepped(request->shape))
         return true;
     /* A rehearsal binds the frames' PLT stubs, or a fault in the loader would be put down to each
      * kind that calls libc. */
-    return native_stack_run(request->shape, &(native_visitor){.next_call = make_no_call},
-                            problem) &&
+    return captures_build(request, request->shape, &(native_visitor){.next_call = make_no_call},
+                          problem) &&
            run_stepped(request,
                        (native_visitor){.next_call = make_no_call, .at_root = step_from_root},
                        problem);
 }
 
-bool ask_every_library_instruction(const native_request *request, fc_problem *problem) {
+static bool ask_every_library_instruction(const method_request *request, fc_problem *problem) {
     if (request->shape->count)
         return true;
     return run_stepped(request, (native_visitor){.next_call = step_library_calls}, problem);
 }
+
+static const char *unavailable(const loaded_subject *subject) {
+    (void)subject;
+    return stepper_unavailable();
+}
+
+static const method_variant variants[] = {
+    {{"every-instruction",
+      .own = {.windows = 1, .shallow_windows = 12, .deepest = 3, .each_variant = true}},
+     .ask = ask_every_instruction},
+    {{"every-instruction-libc", .own = {.windows = 1}}, .ask = ask_every_library_instruction},
+};
+
+const method_type step_method = {CAPTURES_METHOD("step", "every-instruction"),
+                                 .unavailable = unavailable, .variants = variants,
+                                 .variant_count = FC_COUNT(variants)};

@@ -1,9 +1,12 @@
 #include "methods/step/step_log.h"
 #include "framecheck/figures.h"
 #include "methods/step/unwind_tables.h"
-#include "stacks/native/addresses.h"
+
 #include "support/keep.h"
 #include "support/text.h"
+
+/* The flags of an instruction that is reached through a signal frame. */
+enum { INTERRUPTED_BY_SIGNAL = FC_INTERRUPTED | FC_NO_FRAME_POINTER | FC_PASSED_OVER };
 
 static const char *const route_names[ROUTES] = {"from the context", "from the handler"};
 
@@ -12,42 +15,45 @@ static const char *const details[ROUTES] = {
     "From the handler of a signal that arrived at the entry shown with an offset."};
 
 /* `code` is an address in the function whose frame it is. */
-static native_entry entry_for(const shadow_frame *frame, uint64_t code, table_memo *tables) {
+static fc_truth_entry entry_for(const shadow_frame *frame, uint64_t code, table_memo *tables) {
     if (frame->origin == SHADOW_OUTSIDE)
-        return (native_entry){.gap = MOST_HANDLER_FRAMES + SPARE_ENTRIES};
+        return (fc_truth_entry){.gap = MOST_HANDLER_FRAMES + SPARE_ENTRIES};
     if (frame->origin == SHADOW_INTERRUPTED)
-        return (native_entry){frame->address, .flags = INTERRUPTED_BY_SIGNAL};
-    native_entry entry = {frame->address,
-                          .flags = (frame->set_frame_pointer ? 0 : NATIVE_NO_FRAME_POINTER) |
-                                   (has_unwind_table(tables, code) ? 0 : NATIVE_NO_UNWIND_TABLE)};
+        return (fc_truth_entry){frame->address, .flags = INTERRUPTED_BY_SIGNAL};
+    fc_truth_entry entry = {frame->address,
+                            .flags = (frame->set_frame_pointer ? 0 : FC_NO_FRAME_POINTER) |
+                                     (unwind_table_covers(tables, code) ? 0 : FC_NO_UNWIND_TABLE)};
     if (frame->caller->origin == SHADOW_INTERRUPTED) { /* The signal trampoline. */
         entry.gap = 1;
-        entry.flags |= NATIVE_OPTIONAL;
+        entry.flags |= FC_OPTIONAL;
     }
     return entry;
 }
 
-static native_truth truth_at(const logged_step *step, capture_route route, table_memo *tables,
-                             entry_list *entries) {
+static fc_truth truth_at(const logged_step *step, capture_route route, table_memo *tables,
+                         fc_truth_list *entries) {
     entries->count = 0;
     if (route == FROM_HANDLER) {
-        PUSH(*entries, (native_entry){.gap = MOST_HANDLER_FRAMES});
-        PUSH(*entries, (native_entry){step->trampoline, .gap = 1, .flags = NATIVE_OPTIONAL});
+        PUSH(*entries, (fc_truth_entry){.gap = MOST_HANDLER_FRAMES});
+        PUSH(*entries, (fc_truth_entry){step->trampoline, .gap = 1, .flags = FC_OPTIONAL});
     }
-    PUSH(*entries, (native_entry){step->pc, .flags = route == FROM_HANDLER ? INTERRUPTED_BY_SIGNAL
-                                                                           : NATIVE_INTERRUPTED});
+    PUSH(*entries, (fc_truth_entry){step->pc, .flags = route == FROM_HANDLER ? INTERRUPTED_BY_SIGNAL
+                                                                             : FC_INTERRUPTED});
     uint64_t code = step->pc;
     for (const shadow_frame *frame = step->top;; frame = frame->caller) {
         PUSH(*entries, entry_for(frame, code, tables));
         if (frame->origin == SHADOW_OUTSIDE)
-            return (native_truth){entries->items, entries->count};
+            return (fc_truth){entries->items, entries->count};
         code = frame->address - (frame->origin == SHADOW_CALLED);
     }
 }
 
-static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault fault, uint64_t entry) {
-    fc_place place = native_describe(entry);
-    FC_EACH (figure, sheet->figures) {
+static void count_wrong_at(query_score *score, const char *about, fc_fault fault, uint64_t entry,
+                           bool is_instruction) {
+    const stack_source *source = score->request->source;
+    fc_place place = source->describe(source, entry);
+    place.is_instruction = is_instruction;
+    FC_EACH (figure, score->figures) {
         const fc_place *known = figure->where.items;
         if (known && figure->about == about && text_equal(figure->fault, fc_fault_name(fault)) &&
             known->offset == place.offset && text_equal(known->module, place.module) &&
@@ -60,7 +66,7 @@ static void count_wrong_at(answer_sheet *sheet, const char *about, fc_fault faul
         .name = FC_WRONG_AT, .about = about, .fault = fc_fault_name(fault), .value = 1};
     place.name = keep_string(place.name);
     KEEP_PUSH(figure.where, place);
-    PUSH(sheet->figures, figure);
+    PUSH(score->figures, figure);
 }
 
 static bool holds(fc_trace trace, uint64_t entry) {
@@ -71,41 +77,41 @@ static bool holds(fc_trace trace, uint64_t entry) {
 }
 
 /* The last entry that is right is in the function that the subject failed to unwind. But if it has
- * got past that one before, the interrupted instruction is what is new. */
-static uint64_t blamed_entry(const answer_sheet *sheet, uint64_t pc, fc_trace answer,
-                             fc_trace last_right) {
-    fc_trace expected = {(ptrdiff_t)sheet->expected.count, sheet->expected.items};
-    ptrdiff_t last = (ptrdiff_t)native_agreeing_entries(expected, answer) - 1;
+ * got past that one before, the interrupted instruction is what is new, and this returns 0. */
+static uint64_t blamed_caller(const fc_outcome *outcome, uint64_t pc, fc_trace last_right) {
+    fc_trace expected = outcome->expected;
+    ptrdiff_t last = (ptrdiff_t)trace_agreeing(expected, outcome->actual) - 1;
     bool further_out = holds((fc_trace){last, expected.entries}, pc) && last + 1 < expected.count;
     last_right.count--; /* It got as far as that entry, and not past it. */
-    return further_out && !holds(last_right, expected.entries[last]) ? expected.entries[last]
-                                                                     : pc | NATIVE_INSTRUCTION_MARK;
+    return further_out && !holds(last_right, expected.entries[last]) ? expected.entries[last] : 0;
 }
 
-static void judge_route(answer_sheet *sheet, const logged_step *steps, size_t count,
+static void judge_route(query_score *score, const logged_step *steps, size_t count,
                         capture_route route) {
-    entry_list entries = {0};
+    fc_truth_list entries = {0};
     table_memo tables = {0};
     fc_trace last_right = {0};
     for (const logged_step *step = steps; step < steps + count; step++) {
         const capture_pair *answers = &step->answers[route];
-        if (!answers->whole.entries || step->top->switched_stacks)
+        if (!answers->whole.trace.entries || step->top->switched_stacks)
             continue;
-        judgement verdict =
-            sheet_judge(sheet, truth_at(step, route, &tables, &entries), answers, details[route]);
-        if (!verdict.fault)
-            last_right = answers->whole;
-        else if (!verdict.limit)
-            count_wrong_at(sheet, route_names[route], verdict.fault,
-                           answers->overran
-                               ? step->pc | NATIVE_INSTRUCTION_MARK
-                               : blamed_entry(sheet, step->pc, answers->whole, last_right));
+        fc_outcome outcome =
+            score_pair(score, truth_at(step, route, &tables, &entries), *answers, details[route]);
+        if (!outcome.fault)
+            last_right = answers->whole.trace;
+        if (!outcome.fault || outcome.limit)
+            continue;
+        bool lost_its_way = fc_fault_is(outcome.fault, FC_CLASS_WRONG_ANSWER) &&
+                            (outcome.about_whole || captures_whole_only(score->request));
+        uint64_t caller = lost_its_way ? blamed_caller(&outcome, step->pc, last_right) : 0;
+        count_wrong_at(score, route_names[route], outcome.fault, caller ? caller : step->pc,
+                       !caller);
     }
     free(entries.items);
-    sheet_add_score(sheet, route_names[route]);
+    score_add_figures(score, route_names[route]);
 }
 
-void judge_steps(answer_sheet *sheet, const logged_step *steps, size_t count) {
+void step_log_judge(query_score *score, const logged_step *steps, size_t count) {
     for (capture_route route = 0; route < ROUTES; route++)
-        judge_route(sheet, steps, count, route);
+        judge_route(score, steps, count, route);
 }

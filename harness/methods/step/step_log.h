@@ -3,7 +3,7 @@
 #ifndef FRAMECHECK_STEP_STEP_LOG_H
 #define FRAMECHECK_STEP_STEP_LOG_H
 
-#include "methods/shared/answers.h"
+#include "methods/shared/score.h"
 #include "platform/shadow_stack.h"
 
 typedef enum { FROM_CONTEXT, FROM_HANDLER, ROUTES } capture_route;
@@ -18,10 +18,10 @@ enum {
 typedef struct {
     uint64_t pc, trampoline;
     const shadow_frame *top;
-    capture_pair answers[ROUTES]; /* Null entries if the route was not taken. */
+    capture_pair answers[ROUTES]; /* The whole has null entries if the route was not taken. */
 } logged_step;
 
 /* Judges every capture, and adds the share that is right and the instructions that are not. */
-void judge_steps(answer_sheet *sheet, const logged_step *steps, size_t count);
+void step_log_judge(query_score *score, const logged_step *steps, size_t count);
 
 #endif

@@ -44,7 +44,7 @@ static int module_covers(struct dl_phdr_info *module, size_t size, void *address
     return false;
 }
 
-bool has_unwind_table(table_memo *memo, uint64_t address) {
+bool unwind_table_covers(table_memo *memo, uint64_t address) {
     size_t slot = address % FC_COUNT(memo->asked);
     if (memo->asked[slot] != address)
         memo->has_table[slot] = dl_iterate_phdr(module_covers, &address);

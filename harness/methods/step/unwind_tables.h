@@ -12,6 +12,6 @@ typedef struct {
 } table_memo;
 
 /* Takes the loader's lock. */
-bool has_unwind_table(table_memo *memo, uint64_t address);
+bool unwind_table_covers(table_memo *memo, uint64_t address);
 
 #endif

@@ -2,9 +2,8 @@
 #ifndef FRAMECHECK_LANGUAGE_ENTRIES_H
 #define FRAMECHECK_LANGUAGE_ENTRIES_H
 
-#include "framecheck/family.h"
-
-typedef FC_LIST(uint64_t) entry_list;
+#include "core/judge/trace.h"
+#include "framecheck/results.h"
 
 uint64_t entry_make(const char *file, uint32_t line, const char *name);
 /* From "file:line:name", or Ruby's "file:line:in 'name'"; the line and the name may be absent.
@@ -14,9 +13,5 @@ uint64_t entry_at_line(uint64_t entry, uint32_t line);
 
 fc_place entry_describe(uint64_t entry);
 bool entries_share_function(uint64_t a, uint64_t b);
-
-static inline fc_trace entries_trace(const entry_list *entries) {
-    return (fc_trace){(ptrdiff_t)entries->count, entries->items};
-}
 
 #endif

@@ -4,10 +4,8 @@
 #ifndef FRAMECHECK_LANGUAGE_INTERPRETER_H
 #define FRAMECHECK_LANGUAGE_INTERPRETER_H
 
-#include "framecheck/family.h"
 #include "languages/language.h"
-
-extern const fc_family language_family;
+#include "subjects/loaded.h"
 
 /* An attribute: the stack from this link on is built many times first, to warm caches and a JIT. */
 enum { LINK_HOT = FC_OWN_ATTRIBUTE };
@@ -25,7 +23,7 @@ typedef struct {
 /* The subject that this worker opened. It lives in kept memory. */
 typedef struct {
     const language *language;
-    fc_target target;
+    loaded_subject target;
     const char *version;
     section_list sections;
     const section *settings; /* The [language] section. */
@@ -37,9 +35,6 @@ typedef struct {
 } interpreter;
 
 /* Reads the templates, asks the interpreter what it offers, and builds the vocabulary. */
-bool interpreter_open(interpreter *self, fc_opened *opened, fc_problem *problem);
-bool interpreter_run(const interpreter *self, const fc_shape *shape, fc_driver *driver,
-                     fc_problem *problem);
-char *interpreter_reproducer(const interpreter *self, const fc_shape *shape, fc_query query);
+bool interpreter_open(interpreter *self, fc_problem *problem);
 
 #endif

@@ -1,73 +1,40 @@
 #include "stacks/language/landmarks.h"
-#include "core/judge/judge.h"
+#include "stacks/language/entries.h"
 #include "support/heap.h"
 
-typedef struct {
-    const char *file;
-    const landmark *outermost;
-    size_t left;
-} landmark_walk;
-
-static const landmark *upcoming(const landmark_walk *walk) {
-    return walk->left ? &walk->outermost[walk->left - 1] : NULL;
-}
-
-/* One entry may stand for several: some versions give a comprehension or a rescue no frame. */
-static bool pass_anonymous_at(landmark_walk *walk, uint64_t line) {
-    size_t before = walk->left;
-    while (walk->left && !*upcoming(walk)->name && upcoming(walk)->line == line)
-        walk->left--;
-    return walk->left < before;
-}
-
-/* Expects the landmarks up to the next named one, which is at `seen_line` if its own varies. */
-static void expect_through_name(landmark_walk *walk, uint64_t seen_line, entry_list *expected) {
-    for (bool named = false; !named && walk->left; walk->left--) {
-        const landmark *next = upcoming(walk);
-        named = *next->name;
-        PUSH(*expected, entry_make(walk->file, next->line ? next->line : (uint32_t)seen_line,
-                                   named ? next->name : "(any label)"));
+void landmarks_as_truth(const char *file, const landmark_list *landmarks, fc_truth_list *truth) {
+    const fc_truth_entry gap = {.gap = FC_ANY_GAP};
+    truth->count = 0;
+    PUSH(*truth, gap);
+    for (size_t i = landmarks->count; i--;) {
+        const landmark *next = &landmarks->items[i];
+        uint64_t word = entry_make(file, next->line, *next->name ? next->name : "(any label)");
+        PUSH(*truth, (fc_truth_entry){word, .flags = *next->name ? 0 : FC_ANONYMOUS});
+        PUSH(*truth, gap);
     }
 }
 
-/* If an anonymous landmark further out is at this line, the named ones before it are missing. */
-static void expect_up_to_anonymous(landmark_walk *walk, uint64_t line, entry_list *expected) {
-    size_t left = walk->left;
-    while (left && (*walk->outermost[left - 1].name || walk->outermost[left - 1].line != line))
-        left--;
-    while (left && walk->left > left && *upcoming(walk)->name)
-        expect_through_name(walk, 0, expected);
+/* Null unless the entry is that of a generated function. */
+static const char *function_of(const char *file, uint64_t word) {
+    fc_place place = entry_describe(word);
+    return text_equal(place.file, file) ? generated_name(place.name) : NULL;
 }
 
-static bool align(const language *spoken, const landmark_list *landmarks, const entry_list *whole,
-                  bool looks_ahead, entry_list *expected, entry_list *actual) {
-    landmark_walk walk = {spoken->program, landmarks->items, landmarks->count};
-    expected->count = actual->count = 0;
-    FC_EACH (entry, *whole) {
-        fc_place place = entry_describe(*entry);
-        if (!text_equal(place.file, spoken->program))
-            continue;
-        const char *name = generated_name(place.name);
-        if (looks_ahead && !name)
-            expect_up_to_anonymous(&walk, place.line, expected);
-        bool stands_for_anonymous = pass_anonymous_at(&walk, place.line);
-        if (name) {
-            PUSH(*actual, entry_make(place.file, (uint32_t)place.line, name));
-            expect_through_name(&walk, place.line, expected);
-        } else if (stands_for_anonymous) {
-            PUSH(*actual, *entry);
-            PUSH(*expected, *entry);
-        }
-    }
-    bool cut_off = spoken->depth_limit && whole->count >= spoken->depth_limit;
-    while (walk.left && !cut_off)
-        expect_through_name(&walk, 0, expected);
-    return trace_equals(entries_trace(expected), entries_trace(actual));
+bool landmarks_is_foreign(const char *file, uint64_t word) {
+    return !function_of(file, word);
 }
 
-bool landmarks_compare(const language *spoken, const landmark_list *landmarks,
-                       const entry_list *whole, entry_list *expected, entry_list *actual) {
-    /* Looking ahead can be misled by a frame that is no landmark, so it only describes a fault. */
-    return align(spoken, landmarks, whole, false, expected, actual) ||
-           align(spoken, landmarks, whole, true, expected, actual);
+bool landmarks_stands_for(const char *file, uint64_t word, const fc_truth_entry *known) {
+    fc_place place = entry_describe(word), wanted = entry_describe(known->word);
+    if (known->flags & FC_ANONYMOUS)
+        return place.line == wanted.line && text_equal(place.file, file);
+    return text_equal(function_of(file, word), wanted.name);
+}
+
+/* Labels vary between versions, and so does the line of a landmark that has none. */
+uint64_t landmarks_complete(const char *file, uint64_t word, const fc_truth_entry *known) {
+    uint32_t line = (uint32_t)entry_describe(known->word).line;
+    if (known->flags & FC_ANONYMOUS)
+        return function_of(file, word) ? known->word : word;
+    return line ? entry_at_line(word, line) : word;
 }

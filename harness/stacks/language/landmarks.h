@@ -2,12 +2,16 @@
 #ifndef FRAMECHECK_LANGUAGE_LANDMARKS_H
 #define FRAMECHECK_LANGUAGE_LANDMARKS_H
 
+#include "core/judge/rules.h"
 #include "stacks/language/chain.h"
-#include "stacks/language/entries.h"
 
-/* Fills `expected` with the landmarks, and `actual` with what stands for them in a full backtrace.
- * Frames that the generator knows nothing of are left out. True if the two are equal. */
-bool landmarks_compare(const language *spoken, const landmark_list *landmarks,
-                       const entry_list *whole, entry_list *expected, entry_list *actual);
+/* Sets `truth` to the landmarks, with a gap around each for frames that the generator knows nothing
+ * of. `file` is the name of the generated program. */
+void landmarks_as_truth(const char *file, const landmark_list *landmarks, fc_truth_list *truth);
+
+/* These are the entry_rules for such a truth. */
+bool landmarks_is_foreign(const char *file, uint64_t word);
+bool landmarks_stands_for(const char *file, uint64_t word, const fc_truth_entry *known);
+uint64_t landmarks_complete(const char *file, uint64_t word, const fc_truth_entry *known);
 
 #endif

@@ -109,7 +109,10 @@ static void add_api(interpreter *self, const section *source, const section *for
                   .group = group ? keep_format("%s/%s", function, group) : function,
                   .unavailable = why_unavailable(self, source),
                   .on_request = self->target.capture && apis->count > 0,
-                  .few_windows = capture_get(&added, "dear")};
+                  .few_windows = capture_get(&added, "dear"),
+                  /* A user's capture is one API, and every sort of fault in it is wanted. */
+                  .function = self->target.capture ? NULL : source->name,
+                  .argument_sort = section_get(form, "group")};
     if (!api.unavailable)
         added.view = find_view(self, section_get(source, "view"));
     KEEP_PUSH(self->apis, added);
@@ -146,26 +149,25 @@ static void add_apis(interpreter *self) {
     self->vocabulary.api_count = apis.count;
 }
 
-static bool learn_from_interpreter(interpreter *self, fc_opened *opened, fc_problem *problem) {
-    const fc_target *target = &self->target;
+static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
+    loaded_subject *target = &self->target;
     if (target->capture && !file_exists(target->capture))
         return problem_refuse(problem, "the capture %s does not exist", target->capture);
-    opened->memo = target->memo ? target->memo : discover(self, problem);
-    if (!opened->memo || !sections_parse(opened->memo, &self->sections, problem))
+    target->memo = target->memo ? target->memo : discover(self, problem);
+    if (!target->memo || !sections_parse(target->memo, &self->sections, problem))
         return false;
-    opened->version = self->version =
-        section_get(sections_find(&self->sections, "found", NULL), "version");
+    self->version = section_get(sections_find(&self->sections, "found", NULL), "version");
     return true;
 }
 
-bool interpreter_open(interpreter *self, fc_opened *opened, fc_problem *problem) {
+bool interpreter_open(interpreter *self, fc_problem *problem) {
     if (!read_templates(self, problem) ||
-        (self->target.path && !learn_from_interpreter(self, opened, problem)))
+        (self->target.path && !learn_from_interpreter(self, problem)))
         return false;
     self->vocabulary = (fc_vocabulary){
         .family = self->language->name, .apis_are_apart = true, .effort = self->language->effort};
     add_kinds(self);
     add_apis(self);
-    opened->vocabulary = self->vocabulary;
+
     return true;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } live_stack;
 
 typedef struct {
-    entry_list entries;
+    trace_buffer entries;
     bool past_end;
     const char *raised; /* The exception that came instead of a backtrace, or null. */
     fc_cost cost;       /* After an order with repetitions. */

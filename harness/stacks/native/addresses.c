@@ -54,10 +54,9 @@ static const char *program_path(void) {
 
 fc_place native_describe(uint64_t address) {
     static char name[64];
-    bool is_instruction = address >> 62 == 1;
-    address -= is_instruction ? NATIVE_INSTRUCTION_MARK : 0;
+
     code_search found = find_code(address);
-    fc_place place = {.name = native_name_of(address), .is_instruction = is_instruction};
+    fc_place place = {.name = native_name_of(address)};
     if (found.module) {
         place.module = found.module[0] ? found.module : program_path();
         place.offset = address - found.bias;

@@ -10,9 +10,6 @@ bool native_is_code(uint64_t address);
 /* Whether two addresses are a few bytes apart: the same call, reported inexactly. */
 bool native_same_call(uint64_t a, uint64_t b);
 
-/* Added to an interrupted address, which is then not described as a return address. */
-#define NATIVE_INSTRUCTION_MARK (UINT64_C(1) << 62)
-
 /* The module and offset, or else a name. The strings live until the next call. */
 fc_place native_describe(uint64_t address);
 

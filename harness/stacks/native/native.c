@@ -1,13 +1,17 @@
-/* The native family: real unwinders on real machine frames. */
+/* Native stacks: real machine frames, each of which records its own return address. */
+#include "core/shapes/vocabulary.h"
+#include "fixtures/native/kinds.h"
 #include "stacks/native/addresses.h"
-#include "stacks/native/session.h"
-#include "subjects/provider.h"
+#include "stacks/native/orders.h"
+#include "stacks/source.h"
 #include "support/keep.h"
 #include "support/paths.h"
-#include "support/problem.h"
-#include <dlfcn.h>
 
-static native_subject subject;
+typedef struct {
+    stack_source source;
+    frame_builder machine;
+    const loaded_subject *subject;
+} native_instance;
 
 static const fc_effort effort = {
     .exhaustive_stacks = 200,
@@ -27,53 +31,55 @@ static const fc_effort effort = {
     .slowest_case_ms = 3000,
 };
 
-static const fc_api *list_apis(void) {
-    fc_api *apis = keep_zeroed(native_api_count, sizeof *apis);
-    for (size_t i = 0; i < native_api_count; i++) {
-        apis[i] = native_apis[i].api;
-        if (subject.capture && native_apis[i].unavailable && !apis[i].unavailable)
-            apis[i].unavailable = native_apis[i].unavailable(&subject);
-    }
-    return apis;
+static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
+    (void)rules;
+    return native_same_call(a, b);
 }
 
-static bool open_subject(const fc_target *target, fc_opened *opened, fc_problem *problem) {
-    const char *symbol = target->symbol ? target->symbol : "framecheck_capture";
-    void *capture = dlsym(target->library, symbol);
-    if (!capture)
-        return problem_refuse(problem, "%s does not export %s", target->path, symbol);
-    subject = (native_subject){.capture = (native_capture *)capture,
-                               .backtrace_style = target->symbol != NULL,
-                               .traits = target->traits};
+static bool is_foreign(const entry_rules *rules, uint64_t word) {
+    (void)rules;
+    return native_is_code(word);
+}
 
-    const void *const *provider = dlsym(target->library, "framecheck_provider");
-    if (target->symbol) {
-        opened->version = native_provider_of(capture);
-    } else {
-        subject.capture_at = (native_capture_at *)dlsym(target->library, "framecheck_capture_at");
-        opened->version = provider ? native_provider_of(*provider) : NULL;
-    }
+static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
+    return same_function(rules, word, known->word);
+}
+
+static bool can_be_stepped(const fc_shape *shape) {
+    FC_EACH (link, *shape)
+        if (native_kinds[link->kind].cannot_be_stepped)
+            return false;
     return true;
 }
 
-static bool open_native(const fc_target *target, fc_opened *opened, fc_problem *problem) {
-    if (target->library && !open_subject(target, opened, problem))
-        return false;
-    opened->vocabulary = (fc_vocabulary){
-        .family = "native", .apis = list_apis(), .api_count = native_api_count, .effort = effort};
-    native_vocabulary(path_resource("frames"), &opened->vocabulary);
-    return true;
+static bool call(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem) {
+    return orders_obey(((native_instance *)source)->subject, shape, judging, problem);
 }
 
-static bool run_native(const fc_shape *shape, fc_driver *driver, fc_problem *problem) {
-    return native_obey(&subject, shape, driver, problem);
+static fc_place describe(const stack_source *source, uint64_t entry) {
+    (void)source;
+    return native_describe(entry);
 }
 
-const fc_family native_family = {
-    .name = "native",
-    .plugin_symbol = "framecheck_capture",
-    .open = open_native,
-    .run = run_native,
-    .same_function = native_same_call,
-    .describe = native_describe,
-};
+static stack_source *open_native(const loaded_subject *subject, fc_problem *problem) {
+    static const fc_api api = {.name = "call"};
+    native_instance *self = keep_zeroed(1, sizeof *self);
+    self->subject = subject;
+    self->source = (stack_source){
+        .rules = {.same_function = same_function,
+                  .is_foreign = is_foreign,
+                  .stands_for = stands_for,
+                  .walks_outward = true},
+        .vocabulary = {.family = "native", .apis = &api, .api_count = 1, .effort = effort},
+        .call = call,
+        .machine = &self->machine,
+        .describe = describe};
+    native_vocabulary(path_resource("frames"), &self->source.vocabulary);
+    size_t sites = 0;
+    if (!vocabulary_find_kind(&self->source.vocabulary, "sites", &sites, problem))
+        return NULL;
+    self->machine = (frame_builder){native_stack_run, can_be_stepped, {.kind = (uint16_t)sites}};
+    return &self->source;
+}
+
+const source_type native_source = {.family = "native", .open = open_native};

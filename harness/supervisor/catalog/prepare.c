@@ -2,6 +2,7 @@
 #include "protocol/records.h"
 #include "protocol/wire.h"
 #include "subjects/compile.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/worker.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -41,7 +42,7 @@ static bool open_once(subject *which, fc_problem *problem) {
            problem_refuse(problem, "a preload failed: %s", output);
 }
 
-bool subject_prepare(subject *which, fc_problem *problem) {
+bool catalog_prepare(subject *which, fc_problem *problem) {
     if (which->prepared)
         return true;
     if (!which->source)
@@ -66,11 +67,11 @@ typedef struct {
 static void prepare_one(void *context, size_t index) {
     preparation *all = context;
     fc_problem problem;
-    if (!subject_prepare(all->list->items[index], &problem))
+    if (!catalog_prepare(all->list->items[index], &problem))
         all->complaints[index] = keep_string(problem.message);
 }
 
-void subjects_prepare(const subject_list *list) {
+void catalog_prepare_all(const subject_list *list) {
     preparation all = {list, keep_zeroed(list->count, sizeof *all.complaints)};
     parallel_for("loading subjects", list->count, prepare_one, &all);
     for (size_t i = 0; i < list->count; i++) {
@@ -81,12 +82,12 @@ void subjects_prepare(const subject_list *list) {
     }
 }
 
-subject_list subjects_from_words(const fc_strings *words) {
-    subject_list list = words->count ? (subject_list){0} : subjects_built_in();
+subject_list catalog_from_words(const fc_strings *words) {
+    subject_list list = words->count ? (subject_list){0} : catalog_built_in();
     fc_problem problem;
     FC_EACH (word, *words)
-        if (!subjects_add(&list, *word, NULL, &problem))
+        if (!catalog_add(&list, *word, NULL, &problem))
             problem_exit_with(&problem);
-    subjects_prepare(&list);
+    catalog_prepare_all(&list);
     return list;
 }

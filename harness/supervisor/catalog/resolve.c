@@ -1,5 +1,6 @@
 /* What a word on the command line names. */
-#include "languages/language.h"
+#include "subjects/kinds.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/settings/settings.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -18,53 +19,17 @@ static const subject built_ins[] = {
 static subject built_in(const subject *row) {
     subject made = *row;
     made.built_in = true;
-    made.family = text_split(row->name, "/").items[0];
+
     made.path = path_resource(keep_format("subjects/%s.so", row->name));
     return made;
-}
-
-static bool as_interpreter(const char *word, const char *beside, subject *made) {
-    size_t length = strcspn(word, ":");
-    fc_strings languages = language_names();
-    FC_EACH (name, languages) {
-        const char *family = *name;
-        if (length != strlen(family) || strncasecmp(word, family, length) != 0)
-            continue;
-        /* The worker reports a language that cannot be read. */
-        fc_problem ignored;
-        const language *spoken = language_find(family, &ignored);
-        const char *program = word[length] ? word + length + 1
-                              : spoken     ? spoken->interpreter
-                                           : family;
-        /* A shell leaves a ~ alone after the colon. */
-        if (text_starts_with(program, "~/") && getenv("HOME"))
-            program = keep_format("%s%s", getenv("HOME"), program + 1);
-        const char *found = strchr(program, '/') ? NULL : path_find_program(program);
-        const char *near = path_beside(beside, program);
-        made->family = family;
-        made->path = found                                             ? found
-                     : strchr(program, '/') || path_find_program(near) ? near
-                                                                       : program;
-        return true;
-    }
-    return false;
-}
-
-static bool is_library_name(const char *path) {
-    return text_ends_with(path, ".so") || strstr(path, ".so.");
-}
-
-static bool is_source_name(const char *path) {
-    return text_ends_with(path, ".c") || text_ends_with(path, ".cc") ||
-           text_ends_with(path, ".cpp") || text_ends_with(path, ".cxx");
 }
 
 static bool refuse_unknown(const char *word, fc_problem *problem) {
     suggestion nearest = {.typed = word};
     for (size_t i = 0; i < FC_COUNT(built_ins); i++)
         suggestion_offer(&nearest, built_ins[i].name);
-    fc_strings languages = language_names();
-    FC_EACH (name, languages)
+    fc_strings bare = kinds_bare_words();
+    FC_EACH (name, bare)
         suggestion_offer(&nearest, *name);
     FC_EACH (named, settings_loaded()->subjects)
         suggestion_offer(&nearest, named->details.name);
@@ -75,24 +40,6 @@ static bool refuse_unknown(const char *word, fc_problem *problem) {
                                 "LIBRARY:SYMBOL");
 }
 
-static bool as_file(const char *word, const char *beside, subject *made, fc_problem *problem) {
-    const char *colon = strrchr(word, ':'), *file = word;
-    if (colon && !strchr(colon, '/') && !file_exists(path_beside(beside, word))) {
-        file = keep_format("%.*s", (int)(colon - word), word);
-        made->symbol = colon + 1;
-        made->family = "native";
-    }
-    if (!is_library_name(file) && !is_source_name(file))
-        return refuse_unknown(word, problem);
-    const char *path = path_beside(beside, file);
-    if (!file_exists(path) && made->symbol && is_library_name(file) && !strchr(file, '/'))
-        path = file; /* A system library, which the loader finds. */
-    else if (!file_exists(path) || file_is_folder(path))
-        return problem_refuse(problem, "%s: there is no such file", file);
-    *(is_source_name(file) ? &made->source : &made->path) = path;
-    return true;
-}
-
 /* Fills in what the word stands for, and keeps the rest of `made`. */
 static bool resolve(const char *word, const char *beside, subject *made, fc_problem *problem) {
     for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
@@ -101,15 +48,19 @@ static bool resolve(const char *word, const char *beside, subject *made, fc_prob
         subject found = built_in(&built_ins[i]);
         if (!made->name)
             *made = found;
+        made->kind = found.kind;
         made->family = found.family;
         made->path = found.path;
         made->symbol = found.symbol;
+        made->symbol_is_borrowed = found.symbol_is_borrowed;
         made->unavailable = found.unavailable;
         return true;
     }
     if (!made->name)
         made->name = word;
-    return as_interpreter(word, beside, made) || as_file(word, beside, made, problem);
+    word_reading reading = kinds_read_word(word, beside, made, problem);
+    return reading == WORD_IS_ANOTHERS ? refuse_unknown(word, problem)
+                                       : reading == WORD_NAMES_SUBJECT;
 }
 
 static void add(subject_list *list, subject made) {
@@ -154,7 +105,7 @@ static bool add_matches(subject_list *list, const char *pattern, fc_problem *pro
            problem_refuse(problem, "no subject matches '%s'; see 'framecheck list'", pattern);
 }
 
-bool subjects_add(subject_list *list, const char *word, const char *beside, fc_problem *problem) {
+bool catalog_add(subject_list *list, const char *word, const char *beside, fc_problem *problem) {
     FC_EACH (named, settings_loaded()->subjects)
         if (text_equal(named->details.name, word))
             return add_named(list, named, false, problem);
@@ -165,26 +116,20 @@ bool subjects_add(subject_list *list, const char *word, const char *beside, fc_p
         return false;
     /* A reproducer must work from here, not from the folder of the file that named it. */
     if (beside)
-        made.name = subject_word_from(&made, NULL);
+        made.name = catalog_word_for(&made, NULL);
     add(list, made);
     return true;
 }
 
-const char *subject_word_from(const subject *which, const char *path) {
-    const char *file = which->source ? which->source : which->path;
+const char *catalog_word_for(const subject *which, const char *path) {
+
     FC_EACH (named, settings_loaded()->subjects)
         if (text_equal(named->details.name, which->name))
             return which->name;
-    if (which->built_in || *file != '/')
-        return which->name;
-    subject probe = {0};
-    if (as_interpreter(which->name, NULL, &probe))
-        return strchr(which->name, '/') ? keep_format("%s:%s", probe.family, file) : which->name;
-    return keep_format("%s%s%s", path_seen_from(path, file), which->symbol ? ":" : "",
-                       which->symbol ? which->symbol : "");
+    return which->built_in ? which->name : kind_of(which)->write_word(which, path);
 }
 
-subject_list subjects_built_in(void) {
+subject_list catalog_built_in(void) {
     subject_list all = {0};
     for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
         subject made = built_in(&built_ins[i]);
@@ -194,13 +139,14 @@ subject_list subjects_built_in(void) {
     return all;
 }
 
-subject_list subjects_interpreters(void) {
+subject_list catalog_installed(void) {
     subject_list all = {0};
-    fc_strings languages = language_names();
-    FC_EACH (name, languages) {
+    fc_strings bare = kinds_bare_words();
+    FC_EACH (name, bare) {
         subject made = {.name = *name, .optional = true};
-        as_interpreter(made.name, NULL, &made);
-        add(&all, made);
+        fc_problem problem;
+        if (kinds_read_word(*name, NULL, &made, &problem) == WORD_NAMES_SUBJECT)
+            add(&all, made);
     }
     return all;
 }

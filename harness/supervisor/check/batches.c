@@ -1,4 +1,5 @@
 /* Running one batch to its end, through crashes and hangs. */
+#include "core/shapes/vocabulary.h"
 #include "protocol/baseline.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
@@ -34,9 +35,10 @@ typedef struct {
 double job_short_timeout(const job *self, double longest_call) {
     /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
     double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
-    /* An API with stacks of its own may make a long call on a short stack. */
-    if (self->plan.ordinary_apis.count < self->plan.settings.apis.count)
-        least = fmax(least, 0.4);
+    FC_EACH (api, self->plan.settings.apis)
+        least = fmax(
+            least,
+            1e-3 * (double)vocabulary_method_of(self->plan.vocabulary, *api)->least_timeout_ms);
     return fmax(least, 20 * fmax(self->longest_call, longest_call));
 }
 

@@ -77,7 +77,7 @@ static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strin
 }
 
 static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {
-    const char *flag = vocabulary->apis[api].flag;
+    const char *flag = vocabulary_method_of(vocabulary, api)->flag;
     if (flag && names_contain(&settings->added_apis, flag))
         return true;
     if (settings->apis.count)
@@ -125,7 +125,7 @@ static void note_idle_flags(job *self) {
     FC_EACH (flag, self->settings->added_apis) {
         bool has_it = self->subject->optional || self->settings->added_if_available;
         for (size_t i = 0; i < own->api_count; i++)
-            has_it |= text_equal(own->apis[i].flag, *flag);
+            has_it |= text_equal(vocabulary_method_of(own, i)->flag, *flag);
         if (!has_it)
             KEEP_PUSH(self->notes,
                       keep_format("--%s was left out, as the %s family has no such check", *flag,

@@ -2,6 +2,7 @@
 #include "core/shapes/vocabulary.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/symbols.h"
 #include "supervisor/isolation/worker.h"
 #include "support/interrupt.h"
@@ -48,10 +49,9 @@ static void decode_outcome(const json_t *outcome, fc_finding *finding) {
     finding->trait = wire_get_string(outcome, "trait");
     if (wire_get_string(outcome, "output"))
         finding->output = wire_get_string(outcome, "output");
-    if (json_object_get(outcome, "instead")) {
-        fc_call instead = record_decode_call(json_object_get(outcome, "instead"));
-        finding->call.skip = instead.skip;
-        finding->call.count = instead.count;
+    if (wire_get_size(outcome, "about_whole")) {
+        finding->call.skip = 0;
+        finding->call.count = FC_ALL;
     }
 }
 
@@ -118,12 +118,12 @@ static probe_result ask(const probe_request *request) {
 
 /* A dead worker cannot say what was expected, so the truth comes from a run of a built-in. */
 static fc_listing truth_from_reference(const probe_request *request) {
-    subject_list all = subjects_built_in();
+    subject_list all = catalog_built_in();
     fc_problem problem;
     FC_EACH (candidate, all) {
         subject *reference = *candidate;
         if (!text_equal(reference->family, request->subject->family) || reference->faulty_model ||
-            !subject_prepare(reference, &problem) || reference->unavailable)
+            !catalog_prepare(reference, &problem) || reference->unavailable)
             continue;
         probe_request again = {reference, request->call,
                                .timeout = request->timeout + PROBE_TIMEOUT, .describe = true};
@@ -134,19 +134,18 @@ static fc_listing truth_from_reference(const probe_request *request) {
     return (fc_listing){0};
 }
 
-/* Such an API makes many captures for one query, so no other run can tell which was expected. */
-static bool has_own_stacks(const probe_request *request) {
+static bool makes_many_captures(const probe_request *request) {
     const fc_vocabulary *vocabulary = &request->subject->vocabulary;
     size_t api = 0;
     fc_problem unknown;
     return vocabulary_find_api(vocabulary, request->call.api, &api, &unknown) &&
-           vocabulary->apis[api].own.windows;
+           vocabulary_method_of(vocabulary, api)->makes_many_captures;
 }
 
 probe_result probe_run(const probe_request *request) {
     probe_result result = ask(request);
     if (request->describe && result.answered && !result.finding.expected.present)
-        result.finding.expected =
-            has_own_stacks(request) ? (fc_listing){.present = true} : truth_from_reference(request);
+        result.finding.expected = makes_many_captures(request) ? (fc_listing){.present = true}
+                                                               : truth_from_reference(request);
     return result;
 }

@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_CHECK_PROBE_H
 #define FRAMECHECK_CHECK_PROBE_H
 
-#include "framecheck/family.h"
+#include "core/judge/driver.h"
 #include "subjects/subject.h"
 
 /* Seconds of timeout after which a call on a small stack is a hang beyond doubt. */

@@ -79,7 +79,7 @@ static void add_notes(const job *of, const batch_result *total, size_t slow_dept
 static bool is_aside(const diagnosis *made) {
     const job *of = made->suspect.job;
     return of->plan.ordinary_apis.count &&
-           of->subject->vocabulary.apis[made->suspect.call.query.api].own.windows;
+           vocabulary_method_of(of->plan.vocabulary, made->suspect.call.query.api)->has_own_stacks;
 }
 
 /* A kind is blamed for the findings that it causes, and shares those of plain frames. */
@@ -152,7 +152,9 @@ static void add_figures(const job *of, fc_check *check) {
 static bool flag_came_to_nothing(const job *of, const char *flag) {
     size_t begun = 0, cases = 0;
     for (size_t i = 0; i < of->plan.batches.count; i++) {
-        if (!text_equal(of->subject->vocabulary.apis[of->plan.batches.items[i].api].flag, flag))
+        if (!text_equal(
+                vocabulary_method_of(of->plan.vocabulary, of->plan.batches.items[i].api)->flag,
+                flag))
             continue;
         begun += of->results[i].begun;
         cases += of->results[i].cases;

@@ -1,4 +1,5 @@
 #include "supervisor/gate/gate.h"
+#include "core/shapes/vocabulary.h"
 #include "supervisor/gate/instructions.h"
 #include "supervisor/gate/verdicts.h"
 #include "supervisor/timing/confirm.h"
@@ -20,9 +21,18 @@ typedef struct {
 typedef FC_LIST(wanted_series) wanted_series_list;
 
 static void add_series(wanted_series_list *planned_series, const gate_run *run,
-                       const gate_case *wanted, gate_threshold general) {
+                       const gate_case *wanted, gate_threshold general, fc_results *results) {
     series_set planned;
     fc_problem problem;
+    const fc_vocabulary *vocabulary = &run->head->vocabulary;
+    size_t api = 0;
+    if (vocabulary_find_api(vocabulary, wanted->pins.api, &api, &problem) &&
+        !vocabulary->apis[api].can_be_timed) {
+        text_list_add_once(
+            &results->notes,
+            keep_format("%s was not timed, as its method cannot be.", vocabulary->apis[api].name));
+        return;
+    }
     if (!series_plan(run->head, &wanted->pins, false, &planned, &problem))
         problem_exit_with(&problem);
     gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
@@ -32,12 +42,13 @@ static void add_series(wanted_series_list *planned_series, const gate_run *run,
             (wanted_series){planned.items[i], chosen.given ? chosen.fraction : DEFAULT_THRESHOLD});
 }
 
-static wanted_series_list plan_series(const gate_run *run, const gate_settings *settings) {
+static wanted_series_list plan_series(const gate_run *run, const gate_settings *settings,
+                                      fc_results *results) {
     wanted_series_list planned_series = {0};
     FC_EACH (wanted, settings->cases)
-        add_series(&planned_series, run, wanted, settings->threshold);
+        add_series(&planned_series, run, wanted, settings->threshold, results);
     if (settings->cases.count == 0)
-        add_series(&planned_series, run, &(gate_case){0}, settings->threshold);
+        add_series(&planned_series, run, &(gate_case){0}, settings->threshold, results);
     return planned_series;
 }
 
@@ -149,7 +160,7 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
         !base->unavailable && !head->unavailable && text_equal(base->family, head->family);
     gate_run run = {.base = base, .head = head, .seed = results->seed};
     wanted_series_list planned_series =
-        comparable ? plan_series(&run, settings) : (wanted_series_list){0};
+        comparable ? plan_series(&run, settings, results) : (wanted_series_list){0};
     check_against(base, head, checking, results);
 
     for (size_t i = 0; i < planned_series.count; i++) {

@@ -1,6 +1,6 @@
 /* What a gate compares: head against base, on one series of cases after another. */
-#ifndef FRAMECHECK_GATE_RUN_H
-#define FRAMECHECK_GATE_RUN_H
+#ifndef FRAMECHECK_GATE_GATE_RUN_H
+#define FRAMECHECK_GATE_GATE_RUN_H
 
 #include "supervisor/timing/comparison.h"
 

@@ -1,4 +1,5 @@
 #include "supervisor/isolation/launch.h"
+#include "protocol/records.h"
 #include "protocol/wire.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -38,14 +39,8 @@ process_plan launch_plan(const subject *which, const worker_options *options) {
 }
 
 json_t *launch_request(const subject *which) {
-    json_t *request = json_pack("{s:s}", "request", "open");
-    wire_put_string(request, "family", which->family);
-    wire_put_string(request, "path", which->path);
-    wire_put_string(request, "symbol", which->symbol);
-    wire_put_string(request, "capture", which->capture);
-    wire_put_string(request, "traits", which->traits);
-    wire_put_string(request, "memo", which->memo);
-    wire_put_strings(request, "arguments", &which->arguments);
+    json_t *request =
+        json_pack("{s:s, s:o}", "request", "open", "subject", record_encode_subject(which));
     wire_put_size(request, "describe", !which->prepared);
     return request;
 }

@@ -1,5 +1,7 @@
 /* Running a case, and holding the outcome against what it expects. */
 #include "supervisor/replay/case.h"
+#include "subjects/kinds.h"
+#include "supervisor/catalog/catalog.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -94,7 +96,7 @@ static void run_on(const saved_case *of, subject *which, const char *expected,
 static subject_list subjects_of(const saved_case *of, const case_subject *listed) {
     subject_list list = {0};
     fc_problem problem;
-    if (!subjects_add(&list, listed->word, of->path, &problem))
+    if (!catalog_add(&list, listed->word, of->path, &problem))
         problem_exit(FC_EXIT_BAD_INPUT, "%s: %s", of->path, problem.message);
     return list;
 }
@@ -104,7 +106,8 @@ static const char *expected_of_stand_in(const saved_case *of, const subject *ins
     FC_EACH (listed, of->subjects) {
         bool by_version = listed->expectations.items[0].versions.count > 0;
         bool kin = text_equal(listed->word, instead->name) ||
-                   (by_version && (text_equal(listed->word, instead->family) || instead->symbol));
+                   (by_version &&
+                    (text_equal(listed->word, instead->family) || kind_of(instead)->has_releases));
         if (kin && expected_of(listed, instead))
             return expected_of(listed, instead);
     }
@@ -128,7 +131,7 @@ void case_run(const saved_case *which, subject *instead, fc_results *results) {
                      which->path);
     FC_EACH (listed, which->subjects) {
         subject_list list = subjects_of(which, listed);
-        subjects_prepare(&list);
+        catalog_prepare_all(&list);
         FC_EACH (each, list)
             if (!interrupt_seen())
                 run_on(which, *each, expected_of(listed, *each), results);

@@ -1,4 +1,5 @@
 /* The case format. */
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/json/input.h"
 #include "supervisor/json/output.h"
 #include "supervisor/replay/case.h"
@@ -163,7 +164,7 @@ static void put_call(json_t *object, const fc_call *call) {
 bool case_save(const char *path, const fc_finding *finding, const subject *which,
                fc_problem *problem) {
     json_t *root = json_pack("{s:i}", "format", CASE_FORMAT), *after = json_array();
-    const char *word = subject_word_from(which, path);
+    const char *word = catalog_word_for(which, path);
     output_string(root, "title", keep_format("%s in %s", finding->fault, finding->subject));
     output_string(root, "link", finding->link);
     FC_EACH (call, finding->after) {

@@ -1,8 +1,8 @@
 /* Judging a recording, and asking whether a subject gives its answers. */
 #include "supervisor/replay/recording.h"
-#include "core/judge/judge.h"
+#include "core/judge/naming.h"
 #include "core/shapes/shapes.h"
-#include "fixtures/vm/stack.h"
+#include "stacks/vm/rules.h"
 #include "supervisor/check/probe.h"
 #include "supervisor/check/summary.h"
 #include "support/interrupt.h"
@@ -60,7 +60,7 @@ static fc_finding *count_case(examiner *self, const recorded_query *query, fc_fa
         text_add_word(&command, self->model->name);
     }
     *kept = (fc_finding){.subject = self->check.subject,
-                         .family = "vm",
+                         .family = self->recording->family,
                          .fault = fc_fault_name(fault),
                          .call = {self->shape, query->skip, query->count},
                          .depth = self->stack->frames.count,
@@ -82,11 +82,11 @@ static fc_fault recorded_fault(const examiner *self, const recorded_query *query
     fc_trace expected = trace_window(self->whole, query->skip, query->count);
     return query->death
                ? query->death
-               : judge_traces(expected, query->answer, self->whole, query->skip, vm_same_function);
+               : naming_fault(&vm_rules, expected, query->answer, self->whole, query->skip);
 }
 
 void recording_judge(const recording *of, fc_results *results) {
-    examiner self = {of, .check = {.subject = of->source, .family = "vm"}};
+    examiner self = {of, .check = {.subject = of->source, .family = of->family}};
     FC_EACH (stack, of->stacks) {
         take_stack(&self, stack);
         FC_EACH (query, stack->queries) {
@@ -124,9 +124,8 @@ static fc_fault disagreement(const examiner *self, const recorded_query *query,
         if (fc_fault_is_harmful(fatal) && text_equal(given->fault, fc_fault_name(fatal)))
             return agrees ? FC_NO_FAULT : fatal;
     }
-    return query->death
-               ? FC_WRONG_FRAME
-               : judge_traces(query->answer, answer, self->whole, query->skip, vm_same_function);
+    return query->death ? FC_WRONG_FRAME
+                        : naming_fault(&vm_rules, query->answer, answer, self->whole, query->skip);
 }
 
 static void compare_one(examiner *self, const recorded_query *query, const fc_finding *given) {

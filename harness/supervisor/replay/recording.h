@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_REPLAY_RECORDING_H
 #define FRAMECHECK_REPLAY_RECORDING_H
 
-#include "framecheck/family.h"
+#include "core/judge/driver.h"
 #include "subjects/subject.h"
 
 typedef struct {
@@ -20,6 +20,7 @@ typedef struct {
 
 typedef struct {
     const char *path, *source;
+    const char *family; /* Of the subjects that can be compared with it. */
     FC_LIST(recorded_stack) stacks;
 } recording;
 

@@ -158,7 +158,7 @@ static bool begins_a_long_value(const char *content) {
 
 bool recording_parse(const char *path, const char *content, recording *parsed,
                      fc_problem *problem) {
-    *parsed = (recording){.path = path};
+    *parsed = (recording){.path = path, .family = vm_vocabulary.family};
     json_t *whole = input_parse(content, 1, problem);
     bool fine = whole ? read_value(whole, parsed, problem)
                       : !begins_a_long_value(content) && read_lines(content, parsed, problem);

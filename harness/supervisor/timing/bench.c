@@ -1,4 +1,5 @@
 #include "supervisor/timing/bench.h"
+#include "core/shapes/vocabulary.h"
 #include "supervisor/timing/cell.h"
 #include "supervisor/timing/confirm.h"
 #include "supervisor/timing/growth.h"
@@ -69,8 +70,13 @@ static size_t typical_cell(const bench *self, cell_row row) {
 
 static void add_threaded_cells(bench *self, cell alone) {
     size_t most = self->settings->threads;
-    if (most > 1 && !alone.preflight.in_process) {
-        add_note(self, "--threads does not apply to interpreters.");
+    const fc_vocabulary *vocabulary = &alone.subject->vocabulary;
+    size_t api = 0;
+    fc_problem ruled_out;
+    vocabulary_find_api(vocabulary, alone.place.call.api, &api, &ruled_out);
+    if (most > 1 &&
+        (!alone.preflight.in_process || vocabulary_method_of(vocabulary, api)->has_own_stacks)) {
+        add_note(self, "--threads applies only to plain calls of a plug-in or a library.");
         return;
     }
     while (alone.threads < most) {

@@ -8,35 +8,17 @@
 
 enum { SHALLOWEST = 10, DEEPEST = 100000, BRIEF_DEPTH = 1000, MIDDLE_COUNT = 5 };
 
-/* Any family that is not listed is timed on its plain frame alone. */
-typedef struct {
-    const char *family;
-    const char *mix;
-    size_t mix_frames; /* Divides every depth. */
-} frame_mix;
-
-static const frame_mix mixes[] = {
-    /* As in Ruby, where a block is often called by a C method through a hidden frame. */
-    {"vm", "(method method cfunc hidden method)", 5},
-};
-
-static const frame_mix *mix_of(const subject *which) {
-    for (size_t i = 0; i < FC_COUNT(mixes); i++)
-        if (text_equal(mixes[i].family, which->family))
-            return &mixes[i];
-    return NULL;
-}
-
 static void add_stack(series *stacks, const subject *which, size_t depth) {
-    const frame_mix *mix = mix_of(which);
-    const char *shape = mix ? keep_format("%s*%zu", mix->mix, depth / mix->mix_frames)
-                            : keep_format("%s*%zu", which->vocabulary.kinds[0].name, depth);
+    const fc_effort *effort = &which->vocabulary.effort;
+    const char *motif = effort->timed_motif ? effort->timed_motif : which->vocabulary.kinds[0].name;
+    const char *shape = keep_format("%s*%zu", motif, depth / fc_max(effort->timed_motif_links, 1));
     stacks->cases[stacks->count++] = (series_case){{.shape = shape}, depth};
 }
 
 static void add_rising_stacks(series *stacks, const subject *which) {
     const fc_effort *effort = &which->vocabulary.effort;
-    size_t deepest = fc_min(mix_of(which) ? effort->deepest : effort->quick_depth, DEEPEST);
+    size_t deepest =
+        fc_min(effort->deepest_timed ? effort->deepest_timed : effort->quick_depth, DEEPEST);
     size_t depth = SHALLOWEST;
     for (; depth <= deepest; depth *= 10)
         add_stack(stacks, which, depth);
@@ -77,6 +59,9 @@ static bool query_fits(const subject *which, const timing_pins *pins, fc_problem
     size_t api = 0, largest = which->vocabulary.effort.largest_number;
     if (!vocabulary_find_api(&which->vocabulary, pins->api, &api, problem))
         return false;
+    if (!which->vocabulary.apis[api].can_be_timed)
+        return problem_refuse(problem, "--api %s cannot be timed; 'framecheck check' asks it",
+                              which->vocabulary.apis[api].name);
     if ((pins->has_skip && pins->skip > largest) ||
         (pins->has_count && pins->count != FC_ALL && pins->count > largest))
         return problem_refuse(problem, "a skip or count for %s can be at most %zu", which->name,
@@ -88,7 +73,8 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
                  fc_problem *problem) {
     *planned = (series_set){0};
     series stacks = {0};
-    bool one_case = brief && !mix_of(which) && !pins->has_skip && !pins->has_count;
+    bool one_case =
+        brief && !which->vocabulary.effort.quick_to_time && !pins->has_skip && !pins->has_count;
     if (!query_fits(which, pins, problem))
         return false;
     if (pins->shape && !add_pinned_stack(&stacks, which, pins->shape, problem))

@@ -16,8 +16,8 @@ static json_t *measure_answer(timed_stack *on, const json_t *request) {
     if (!answer.answered)
         return json_pack("{ss sb}", "failure", "the API cannot express this query", "inexpressible",
                          true);
-    return json_pack("{si sb sI}", "fault", (int)answer.verdict.fault, "limit",
-                     answer.verdict.limit != NULL, "entries", (json_int_t)answer.entries);
+    return json_pack("{si sb sI}", "fault", (int)answer.fault, "limit", answer.excused, "entries",
+                     (json_int_t)answer.entries);
 }
 
 static json_t *measure_turn(timed_stack *on, const json_t *request) {
@@ -70,7 +70,7 @@ static json_t *measure_allocations(timed_stack *on, const json_t *request) {
     allocation_counter_totals before = read_totals();
     timed_stack_repeat(on, wire_get_size(request, "times"), is_control(request), &cost, 1);
     allocation_counter_totals after = read_totals();
-    if (!timed_stack_session(on)->family->plugin_symbol)
+    if (!timed_stack_session(on)->subject.in_process)
         return json_pack("{so}", "allocations", timing_figure_to_json(cost.objects));
     return json_pack("{sI sI}", "allocations", (json_int_t)(after.calls - before.calls), "bytes",
                      (json_int_t)(after.bytes - before.bytes));

@@ -11,7 +11,7 @@
 enum { TIMED_LOOPS = 3 };
 
 typedef struct {
-    const fc_family *family;
+    const method_set *methods;
     timed_case wanted;
     uint64_t times;
     bool control;
@@ -60,7 +60,8 @@ static void give_up(timed_thread *self) {
 
 static void *work(void *member) {
     timed_thread *self = member;
-    self->built = self->all->family->run(&self->all->wanted.shape, &self->driver, &self->problem);
+    self->built = methods_time(self->all->methods, self->all->wanted.query.api,
+                               &self->all->wanted.shape, &self->driver, &self->problem);
     if (!self->built)
         give_up(self);
     return NULL;
@@ -72,7 +73,7 @@ static bool start(timed_thread *member, thread_group *all) {
         (fc_driver){.next = next_order, .timed = note_cost, .activity = &member->activity};
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, WORKER_STACK_BYTES);
+    pthread_attr_setstacksize(&attributes, SOURCE_STACK_BYTES);
     bool started = pthread_create(&member->thread, &attributes, work, member) == 0;
     pthread_attr_destroy(&attributes);
     /* Stacks are built one at a time, so that a family needs no locks to build them. */
@@ -102,7 +103,7 @@ static double time_together(thread_group *all, size_t threads, fc_problem *probl
 }
 
 json_t *serve_threads(worker_session *session, const json_t *request, fc_problem *problem) {
-    thread_group all = {.family = session->family, .times = wire_get_size(request, "times")};
+    thread_group all = {.methods = &session->methods, .times = wire_get_size(request, "times")};
     size_t threads = wire_get_size(request, "threads");
     if (!timed_case_read(session, request, &all.wanted, problem))
         return NULL;

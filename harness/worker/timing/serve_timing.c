@@ -8,8 +8,7 @@
 #include <stdlib.h>
 
 static void converse(timed_stack *on) {
-    serve_send(
-        json_pack("{sb}", "in_process", timed_stack_session(on)->family->plugin_symbol != NULL));
+    serve_send(json_pack("{sb}", "in_process", timed_stack_session(on)->subject.in_process));
     json_t *request = serve_receive();
     while (!text_equal(wire_get_string(request, "measurement"), "leave")) {
         json_t *reply = measurement_take(on, request);

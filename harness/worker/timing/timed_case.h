@@ -16,7 +16,7 @@ typedef struct {
 /* Returns false if the shape or the API is not in the vocabulary. The caller frees the shape. */
 static inline bool timed_case_read(const worker_session *session, const json_t *request,
                                    timed_case *wanted, fc_problem *problem) {
-    const fc_vocabulary *vocabulary = &session->opened.vocabulary;
+    const fc_vocabulary *vocabulary = &session->methods.vocabulary;
     fc_call call = record_decode_call(request);
     wanted->query = (fc_query){.skip = call.skip, .count = call.count};
     return vocabulary_find_api(vocabulary, call.api, &wanted->query.api, problem) &&

@@ -53,14 +53,14 @@ static bool next_order(fc_driver *driver, fc_order *order) {
 
 static void note_answer(fc_driver *driver, const fc_outcome *outcome) {
     timed_stack *self = (timed_stack *)driver;
-    const worker_session *session = self->session;
+
     self->answer.answered = true;
-    if (!outcome->instead && outcome->expected.count > 0)
+    if (!outcome->about_whole && outcome->expected.count > 0)
         self->answer.entries = (size_t)outcome->expected.count;
-    if (self->answer.verdict.fault == FC_NO_FAULT)
-        self->answer.verdict =
-            judge_outcome(session->family, &session->target.traits,
-                          outcome->instead ? *outcome->instead : self->query, outcome);
+    if (self->answer.fault)
+        return;
+    self->answer.fault = outcome->fault;
+    self->answer.excused = outcome->limit != NULL;
 }
 
 static void note_cost(fc_driver *driver, fc_cost cost) {
@@ -77,7 +77,7 @@ bool timed_stack_run(worker_session *session, const fc_shape *shape, fc_query qu
                         .query = query,
                         .script = script,
                         .script_stack = heap_zeroed(1, SCRIPT_STACK_BYTES)};
-    bool built = session->family->run(shape, &self.driver, problem);
+    bool built = methods_time(&session->methods, query.api, shape, &self.driver, problem);
     free(self.script_stack);
     return built;
 }
@@ -118,6 +118,6 @@ double timed_stack_time(timed_stack *on, uint64_t times, bool control) {
     getrusage(RUSAGE_THREAD, &after);
     /* A capture that sleeps or waits for a lock pays for that itself. */
     bool only_preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
-    bool on_this_thread = on->session->family->plugin_symbol != NULL;
+    bool on_this_thread = on->session->subject.in_process;
     return on_this_thread && only_preempted && cpu_ns < cost.ns ? cpu_ns : cost.ns;
 }

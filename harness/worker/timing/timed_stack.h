@@ -6,14 +6,14 @@
 #ifndef FRAMECHECK_TIMING_TIMED_STACK_H
 #define FRAMECHECK_TIMING_TIMED_STACK_H
 
-#include "core/judge/judge.h"
 #include "worker/serve.h"
 
 typedef struct timed_stack timed_stack;
 
 typedef struct {
     bool answered; /* False if the API cannot express the query. */
-    judgement verdict;
+    fc_fault fault;
+    bool excused;   /* By a declared trait. */
     size_t entries; /* In the right answer. */
 } timed_stack_answer;
 

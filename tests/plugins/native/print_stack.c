@@ -50,14 +50,14 @@ static void glance(native_visitor *visitor) {
     former_site = __builtin_return_address(0);
 }
 
-static bool next_call(native_visitor *visitor, native_truth truth, native_call *call) {
+static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call) {
     static void *out[MOST_ENTRIES];
     native_capture *glibc = (native_capture *)(void (*)(void))backtrace;
     (void)visitor;
     if (!call->function) {
         printf("{\"former\": %" PRIuPTR ", \"truth\": [", (uintptr_t)former_site);
         for (size_t i = 0; i < truth.count; i++)
-            printf("%s[%" PRIu64 ", %d]", i ? ", " : "", truth.entries[i].address,
+            printf("%s[%" PRIu64 ", %d]", i ? ", " : "", truth.entries[i].word,
                    truth.entries[i].gap);
         printf("]");
         *call = (native_call){framecheck_capture, out, 0, MOST_ENTRIES, .times = 1};

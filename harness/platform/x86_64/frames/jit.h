@@ -1,6 +1,6 @@
 /* The kind `jit`: frames in code that is generated at run time. */
-#ifndef FRAMECHECK_X86_64_JIT_H
-#define FRAMECHECK_X86_64_JIT_H
+#ifndef FRAMECHECK_FRAMES_JIT_H
+#define FRAMECHECK_FRAMES_JIT_H
 
 #include "fixtures/native/trail.h"
 

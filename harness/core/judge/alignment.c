@@ -1,0 +1,149 @@
+#include "core/judge/alignment.h"
+#include "support/heap.h"
+
+enum {
+    /* After a difference, how far ahead in the answer the next known frame is sought. This affects
+     * only how a wrong answer is named and shown. */
+    LOOK_AHEAD = 8,
+    REMEMBERED = 16
+};
+
+typedef struct {
+    const entry_rules *rules;
+    const fc_truth_entry *first, *end;
+    uint64_t lowered_by; /* 1 for call-site-addresses. */
+    const uint64_t *answer;
+    size_t length, at;
+    bool in_step;          /* The last known frame was found. */
+    bool lost_anonymous;   /* An anonymous frame was not found, perhaps because a gap took it. */
+    bool spares_anonymous; /* Gaps leave alone whatever could be an anonymous frame further out. */
+    trace_buffer *expected;
+    uint64_t foreign[REMEMBERED]; /* Entries already shown to be so, which is slow. */
+    size_t foreign_count;
+} aligner;
+
+static bool is_known(const aligner *self, uint64_t word) {
+    for (const fc_truth_entry *entry = self->first; entry < self->end; entry++)
+        if (entry->word && word == entry->word - self->lowered_by)
+            return true;
+    return false;
+}
+
+static bool is_foreign(aligner *self, uint64_t word) {
+    for (size_t i = 0; i < fc_min(self->foreign_count, REMEMBERED); i++)
+        if (self->foreign[i] == word)
+            return true;
+    if (!self->rules->is_foreign(self->rules, word) || is_known(self, word))
+        return false;
+    self->foreign[self->foreign_count++ % REMEMBERED] = word;
+    return true;
+}
+
+static bool answer_has(const aligner *self, size_t at, const fc_truth_entry *entry) {
+    if (at >= self->length || entry >= self->end || (entry->gap && !(entry->flags & FC_OPTIONAL)))
+        return false;
+    return self->answer[at] == entry->word ||
+           self->rules->stands_for(self->rules, self->answer[at], entry);
+}
+
+/* Only a return address has a call before it, so call-site-addresses may leave others alone. */
+static uint64_t as_reported(const aligner *self, const fc_truth_entry *entry) {
+    if (self->in_step && self->rules->complete)
+        return self->rules->complete(self->rules, self->answer[self->at], entry);
+    bool may_be_exact = entry->flags & (FC_INTERRUPTED | FC_OPTIONAL);
+    if (may_be_exact && self->at < self->length && self->answer[self->at] == entry->word)
+        return entry->word;
+    return entry->word - self->lowered_by;
+}
+
+/* How many entries of the answer to pass over to reach this one; LOOK_AHEAD if it is missing. The
+ * nearer explanation wins, since a known frame may come again further out. */
+static size_t distance_to(const aligner *self, const fc_truth_entry *entry) {
+    for (size_t ahead = 0; ahead < LOOK_AHEAD; ahead++) {
+        if (answer_has(self, self->at + ahead, entry))
+            return ahead;
+        if (ahead + 1 < (size_t)(self->end - entry) &&
+            answer_has(self, self->at, &entry[ahead + 1]))
+            break;
+    }
+    return LOOK_AHEAD;
+}
+
+static const fc_truth_entry *next_known(const aligner *self, const fc_truth_entry *entry) {
+    do
+        entry++;
+    while (entry < self->end && entry->gap);
+    return entry;
+}
+
+static void align_known(aligner *self, const fc_truth_entry *entry) {
+    size_t ahead = distance_to(self, entry);
+    bool anonymous = entry->flags & FC_ANONYMOUS;
+    self->in_step = ahead < LOOK_AHEAD;
+    self->lost_anonymous |= anonymous && !self->in_step;
+    self->at += self->in_step ? ahead : 0;
+    if (anonymous && self->in_step && answer_has(self, self->at, next_known(self, entry)))
+        return;
+    PUSH(*self->expected, as_reported(self, entry));
+    self->at += self->in_step;
+}
+
+static bool gap_ends_here(const aligner *self, const fc_truth_entry *gap) {
+    for (const fc_truth_entry *later = gap; self->spares_anonymous && later < self->end; later++)
+        if (later->flags & FC_ANONYMOUS && answer_has(self, self->at, later))
+            return true;
+    return answer_has(self, self->at, gap + 1);
+}
+
+static void align_gap(aligner *self, const fc_truth_entry *gap) {
+    bool bounded = gap->gap != FC_ANY_GAP;
+    for (size_t taken = 0; (!bounded || taken < gap->gap) && self->at < self->length; taken++) {
+        uint64_t word = self->answer[self->at];
+        bool repeats = bounded && self->at > 0 && self->answer[self->at - 1] == word;
+        if (repeats || gap_ends_here(self, gap) || !is_foreign(self, word))
+            return;
+        PUSH(*self->expected, word);
+        self->at++;
+    }
+}
+
+/* Many unwinders report the null return address of the outermost frame, some less one. */
+static void align_end_marker(aligner *self) {
+    if (!self->rules->walks_outward || !self->in_step || self->at + 1 != self->length)
+        return;
+    uint64_t last = self->answer[self->at];
+    if (last == 0 || last == UINT64_MAX)
+        PUSH(*self->expected, last);
+}
+
+static void align(aligner *self) {
+    size_t most = self->rules->most_entries ? self->rules->most_entries : SIZE_MAX;
+    self->at = self->expected->count = 0;
+    for (const fc_truth_entry *entry = self->first; entry < self->end; entry++) {
+        if (self->at == self->length && self->length >= most)
+            break;
+        if (!entry->gap || answer_has(self, self->at, entry))
+            align_known(self, entry);
+        else if (!(entry->flags & FC_OPTIONAL))
+            align_gap(self, entry);
+    }
+    align_end_marker(self);
+}
+
+size_t alignment_make(const entry_rules *rules, const fc_traits *traits, fc_truth truth,
+                      fc_trace answer, trace_buffer *expected) {
+    aligner self = {.rules = rules,
+                    .first = truth.entries,
+                    .end = truth.entries + truth.count,
+                    .lowered_by = rules->walks_outward && traits->call_site_addresses,
+                    .answer = answer.entries,
+                    .length = trace_length(answer),
+                    .expected = expected};
+    RESERVE(*expected, truth.count);
+    align(&self);
+    /* Sparing can be misled by a foreign frame on the same line, so it only describes a fault. */
+    self.spares_anonymous = self.lost_anonymous;
+    if (self.spares_anonymous)
+        align(&self);
+    return self.at;
+}

@@ -1,0 +1,74 @@
+/* How the engine drives one stack: it gives orders, and is told their outcomes.
+ *
+ * Orders are pulled from the innermost frame of the stack, so that no frame of the engine lies
+ * between the stack and the subject. */
+#ifndef FRAMECHECK_JUDGE_DRIVER_H
+#define FRAMECHECK_JUDGE_DRIVER_H
+
+#include "core/judge/activity.h"
+#include "core/judge/trace.h"
+#include "framecheck/results.h"
+#include "framecheck/shape.h"
+#include "framecheck/truth.h"
+
+/* The first wrong step, where subjects walk outward. It is all zeroes elsewhere. */
+typedef struct {
+    size_t place; /* Of the first frame that was not found: from 1, at the innermost end. */
+    size_t frame; /* Stands for the last that was, and is the same in every process. */
+} fc_loss;
+
+/* What the judge made of one answer. */
+typedef struct {
+    size_t index;      /* Of the query, in its order. */
+    fc_fault fault;    /* FC_NO_FAULT if the answer is right. */
+    const char *limit; /* The declared trait that excuses the fault, or null. */
+    fc_trace expected, actual;
+    fc_truth truth; /* Tells which entries are interrupted instructions. It may be empty. */
+    /* What is wrong is the whole backtrace, which had to be asked for besides the query's window.
+     * The two traces are then of the whole. */
+    bool about_whole;
+    /* It merely repeats another failure of this order, so it counts as failed but is not shrunk.
+     * This is never set when the order holds a single query. */
+    bool is_repeat;
+    fc_loss loss;
+    const char *detail; /* A sentence on what happened, where that can be known. */
+    const char *hint;   /* A trait that would fit the difference. */
+    const char *output; /* What a process that the source started has printed. */
+} fc_outcome;
+
+typedef enum {
+    FC_ASK,   /* Put each query to the subject, and call `answered`. */
+    FC_REPEAT /* Put queries[0] `times` times without judging, and call `timed` once. */
+} fc_action;
+
+typedef struct {
+    fc_action action;
+    const fc_query *queries;
+    size_t query_count;
+    uint64_t times;
+    bool control; /* Repeat with an empty subject, to measure the loop itself. */
+} fc_order;
+
+typedef struct {
+    double ns;      /* For all the repetitions, on the monotonic clock, and nothing else. */
+    double objects; /* Objects that an interpreter allocated in them; NAN where not counted. */
+} fc_cost;
+
+/* The engine's side of one stack. */
+typedef struct fc_driver fc_driver;
+struct fc_driver {
+    /* False when there are no more orders, and the stack is to be torn down. */
+    bool (*next)(fc_driver *driver, fc_order *order);
+    /* Once for each query that the API can express, and once more for each further fault. The
+     * outcome need only live for the call. */
+    void (*answered)(fc_driver *driver, const fc_outcome *outcome);
+    /* Null where figures are not kept. The figure need only live for the call. */
+    void (*measured)(fc_driver *driver, size_t query_index, const fc_figure *figure);
+    /* May be null. The subject is committing this fault, and a signal has stopped it there with
+     * this ucontext_t, from which the finding gets its place. Safe in that signal's handler. */
+    void (*caught)(fc_driver *driver, fc_fault fault, const void *context);
+    void (*timed)(fc_driver *driver, fc_cost cost);
+    fc_activity *activity;
+};
+
+#endif

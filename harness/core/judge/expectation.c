@@ -1,0 +1,193 @@
+#include "core/judge/expectation.h"
+#include "core/judge/alignment.h"
+#include "core/judge/naming.h"
+#include "support/heap.h"
+
+size_t expectation_count_for_all(fc_truth truth) {
+    enum { SPARE_ENTRIES = 16 };
+    size_t longest = 0;
+    for (size_t i = 0; i < truth.count; i++)
+        longest += fc_max(truth.entries[i].gap, 1);
+    return longest + SPARE_ENTRIES;
+}
+
+void expectation_of_trace(expectation *self, fc_trace whole) {
+    self->truth = (fc_truth){0};
+    self->whole = trace_or_empty(whole);
+    self->trusted = self->before_gap = SIZE_MAX;
+    self->has_whole_answer = false;
+}
+
+void expectation_of_truth(expectation *self, fc_truth truth) {
+    alignment_make(self->rules, self->traits, truth, (fc_trace){0}, &self->aligned);
+    expectation_of_trace(self, trace_of(&self->aligned));
+    self->truth = truth;
+    self->all = expectation_count_for_all(truth);
+    for (self->before_gap = 0; !truth.entries[self->before_gap].gap;)
+        self->before_gap++;
+    self->trusted = self->before_gap;
+}
+
+void expectation_free(expectation *self) {
+    free(self->aligned.items);
+    free(self->answer_copy.items);
+    free(self->lenient_aligned.items);
+}
+
+static fc_trace slice(const expectation *self, fc_trace whole, fc_query window) {
+    fc_trace part = trace_window(whole, window.skip, window.count);
+    return self->rules->marks_end ? part : trace_or_empty(part);
+}
+
+/* An address that is a byte out is wrong, but its frame was found. */
+static fc_loss find_loss(const entry_rules *rules, fc_trace whole, size_t skip,
+                         const fc_outcome *outcome) {
+    enum { PAGE_BYTES = 4096 };
+    fc_trace expected = outcome->expected, actual = outcome->actual;
+    ptrdiff_t found = 0;
+    while (found < expected.count && found < actual.count &&
+           rules->same_function(rules, expected.entries[found], actual.entries[found]))
+        found++;
+    if (found == expected.count && found == actual.count)
+        return (fc_loss){0};
+    size_t passed = fc_min(skip, (size_t)whole.count) + (size_t)found;
+    return (fc_loss){passed + 1, passed ? whole.entries[passed - 1] % PAGE_BYTES : 0};
+}
+
+static void name_fault(const expectation *self, fc_trace whole, size_t skip, fc_outcome *outcome) {
+    outcome->fault = naming_fault(self->rules, outcome->expected, outcome->actual, whole, skip);
+    if (!outcome->limit && traits_excuse_depth(self->traits, skip, outcome))
+        outcome->limit = "max-depth";
+}
+
+/* `whole` is `truth` aligned with the whole answer. An empty truth has no frame that a trait
+ * covers. */
+static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whole,
+                          const fc_answer *answer) {
+    size_t skip = answer->window.skip;
+    fc_outcome outcome = {.fault = answer->fault,
+                          .expected = slice(self, whole, answer->window),
+                          .actual = answer->trace,
+                          .truth = self->truth,
+                          .detail = answer->detail,
+                          .output = answer->output};
+    if (answer->blurs_end) {
+        outcome.expected = trace_or_empty(outcome.expected);
+        outcome.actual = trace_or_empty(outcome.actual);
+    }
+    if (outcome.fault || trace_equals(outcome.expected, outcome.actual))
+        return outcome;
+    traits_apply(self->traits, self->rules, truth, whole, skip, &outcome);
+    if (self->rules->walks_outward)
+        outcome.loss = find_loss(self->rules, whole, skip, &outcome);
+    name_fault(self, whole, skip, &outcome);
+    return outcome;
+}
+
+/* A fault is named without the excused losses further out, or it would have a different name for
+ * each kind of frame that causes them. */
+static void name_within_promise(const expectation *self, fc_truth truth, fc_outcome *outcome) {
+    fc_truth promised = traits_promised_part(self->traits, truth);
+    if (promised.count == truth.count)
+        return;
+    trace_buffer inner = {0};
+    size_t reached = alignment_make(self->rules, self->traits, promised, outcome->actual, &inner);
+    fc_trace whole = outcome->expected, expected = trace_window(whole, 0, inner.count);
+    fc_trace actual = trace_window(outcome->actual, 0, reached);
+    free(inner.items);
+    if (actual.count <= 0 || trace_equals(expected, actual))
+        return;
+    outcome->expected = expected;
+    outcome->actual = actual;
+    name_fault(self, whole, 0, outcome);
+}
+
+static fc_outcome compare_whole(const expectation *self, fc_truth truth, const fc_answer *answer,
+                                trace_buffer *aligned) {
+    alignment_make(self->rules, self->traits, truth, answer->trace, aligned);
+    fc_outcome outcome = compare(self, truth, trace_of(aligned), answer);
+    if (outcome.fault && !outcome.limit && !answer->fault)
+        name_within_promise(self, truth, &outcome);
+    return outcome;
+}
+
+/* Following frame pointers passes over an interrupted instruction and goes on, so the trait excuses
+ * that entry, and not whatever else is lost beyond it. */
+static void look_past_interruptions(expectation *self, const fc_answer *answer) {
+    fc_truth_list lenient = {0};
+    bool differs = false;
+    for (const fc_truth_entry *entry = self->truth.entries; lenient.count < self->truth.count;
+         entry++) {
+        bool passed_over = entry->flags & FC_PASSED_OVER;
+        PUSH(lenient, passed_over ? (fc_truth_entry){entry->word, 1, FC_OPTIONAL} : *entry);
+        differs |= passed_over;
+    }
+    fc_outcome beyond = differs ? compare_whole(self, (fc_truth){lenient.items, lenient.count},
+                                                answer, &self->lenient_aligned)
+                                : (fc_outcome){0};
+    if (beyond.fault && !beyond.limit)
+        self->whole_outcome = beyond;
+    free(lenient.items);
+}
+
+void expectation_take_whole(expectation *self, const fc_answer *answer) {
+    fc_answer kept = *answer;
+    kept.window = (fc_query){.count = FC_ALL};
+    kept.trace = self->whole_answer = trace_copy(answer->trace, &self->answer_copy);
+    self->has_whole_answer = true;
+    self->whole_outcome = compare_whole(self, self->truth, &kept, &self->aligned);
+    self->whole = trace_of(&self->aligned);
+    self->trusted = self->whole_outcome.fault
+                        ? fc_max(self->before_gap, trace_agreeing(self->whole, kept.trace))
+                        : SIZE_MAX;
+    if (self->whole_outcome.limit && self->traits->needs_frame_pointers)
+        look_past_interruptions(self, &kept);
+}
+
+/* Whether the right answer follows from the first `known` entries and the bound on the length. */
+static bool is_settled_by(const expectation *self, fc_query window, size_t known) {
+    return known == SIZE_MAX || window.count == 0 || window.skip >= self->all ||
+           (window.skip <= known && window.count <= known - window.skip);
+}
+
+bool expectation_needs_whole(const expectation *self, const fc_answer *answer) {
+    if (!self->truth.count || self->has_whole_answer || answer->fault ||
+        expectation_is_whole(self, answer->window))
+        return false;
+    return !is_settled_by(self, answer->window, self->before_gap) ||
+           !trace_equals(slice(self, self->whole, answer->window), answer->trace);
+}
+
+bool expectation_follows_whole(const expectation *self, const fc_answer *answer) {
+    if (!self->has_whole_answer || self->trusted == SIZE_MAX || self->whole_answer.count < 0)
+        return false;
+    fc_trace part = slice(self, self->whole_answer, answer->window);
+    /* A walk that ran on past the end was cut off by the buffer, and a window may see further. */
+    bool cut_off = (size_t)self->whole_answer.count >= self->all;
+    return cut_off ? trace_agreeing(part, answer->trace) == (size_t)part.count
+                   : trace_equals(part, answer->trace);
+}
+
+/* Whether the window is wrong in a way that the whole answer's fault does not account for. */
+static bool has_fault_of_its_own(const expectation *self, const fc_answer *answer) {
+    size_t skip = answer->window.skip;
+    return !expectation_follows_whole(self, answer) && skip < self->trusted &&
+           trace_agreeing(slice(self, self->whole, answer->window), answer->trace) <
+               self->trusted - skip;
+}
+
+fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
+    if (expectation_is_whole(self, answer->window)) {
+        expectation_take_whole(self, answer);
+        return self->whole_outcome;
+    }
+    /* A subject that got the whole right has shown that no frame of this stack stops it. */
+    if (self->trusted == SIZE_MAX)
+        return compare(self, (fc_truth){0}, self->whole, answer);
+    if (answer->fault || is_settled_by(self, answer->window, self->trusted) ||
+        has_fault_of_its_own(self, answer))
+        return compare(self, self->truth, self->whole, answer);
+    fc_outcome outcome = self->whole_outcome;
+    outcome.about_whole = true;
+    return outcome;
+}

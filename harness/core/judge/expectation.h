@@ -1,0 +1,59 @@
+/* What is expected of the answers on one stack, and how each differs from that.
+ *
+ * A window that lies before the truth's first gap is judged by the truth alone. Any other must be a
+ * slice of the subject's own whole answer, as far as that agrees with the truth. */
+#ifndef FRAMECHECK_JUDGE_EXPECTATION_H
+#define FRAMECHECK_JUDGE_EXPECTATION_H
+
+#include "core/judge/traits.h"
+
+/* A subject's answer as it came, before anything is made of it. */
+typedef struct {
+    size_t index;    /* Of the query in its order. */
+    fc_query window; /* That was asked for. A method may have to ask for more than the query. */
+    fc_trace trace;
+    fc_fault fault; /* What was observed, and no comparison would show: an overrun, a crash. */
+    bool blurs_end; /* The API makes no difference between an empty window and one past the end. */
+    const char *detail, *output; /* As in fc_outcome. */
+} fc_answer;
+
+/* Set `rules` and `traits`, and leave the rest zero. One of these may serve stack after stack. */
+typedef struct {
+    const entry_rules *rules;
+    const fc_traits *traits;
+    fc_truth truth;    /* Empty if the whole backtrace is known exactly. */
+    fc_trace whole;    /* The truth, aligned with the subject's whole answer if there is one. */
+    size_t all;        /* A count that stands for "all". */
+    size_t before_gap; /* How many entries the truth has before its first gap. */
+    size_t trusted;    /* How many entries of `whole` are certain; SIZE_MAX if its end is too. */
+    bool has_whole_answer;
+    fc_trace whole_answer;
+    fc_outcome whole_outcome;
+    trace_buffer aligned, answer_copy, lenient_aligned;
+} expectation;
+
+/* Each begins a new stack. What it is given must stay as it is until the next. */
+void expectation_of_truth(expectation *self, fc_truth truth);
+void expectation_of_trace(expectation *self, fc_trace whole);
+void expectation_free(expectation *self);
+
+/* Returns a count above the length of any right answer, so that invented frames can show. */
+size_t expectation_count_for_all(fc_truth truth);
+
+/* Tells whether a window asks for the whole of a backtrace whose truth has gaps. */
+static inline bool expectation_is_whole(const expectation *self, fc_query window) {
+    return self->truth.count && window.skip == 0 && window.count >= self->all;
+}
+
+/* Tells whether the subject must be asked for everything, to judge this answer or to explain it. */
+bool expectation_needs_whole(const expectation *self, const fc_answer *answer);
+/* Copies and judges the whole answer, by which later windows are judged. */
+void expectation_take_whole(expectation *self, const fc_answer *answer);
+
+/* Tells whether the whole answer is wrong, and this one is merely the matching slice of it. */
+bool expectation_follows_whole(const expectation *self, const fc_answer *answer);
+
+/* Judges an answer. The outcome is valid until the next answer. */
+fc_outcome expectation_compare(expectation *self, const fc_answer *answer);
+
+#endif

@@ -1,0 +1,138 @@
+#include "core/judge/traits.h"
+#include "support/problem.h"
+#include "support/suggestion.h"
+#include "support/text.h"
+#include <string.h>
+#include <strings.h>
+
+static bool add_trait(fc_traits *traits, const char *word, fc_problem *problem) {
+    const struct {
+        const char *name;
+        bool *flag;
+    } flags[] = {{"needs-frame-pointers", &traits->needs_frame_pointers},
+                 {"needs-unwind-tables", &traits->needs_unwind_tables},
+                 {"call-site-addresses", &traits->call_site_addresses}};
+    static const char max_depth[] = "max-depth=";
+    if (strncasecmp(word, max_depth, strlen(max_depth)) == 0) {
+        uint64_t depth = 0;
+        if (!text_to_number(word + strlen(max_depth), &depth, problem))
+            return problem_at(problem, "the trait max-depth");
+        traits->max_depth = depth;
+        return depth || problem_refuse(problem, "the trait max-depth must be at least 1");
+    }
+    suggestion nearest = {.typed = word};
+    suggestion_offer(&nearest, "max-depth=N");
+    for (size_t i = 0; i < FC_COUNT(flags); i++) {
+        if (strcasecmp(flags[i].name, word) == 0)
+            return *flags[i].flag = true;
+        suggestion_offer(&nearest, flags[i].name);
+    }
+    return problem_refuse(problem, "'%s' is not a trait%s", word, suggestion_text(&nearest));
+}
+
+bool traits_parse(fc_traits *traits, const char *words, fc_problem *problem) {
+    fc_strings each = text_split(words ? words : "", " ,\t\r\n");
+    FC_EACH (word, each)
+        if (!add_trait(traits, *word, problem))
+            return false;
+    return true;
+}
+
+/* The first entry that a way of unwinding cannot find, with places in the aligned truth. */
+typedef struct {
+    const fc_truth_entry *entry; /* Null if it can find them all. */
+    size_t reachable;            /* The entries before this one must be right all the same. */
+    size_t place;                /* Of the entry itself, which may be beyond a gap. */
+} barrier;
+
+/* The entry before a barrier lies in the frame that cannot be unwound, and some unwinders report
+ * a frame only once they have unwound it. */
+static bool takes_own_frame_with_it(const fc_truth_entry *entry, unsigned flag) {
+    bool passed_over = flag == FC_NO_FRAME_POINTER && entry->flags & FC_PASSED_OVER;
+    return !entry->gap && !entry[-1].gap && !passed_over;
+}
+
+static barrier find_barrier(const entry_rules *rules, fc_truth truth, fc_trace whole,
+                            unsigned flag) {
+    size_t reachable = 0, length = (size_t)whole.count;
+    for (const fc_truth_entry *entry = truth.entries; entry < truth.entries + truth.count;
+         entry++) {
+        size_t place = reachable;
+        while (!entry->gap && place < length &&
+               !rules->stands_for(rules, whole.entries[place], entry))
+            place++;
+        if (entry->flags & flag)
+            return (barrier){entry, reachable - takes_own_frame_with_it(entry, flag),
+                             entry->gap ? length : place};
+        if (!entry->gap)
+            reachable = place + 1;
+    }
+    return (barrier){0};
+}
+
+static bool all_one_lower(fc_trace expected, fc_trace actual) {
+    bool lowered = false;
+    for (ptrdiff_t i = 0; i < actual.count && i < expected.count; i++) {
+        if (expected.entries[i] - actual.entries[i] > 1)
+            return false;
+        lowered |= expected.entries[i] != actual.entries[i];
+    }
+    return lowered && actual.count == expected.count;
+}
+
+void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth, fc_trace whole,
+                  size_t skip, fc_outcome *outcome) {
+    const struct {
+        const char *name;
+        unsigned flag;
+        bool declared;
+    } needs[] = {{"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
+                 {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers}};
+    if (outcome->actual.count == FC_PAST_END)
+        return;
+    size_t agreeing = trace_agreeing(outcome->expected, outcome->actual);
+    size_t wrong_at = fc_min(skip, (size_t)whole.count) + agreeing;
+    bool stops = agreeing == (size_t)outcome->actual.count;
+    const char *hint = NULL;
+
+    for (size_t i = 0; i < FC_COUNT(needs); i++) {
+        barrier first = find_barrier(rules, truth, whole, needs[i].flag);
+        if (!first.entry || wrong_at < first.reachable)
+            continue;
+        if (needs[i].declared) {
+            outcome->limit = needs[i].name;
+            return;
+        }
+        bool would_go_on =
+            needs[i].flag == FC_NO_FRAME_POINTER && first.entry->flags & FC_PASSED_OVER;
+        if (!hint && wrong_at <= first.place && !(stops && would_go_on))
+            hint = needs[i].name;
+    }
+    if (rules->walks_outward && !traits->call_site_addresses &&
+        all_one_lower(outcome->expected, outcome->actual))
+        hint = "call-site-addresses";
+    outcome->hint = hint;
+}
+
+bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome *outcome) {
+    size_t max_depth = traits->max_depth;
+    if (!max_depth || outcome->expected.count < 0)
+        return false;
+    if (outcome->actual.count < 0)
+        return skip > max_depth;
+    size_t promised = skip < max_depth ? max_depth - skip : 0;
+    return trace_is_prefix(outcome->actual, outcome->expected) &&
+           (size_t)outcome->actual.count >= promised;
+}
+
+fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth) {
+    unsigned flags = (traits->needs_frame_pointers ? FC_NO_FRAME_POINTER : 0) |
+                     (traits->needs_unwind_tables ? FC_NO_UNWIND_TABLE : 0);
+    size_t count = 0;
+    while (count < truth.count && !(truth.entries[count].flags & flags))
+        count++;
+    /* A gap just before the barrier has no known end. */
+    while (count > 0 && count < truth.count && truth.entries[count - 1].gap)
+        count--;
+    return (fc_truth){truth.entries, count};
+}

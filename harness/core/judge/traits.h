@@ -1,0 +1,29 @@
+/* The limits that a subject admits to, and which wrong answers they excuse. */
+#ifndef FRAMECHECK_JUDGE_TRAITS_H
+#define FRAMECHECK_JUDGE_TRAITS_H
+
+#include "core/judge/driver.h"
+#include "core/judge/rules.h"
+
+/* See framecheck_traits in framecheck.h. */
+typedef struct {
+    bool needs_frame_pointers, needs_unwind_tables, call_site_addresses;
+    size_t max_depth; /* 0 for none. */
+} fc_traits;
+
+/* Adds the traits that `words` names, which may be null. An unknown word is a problem. */
+bool traits_parse(fc_traits *traits, const char *words, fc_problem *problem);
+
+/* Takes a wrong answer that should begin at `skip` of `whole`, which is the aligned truth. Sets
+ * outcome->limit if the subject admits that it cannot get past some frame before the first wrong
+ * entry, and otherwise outcome->hint if a trait that it does not declare would say so. */
+void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth, fc_trace whole,
+                  size_t skip, fc_outcome *outcome);
+
+/* Tells whether a wrong answer is right up to the declared max-depth, and merely stops there. */
+bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome *outcome);
+
+/* Returns the inner part of the truth, which a subject with these traits has to get right. */
+fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth);
+
+#endif

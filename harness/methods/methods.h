@@ -1,0 +1,31 @@
+/* The methods as the worker uses them: which apply to its subject, and running one. */
+#ifndef FRAMECHECK_METHODS_H
+#define FRAMECHECK_METHODS_H
+
+#include "methods/method.h"
+
+typedef struct {
+    const method_type *type;
+    const method_variant *variant; /* Null for an API of the source's own. */
+} offered_api;
+
+/* It lives in kept memory. */
+typedef struct {
+    const loaded_subject *subject;
+    stack_source *source;
+    fc_vocabulary vocabulary;     /* The source's, with every method's APIs. */
+    FC_LIST(offered_api) offered; /* One for each of those APIs. */
+} method_set;
+
+method_set methods_offer(const loaded_subject *subject, stack_source *source);
+
+/* Obeys the driver's orders to ask, on one shape. Their queries must all have the method of `api`.
+ * Returns false if that could not be done, which is never the subject's fault. */
+bool methods_ask(const method_set *methods, size_t api, const fc_shape *shape, fc_driver *driver,
+                 fc_problem *problem);
+/* The same for orders to ask and to repeat, all for `api`, on one stack that stays alive. It is a
+ * problem if the API cannot be timed. */
+bool methods_time(const method_set *methods, size_t api, const fc_shape *shape, fc_driver *driver,
+                  fc_problem *problem);
+
+#endif

@@ -1,0 +1,42 @@
+#include "methods/shared/captures.h"
+#include "support/heap.h"
+#include <string.h>
+
+fc_truth_list captures_truth_behind(const fc_truth_entry *inner, size_t count, fc_truth outer) {
+    fc_truth_list entries = {0};
+    for (size_t i = 0; i < count + outer.count; i++)
+        PUSH(entries, i < count ? inner[i] : outer.entries[i - count]);
+    return entries;
+}
+
+/* Larger numbers would bring the same answer, and cost a larger buffer at every instruction. */
+native_call captures_call_within(const loaded_subject *subject, size_t all, fc_query window) {
+    return call_for_window(
+        subject, all,
+        (fc_query){.skip = fc_min(window.skip, all), .count = fc_min(window.count, all)});
+}
+
+fc_answer captures_keep(const method_request *request, const native_call *call, fc_query window,
+                        uint64_t **room) {
+    fc_answer answer = call_answer(request->subject, call, request->index, window);
+    answer.trace.entries =
+        memcpy(*room, answer.trace.entries, trace_length(answer.trace) * sizeof **room);
+    *room += trace_length(answer.trace);
+    return answer;
+}
+
+capture_pair captures_take(const method_request *request, const ucontext_t *at, size_t all,
+                           uint64_t **room) {
+    const loaded_subject *subject = request->subject;
+    capture_pair answers = {0};
+    /* Volatile, so that the compiler cannot give each call a site of its own. */
+    for (volatile int partial = 0; partial <= !captures_whole_only(request); partial++) {
+        fc_query window = partial ? request->query : (fc_query){.count = FC_ALL};
+        native_call call = call_guarded(subject, captures_call_within(subject, all, window));
+        fc_enter_subject(request->activity, request->index);
+        call.result = captures_call(subject, at, call.out, call.skip, call.count);
+        fc_leave_subject(request->activity);
+        *(partial ? &answers.window : &answers.whole) = captures_keep(request, &call, window, room);
+    }
+    return answers;
+}

@@ -1,0 +1,25 @@
+/* Handing the many captures for one query to the judge, and counting how many were right. */
+#ifndef FRAMECHECK_SHARED_SCORE_H
+#define FRAMECHECK_SHARED_SCORE_H
+
+#include "methods/shared/captures.h"
+
+/* Set `request`, and leave the rest zero. */
+typedef struct {
+    const method_request *request;
+    size_t captures, right, excused; /* Since figures were last added. */
+    fc_figures figures;              /* A method may PUSH its own. */
+} query_score;
+
+/* Has the judge hold a pair against the truth. `detail` says how it was taken. */
+fc_outcome score_pair(query_score *score, fc_truth truth, capture_pair answers, const char *detail);
+/* Has the judge hold an answer against an undisturbed one to the same call, and counts nothing.
+ * Returns whether they are the same. */
+bool score_against(query_score *score, fc_trace undisturbed, fc_answer answer, const char *detail);
+
+/* Adds figures for how many captures were judged and how many were right, and counts afresh. */
+void score_add_figures(query_score *score, const char *about);
+/* Ends the query, passes the figures on, and frees the score. */
+void score_finish(query_score *score);
+
+#endif

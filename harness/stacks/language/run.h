@@ -1,0 +1,28 @@
+/* Obeying the engine's orders on the stack of one generated program. */
+#ifndef FRAMECHECK_LANGUAGE_RUN_H
+#define FRAMECHECK_LANGUAGE_RUN_H
+
+#include "stacks/language/stack.h"
+#include "stacks/source.h"
+
+/* A full backtrace, of which the answers of some APIs are slices. */
+typedef struct {
+    bool taken;
+    answer whole;
+} taken_view;
+
+typedef struct {
+    stack_source source;
+    interpreter interpreter;
+    /* What is known of the latest stack. It outlives the run, for the reproducer. */
+    live_stack stack;
+    taken_view *views; /* One for each of the interpreter's. */
+    fc_truth_list landmarks;
+    bool landmarks_hold;
+} language_instance;
+
+/* These are the source's `call` and `program`. */
+bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem);
+char *run_reproducer(stack_source *source, const fc_shape *shape, fc_query query);
+
+#endif

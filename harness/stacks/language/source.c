@@ -1,0 +1,55 @@
+/* The one stack source that serves every language. */
+#include "stacks/language/landmarks.h"
+#include "stacks/language/run.h"
+#include "support/keep.h"
+
+static const char *program_of(const entry_rules *rules) {
+    return ((const language_instance *)rules)->interpreter.language->program;
+}
+
+static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
+    (void)rules;
+    return entries_share_function(a, b);
+}
+
+static bool is_foreign(const entry_rules *rules, uint64_t word) {
+    return landmarks_is_foreign(program_of(rules), word);
+}
+
+static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
+    return landmarks_stands_for(program_of(rules), word, known);
+}
+
+static uint64_t complete(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
+    return landmarks_complete(program_of(rules), word, known);
+}
+
+static fc_place describe(const stack_source *source, uint64_t entry) {
+    (void)source;
+    return entry_describe(entry);
+}
+
+static stack_source *open_language(const loaded_subject *subject, fc_problem *problem) {
+    language_instance *self = keep_zeroed(1, sizeof *self);
+    interpreter *opened = &self->interpreter;
+    *opened =
+        (interpreter){.language = language_find(subject->family, problem), .target = *subject};
+    if (!opened->language || !interpreter_open(opened, problem))
+        return NULL;
+    self->views = keep_zeroed(opened->views.count, sizeof *self->views);
+    self->source = (stack_source){.rules = {.same_function = same_function,
+                                            .marks_end = true,
+                                            .is_foreign = is_foreign,
+                                            .stands_for = stands_for,
+                                            .complete = complete,
+                                            .most_entries = opened->language->depth_limit},
+                                  .vocabulary = opened->vocabulary,
+                                  .version = opened->version,
+                                  .memo = opened->target.memo,
+                                  .call = run_orders,
+                                  .describe = describe,
+                                  .program = run_reproducer};
+    return &self->source;
+}
+
+const source_type language_source = {.families = language_names, .open = open_language};

@@ -1,0 +1,12 @@
+/* Obeying the engine's orders from the leaf of a machine stack. */
+#ifndef FRAMECHECK_NATIVE_ORDERS_H
+#define FRAMECHECK_NATIVE_ORDERS_H
+
+#include "core/judge/judge.h"
+#include "subjects/loaded.h"
+
+/* This is the native source's `call`. */
+bool orders_obey(const loaded_subject *subject, const fc_shape *shape, judge *judging,
+                 fc_problem *problem);
+
+#endif

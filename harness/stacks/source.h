@@ -1,0 +1,62 @@
+/* A stack source builds stacks and knows their truth. Each is a folder here and a row in source.c.
+ *
+ * Sources live in the worker. Generating, judging, shrinking, timing and reporting reach one only
+ * through this interface, and nothing outside this folder asks which one it has. */
+#ifndef FRAMECHECK_STACKS_SOURCE_H
+#define FRAMECHECK_STACKS_SOURCE_H
+
+#include "core/judge/judge.h"
+#include "fixtures/native/native.h"
+#include "subjects/loaded.h"
+
+/* The stack of a thread on which a source may be asked to build. */
+#define SOURCE_STACK_BYTES ((size_t)1 << 30)
+
+/* What a source offers if its stacks are machine frames of this process. Methods that interrupt,
+ * step or stop a thread need this. */
+typedef struct {
+    /* Builds the stack on the calling thread, and lets the visitor make calls from its leaf. */
+    bool (*build)(const fc_shape *shape, native_visitor *visitor, fc_problem *problem);
+    bool (*can_be_stepped)(const fc_shape *shape);
+    fc_link new_call_site; /* A link of which every copy calls from an address of its own. */
+} frame_builder;
+
+/* An open source. It is the first member of the source's own state, which is in kept memory. */
+typedef struct stack_source stack_source;
+struct stack_source {
+    entry_rules rules; /* It stands first, so that the rules can find their source. */
+    /* Its APIs are the ways in which `call` can ask. The methods add theirs. */
+    fc_vocabulary vocabulary;
+    /* If the source has to start the subject to learn about it: who answers, and whatever is dear
+     * to find out, for later workers. Either may be null. */
+    const char *version, *memo;
+    /* If not 0, subjects get only this much stack, to overflow where they would in real use. */
+    size_t subject_stack_bytes;
+
+    /* Builds the stack, pulls orders from the judge in its innermost frame, and hands the judge the
+     * truth and each answer. Returns false if the stack could not be built, which is never the
+     * subject's fault. For a subject in this process, several threads may be repeating calls at
+     * once, but only one may be asking. */
+    bool (*call)(stack_source *self, const fc_shape *shape, judge *judging, fc_problem *problem);
+    const frame_builder *machine; /* Null if the stacks are of another sort. */
+
+    /* Describes an entry while its outcome is being reported: by name and line, or by a module and
+     * offset that the supervisor resolves. The strings need only live until the next call. */
+    fc_place (*describe)(const stack_source *self, uint64_t entry);
+    /* May be null. Follows `call` on the same shape, and returns the text of a stand-alone program
+     * that exits non-zero while this query goes wrong, or null. The caller frees it. */
+    char *(*program)(stack_source *self, const fc_shape *shape, fc_query query);
+};
+
+/* One row of the table. */
+typedef struct {
+    const char *family;           /* The name that users know its stacks by. */
+    fc_strings (*families)(void); /* Takes the place of that, for a source that has several. */
+    /* Runs once in a worker. The subject outlives the source. Returns null after a problem. */
+    stack_source *(*open)(const loaded_subject *subject, fc_problem *problem);
+} source_type;
+
+/* Opens the source of the subject's family. */
+stack_source *source_open(const loaded_subject *subject, fc_problem *problem);
+
+#endif

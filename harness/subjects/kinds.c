@@ -1,0 +1,46 @@
+/* The table of subject kinds. */
+#include "subjects/kinds.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+extern const subject_kind runtime_kind, symbol_kind, plugin_kind;
+
+/* A word goes to the first kind that takes it. */
+static const subject_kind *const kinds[] = {&runtime_kind, &symbol_kind, &plugin_kind};
+
+word_reading kinds_read_word(const char *word, const char *beside, subject *made,
+                             fc_problem *problem) {
+    for (size_t i = 0; i < FC_COUNT(kinds); i++) {
+        word_reading reading = kinds[i]->read_word(word, beside, made, problem);
+        if (reading == WORD_IS_ANOTHERS)
+            continue;
+        made->kind = kinds[i]->name;
+        return reading;
+    }
+    return WORD_IS_ANOTHERS;
+}
+
+fc_strings kinds_bare_words(void) {
+    fc_strings all = {0};
+    for (size_t i = 0; i < FC_COUNT(kinds); i++) {
+        fc_strings own = kinds[i]->bare_words ? kinds[i]->bare_words() : (fc_strings){0};
+        FC_EACH (word, own)
+            KEEP_PUSH(all, *word);
+    }
+    return all;
+}
+
+const subject_kind *kind_of(const subject *which) {
+    for (size_t i = 0; i < FC_COUNT(kinds); i++)
+        if (text_equal(kinds[i]->name, which->kind))
+            return kinds[i];
+    return NULL;
+}
+
+bool kind_load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
+    const subject_kind *kind = kind_of(which);
+    *loaded = (loaded_subject){.family = which->family};
+    /* The settings' traits come last, so that their max-depth counts. */
+    return (!kind || kind->load(which, loaded, problem)) &&
+           traits_parse(&loaded->traits, which->traits, problem);
+}

@@ -1,0 +1,34 @@
+/* A subject as the worker that loaded it holds it. A worker loads one in its life. */
+#ifndef FRAMECHECK_SUBJECTS_LOADED_H
+#define FRAMECHECK_SUBJECTS_LOADED_H
+
+#include "core/judge/traits.h"
+
+/* The functions of framecheck.h. Those that the subject lacks are null. */
+typedef struct {
+    __typeof__(framecheck_capture_vm) *capture_vm;
+    __typeof__(framecheck_capture) *capture;
+    __typeof__(framecheck_capture_at) *capture_at;
+    __typeof__(framecheck_setup) *setup;
+    /* `capture` is really int f(void **buffer, int size), as backtrace(3) is. */
+    bool takes_only_size;
+} subject_exports;
+
+typedef struct {
+    const char *family;  /* Names the stacks that it can be asked about. */
+    const char *version; /* Says who really answers, such as "libunwind 1.6.2". It may be null. */
+    fc_traits traits;
+
+    /* It is called through `exports`, so the worker's clock and counters see what it costs. */
+    bool in_process;
+    subject_exports exports;
+
+    /* Otherwise it is a program to start. `path` is null if only the vocabulary is wanted. */
+    const char *path;
+    fc_strings arguments;
+    const char *capture;   /* A file that defines the user's own API, or null. */
+    const char *memo;      /* What an earlier worker found out about it, or null. */
+    fc_activity *activity; /* Through which the supervisor watches that program. */
+} loaded_subject;
+
+#endif

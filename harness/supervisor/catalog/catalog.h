@@ -1,0 +1,29 @@
+/* From the words on a command line to subjects that are ready to run. */
+#ifndef FRAMECHECK_CATALOG_H
+#define FRAMECHECK_CATALOG_H
+
+#include "subjects/subject.h"
+
+/* Adds what one word names; a * may name several. `beside` is the file that the word came from, for
+ * relative paths, or null. Named subjects come from the settings that settings_load read. */
+bool catalog_add(subject_list *list, const char *word, const char *beside, fc_problem *problem);
+
+/* The word that names the same subject in a file at `path`, or here if that is null. */
+const char *catalog_word_for(const subject *which, const char *path);
+
+/* Compiles the subject if need be and opens it once in a worker. False only for bad input; one
+ * that cannot run here is prepared, with `unavailable` set. */
+bool catalog_prepare(subject *which, fc_problem *problem);
+
+/* The same in parallel. Bad input ends the program. */
+void catalog_prepare_all(const subject_list *list);
+
+/* These return every built-in, and whatever else a bare name stands for, such as each language's
+ * usual interpreter. The subjects are optional, and not yet prepared. */
+subject_list catalog_built_in(void);
+subject_list catalog_installed(void);
+
+/* The prepared subjects of a command line, each once; the built-ins if there are no words. */
+subject_list catalog_from_words(const fc_strings *words);
+
+#endif

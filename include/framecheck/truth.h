@@ -1,0 +1,40 @@
+/* What a stack source knows of the stack that it built: the frames that it made itself, and gaps
+ * where frames of others may stand. */
+#ifndef FRAMECHECK_TRUTH_H
+#define FRAMECHECK_TRUTH_H
+
+#include "framecheck/basics.h"
+
+enum {
+    /* This entry cannot be found by following frame pointers, or by following unwind tables. */
+    FC_NO_FRAME_POINTER = 1,
+    FC_NO_UNWIND_TABLE = 2,
+    /* It is the address of an interrupted instruction, and not a return address. */
+    FC_INTERRUPTED = 4,
+    /* It is a gap of one that matches `word` and nothing else, such as a signal trampoline. */
+    FC_OPTIONAL = 8,
+    /* Following frame pointers passes over this entry and finds the next. */
+    FC_PASSED_OVER = 16,
+    /* Only its line is known. So it looks like a foreign frame, and one entry of an answer may
+     * stand both for it and for the next known frame. */
+    FC_ANONYMOUS = 32
+};
+
+/* A gap of this size matches any number of foreign frames, identical ones included. */
+enum { FC_ANY_GAP = UINT16_MAX };
+
+typedef struct {
+    uint64_t word;
+    uint16_t gap; /* The most foreign frames that may stand here; 0 for a known frame. */
+    uint16_t flags;
+} fc_truth_entry;
+
+/* The entries stand innermost first, and the last one is a gap. */
+typedef struct {
+    const fc_truth_entry *entries;
+    size_t count;
+} fc_truth;
+
+typedef FC_LIST(fc_truth_entry) fc_truth_list;
+
+#endif
