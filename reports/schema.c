@@ -40,6 +40,7 @@ RECORD(finding,
     FIELD(subject, FIELD_STRING, .required = true),
     FIELD(family, FIELD_STRING),
     FIELD(fault, FIELD_STRING, .required = true),
+    FIELD(group, FIELD_NUMBER, .sparse = true),
     FIELD(call, FIELD_INLINE, .record = &call),
     FIELD(after, FIELD_LIST, .record = &call),
     FIELD(kinds, FIELD_STRINGS),
@@ -92,11 +93,19 @@ RECORD(check,
     FIELD(headline, FIELD_FLAG),
     FIELD(limited, FIELD_NUMBER),
     FIELD(skipped, FIELD_NUMBER),
+    FIELD(planned, FIELD_NUMBER, .sparse = true),
     FIELD(deepest, FIELD_NUMBER),
     FIELD(notes, FIELD_STRINGS),
     FIELD(apis, FIELD_STRINGS),
     FIELD(kinds, FIELD_LIST, .record = &kind_result),
     FIELD(figures, FIELD_LIST, .record = &figure));
+#undef OWNER
+
+#define OWNER fc_omission
+RECORD(omission,
+    FIELD(subject, FIELD_STRING),
+    FIELD(what, FIELD_STRING, .required = true),
+    FIELD(cases, FIELD_NUMBER));
 #undef OWNER
 
 #define OWNER fc_gone
@@ -202,6 +211,7 @@ static const schema_field results_fields[] = {
     FIELD(machine, FIELD_FACTS),
     FIELD(notes, FIELD_STRINGS),
     FIELD(gaps, FIELD_STRINGS),
+    FIELD(omissions, FIELD_LIST, .record = &omission),
     FIELD(checks, FIELD_LIST, .record = &check),
     FIELD(findings, FIELD_LIST, .record = &finding),
     FIELD(limits, FIELD_LIST, .record = &finding),

@@ -42,6 +42,37 @@ def test_counts_are_summed_and_the_smallest_like_finding_stays():
     assert run("report", *reversed(files)).json == merged.json
 
 
+def groups_of(result):
+    return {each["fault"]: each.get("group") for each in result.findings}
+
+
+def test_findings_merged_as_alike_join_their_groups():
+    first = [finding(fault="crash", group=1), finding(fault="hang", group=2),
+             finding(fault="overrun", group=2), finding(fault="wrong-end", group=2**53)]
+    second = [finding(fault="truncated", group=1), finding(fault="extra-frame", group=2),
+              finding(fault="crash", group=2), finding(fault="hang", group=2),
+              finding(fault="wrong-start")]
+    assert groups_of(run("report", shard(1, findings=first), shard(2, findings=second))) == {
+        "crash": 1, "hang": 1, "overrun": 1, "extra-frame": 1, "wrong-end": 2, "truncated": 3,
+        "wrong-start": None}
+
+
+def test_the_groups_of_separate_runs_stay_apart():
+    files = [save("a.json", findings=[finding(fault=name, group=1) for name in ("crash", "hang")]),
+             save("b.json", findings=[finding(fault="overrun", group=1)])]
+    assert groups_of(run("report", *files)) == {"crash": 1, "hang": 1, "overrun": 2}
+
+
+def test_omissions_and_stopped_plans_are_summed():
+    def omissions(deep, slow):
+        return [{"subject": "mine.c", "what": "deep stacks", "cases": deep},
+                {"subject": "mine.c", "what": "slow stacks", "cases": slow}]
+    merged = run("report", shard(1, checks=[check(planned=40)], omissions=omissions(2, 5)),
+                 shard(2, omissions=omissions(3, 0)), expect=0).json
+    assert merged["omissions"] == omissions(5, 0)
+    assert (merged["checks"][0]["cases"], merged["checks"][0]["planned"]) == (20, 50)
+
+
 def test_a_missing_shard_is_no_pass():
     result = run("report", shard(1, of=4), shard(3, of=4), expect=3)
     assert "shards 2, 4 of 4 are missing" in result.stdout

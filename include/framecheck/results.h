@@ -6,6 +6,7 @@
 #define FRAMECHECK_RESULTS_H
 
 #include "framecheck/faults.h"
+#include <string.h>
 
 enum { FC_RESULTS_FORMAT = 1 };
 
@@ -61,9 +62,16 @@ typedef struct {
     bool known;              /* Listed as a known fault, or expected by a case. */
     bool shared;             /* In a gate: the base has it too. Implies `known`. */
     const char *note, *link; /* From the known or upstream fault that it matches. */
+    /* The findings of one subject that have one cause share this number, which counts from 1. A
+     * finding whose number is 0 is a group of its own. */
+    size_t group;
 } fc_finding;
 
 typedef FC_LIST(fc_finding) fc_findings;
+
+static inline bool fc_same_group(const fc_finding *a, const fc_finding *b) {
+    return a == b || (a->group && a->group == b->group && strcmp(a->subject, b->subject) == 0);
+}
 
 /* Something that a family measured as it answered; the native family's are named in figures.h.
  * Figures that differ only in value are merged: added up, or the greatest is kept. */
@@ -93,12 +101,20 @@ typedef struct {
     size_t cases, failed;
     size_t limited; /* Cases that differ only through a declared trait. */
     size_t skipped; /* Cases that were planned and not run; `notes` says why. */
+    size_t planned; /* If --time stopped the plan, the cases of all of it (of this shard); or 0. */
     size_t deepest; /* The deepest stack that was checked. */
     fc_strings notes;
     fc_strings apis; /* The groups of APIs that were asked, in a family with several. */
     FC_LIST(fc_kind_result) kinds;
     fc_figures figures;
 } fc_check;
+
+/* Something that was left out. It stands in the verdict line and does not change the exit code. */
+typedef struct {
+    const char *subject;
+    const char *what; /* A short noun phrase, such as "stacks beyond depth 1,028". */
+    size_t cases;     /* How many cases that cost, or 0 if that is not known. */
+} fc_omission;
 
 /* A listed fault that a full check no longer found. */
 typedef struct {
@@ -185,6 +201,7 @@ typedef struct {
     FC_LIST(fc_fact) machine;                     /* CPU, system, compiler and library versions. */
     fc_strings notes;
     fc_strings gaps; /* Why these results cannot count as a pass, such as a missing shard. */
+    FC_LIST(fc_omission) omissions;
     FC_LIST(fc_check) checks;
     fc_findings findings, limits;
     FC_LIST(fc_gone) gone;

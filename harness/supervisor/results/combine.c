@@ -1,4 +1,5 @@
 #include "supervisor/results/combine.h"
+#include "supervisor/results/groups.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <string.h>
@@ -35,18 +36,29 @@ static bool is_smaller(const fc_finding *a, const fc_finding *b) {
     return strcmp(a->call.shape, b->call.shape) < 0;
 }
 
-static void add_finding(fc_findings *to, const fc_finding *finding) {
-    FC_EACH (held, *to) {
-        if (!same_fault(held, finding))
-            continue;
-        fc_strings apis = held->apis;
-        add_strings(&apis, &finding->apis);
-        if (is_smaller(finding, held))
-            *held = *finding;
-        held->apis = apis;
-        return;
+static void absorb(fc_findings *all, fc_finding *held, const fc_finding *finding) {
+    groups_join(all, held, finding);
+    fc_finding kept = is_smaller(finding, held) ? *finding : *held;
+    kept.group = held->group;
+    kept.apis = held->apis;
+    add_strings(&kept.apis, &finding->apis);
+    *held = kept;
+}
+
+static void merge_findings(fc_findings *to, const fc_findings *from) {
+    size_t count = to->count;
+    groups_append(to, from);
+    for (size_t next = count; next < to->count; next++) {
+        fc_finding *held = to->items, *finding = &to->items[next];
+        while (held < to->items + count && !same_fault(held, finding))
+            held++;
+        if (held < to->items + count)
+            absorb(to, held, finding);
+        else
+            to->items[count++] = *finding;
     }
-    KEEP_PUSH(*to, *finding);
+    to->count = count;
+    groups_renumber(to);
 }
 
 /* A word that is not listed, such as a fault's name, outweighs all that are. */
@@ -89,6 +101,10 @@ void results_add_figure(fc_figures *to, const fc_figure *figure) {
     KEEP_PUSH(*to, *figure);
 }
 
+static size_t whole_plan(const fc_check *check) {
+    return check->planned ? check->planned : check->cases + check->skipped;
+}
+
 static void sum_checks(fc_check *to, const fc_check *check) {
     static const char *const verdicts[] = {"pass", "known", "unavailable", NULL};
     /* A subject that ran in only some shards was not checked, however it was named. */
@@ -97,6 +113,8 @@ static void sum_checks(fc_check *to, const fc_check *check) {
     to->verdict = weightier(to->verdict, check->verdict, verdicts);
     to->reason = to->reason ? to->reason : check->reason;
     to->version = to->version ? to->version : check->version;
+    if (to->planned || check->planned)
+        to->planned = whole_plan(to) + whole_plan(check);
     to->cases += check->cases;
     to->failed += check->failed;
     to->limited += check->limited;
@@ -157,10 +175,21 @@ static void add_comparisons(fc_results *to, const fc_results *from) {
     APPEND(to->comparisons, from->comparisons);
 }
 
+void results_add_omission(fc_results *to, fc_omission omission) {
+    FC_EACH (held, to->omissions)
+        if (text_equal(held->subject, omission.subject) && text_equal(held->what, omission.what)) {
+            held->cases = held->cases && omission.cases ? held->cases + omission.cases : 0;
+            return;
+        }
+    KEEP_PUSH(to->omissions, omission);
+}
+
 static void add_the_rest(fc_results *to, const fc_results *from) {
     to->interrupted |= from->interrupted;
     add_strings(&to->notes, &from->notes);
     add_strings(&to->gaps, &from->gaps);
+    FC_EACH (omission, from->omissions)
+        results_add_omission(to, *omission);
     FC_EACH (fact, from->machine)
         add_fact(to, fact);
     APPEND(to->replays, from->replays);
@@ -173,10 +202,8 @@ static void add_the_rest(fc_results *to, const fc_results *from) {
 void results_add_shard(fc_results *run, const fc_results *shard) {
     FC_EACH (check, shard->checks)
         add_check(run, check);
-    FC_EACH (finding, shard->findings)
-        add_finding(&run->findings, finding);
-    FC_EACH (limit, shard->limits)
-        add_finding(&run->limits, limit);
+    merge_findings(&run->findings, &shard->findings);
+    merge_findings(&run->limits, &shard->limits);
     size_t still_gone = 0;
     FC_EACH (gone, run->gone)
         if (is_gone(shard, gone))
@@ -187,8 +214,8 @@ void results_add_shard(fc_results *run, const fc_results *shard) {
 
 void results_add_run(fc_results *all, const fc_results *run) {
     APPEND(all->checks, run->checks);
-    APPEND(all->findings, run->findings);
-    APPEND(all->limits, run->limits);
+    groups_append(&all->findings, &run->findings);
+    groups_append(&all->limits, &run->limits);
     FC_EACH (gone, run->gone)
         if (!is_gone(all, gone))
             KEEP_PUSH(all->gone, *gone);

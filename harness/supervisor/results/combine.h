@@ -12,5 +12,8 @@ void results_add_run(fc_results *all, const fc_results *run);
 
 /* Merges a figure with its like, or adds it. */
 void results_add_figure(fc_figures *to, const fc_figure *figure);
+/* Adds an omission, or adds its cases to those of one with the same subject and words. The sum is
+ * unknown if either part is. */
+void results_add_omission(fc_results *to, fc_omission omission);
 
 #endif
