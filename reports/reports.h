@@ -1,4 +1,5 @@
-/* Results in, text out. No renderer changes the results, and none does anything but write. */
+/* Each of these writes the results in one form, and changes nothing else. The caller checks the
+ * stream for errors. Each form has a folder here, and what they share is in shared/. */
 #ifndef FRAMECHECK_REPORTS_H
 #define FRAMECHECK_REPORTS_H
 
@@ -7,18 +8,18 @@
 
 typedef struct {
     bool colour;
-    size_t columns;
-} terminal_style;
+    size_t columns; /* The width at which sentences wrap, or 0 to keep each on one line. */
+} reports_terminal_style;
 
-/* The exit code that the results call for. Every format states its verdict from this. */
-fc_exit report_exit_code(const fc_results *results);
+/* Returns the exit code that the results call for, which agrees with every format's verdict. */
+fc_exit reports_exit_code(const fc_results *results);
 
-void report_terminal(FILE *out, const fc_results *results, terminal_style style);
-void report_json(FILE *out, const fc_results *results);
-void report_junit(FILE *out, const fc_results *results);
-void report_markdown(FILE *out, const fc_results *results);
-void report_html(FILE *out, const fc_results *results);
-/* The timings of right answers, as Google Benchmark would write them. */
-void report_benchmark_json(FILE *out, const fc_results *results);
+void reports_terminal(FILE *out, const fc_results *results, reports_terminal_style style);
+void reports_json(FILE *out, const fc_results *results);
+void reports_junit(FILE *out, const fc_results *results);
+void reports_markdown(FILE *out, const fc_results *results);
+void reports_html(FILE *out, const fc_results *results);
+/* Writes the timings of right answers, as Google Benchmark would write them. */
+void reports_benchmark_json(FILE *out, const fc_results *results);
 
 #endif

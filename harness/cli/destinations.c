@@ -15,11 +15,11 @@ static const struct {
     const char *in_folder;
     void (*write)(FILE *out, const fc_results *results);
 } formats[] = {
-    {offsetof(options, json), "results.json", report_json},
-    {offsetof(options, junit), "junit.xml", report_junit},
-    {offsetof(options, markdown), "report.md", report_markdown},
-    {offsetof(options, html), "report.html", report_html},
-    {offsetof(options, benchmark_json), NULL, report_benchmark_json},
+    {offsetof(options, json), "results.json", reports_json},
+    {offsetof(options, junit), "junit.xml", reports_junit},
+    {offsetof(options, markdown), "report.md", reports_markdown},
+    {offsetof(options, html), "report.html", reports_html},
+    {offsetof(options, benchmark_json), NULL, reports_benchmark_json},
 };
 
 typedef struct {
@@ -78,15 +78,15 @@ void destinations_check(const options *given) {
     }
 }
 
-static terminal_style style_of_standard_output(void) {
+static reports_terminal_style style_of_standard_output(void) {
     const char *no_colour = getenv("NO_COLOR");
     struct winsize size = {0};
     bool terminal = isatty(STDOUT_FILENO);
     if (terminal)
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
-    return (terminal_style){.colour = terminal && !(no_colour && *no_colour) &&
-                                      !text_equal(getenv("TERM"), "dumb"),
-                            .columns = size.ws_col};
+    return (reports_terminal_style){.colour = terminal && !(no_colour && *no_colour) &&
+                                              !text_equal(getenv("TERM"), "dumb"),
+                                    .columns = size.ws_col};
 }
 
 bool destinations_write(const options *given, const fc_results *results) {
@@ -105,7 +105,7 @@ bool destinations_write(const options *given, const fc_results *results) {
         written = false;
     }
     if (terminal_free)
-        report_terminal(stdout, results, style_of_standard_output());
+        reports_terminal(stdout, results, style_of_standard_output());
     /* A reader that has seen enough, such as head, is no failure. */
     if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE || !terminal_free)
         return written;

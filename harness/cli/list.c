@@ -1,6 +1,6 @@
 /* framecheck list */
 #include "cli/commands.h"
-#include "reports/escape.h"
+#include "reports/shared/escape.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/json/output.h"
 #include "supervisor/replay/replay.h"
@@ -113,7 +113,7 @@ static void print(const item_list *all) {
         const char *said =
             each->unavailable ? keep_format("unavailable: %s", each->unavailable) : each->summary;
         printf("  %s\n",
-               as_one_line(said ? keep_format("%-30s  %s", each->name, said) : each->name));
+               escape_one_line(said ? keep_format("%-30s  %s", each->name, said) : each->name));
     }
 }
 

@@ -111,7 +111,7 @@ static fc_exit carry_out(const command *which, options *given) {
     results.interrupted |= interrupt_seen();
     if (!(which->groups & FLAGS_OUTPUT))
         return interrupt_seen() ? FC_EXIT_UNSURE : FC_EXIT_HELD;
-    return destinations_write(given, &results) ? report_exit_code(&results) : FC_EXIT_BAD_INPUT;
+    return destinations_write(given, &results) ? reports_exit_code(&results) : FC_EXIT_BAD_INPUT;
 }
 
 int main(int count, char **arguments) {

@@ -6,10 +6,10 @@
 #include "support/problem.h"
 
 void command_report(const options *given, fc_results *results) {
-    saved_list files = {0};
+    results_files files = {0};
     fc_problem problem;
     FC_EACH (path, given->words) {
-        saved_results file = {.path = *path};
+        results_file file = {.path = *path};
         if (!results_load(*path, &file.results, &problem))
             problem_exit_with(&problem);
         KEEP_PUSH(files, file);

@@ -61,7 +61,8 @@ static void merge_findings(fc_findings *to, const fc_findings *from) {
     groups_renumber(to);
 }
 
-/* A word that is not listed, such as a fault's name, outweighs all that are. */
+/* Returns the word that is later in the list. One that is not listed, such as a fault's name,
+ * counts as later than all. */
 static const char *weightier(const char *a, const char *b, const char *const *lightest_first) {
     for (; *lightest_first; lightest_first++) {
         if (text_equal(b, *lightest_first))

@@ -1,6 +1,6 @@
 #include "supervisor/results/merge.h"
 #include "reports/reports.h"
-#include "reports/verdict.h"
+#include "reports/shared/verdict.h"
 #include "supervisor/results/combine.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -10,25 +10,25 @@
 enum { MISSING_SHARDS_NAMED = 8 };
 
 /* The files of one run: its shards, or the one file of a run that was not split. */
-typedef FC_LIST(saved_list) run_list;
+typedef FC_LIST(results_files) run_list;
 
 static bool same_run(const fc_results *a, const fc_results *b) {
     return a->shards && a->shards == b->shards && a->seed == b->seed &&
            text_equal(a->plan, b->plan);
 }
 
-static const saved_results *find_shard(const saved_list *run, size_t shard) {
+static const results_file *find_shard(const results_files *run, size_t shard) {
     FC_EACH (file, *run)
         if (file->results.shard == shard)
             return file;
     return NULL;
 }
 
-static bool sort_into_run(run_list *runs, const saved_results *file, fc_problem *problem) {
+static bool sort_into_run(run_list *runs, const results_file *file, fc_problem *problem) {
     FC_EACH (run, *runs) {
         if (!same_run(&run->items->results, &file->results))
             continue;
-        const saved_results *twin = find_shard(run, file->results.shard);
+        const results_file *twin = find_shard(run, file->results.shard);
         if (twin)
             return problem_refuse(
                 problem, "%s and %s are both shard %zu of %zu; give each shard once", twin->path,
@@ -36,13 +36,13 @@ static bool sort_into_run(run_list *runs, const saved_results *file, fc_problem 
         KEEP_PUSH(*run, *file);
         return true;
     }
-    saved_list run = {0};
+    results_files run = {0};
     KEEP_PUSH(run, *file);
     KEEP_PUSH(*runs, run);
     return true;
 }
 
-static const char *missing_shards(const saved_list *run) {
+static const char *missing_shards(const results_files *run) {
     size_t shards = run->items->results.shards, missing = shards - run->count;
     fc_strings numbers = {0};
     for (size_t shard = 1; numbers.count < fc_min(missing, MISSING_SHARDS_NAMED); shard++)
@@ -55,9 +55,9 @@ static const char *missing_shards(const saved_list *run) {
 }
 
 /* The likely reason for a missing shard is that it was run another way. */
-static void explain_strays(const run_list *runs, const saved_results *own, fc_results *merged) {
+static void explain_strays(const run_list *runs, const results_file *own, fc_results *merged) {
     FC_EACH (run, *runs) {
-        const saved_results *other = run->items;
+        const results_file *other = run->items;
         if (other == own)
             return;
         if (other->results.shards <= run->count)
@@ -71,12 +71,12 @@ static void explain_strays(const run_list *runs, const saved_results *own, fc_re
 }
 
 static int by_shard(const void *a, const void *b) {
-    size_t first = ((const saved_results *)a)->results.shard;
-    size_t second = ((const saved_results *)b)->results.shard;
+    size_t first = ((const results_file *)a)->results.shard;
+    size_t second = ((const results_file *)b)->results.shard;
     return (first > second) - (first < second);
 }
 
-static fc_results merge_shards(const run_list *runs, const saved_list *run) {
+static fc_results merge_shards(const run_list *runs, const results_files *run) {
     qsort(run->items, run->count, sizeof *run->items, by_shard);
     fc_results merged = run->items->results;
     for (size_t i = 1; i < run->count; i++)
@@ -96,21 +96,22 @@ static fc_results merge_runs(const run_list *runs) {
     fc_strings doubts = {0};
     FC_EACH (run, *runs) {
         fc_results part = merge_shards(runs, run);
-        if (!differences_count(&part))
+        if (!verdict_counts_differences(&part))
             part.differences.count = 0;
         if (part.seeded)
             KEEP_PUSH(all.notes, keep_format("%s: seed %" PRIu64, run->items->path, part.seed));
-        if (report_exit_code(&part) == FC_EXIT_UNSURE)
+        if (reports_exit_code(&part) == FC_EXIT_UNSURE)
             KEEP_PUSH(doubts, keep_format("%s: %s", run->items->path, verdict_of(&part).summary));
         results_add_run(&all, &part);
     }
-    /* A run in which nothing was checked must not pass by standing beside another. */
-    if (report_exit_code(&all) == FC_EXIT_HELD)
+    /* An inconclusive run, such as one that checked nothing, must not be covered by another's pass.
+     */
+    if (reports_exit_code(&all) == FC_EXIT_HELD)
         all.gaps = doubts;
     return all;
 }
 
-bool results_merge(const saved_list *files, fc_results *merged, fc_problem *problem) {
+bool results_merge(const results_files *files, fc_results *merged, fc_problem *problem) {
     run_list runs = {0};
     FC_EACH (file, *files)
         if (!sort_into_run(&runs, file, problem))

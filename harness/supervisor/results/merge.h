@@ -7,12 +7,12 @@
 typedef struct {
     const char *path;
     fc_results results;
-} saved_results;
+} results_file;
 
-typedef FC_LIST(saved_results) saved_list;
+typedef FC_LIST(results_file) results_files;
 
 /* The shards of one run merge to what that run would have found whole, and other results stand
  * side by side. A missing shard becomes a gap; a repeated one is a problem. */
-bool results_merge(const saved_list *files, fc_results *merged, fc_problem *problem);
+bool results_merge(const results_files *files, fc_results *merged, fc_problem *problem);
 
 #endif

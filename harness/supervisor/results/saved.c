@@ -1,5 +1,5 @@
 #include "supervisor/results/saved.h"
-#include "reports/schema.h"
+#include "reports/json/schema.h"
 #include "supervisor/json/input.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -59,7 +59,7 @@ static bool read_list(const json_t *object, const schema_field *field, void *mem
     if (!input_list(object, field->name, &array, problem))
         return false;
     size_t count = json_array_size(array), size = field->record->size;
-    any_list list = {count ? keep_zeroed(count, size) : NULL, count, count};
+    schema_list list = {count ? keep_zeroed(count, size) : NULL, count, count};
     memcpy(member, &list, sizeof list);
     for (size_t i = 0; i < count; i++)
         if (!read_fields(json_array_get(array, i), field->record, list.items + i * size, problem))
@@ -87,29 +87,29 @@ static bool read_field(const json_t *object, const schema_field *field, void *ow
                        fc_problem *problem) {
     void *member = (char *)owner + field->offset;
     switch (field->type) {
-    case FIELD_STRING:
-    case FIELD_NAME:
+    case SCHEMA_STRING:
+    case SCHEMA_NAME:
         return input_text(object, field->name, member, problem) &&
                (!field->choices || read_choice(field, member, problem));
-    case FIELD_SEED:
+    case SCHEMA_SEED:
         ((fc_results *)owner)->seeded = input_get(object, field->name) != NULL;
         return input_number(object, field->name, member, problem);
-    case FIELD_NUMBER:
+    case SCHEMA_NUMBER:
         return input_number(object, field->name, member, problem);
-    case FIELD_COUNT:
+    case SCHEMA_COUNT:
         *(size_t *)member = SIZE_MAX;
         return input_count(object, field->name, member, problem);
-    case FIELD_FIGURE:
+    case SCHEMA_FIGURE:
         return read_figure(object, field->name, member, problem);
-    case FIELD_FLAG:
+    case SCHEMA_FLAG:
         return input_flag(object, field->name, member, problem);
-    case FIELD_STRINGS:
+    case SCHEMA_STRINGS:
         return input_strings(object, field->name, "", member, problem);
-    case FIELD_FACTS:
+    case SCHEMA_FACTS:
         return read_facts(object, field->name, owner, problem);
-    case FIELD_LISTING:
+    case SCHEMA_LISTING:
         return read_listing(object, field, member, problem);
-    case FIELD_INLINE:
+    case SCHEMA_INLINE:
         return read_fields(object, field->record, member, problem);
     default:
         return read_list(object, field, member, problem);
@@ -138,14 +138,14 @@ static bool read_results(const json_t *root, fc_results *results, fc_problem *pr
     if (!input_get(root, "checks") && !input_get(root, "findings") && !input_get(root, "timings") &&
         !input_get(root, "comparisons"))
         return problem_refuse(problem, "these are not results; those are written by --json");
-    if (!read_fields(root, &results_schema, results, problem))
+    if (!read_fields(root, &schema_results, results, problem))
         return false;
     return (results->shard <= results->shards && !results->shard == !results->shards) ||
            problem_refuse(problem, "there is no shard %zu of %zu", results->shard, results->shards);
 }
 
 bool results_load(const char *path, fc_results *results, fc_problem *problem) {
-    json_t *root = input_load(path, SAVED_RESULTS_MOST_BYTES, problem);
+    json_t *root = input_load(path, RESULTS_MOST_BYTES, problem);
     if (!root)
         return false;
     *results = (fc_results){0};

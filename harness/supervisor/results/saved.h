@@ -4,7 +4,7 @@
 
 #include "framecheck/results.h"
 
-enum { SAVED_RESULTS_MOST_BYTES = 256 << 20 };
+enum { RESULTS_MOST_BYTES = 256 << 20 };
 
 /* The results are in kept memory. Keys that this version does not know are passed over. */
 bool results_load(const char *path, fc_results *results, fc_problem *problem);

@@ -1,0 +1,94 @@
+/* A gate's ratios, with their intervals, against the threshold. */
+#include "reports/html/drawings.h"
+#include "reports/html/svg.h"
+#include "reports/shared/escape.h"
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <math.h>
+
+enum { RATIO_ROW = 40 };
+
+static bool has_ratio(const fc_comparison *comparison) {
+    return isfinite(comparison->ratio) && comparison->ratio > 0;
+}
+
+static void put_ratio(FILE *out, const fc_comparison *comparison, svg_axis x, double y) {
+    static const char *const colours[] = {[TONE_PLAIN] = "text",
+                                          [TONE_GOOD] = "good",
+                                          [TONE_BAD] = "bad",
+                                          [TONE_UNSURE] = "unsure",
+                                          [TONE_QUIET] = "quiet"};
+    svg_label(out, 0, y - 12, "start", words_shortened(words_compared_case(comparison), 42));
+    svg_label(out, SVG_CHART_WIDTH, y - 12, "end", comparison->verdict);
+    fputs("<g class=\"axis\">", out);
+    svg_line(out, x.start, y, x.end, y);
+    fputs("</g><g class=\"mark quiet\">", out);
+    svg_line(out, svg_axis_position(x, 1), y - 8, svg_axis_position(x, 1), y + 8);
+    if (comparison->threshold > 0)
+        fprintf(out, "<path class=\"threshold\" stroke-dasharray=\"3 2\" d=\"M%.1f %.1fv16\"/>",
+                svg_axis_position(x, 1 + comparison->threshold), y - 8);
+    fprintf(out, "</g><g class=\"mark\" style=\"color:var(--%s)\">",
+            colours[tone_of_verdict(comparison->verdict)]);
+    if (comparison->ratio_low > 0 && comparison->ratio_high > 0)
+        fprintf(out, "<path class=\"interval\" d=\"M%.1f %.1fv8m0-4H%.1fm0-4v8\"/>",
+                svg_axis_position(x, comparison->ratio_low), y - 4,
+                svg_axis_position(x, comparison->ratio_high));
+    svg_marker(out, 0, svg_axis_position(x, comparison->ratio), y);
+    fputs("</g>\n", out);
+}
+
+static void put_ratio_scale(FILE *out, svg_axis x, double y) {
+    double one = svg_axis_position(x, 1);
+    fputs("<g class=\"axis\">", out);
+    svg_label(out, one, y, "middle", "0%");
+    if (one - x.start > 60)
+        svg_label(out, x.start, y, "start", words_ratio(pow(10, x.low)));
+    if (x.end - one > 60)
+        svg_label(out, x.end, y, "end", words_ratio(pow(10, x.high)));
+    fputs("</g>", out);
+}
+
+static void draw_metric(FILE *out, const fc_results *results, const char *metric) {
+    FC_LIST(fc_comparison) rows = {0};
+    svg_axis x = {log10(0.97), log10(1.03), 0, SVG_CHART_WIDTH};
+    FC_EACH (each, results->comparisons) {
+        if (!has_ratio(each) || !text_equal(each->metric, metric))
+            continue;
+        KEEP_PUSH(rows, *each);
+        const double shown[] = {each->ratio, each->ratio_low, each->ratio_high,
+                                1 + each->threshold};
+        for (size_t i = 0; i < FC_COUNT(shown); i++)
+            svg_axis_widen(&x, shown[i]);
+    }
+    double margin = (x.high - x.low) * 0.08;
+    x.low -= margin;
+    x.high += margin;
+    size_t height = rows.count * RATIO_ROW + 20;
+    fprintf(out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %zu\" role=\"img\" ",
+            escape_markup(metric ? metric : ""), SVG_CHART_WIDTH, height);
+    fputs("aria-label=\"Ratios of head to base\">", out);
+    for (size_t row = 0; row < rows.count; row++)
+        put_ratio(out, &rows.items[row], x, (double)(row + 1) * RATIO_ROW - 12);
+    put_ratio_scale(out, x, (double)height - 6);
+    fputs("</svg></figure>\n", out);
+}
+
+void html_draw_ratios(page *to, const fc_results *results) {
+    fc_strings metrics = {0};
+    FC_EACH (comparison, results->comparisons)
+        if (has_ratio(comparison))
+            text_list_add_once(&metrics, comparison->metric);
+    if (!metrics.count)
+        return;
+    page_heading(to, "Head over base, against the threshold");
+    fputs("<div class=\"charts\">", to->out);
+    FC_EACH (metric, metrics)
+        draw_metric(to->out, results, *metric);
+    fputs("</div>\n", to->out);
+    page_sentence(
+        to, TONE_QUIET,
+        "The dot is the ratio and the bar its interval, on a logarithmic scale. The solid "
+        "tick is no change, and the dashed tick is the threshold.");
+}

@@ -1,0 +1,226 @@
+#include "reports/json/schema.h"
+
+_Static_assert(sizeof(size_t) == sizeof(uint64_t), "FIELD_NUMBER serves both types");
+
+/* A row for a member of the struct that OWNER names. The JSON key is the member's name. */
+#define FIELD(member, ...)                                                                         \
+    { .name = #member, .offset = offsetof(OWNER, member), .type = __VA_ARGS__ }
+#define RECORD(name, ...)                                                                          \
+    static const schema_field name##_fields[] = {__VA_ARGS__};                                     \
+    static const schema_record name = {sizeof(OWNER), name##_fields, FC_COUNT(name##_fields)}
+
+/* A verdict decides the exit code, so one that is misspelt must not read as harmless. */
+static const char *const check_verdicts[] = {"pass", "fail", "known", "unavailable", NULL};
+static const char *const replay_verdicts[] = {"pass", "fail", "unavailable", NULL};
+static const char *const cost_verdicts[] = {"same", "faster", "slower", "inconclusive", NULL};
+
+/* clang-format off */
+#define OWNER fc_place
+RECORD(place,
+    FIELD(name, SCHEMA_NAME),
+    FIELD(line, SCHEMA_NUMBER),
+    FIELD(file, SCHEMA_STRING),
+    FIELD(module, SCHEMA_STRING),
+    FIELD(offset, SCHEMA_NUMBER, .sparse = true),
+    FIELD(is_instruction, SCHEMA_FLAG, .sparse = true),
+    FIELD(within, SCHEMA_NUMBER, .sparse = true));
+#undef OWNER
+
+#define OWNER fc_call
+RECORD(call,
+    FIELD(shape, SCHEMA_STRING, .required = true),
+    FIELD(skip, SCHEMA_NUMBER),
+    FIELD(count, SCHEMA_COUNT),
+    FIELD(api, SCHEMA_STRING),
+    FIELD(times, SCHEMA_NUMBER, .sparse = true));
+#undef OWNER
+
+#define OWNER fc_finding
+RECORD(finding,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(family, SCHEMA_STRING),
+    FIELD(fault, SCHEMA_STRING, .required = true),
+    FIELD(group, SCHEMA_NUMBER, .sparse = true),
+    FIELD(call, SCHEMA_INLINE, .record = &call),
+    FIELD(after, SCHEMA_LIST, .record = &call),
+    FIELD(kinds, SCHEMA_STRINGS),
+    FIELD(apis, SCHEMA_STRINGS),
+    FIELD(depth, SCHEMA_NUMBER),
+    FIELD(shrunk_from, SCHEMA_NUMBER),
+    FIELD(expected, SCHEMA_LISTING, .record = &place),
+    FIELD(actual, SCHEMA_LISTING, .record = &place),
+    FIELD(where, SCHEMA_LIST, .record = &place),
+    FIELD(detail, SCHEMA_STRING),
+    FIELD(hint, SCHEMA_STRING),
+    FIELD(output, SCHEMA_STRING),
+    FIELD(program, SCHEMA_STRING),
+    FIELD(reproduce, SCHEMA_STRING),
+    FIELD(trait, SCHEMA_STRING),
+    FIELD(known, SCHEMA_FLAG),
+    FIELD(shared, SCHEMA_FLAG),
+    FIELD(note, SCHEMA_STRING),
+    FIELD(link, SCHEMA_STRING));
+#undef OWNER
+
+#define OWNER fc_kind_result
+RECORD(kind_result,
+    FIELD(kind, SCHEMA_STRING, .required = true),
+    FIELD(result, SCHEMA_STRING, .required = true));
+#undef OWNER
+
+#define OWNER fc_figure
+RECORD(figure,
+    FIELD(api, SCHEMA_STRING),
+    FIELD(name, SCHEMA_STRING, .required = true),
+    FIELD(about, SCHEMA_STRING, .required = true),
+    FIELD(fault, SCHEMA_STRING),
+    FIELD(where, SCHEMA_LIST, .record = &place),
+    FIELD(value, SCHEMA_NUMBER),
+    FIELD(unit, SCHEMA_STRING),
+    FIELD(is_peak, SCHEMA_FLAG, .sparse = true));
+#undef OWNER
+
+#define OWNER fc_check
+RECORD(check,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(family, SCHEMA_STRING),
+    FIELD(version, SCHEMA_STRING),
+    FIELD(cases, SCHEMA_NUMBER),
+    FIELD(failed, SCHEMA_NUMBER),
+    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = check_verdicts),
+    FIELD(reason, SCHEMA_STRING),
+    FIELD(optional, SCHEMA_FLAG),
+    FIELD(headline, SCHEMA_FLAG),
+    FIELD(limited, SCHEMA_NUMBER),
+    FIELD(skipped, SCHEMA_NUMBER),
+    FIELD(planned, SCHEMA_NUMBER, .sparse = true),
+    FIELD(deepest, SCHEMA_NUMBER),
+    FIELD(notes, SCHEMA_STRINGS),
+    FIELD(apis, SCHEMA_STRINGS),
+    FIELD(kinds, SCHEMA_LIST, .record = &kind_result),
+    FIELD(figures, SCHEMA_LIST, .record = &figure));
+#undef OWNER
+
+#define OWNER fc_omission
+RECORD(omission,
+    FIELD(subject, SCHEMA_STRING),
+    FIELD(what, SCHEMA_STRING, .required = true),
+    FIELD(cases, SCHEMA_NUMBER));
+#undef OWNER
+
+#define OWNER fc_gone
+RECORD(gone,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(fault, SCHEMA_STRING, .required = true),
+    FIELD(kinds, SCHEMA_STRINGS));
+#undef OWNER
+
+#define OWNER fc_replay
+RECORD(replay,
+    FIELD(name, SCHEMA_STRING, .required = true),
+    FIELD(subject, SCHEMA_STRING),
+    FIELD(title, SCHEMA_STRING),
+    FIELD(link, SCHEMA_STRING),
+    FIELD(basis, SCHEMA_STRING),
+    FIELD(expected, SCHEMA_STRING),
+    FIELD(got, SCHEMA_STRING),
+    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = replay_verdicts),
+    FIELD(optional, SCHEMA_FLAG));
+#undef OWNER
+
+#define OWNER fc_column
+RECORD(column,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(fault, SCHEMA_STRING),
+    FIELD(trait, SCHEMA_STRING),
+    FIELD(answer, SCHEMA_LISTING, .record = &place));
+#undef OWNER
+
+#define OWNER fc_difference
+RECORD(difference,
+    FIELD(call, SCHEMA_INLINE, .record = &call),
+    FIELD(truth, SCHEMA_LISTING, .record = &place),
+    FIELD(columns, SCHEMA_LIST, .record = &column));
+#undef OWNER
+
+#define OWNER fc_timing
+RECORD(timing,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(family, SCHEMA_STRING),
+    FIELD(call, SCHEMA_INLINE, .record = &call),
+    FIELD(window, SCHEMA_STRING),
+    FIELD(depth, SCHEMA_NUMBER),
+    FIELD(wrong, SCHEMA_STRING),
+    FIELD(ns, SCHEMA_FIGURE),
+    FIELD(ns_low, SCHEMA_FIGURE),
+    FIELD(ns_high, SCHEMA_FIGURE),
+    FIELD(ns_per_frame, SCHEMA_FIGURE),
+    FIELD(allocations, SCHEMA_FIGURE),
+    FIELD(bytes, SCHEMA_FIGURE),
+    FIELD(median_ns, SCHEMA_FIGURE),
+    FIELD(p99_ns, SCHEMA_FIGURE),
+    FIELD(max_ns, SCHEMA_FIGURE),
+    FIELD(timer_ns, SCHEMA_FIGURE),
+    FIELD(first_ns, SCHEMA_FIGURE),
+    FIELD(process_ns, SCHEMA_FIGURE),
+    FIELD(process_error_ns, SCHEMA_FIGURE),
+    FIELD(bare_process_ns, SCHEMA_FIGURE),
+    FIELD(iterations, SCHEMA_NUMBER),
+    FIELD(threads, SCHEMA_NUMBER),
+    FIELD(rank, SCHEMA_NUMBER),
+    FIELD(tied, SCHEMA_FLAG));
+#undef OWNER
+
+#define OWNER fc_growth
+RECORD(growth,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(window, SCHEMA_STRING),
+    FIELD(growth, SCHEMA_STRING, .required = true),
+    FIELD(exponent, SCHEMA_FIGURE));
+#undef OWNER
+
+#define OWNER fc_comparison
+RECORD(comparison,
+    FIELD(base, SCHEMA_STRING),
+    FIELD(head, SCHEMA_STRING),
+    FIELD(call, SCHEMA_INLINE, .record = &call),
+    FIELD(depth, SCHEMA_NUMBER),
+    FIELD(metric, SCHEMA_STRING),
+    FIELD(ratio, SCHEMA_FIGURE),
+    FIELD(ratio_low, SCHEMA_FIGURE),
+    FIELD(ratio_high, SCHEMA_FIGURE),
+    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = cost_verdicts),
+    FIELD(threshold, SCHEMA_FIGURE),
+    FIELD(base_value, SCHEMA_FIGURE),
+    FIELD(head_value, SCHEMA_FIGURE),
+    FIELD(pairs, SCHEMA_NUMBER),
+    FIELD(detail, SCHEMA_STRING));
+#undef OWNER
+
+#define OWNER fc_results
+static const schema_field results_fields[] = {
+    FIELD(command, SCHEMA_STRING),
+    FIELD(version, SCHEMA_STRING),
+    FIELD(seed, SCHEMA_SEED),
+    FIELD(shard, SCHEMA_NUMBER, .sparse = true),
+    FIELD(shards, SCHEMA_NUMBER, .sparse = true),
+    FIELD(plan, SCHEMA_STRING),
+    FIELD(interrupted, SCHEMA_FLAG),
+    FIELD(inconclusive_passes, SCHEMA_FLAG, .sparse = true),
+    FIELD(inconclusive_fails, SCHEMA_FLAG, .sparse = true),
+    FIELD(machine, SCHEMA_FACTS),
+    FIELD(notes, SCHEMA_STRINGS),
+    FIELD(gaps, SCHEMA_STRINGS),
+    FIELD(omissions, SCHEMA_LIST, .record = &omission),
+    FIELD(checks, SCHEMA_LIST, .record = &check),
+    FIELD(findings, SCHEMA_LIST, .record = &finding),
+    FIELD(limits, SCHEMA_LIST, .record = &finding),
+    FIELD(gone, SCHEMA_LIST, .record = &gone),
+    FIELD(replays, SCHEMA_LIST, .record = &replay),
+    FIELD(differences, SCHEMA_LIST, .record = &difference),
+    FIELD(timings, SCHEMA_LIST, .record = &timing),
+    FIELD(growths, SCHEMA_LIST, .record = &growth),
+    FIELD(comparisons, SCHEMA_LIST, .record = &comparison)};
+/* clang-format on */
+
+const schema_record schema_results = {sizeof(OWNER), results_fields, FC_COUNT(results_fields)};

@@ -1,0 +1,189 @@
+/* JUnit XML, in the form that Ant and Surefire set and CI servers read. A test's name stays the
+ * same from run to run, so that a server can keep its history. */
+#include "reports/shared/escape.h"
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/verdict.h"
+#include "reports/shared/words.h"
+#include "reports/terminal/terminal_page.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <stdlib.h>
+
+typedef enum { PASSED, FAILED, COULD_NOT_TELL, SKIPPED, OUTCOME_COUNT } outcome;
+
+typedef struct {
+    const char *group, *name;
+    outcome result;
+    const char *message, *details;
+} test_case;
+
+typedef FC_LIST(test_case) test_cases;
+
+/* The findings and differences among `part`, as the terminal shows them. */
+static const char *plain_text(const fc_results *part) {
+    char *string = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&string, &length);
+    if (!stream)
+        return NULL;
+    page to = terminal_page(stream, (reports_terminal_style){0});
+    sections_findings(&to, part, false, SIZE_MAX);
+    sections_findings(&to, part, true, SIZE_MAX);
+    sections_differences(&to, part);
+    fclose(stream);
+    const char *kept = keep_format("%s", string);
+    free(string);
+    return kept;
+}
+
+static test_case subject_case(const fc_results *results, const char *subject) {
+    fc_results own = {0};
+    fc_strings faults = {0};
+    FC_EACH (finding, results->findings) {
+        if (!text_equal(finding->subject, subject))
+            continue;
+        KEEP_PUSH(own.findings, *finding);
+        if (!finding->known)
+            text_list_add_once(&faults, finding->fault);
+    }
+    test_case test = {"check", subject, faults.count ? FAILED : PASSED, text_join(&faults, ", "),
+                      plain_text(&own)};
+    FC_EACH (check, results->checks) {
+        if (!text_equal(check->subject, subject) || test.result == FAILED)
+            continue;
+        if (text_equal(check->verdict, "fail")) {
+            test.result = FAILED;
+            test.message = keep_format("%s failed", words_counted(check->failed, "case"));
+        } else if (text_equal(check->verdict, "unavailable")) {
+            test.result =
+                check->optional && test.result != COULD_NOT_TELL ? SKIPPED : COULD_NOT_TELL;
+            test.message = check->reason;
+        }
+    }
+    return test;
+}
+
+static void add_subjects(test_cases *tests, const fc_results *results) {
+    fc_strings subjects = {0};
+    FC_EACH (check, results->checks)
+        text_list_add_once(&subjects, check->subject);
+    FC_EACH (finding, results->findings)
+        text_list_add_once(&subjects, finding->subject);
+    FC_EACH (subject, subjects)
+        KEEP_PUSH(*tests, subject_case(results, *subject));
+}
+
+static void add_replays(test_cases *tests, const fc_results *results) {
+    FC_EACH (replay, results->replays) {
+        test_case test = {.group = "replay", .name = replay->name, .message = replay->got};
+        if (replay->subject)
+            test.name = keep_format("%s on %s", replay->name, replay->subject);
+        if (text_equal(replay->verdict, "unavailable"))
+            test.result = replay->optional ? SKIPPED : COULD_NOT_TELL;
+        if (text_equal(replay->verdict, "fail"))
+            test.result = FAILED;
+        if (test.result == FAILED && replay->expected && replay->got)
+            test.message = keep_format("expected %s, got %s", replay->expected, replay->got);
+        KEEP_PUSH(*tests, test);
+    }
+}
+
+static const char *call_words(const fc_call *call) {
+    return keep_format("%s, %s", words_shortened(words_shape(call->shape), 200), words_query(call));
+}
+
+static void add_differences(test_cases *tests, const fc_results *results) {
+    FC_EACH (difference, results->differences) {
+        fc_results own = {.differences = {difference, 1, 1}};
+        FC_EACH (column, difference->columns) {
+            const char *name =
+                keep_format("%s on %s", column->subject, call_words(&difference->call));
+            KEEP_PUSH(*tests, (test_case){"diff", name, column->fault ? FAILED : PASSED,
+                                          column->fault, plain_text(&own)});
+        }
+    }
+}
+
+static void add_comparisons(test_cases *tests, const fc_results *results) {
+    FC_EACH (each, results->comparisons) {
+        const char *metric = each->metric ? each->metric : "time";
+        const char *message = keep_format("%s: ratio %.3f (%.3f to %.3f)", each->verdict,
+                                          each->ratio, each->ratio_low, each->ratio_high);
+        test_case test = {"gate", keep_format("%s of %s", metric, call_words(&each->call)), PASSED,
+                          message,
+                          each->detail ? keep_format("%s\n%s", message, each->detail) : message};
+        if (verdict_comparison_fails(results, each))
+            test.result = FAILED;
+        else if (text_equal(each->verdict, "inconclusive"))
+            test.result = results->inconclusive_passes ? SKIPPED : COULD_NOT_TELL;
+        KEEP_PUSH(*tests, test);
+    }
+}
+
+static void add_timings(test_cases *tests, const fc_results *results) {
+    FC_EACH (timing, results->timings) {
+        const char *name = keep_format("%s on %s", timing->subject, call_words(&timing->call));
+        if (timing->wrong)
+            KEEP_PUSH(*tests, (test_case){"bench", name, SKIPPED,
+                                          keep_format("wrong answer: %s", timing->wrong), NULL});
+        else
+            KEEP_PUSH(*tests,
+                      (test_case){"bench", name, PASSED, NULL, keep_format("%.1f ns", timing->ns)});
+    }
+}
+
+/* A server sees only the tests, so an inconclusive run must have at least one with an error. */
+static void add_whole_run(test_cases *tests, const fc_results *results) {
+    verdict overall = verdict_of(results);
+    bool told = false;
+    FC_EACH (test, *tests)
+        told |= test->result == FAILED || test->result == COULD_NOT_TELL;
+    if (results->gaps.count || results->interrupted || (overall.doubts.count && !told))
+        KEEP_PUSH(*tests, (test_case){"run", "complete", COULD_NOT_TELL,
+                                      text_join(&overall.doubts, "; "), NULL});
+}
+
+static const char *attribute(const char *string) {
+    return escape_markup(escape_one_line(string ? string : ""));
+}
+
+static void write_case(FILE *out, const test_case *test) {
+    static const char *const elements[OUTCOME_COUNT] = {NULL, "failure", "error", "skipped"};
+    const char *element = elements[test->result];
+    const char *details = escape_markup(test->details ? test->details : "");
+    fprintf(out, "    <testcase classname=\"framecheck.%s\" name=\"%s\" time=\"0\">", test->group,
+            attribute(test->name));
+    if (test->result == FAILED || test->result == COULD_NOT_TELL)
+        fprintf(out, "<%s type=\"%s\" message=\"%s\">%s</%s>", element, test->group,
+                attribute(test->message), *details ? details : attribute(test->message), element);
+    else if (test->result == SKIPPED)
+        fprintf(out, "<%s message=\"%s\"/>", element, attribute(test->message));
+    else if (*details)
+        fprintf(out, "<system-out>%s</system-out>", details);
+    fputs("</testcase>\n", out);
+}
+
+void reports_junit(FILE *out, const fc_results *results) {
+    test_cases tests = {0};
+    add_subjects(&tests, results);
+    add_replays(&tests, results);
+    if (verdict_counts_differences(results))
+        add_differences(&tests, results);
+    add_comparisons(&tests, results);
+    add_timings(&tests, results);
+    add_whole_run(&tests, results);
+
+    size_t tally[OUTCOME_COUNT] = {0};
+    FC_EACH (test, tests)
+        tally[test->result]++;
+    const char *totals =
+        keep_format("name=\"framecheck\" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\"",
+                    tests.count, tally[FAILED], tally[COULD_NOT_TELL]);
+    fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", totals);
+    fprintf(out, "  <testsuite %s skipped=\"%zu\" time=\"0\">\n", totals, tally[SKIPPED]);
+    fprintf(out, "    <properties><property name=\"run\" value=\"%s\"/></properties>\n",
+            attribute(words_run_identity(results)));
+    FC_EACH (test, tests)
+        write_case(out, test);
+    fputs("  </testsuite>\n</testsuites>\n", out);
+}

@@ -1,0 +1,185 @@
+/* Findings and differences, written to read like a good bug report. */
+#include "reports/shared/listings.h"
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+enum { SHAPE_BYTES_IN_A_TABLE = 40, EARLIER_CALLS_SHOWN = 8, OUTPUT_BYTES_SHOWN = 2000 };
+
+static const char *finding_title(const fc_finding *finding) {
+    const char *title = keep_format("%s  %s", finding->subject, words_fault(finding->fault));
+    if (finding->shrunk_from <= finding->depth)
+        return title;
+    return keep_format("%s  (shrunk from %s)", title, words_counted(finding->shrunk_from, "frame"));
+}
+
+static const char *earlier_calls_lines(const fc_calls *calls) {
+    fc_strings lines = {0};
+    FC_EACH (call, *calls) {
+        if (lines.count == EARLIER_CALLS_SHOWN) {
+            KEEP_PUSH(lines, keep_format("... %zu more", calls->count - EARLIER_CALLS_SHOWN));
+            break;
+        }
+        const char *times =
+            call->times > 1 ? keep_format("    %s", words_counted(call->times, "time")) : "";
+        KEEP_PUSH(lines, keep_format("%s    %s%s", words_shortened(words_shape(call->shape), 200),
+                                     words_query(call), times));
+    }
+    return text_join(&lines, "\n");
+}
+
+static void write_answers(page *to, const fc_finding *finding) {
+    const fc_listing *expected = &finding->expected, *actual = &finding->actual;
+    /* An API that observes, or makes many captures, has no one backtrace to show. */
+    bool blank = finding->call.api && !expected->length && !expected->past_end && !actual->length &&
+                 !actual->past_end;
+    if (blank || (!expected->present && !actual->present))
+        return;
+    fc_column answer = {.subject = "got", .fault = finding->fault, .answer = finding->actual};
+    table answers = listings_table("expected", &finding->expected, &answer, 1);
+    page_table(to, NULL, &answers);
+}
+
+static void write_explanations(page *to, const fc_finding *finding) {
+    page_sentence(to, TONE_PLAIN, finding->detail);
+    if (finding->apis.count > 1)
+        page_sentence(to, TONE_PLAIN, keep_format("Shown by %s.", text_join(&finding->apis, ", ")));
+    if (finding->hint)
+        page_sentence(to, TONE_PLAIN,
+                      keep_format("If this is by design, declare the trait %s.", finding->hint));
+    if (finding->trait)
+        page_sentence(to, TONE_PLAIN,
+                      keep_format("The declared trait %s excuses it.", finding->trait));
+    if (finding->shared)
+        page_sentence(to, TONE_PLAIN, "The base has this fault too.");
+    page_sentence(to, TONE_PLAIN, finding->note);
+    page_sentence(to, TONE_QUIET, finding->link);
+}
+
+void sections_finding(page *to, const fc_finding *finding) {
+    const char *word = finding->trait ? "LIMIT" : finding->known ? "KNOWN" : "FAIL";
+    to->format->begin_card(to, finding->trait || finding->known ? TONE_UNSURE : TONE_BAD, word,
+                           finding_title(finding));
+    to->format->stack(to, &finding->call, finding);
+    page_verbatim(to, "only after these calls in the same process",
+                  earlier_calls_lines(&finding->after));
+    write_answers(to, finding);
+    write_explanations(to, finding);
+    page_verbatim(to, "where", listings_lines(&finding->where));
+    page_verbatim(to, "it printed", words_shortened(finding->output, OUTPUT_BYTES_SHOWN));
+    page_verbatim(to, "a program that shows it", finding->program);
+    page_verbatim(to, NULL, finding->reproduce);
+    to->format->end_card(to);
+}
+
+void sections_findings(page *to, const fc_results *results, bool known, size_t most) {
+    size_t shown = 0, left_out = 0;
+    FC_EACH (finding, results->findings) {
+        if (finding->known != known)
+            continue;
+        if (shown == most || (to->most_bytes && ftell(to->out) > to->most_bytes)) {
+            left_out++;
+            continue;
+        }
+        sections_finding(to, finding);
+        shown++;
+    }
+    if (left_out)
+        page_sentence(to, TONE_QUIET,
+                      keep_format("The JSON and HTML reports hold %s.",
+                                  words_counted(left_out, "more finding")));
+}
+
+bool sections_show_known_in_full(const fc_results *results) {
+    fc_strings replayed = {0};
+    FC_EACH (replay, results->replays)
+        text_list_add_once(&replayed, replay->name);
+    return replayed.count == 1 && text_equal(results->command, "replay");
+}
+
+void sections_known(page *to, const fc_results *results) {
+    table known = {0};
+    TABLE_TITLES(&known, "subject", "fault", "smallest stack", "query", "");
+    FC_EACH (finding, results->findings) {
+        if (!finding->known)
+            continue;
+        table_begin_row(&known);
+        table_text(&known, TONE_PLAIN, finding->subject);
+        table_text(&known, TONE_UNSURE, words_fault(finding->fault));
+        table_text(&known, TONE_PLAIN,
+                   words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE));
+        table_text(&known, TONE_PLAIN, words_query(&finding->call));
+        table_text(&known, TONE_QUIET, finding->shared ? "the base has it too" : NULL);
+    }
+    page_table(to, "Known faults", &known);
+}
+
+static bool share_a_row(const fc_finding *a, const fc_finding *b) {
+    return text_equal(a->subject, b->subject) && text_equal(a->trait, b->trait);
+}
+
+void sections_limits(page *to, const fc_results *results) {
+    table limits = {0};
+    TABLE_TITLES(&limits, "subject", "trait", "smallest stacks");
+    FC_EACH (limit, results->limits) {
+        const fc_finding *first = results->limits.items;
+        while (!share_a_row(first, limit))
+            first++;
+        if (first != limit)
+            continue;
+        fc_strings stacks = {0};
+        FC_EACH (other, results->limits)
+            if (share_a_row(limit, other))
+                text_list_add_once(&stacks, words_shortened(words_shape(other->call.shape),
+                                                            SHAPE_BYTES_IN_A_TABLE));
+        table_begin_row(&limits);
+        table_text(&limits, TONE_PLAIN, limit->subject);
+        table_text(&limits, TONE_UNSURE, limit->trait);
+        table_text(&limits, TONE_PLAIN, words_shortened(text_join(&stacks, ", "), 100));
+    }
+    page_table(to, "Limits that a declared trait excuses", &limits);
+}
+
+void sections_gone(page *to, const fc_results *results) {
+    table gone = {0};
+    TABLE_TITLES(&gone, "subject", "fault", "frame kinds");
+    FC_EACH (fault, results->gone) {
+        table_begin_row(&gone);
+        table_text(&gone, TONE_PLAIN, fault->subject);
+        table_text(&gone, TONE_GOOD, words_fault(fault->fault));
+        table_text(&gone, TONE_PLAIN, text_join(&fault->kinds, " "));
+    }
+    page_table(to, "Known faults that have gone, and can leave the list", &gone);
+}
+
+static void write_difference(page *to, const fc_difference *difference) {
+    table answers = listings_table("truth", &difference->truth, difference->columns.items,
+                                   difference->columns.count);
+    table_begin_row(&answers);
+    table_figure(&answers, TONE_PLAIN, "");
+    table_text(&answers, TONE_PLAIN, "");
+    size_t wrong = 0;
+    tone mood = TONE_GOOD;
+    FC_EACH (column, difference->columns) {
+        wrong += column->fault || column->trait;
+        if (column->fault)
+            table_text(&answers, mood = TONE_BAD, words_fault(column->fault));
+        else if (column->trait)
+            table_text(&answers, TONE_UNSURE, keep_format("limit: %s", column->trait));
+        else
+            table_text(&answers, TONE_GOOD, "right");
+    }
+    const char *all = words_counted(difference->columns.count, "answer");
+    to->format->begin_card(to, mood, wrong ? "DIFF" : "SAME",
+                           wrong ? keep_format("%zu of %s unlike the truth", wrong, all)
+                                 : keep_format("%s equal to the truth", all));
+    to->format->stack(to, &difference->call, NULL);
+    page_table(to, NULL, &answers);
+    to->format->end_card(to);
+}
+
+void sections_differences(page *to, const fc_results *results) {
+    FC_EACH (difference, results->differences)
+        write_difference(to, difference);
+}

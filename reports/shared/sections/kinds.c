@@ -1,0 +1,81 @@
+/* The grid of subjects against frame kinds. */
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <string.h>
+
+typedef FC_LIST(const fc_check *) check_list;
+
+const char *sections_result_for_kind(const fc_check *check, const char *kind) {
+    FC_EACH (cell, check->kinds)
+        if (text_equal(cell->kind, kind))
+            return cell->result;
+    return NULL;
+}
+
+static void add_result(table *to, const char *result) {
+    if (!result || text_equal(result, "unavailable"))
+        table_text(to, TONE_QUIET, result);
+    else if (text_equal(result, "right"))
+        table_text(to, TONE_GOOD, result);
+    else
+        table_text(to, text_equal(result, "limit") ? TONE_UNSURE : TONE_BAD, words_fault(result));
+}
+
+static bool right_in_all(const check_list *checks, const char *kind) {
+    FC_EACH (check, *checks)
+        if (!text_equal(sections_result_for_kind(*check, kind), "right"))
+            return false;
+    return true;
+}
+
+/* The heading names the family, and columns are narrower without it. */
+static const char *column_title(const fc_check *check) {
+    const char *prefix = keep_format("%s/", check->family ? check->family : "");
+    return check->subject +
+           (check->family && !strncmp(check->subject, prefix, strlen(prefix)) ? strlen(prefix) : 0);
+}
+
+/* A family may have dozens of kinds, so they are the rows, and those on which all subjects are
+ * right are only named in a sentence. */
+static void write_family(page *to, const char *family, const check_list *checks) {
+    fc_strings kinds = {0}, uneventful = {0};
+    table grid = {0};
+    TABLE_TITLES(&grid, "kind");
+    FC_EACH (check, *checks) {
+        table_text(&grid, TONE_PLAIN, column_title(*check));
+        FC_EACH (cell, (*check)->kinds)
+            text_list_add_once(&kinds, cell->kind);
+    }
+    FC_EACH (kind, kinds) {
+        if (right_in_all(checks, *kind)) {
+            KEEP_PUSH(uneventful, *kind);
+            continue;
+        }
+        table_begin_row(&grid);
+        table_text(&grid, TONE_PLAIN, *kind);
+        FC_EACH (check, *checks)
+            add_result(&grid, sections_result_for_kind(*check, *kind));
+    }
+    page_heading(
+        to, keep_format("Subject by frame kind%s%s", family ? ": " : "", family ? family : ""));
+    page_table(to, NULL, &grid);
+    if (uneventful.count)
+        page_sentence(to, TONE_PLAIN,
+                      keep_format("Right throughout: %s.", text_join(&uneventful, ", ")));
+}
+
+void sections_kinds(page *to, const fc_results *results) {
+    fc_strings families = {0};
+    FC_EACH (check, results->checks)
+        if (check->kinds.count)
+            text_list_add_once(&families, check->family);
+    FC_EACH (family, families) {
+        check_list checks = {0};
+        FC_EACH (check, results->checks)
+            if (check->kinds.count && text_equal(check->family, *family))
+                KEEP_PUSH(checks, check);
+        write_family(to, *family, &checks);
+    }
+}

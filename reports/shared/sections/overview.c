@@ -1,0 +1,78 @@
+/* What was checked and replayed, and on what machine. */
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+static const char *unless_zero(size_t number) {
+    return number ? words_number(number) : NULL;
+}
+
+void sections_checks(page *to, const fc_results *results) {
+    table checks = {0};
+    TABLE_TITLES(&checks, "subject", "verdict", "cases", "failed", "limited", "not run", "deepest",
+                 "version");
+    FC_EACH (check, results->checks) {
+        bool ran = !text_equal(check->verdict, "unavailable") || check->cases;
+        table_begin_row(&checks);
+        table_text(&checks, TONE_PLAIN, check->subject);
+        table_text(&checks, tone_of_verdict(check->verdict), check->verdict);
+        table_figure(&checks, TONE_PLAIN, ran ? words_number(check->cases) : NULL);
+        table_figure(&checks, TONE_PLAIN, ran ? words_number(check->failed) : NULL);
+        table_figure(&checks, TONE_PLAIN, unless_zero(check->limited));
+        table_figure(&checks, TONE_UNSURE, unless_zero(check->skipped));
+        table_figure(&checks, TONE_PLAIN, unless_zero(check->deepest));
+        table_text(&checks, TONE_QUIET, check->version);
+    }
+    page_table(to, "Checks", &checks);
+}
+
+void sections_check_notes(page *to, const fc_results *results) {
+    FC_EACH (check, results->checks) {
+        if (check->reason)
+            page_sentence(to, check->optional ? TONE_QUIET : TONE_UNSURE,
+                          keep_format("%s: %s", check->subject, check->reason));
+        FC_EACH (note, check->notes)
+            page_sentence(to, TONE_QUIET, keep_format("%s: %s", check->subject, *note));
+    }
+}
+
+static void describe_case(page *to, const fc_replay *replay) {
+    page_sentence(to, TONE_PLAIN, replay->title);
+    page_sentence(to, TONE_QUIET, replay->link);
+}
+
+void sections_replays(page *to, const fc_results *results) {
+    table replays = {0};
+    fc_strings names = {0};
+    TABLE_TITLES(&replays, "case", "basis", "subject", "verdict", "expected", "got");
+    FC_EACH (replay, results->replays) {
+        text_list_add_once(&names, replay->name);
+        table_begin_row(&replays);
+        table_text(&replays, TONE_PLAIN, replay->name);
+        table_text(&replays, TONE_QUIET, replay->basis);
+        table_text(&replays, TONE_PLAIN, replay->subject);
+        table_text(&replays, tone_of_verdict(replay->verdict), replay->verdict);
+        table_text(&replays, TONE_PLAIN, replay->expected);
+        table_text(&replays, TONE_PLAIN, replay->got);
+    }
+    page_table(to, "Replays", &replays);
+    if (names.count == 1)
+        describe_case(to, results->replays.items);
+}
+
+void sections_notes(page *to, const fc_results *results) {
+    FC_EACH (note, results->notes)
+        page_sentence(to, TONE_PLAIN, *note);
+}
+
+void sections_machine(page *to, const fc_results *results) {
+    table facts = {0};
+    TABLE_TITLES(&facts, "", "");
+    FC_EACH (fact, results->machine) {
+        table_begin_row(&facts);
+        table_text(&facts, TONE_QUIET, fact->name);
+        table_text(&facts, TONE_PLAIN, fact->value);
+    }
+    page_table(to, "Machine", &facts);
+}

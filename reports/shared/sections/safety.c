@@ -1,0 +1,114 @@
+/* What each subject did that is unsafe in a signal handler. */
+#include "framecheck/figures.h"
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <string.h>
+
+/* The calls on which a fault may be seen, with the most frequent first. */
+static const struct {
+    const char *name, *how_often;
+} moments[] = {{FC_WARM, "when warm"},
+               {FC_FIRST_IN_THREAD, "per thread"},
+               {FC_FIRST_IN_PROCESS, "first call"}};
+
+/* The greatest such figure, or null. `about` and `fault` may be null, for any. */
+static const fc_figure *greatest(const fc_check *check, const char *name, const char *about,
+                                 const char *fault) {
+    const fc_figure *found = NULL;
+    FC_EACH (figure, check->figures)
+        if (text_equal(figure->name, name) && (!about || text_equal(figure->about, about)) &&
+            (!fault || text_equal(figure->fault, fault)) &&
+            (!found || figure->value > found->value))
+            found = figure;
+    return found;
+}
+
+static void add_fault_cell(table *to, const fc_check *check, fc_fault fault) {
+    for (size_t i = 0; i < FC_COUNT(moments); i++) {
+        if (greatest(check, moments[i].name, NULL, fc_fault_name(fault))) {
+            table_text(to, TONE_BAD, moments[i].how_often);
+            return;
+        }
+    }
+    table_text(to, TONE_GOOD, "no");
+}
+
+static bool is_hazard(const fc_finding *finding) {
+    return text_equal(finding->fault, fc_fault_name(FC_ALLOCATES)) ||
+           text_equal(finding->fault, fc_fault_name(FC_LOCKS));
+}
+
+/* A wrong answer that a plain call shows too is reported for that call, and is not re-entry's. */
+static bool is_about_reentry(const fc_finding *finding) {
+    FC_EACH (api, finding->apis)
+        if (is_hazard(finding) && strstr(*api, "reentry"))
+            return true;
+    return finding->call.api && strstr(finding->call.api, "reentry");
+}
+
+static void add_reentry_cell(table *to, const fc_results *results, const fc_check *check) {
+    FC_EACH (finding, results->findings) {
+        if (text_equal(finding->subject, check->subject) && is_about_reentry(finding)) {
+            table_text(to, TONE_BAD, is_hazard(finding) ? "unsafe" : words_fault(finding->fault));
+            return;
+        }
+    }
+    bool tried = greatest(check, FC_CAPTURES, FC_REENTERED, NULL);
+    table_text(to, tried ? TONE_GOOD : TONE_QUIET, tried ? "right" : "not tried");
+}
+
+void sections_safety(page *to, const fc_results *results) {
+    table grid = {0};
+    TABLE_TITLES(&grid, "subject", "allocates", "locks", "errno", "mask", "descriptors", "re-entry",
+                 "stack bytes");
+    FC_EACH (check, results->checks) {
+        if (!greatest(check, FC_OBSERVED, NULL, NULL))
+            continue;
+        table_begin_row(&grid);
+        table_text(&grid, TONE_PLAIN, check->subject);
+        for (fc_fault fault = FC_ALLOCATES; fault <= FC_LEAKS_DESCRIPTOR; fault++)
+            add_fault_cell(&grid, check, fault);
+        add_reentry_cell(&grid, results, check);
+        const fc_figure *stack = greatest(check, FC_PEAK_STACK, NULL, NULL);
+        table_figure(&grid, TONE_PLAIN, stack ? words_number(stack->value) : NULL);
+    }
+    page_table(to, "Signal safety", &grid);
+    if (grid.rows.count > 1)
+        page_sentence(to, TONE_QUIET,
+                      "Not seen: an allocator or lock of the subject's own, other functions that "
+                      "are not async-signal-safe, and paths that these stacks did not take.");
+}
+
+static const char *hazards_in(const fc_check *check, const char *moment) {
+    fc_strings hazards = {0};
+    FC_EACH (figure, check->figures) {
+        if (!text_equal(figure->name, moment))
+            continue;
+        KEEP_PUSH(hazards, figure->unit ? keep_format("%s (%s %s)", figure->about,
+                                                      words_number(figure->value), figure->unit)
+                                        : figure->about);
+    }
+    return hazards.count ? text_join(&hazards, ", ") : NULL;
+}
+
+void sections_safety_by_call(page *to, const fc_results *results) {
+    table calls = {0};
+    TABLE_TITLES(&calls, "subject", "call", "stack bytes", "unsafe use of");
+    FC_EACH (check, results->checks) {
+        const char *subject = check->subject;
+        for (size_t i = FC_COUNT(moments); i-- > 0;) {
+            if (!greatest(check, FC_OBSERVED, moments[i].name, NULL))
+                continue;
+            const fc_figure *stack = greatest(check, FC_PEAK_STACK, moments[i].name, NULL);
+            table_begin_row(&calls);
+            table_text(&calls, TONE_PLAIN, subject);
+            table_text(&calls, TONE_PLAIN, moments[i].name);
+            table_figure(&calls, TONE_PLAIN, stack ? words_number(stack->value) : NULL);
+            table_text(&calls, TONE_BAD, hazards_in(check, moments[i].name));
+            subject = NULL;
+        }
+    }
+    page_table(to, "Signal safety, call by call", &calls);
+}

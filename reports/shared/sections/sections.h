@@ -1,0 +1,66 @@
+/* The sections of a report, which every format for people puts in an order of its own. Each writes
+ * nothing when the results hold nothing for it. */
+#ifndef FRAMECHECK_REPORTS_SECTIONS_H
+#define FRAMECHECK_REPORTS_SECTIONS_H
+
+#include "reports/shared/page.h"
+
+/* findings.c */
+
+/* Writes one finding or limit in full. */
+void sections_finding(page *to, const fc_finding *finding);
+/* Writes in full the first `most` findings that are known, or that are not, and counts the rest. */
+void sections_findings(page *to, const fc_results *results, bool known, size_t most);
+/* Writes a line for each known finding. */
+void sections_known(page *to, const fc_results *results);
+/* Returns whether the user came to see the known findings, as after replaying one reported bug. */
+bool sections_show_known_in_full(const fc_results *results);
+/* These write the limits, the known faults that have gone, and the tables of `diff`. */
+void sections_limits(page *to, const fc_results *results);
+void sections_gone(page *to, const fc_results *results);
+void sections_differences(page *to, const fc_results *results);
+
+/* overview.c */
+
+/* Each of these writes the list of the results that it is named after. */
+void sections_checks(page *to, const fc_results *results);
+void sections_check_notes(page *to, const fc_results *results);
+void sections_replays(page *to, const fc_results *results);
+void sections_notes(page *to, const fc_results *results);
+void sections_machine(page *to, const fc_results *results);
+
+/* kinds.c */
+
+/* Returns "right", "limit", "unavailable" or a fault's name, or null for a kind not generated. */
+const char *sections_result_for_kind(const fc_check *check, const char *kind);
+/* Writes a table of subjects by frame kind for each family. */
+void sections_kinds(page *to, const fc_results *results);
+
+/* safety.c */
+
+/* Writes a row for each subject whose signal safety was observed. */
+void sections_safety(page *to, const fc_results *results);
+/* Writes the same in more detail, with rows for the first calls and for warm calls. */
+void sections_safety_by_call(page *to, const fc_results *results);
+
+/* interruptions.c */
+
+/* Writes how many stepped, re-entered and sampled captures were right, and where others were not.
+ */
+void sections_interruptions(page *to, const fc_results *results);
+
+/* timings.c */
+
+/* Writes all the timings, as tables of subjects by depth where there are several depths. */
+void sections_timings(page *to, const fc_results *results);
+/* Writes only those of the headline subjects on the window (1, 1). */
+void sections_headline_timings(page *to, const fc_results *results);
+/* Adds two cells: the subject's time per frame on a whole backtrace, warm and on the first call. */
+void sections_add_per_frame_cells(table *to, const fc_results *results, const char *subject);
+
+/* comparisons.c */
+
+/* Writes a gate's comparisons, with a table for each metric. */
+void sections_comparisons(page *to, const fc_results *results);
+
+#endif

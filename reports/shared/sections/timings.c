@@ -1,0 +1,221 @@
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <math.h>
+
+typedef FC_LIST(fc_timing) timing_list;
+
+static const char *memory_words(const fc_timing *timing) {
+    if (isnan(timing->allocations))
+        return NULL;
+    if (timing->allocations == 0)
+        return "none";
+    const char *size = words_bytes(timing->bytes);
+    return size ? keep_format("%g (%s)", timing->allocations, size)
+                : keep_format("%g objects", timing->allocations);
+}
+
+static const char *rank_words(const fc_timing *timing) {
+    if (timing->wrong)
+        return keep_format("wrong: %s", words_fault(timing->wrong));
+    return timing->rank ? keep_format("%zu%s", timing->rank, timing->tied ? " tied" : "") : NULL;
+}
+
+static const char *window_words(const fc_timing *timing) {
+    if (text_equal(timing->window, "middle"))
+        return keep_format("%zu frames from the middle", timing->call.count);
+    return words_query(&timing->call);
+}
+
+static bool on_one_grid(const fc_timing *a, const fc_timing *b) {
+    return text_equal(a->family, b->family) && text_equal(window_words(a), window_words(b)) &&
+           a->threads <= 1 && b->threads <= 1;
+}
+
+static timing_list grid_of(const fc_results *results, const fc_timing *member) {
+    timing_list grid = {0};
+    FC_EACH (timing, results->timings)
+        if (on_one_grid(timing, member))
+            KEEP_PUSH(grid, *timing);
+    return grid;
+}
+
+static const fc_timing *find_timing(const timing_list *grid, const char *subject,
+                                    const char *depth) {
+    FC_EACH (timing, *grid)
+        if (text_equal(timing->subject, subject) && text_equal(words_number(timing->depth), depth))
+            return timing;
+    return NULL;
+}
+
+static const char *growth_of(const fc_results *results, const fc_timing *timing) {
+    const char *window = timing->window ? timing->window : words_query(&timing->call);
+    FC_EACH (growth, results->growths)
+        if (text_equal(growth->subject, timing->subject) && text_equal(growth->window, window))
+            return growth->growth;
+    return NULL;
+}
+
+static void add_grid_row(table *to, const fc_results *results, const timing_list *grid,
+                         const char *subject, const fc_strings *depths) {
+    const fc_timing *deepest = NULL;
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN, subject);
+    FC_EACH (depth, *depths) {
+        const fc_timing *timing = find_timing(grid, subject, *depth);
+        deepest = timing ? timing : deepest;
+        if (timing && timing->wrong)
+            table_figure(to, TONE_BAD, "wrong");
+        else
+            table_figure(to, timing && timing->rank == 1 ? TONE_GOOD : TONE_PLAIN,
+                         timing ? words_duration(timing->ns) : NULL);
+    }
+    if (!deepest)
+        return;
+    table_text(to, TONE_PLAIN, growth_of(results, deepest));
+    table_text(to, TONE_PLAIN, memory_words(deepest));
+}
+
+/* Subjects by depth, for one window of one family. False if there is only one depth. */
+static bool write_grid(page *to, const fc_results *results, const timing_list *grid) {
+    fc_strings subjects = {0}, depths = {0};
+    FC_EACH (timing, *grid) {
+        text_list_add_once(&subjects, timing->subject);
+        text_list_add_once(&depths, words_number(timing->depth));
+    }
+    if (depths.count < 2)
+        return false;
+    table rows = {0};
+    TABLE_TITLES(&rows, "depth");
+    FC_EACH (depth, depths)
+        table_figure(&rows, TONE_PLAIN, *depth);
+    table_text(&rows, TONE_PLAIN, "growth");
+    table_text(&rows, TONE_PLAIN, "allocations, deepest");
+    FC_EACH (subject, subjects)
+        add_grid_row(&rows, results, grid, *subject, &depths);
+    page_table(
+        to,
+        keep_format("Time per capture: %s, %s", grid->items[0].family, window_words(grid->items)),
+        &rows);
+    return true;
+}
+
+static const char *case_words(const fc_timing *timing) {
+    return keep_format("%s, %s", words_shortened(words_shape(timing->call.shape), 60),
+                       words_query(&timing->call));
+}
+
+static void add_warm_row(table *to, const fc_timing *timing) {
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN,
+               timing->threads > 1
+                   ? keep_format("%s, %zu threads", timing->subject, timing->threads)
+                   : timing->subject);
+    table_figure(to, TONE_PLAIN, words_duration(timing->ns));
+    table_figure(to, TONE_QUIET,
+                 isnan(timing->ns_low) ? NULL
+                                       : keep_format("%s to %s", words_duration(timing->ns_low),
+                                                     words_duration(timing->ns_high)));
+    table_figure(to, TONE_PLAIN, words_duration(timing->ns_per_frame));
+    table_text(to, TONE_PLAIN, memory_words(timing));
+    table_text(to, timing->wrong ? TONE_BAD : TONE_PLAIN, rank_words(timing));
+}
+
+static void add_single_row(table *to, const fc_timing *timing) {
+    const double figures[] = {timing->first_ns, timing->median_ns, timing->p99_ns, timing->max_ns,
+                              timing->timer_ns};
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN, timing->subject);
+    for (size_t i = 0; i < FC_COUNT(figures); i++)
+        table_figure(to, TONE_PLAIN, words_duration(figures[i]));
+}
+
+static void add_process_row(table *to, const fc_timing *timing) {
+    bool clear = timing->process_ns > timing->process_error_ns;
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN, timing->subject);
+    table_figure(to, TONE_PLAIN, words_duration(timing->bare_process_ns));
+    table_figure(to, clear ? TONE_PLAIN : TONE_QUIET, words_duration(timing->process_ns));
+    table_figure(to, TONE_QUIET, words_duration(timing->process_error_ns));
+    table_text(to, TONE_QUIET, clear ? NULL : "within the noise");
+}
+
+static bool on_one_case(const fc_timing *a, const fc_timing *b) {
+    return text_equal(a->family, b->family) && text_equal(a->call.shape, b->call.shape) &&
+           text_equal(words_query(&a->call), words_query(&b->call));
+}
+
+/* All that is known of every subject on one case. */
+static void write_case(page *to, const fc_results *results, const fc_timing *member) {
+    table warm = {0}, single = {0}, process = {0};
+    TABLE_TITLES(&warm, "", "warm", "over processes", "per frame", "allocations", "rank");
+    TABLE_TITLES(&single, "", "first call", "median", "p99", "maximum", "timer");
+    TABLE_TITLES(&process, "", "no capture", "one capture adds", "give or take", "");
+    FC_EACH (timing, results->timings) {
+        if (!on_one_case(timing, member))
+            continue;
+        add_warm_row(&warm, timing);
+        if (!isnan(timing->first_ns) && !timing->wrong)
+            add_single_row(&single, timing);
+        if (!isnan(timing->process_ns))
+            add_process_row(&process, timing);
+    }
+    page_table(to, keep_format("On %s", case_words(member)), &warm);
+    page_table(to, "One capture at a time (median, p99 and maximum include the timer)", &single);
+    page_table(to, "A whole process, by hyperfine", &process);
+}
+
+/* A case that a grid already shows gets its own tables only if more was measured on it. */
+static bool deserves_detail(const fc_timing *timing) {
+    enum { TYPICAL_DEPTH = 100 };
+    return timing->threads > 1 || !isnan(timing->process_ns) ||
+           (timing->depth == TYPICAL_DEPTH && text_equal(timing->window, "all"));
+}
+
+void sections_timings(page *to, const fc_results *results) {
+    fc_strings grids_seen = {0}, grids_written = {0}, cases_written = {0};
+    FC_EACH (timing, results->timings) {
+        const char *name = keep_format("%s %s", timing->family, window_words(timing));
+        if (text_list_contains(&grids_seen, name))
+            continue;
+        KEEP_PUSH(grids_seen, name);
+        timing_list grid = grid_of(results, timing);
+        if (write_grid(to, results, &grid))
+            KEEP_PUSH(grids_written, name);
+    }
+    FC_EACH (timing, results->timings) {
+        const char *grid = keep_format("%s %s", timing->family, window_words(timing));
+        const char *name =
+            keep_format("%s %s %s", grid, timing->call.shape, words_query(&timing->call));
+        if (text_list_contains(&cases_written, name) ||
+            (text_list_contains(&grids_written, grid) && !deserves_detail(timing)))
+            continue;
+        KEEP_PUSH(cases_written, name);
+        write_case(to, results, timing);
+    }
+}
+
+void sections_headline_timings(page *to, const fc_results *results) {
+    timing_list grid = {0};
+    FC_EACH (check, results->checks)
+        FC_EACH (timing, results->timings)
+            if (check->headline && text_equal(check->subject, timing->subject) &&
+                text_equal(timing->window, "top") &&
+                (!grid.count || on_one_grid(timing, grid.items)))
+                KEEP_PUSH(grid, *timing);
+    write_grid(to, results, &grid);
+}
+
+void sections_add_per_frame_cells(table *to, const fc_results *results, const char *subject) {
+    enum { DEPTH = 1000 };
+    double warm = NAN, first = NAN;
+    FC_EACH (timing, results->timings)
+        if (text_equal(timing->subject, subject) && text_equal(timing->window, "all") &&
+            timing->depth == DEPTH && timing->threads <= 1 && timing->ns > 0) {
+            warm = timing->ns_per_frame;
+            first = warm * timing->first_ns / timing->ns;
+        }
+    table_figure(to, TONE_PLAIN, words_duration(warm));
+    table_figure(to, TONE_PLAIN, words_duration(first));
+}

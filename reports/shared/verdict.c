@@ -1,0 +1,134 @@
+#include "reports/shared/verdict.h"
+#include "reports/reports.h"
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+/* Adds "3 things<rest>" unless there are none. */
+static void add_count(fc_strings *to, size_t number, const char *noun, const char *rest) {
+    if (number)
+        KEEP_PUSH(*to, keep_format("%s%s", words_counted(number, noun), rest));
+}
+
+static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings *done) {
+    fc_strings failing = {0}, absent = {0}, checked = {0};
+    size_t cases = 0, known = 0;
+    FC_EACH (finding, results->findings) {
+        known += finding->known;
+        if (!finding->known)
+            text_list_add_once(&failing, finding->subject);
+    }
+    if (failing.count)
+        add_count(&so_far->failures, results->findings.count - known, "finding",
+                  keep_format(" in %s", failing.count == 1
+                                            ? failing.items[0]
+                                            : words_counted(failing.count, "subject")));
+    FC_EACH (check, results->checks) {
+        cases += check->cases;
+        if (check->cases)
+            text_list_add_once(&checked, check->subject);
+        if (text_equal(check->verdict, "fail") && !text_list_contains(&failing, check->subject))
+            text_list_add_once(&so_far->failures,
+                               keep_format("%s failed its check", check->subject));
+        if (text_equal(check->verdict, "unavailable") && !check->optional)
+            text_list_add_once(&absent, check->subject);
+    }
+    if (absent.count)
+        KEEP_PUSH(so_far->doubts, keep_format("%s could not run", text_join(&absent, ", ")));
+    add_count(done, cases, "case",
+              keep_format(" checked on %s", words_counted(checked.count, "subject")));
+    if (cases)
+        add_count(done, known, "known fault", "");
+}
+
+static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t passed = 0, failed = 0, absent = 0;
+    FC_EACH (replay, results->replays) {
+        passed += text_equal(replay->verdict, "pass");
+        failed += text_equal(replay->verdict, "fail");
+        absent += text_equal(replay->verdict, "unavailable") && !replay->optional;
+    }
+    add_count(&so_far->failures, failed, "replay", " did not go as expected");
+    add_count(&so_far->doubts, absent, "replay", " could not run");
+    add_count(done, passed, "replay", " went as expected");
+}
+
+bool verdict_counts_differences(const fc_results *results) {
+    return !text_equal(results->command, "run");
+}
+
+static void weigh_differences(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t answers = 0, wrong = 0, excused = 0;
+    FC_EACH (difference, results->differences)
+        FC_EACH (column, difference->columns) {
+            answers++;
+            wrong += column->fault != NULL;
+            excused += column->trait != NULL;
+        }
+    add_count(&so_far->failures, wrong, "wrong answer", "");
+    add_count(done, answers - excused, "answer", " equal to the truth");
+    add_count(done, excused, "answer", " excused by a trait");
+}
+
+bool verdict_comparison_fails(const fc_results *results, const fc_comparison *comparison) {
+    return text_equal(comparison->verdict, "slower") ||
+           (results->inconclusive_fails && text_equal(comparison->verdict, "inconclusive"));
+}
+
+static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *done) {
+    size_t slower = 0, unclear = 0, wrong = 0;
+    fc_strings metrics = {0};
+    FC_EACH (comparison, results->comparisons) {
+        slower += text_equal(comparison->verdict, "slower");
+        if (text_equal(comparison->verdict, "slower"))
+            text_list_add_once(&metrics, comparison->metric ? comparison->metric : "time");
+        unclear += text_equal(comparison->verdict, "inconclusive");
+    }
+    FC_EACH (timing, results->timings)
+        wrong += timing->wrong != NULL;
+    add_count(done, results->timings.count, "timing",
+              wrong ? keep_format(" (%zu of a wrong answer)", wrong) : "");
+    add_count(done, results->comparisons.count - unclear, "comparison", " no slower");
+    add_count(&so_far->failures, slower, "comparison",
+              keep_format(" slower, in %s", text_join(&metrics, ", ")));
+    add_count(results->inconclusive_fails    ? &so_far->failures
+              : results->inconclusive_passes ? done
+                                             : &so_far->doubts,
+              unclear, "comparison", " inconclusive");
+}
+
+static void conclude(verdict *so_far, const fc_strings *done) {
+    fc_strings reasons = {0};
+    FC_EACH (reason, so_far->failures)
+        KEEP_PUSH(reasons, *reason);
+    FC_EACH (reason, so_far->doubts)
+        KEEP_PUSH(reasons, *reason);
+    bool failed = so_far->failures.count > 0, held = reasons.count == 0;
+    so_far->code = failed ? FC_EXIT_FOUND : held ? FC_EXIT_HELD : FC_EXIT_UNSURE;
+    so_far->name = failed ? "fail" : held ? "pass" : "inconclusive";
+    so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
+    so_far->mood = tone_of_verdict(so_far->name);
+    so_far->summary = text_join(held ? done : &reasons, "; ");
+}
+
+verdict verdict_of(const fc_results *results) {
+    verdict result = {0};
+    fc_strings done = {0};
+    weigh_checks(results, &result, &done);
+    weigh_replays(results, &result, &done);
+    if (verdict_counts_differences(results))
+        weigh_differences(results, &result, &done);
+    weigh_costs(results, &result, &done);
+    FC_EACH (gap, results->gaps)
+        KEEP_PUSH(result.doubts, *gap);
+    if (results->interrupted)
+        KEEP_PUSH(result.doubts, "interrupted before the end");
+    if (!done.count && !result.failures.count && !result.doubts.count)
+        KEEP_PUSH(result.doubts, "nothing was checked");
+    conclude(&result, &done);
+    return result;
+}
+
+fc_exit reports_exit_code(const fc_results *results) {
+    return verdict_of(results).code;
+}

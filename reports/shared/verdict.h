@@ -1,0 +1,27 @@
+/* What the results come to, and why. */
+#ifndef FRAMECHECK_VERDICT_H
+#define FRAMECHECK_VERDICT_H
+
+#include "framecheck/results.h"
+#include "reports/shared/tone.h"
+
+typedef struct {
+    fc_exit code;
+    const char *name; /* "pass", "fail" or "inconclusive". */
+    const char *word; /* The same in capitals. */
+    tone mood;
+    fc_strings failures; /* Each is a reason for exit code 1. */
+    fc_strings doubts;   /* Each is a reason for exit code 3. */
+    const char *summary; /* One sentence: those reasons, or else what held. */
+} verdict;
+
+/* Every format and the exit code take their verdict from here. Its strings are in kept memory. */
+verdict verdict_of(const fc_results *results);
+
+/* Returns whether an inconclusive or slower comparison fails under the flags that were given. */
+bool verdict_comparison_fails(const fc_results *results, const fc_comparison *comparison);
+/* Returns whether a wrong answer among the differences fails. Those of `run` are only an example.
+ */
+bool verdict_counts_differences(const fc_results *results);
+
+#endif

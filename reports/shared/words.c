@@ -1,0 +1,99 @@
+#include "reports/shared/words.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static size_t character_start(const char *string, size_t at) {
+    while (at > 0 && ((unsigned char)string[at] & 0xc0) == 0x80)
+        at--;
+    return at;
+}
+
+const char *words_shortened(const char *string, size_t most) {
+    size_t length = string ? strlen(string) : 0;
+    if (length <= most)
+        return string;
+    return keep_format("%.*s ... %s", (int)character_start(string, most * 2 / 3), string,
+                       string + character_start(string, length - most / 4));
+}
+
+const char *words_number(uint64_t number) {
+    const char *lower_groups = "";
+    for (; number >= 1000; number /= 1000)
+        lower_groups = keep_format(",%03" PRIu64 "%s", number % 1000, lower_groups);
+    return keep_format("%" PRIu64 "%s", number, lower_groups);
+}
+
+const char *words_counted(uint64_t number, const char *noun) {
+    return keep_format("%s %s%s", words_number(number), noun, number == 1 ? "" : "s");
+}
+
+const char *words_fault(const char *fault) {
+    char *words = (char *)keep_format("%s", fault);
+    for (char *dash = strchr(words, '-'); dash; dash = strchr(dash + 1, '-'))
+        *dash = ' ';
+    return words;
+}
+
+const char *words_shape(const char *shape) {
+    return shape && *shape ? shape : "(empty)";
+}
+
+const char *words_query_count(size_t count) {
+    return count == SIZE_MAX ? "all" : keep_format("%zu", count);
+}
+
+const char *words_query(const fc_call *call) {
+    return keep_format("skip %zu, count %s%s%s", call->skip, words_query_count(call->count),
+                       call->api ? ", " : "", call->api ? call->api : "");
+}
+
+/* A figure to about three digits, in the unit that keeps it below `step`. */
+static const char *scaled(double figure, double step, const char *const units[4]) {
+    if (isnan(figure))
+        return NULL;
+    size_t unit = 0;
+    for (; unit < 3 && fabs(figure) >= step - 0.5; unit++)
+        figure /= step;
+    return keep_format("%.*f %s", fabs(figure) < 99.95 ? 1 : 0, figure, units[unit]);
+}
+
+const char *words_duration(double ns) {
+    return scaled(ns, 1000, (const char *const[]){"ns", "us", "ms", "s"});
+}
+
+const char *words_bytes(double bytes) {
+    return scaled(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB"});
+}
+
+const char *words_ratio(double ratio) {
+    if (isnan(ratio))
+        return NULL;
+    if (ratio >= 2)
+        return keep_format("%.*fx", ratio < 10 ? 1 : 0, ratio);
+    if (ratio > 0 && ratio < 0.1)
+        return keep_format("1/%.0f", 1 / ratio);
+    return keep_format("%+.1f%%", 100 * (ratio - 1));
+}
+
+const char *words_compared_case(const fc_comparison *row) {
+    enum { SHAPE_BYTES = 28 };
+    const char *shape = words_shape(row->call.shape), *api = row->call.api;
+    /* A long repeated group is the same in every row, and only its depth tells them apart. */
+    bool by_depth = strlen(shape) > SHAPE_BYTES && strrchr(shape, '(') == shape && row->depth;
+    return keep_format(
+        "%s (%zu,%s)%s%s",
+        by_depth ? words_counted(row->depth, "frame") : words_shortened(shape, SHAPE_BYTES),
+        row->call.skip, words_query_count(row->call.count), api ? " " : "", api ? api : "");
+}
+
+const char *words_run_identity(const fc_results *results) {
+    fc_strings parts = {0};
+    if (results->seeded)
+        KEEP_PUSH(parts, keep_format("seed %" PRIu64, results->seed));
+    if (results->shards)
+        KEEP_PUSH(parts, keep_format("shard %zu of %zu", results->shard, results->shards));
+    return text_join(&parts, ", ");
+}

@@ -1,0 +1,55 @@
+/* The terminal report. The verdict comes last, where the eye is when the output stops. */
+#include "reports/shared/sections/sections.h"
+#include "reports/shared/verdict.h"
+#include "reports/shared/words.h"
+#include "reports/terminal/one_screen.h"
+#include "reports/terminal/terminal_page.h"
+#include "support/keep.h"
+#include "support/text.h"
+
+enum { FINDINGS_SHOWN = 20 };
+
+static bool any_kind_goes_wrong(const fc_results *results) {
+    FC_EACH (check, results->checks)
+        FC_EACH (cell, check->kinds)
+            if (!text_equal(cell->result, "right"))
+                return true;
+    return false;
+}
+
+static void write_everything(page *to, const fc_results *results) {
+    sections_findings(to, results, false, FINDINGS_SHOWN);
+    if (sections_show_known_in_full(results))
+        sections_findings(to, results, true, FINDINGS_SHOWN);
+    else
+        sections_known(to, results);
+    sections_differences(to, results);
+    sections_limits(to, results);
+    sections_gone(to, results);
+    if (results->checks.count > 1 && any_kind_goes_wrong(results) && !results->replays.count)
+        sections_kinds(to, results);
+    sections_interruptions(to, results);
+    sections_safety_by_call(to, results);
+    sections_safety(to, results);
+    sections_checks(to, results);
+    sections_check_notes(to, results);
+    sections_replays(to, results);
+    sections_timings(to, results);
+    sections_comparisons(to, results);
+}
+
+void reports_terminal(FILE *out, const fc_results *results, reports_terminal_style style) {
+    page to = terminal_page(out, style);
+    if (text_equal(results->command, "run"))
+        terminal_one_screen(&to, results);
+    else
+        write_everything(&to, results);
+
+    verdict overall = verdict_of(results);
+    const char *identity = words_run_identity(results);
+    to.format->begin_card(&to, overall.mood, overall.word,
+                          *identity ? keep_format("%s  (%s)", overall.summary, identity)
+                                    : overall.summary);
+    sections_notes(&to, results);
+    to.format->end_card(&to);
+}
