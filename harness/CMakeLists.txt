@@ -38,7 +38,7 @@ framecheck_sanitize(framecheck)
 framecheck_data("${PROJECT_SOURCE_DIR}/include/framecheck.h")
 
 # Libraries that a worker takes in only for one measurement.
-find_package(benchmark 1.7 REQUIRED)
+find_package(benchmark 1.6 REQUIRED)
 target_compile_definitions(framecheck_engine PRIVATE
   FRAMECHECK_BENCHMARK_VERSION="${benchmark_VERSION}")
 framecheck_module(framecheck_google_benchmark google-benchmark worker/timing/google_benchmark.cc)

@@ -2,12 +2,13 @@
 import json
 import os
 import sys
+from ctypes.util import find_library
 from pathlib import Path
 
 import pytest
 
 from costs import ONE_CASE, costly, only, timed
-from helpers import need_program, run
+from helpers import compile_library, need_program, run
 
 NO_HYPERFINE = {"PATH": "/nonexistent"}
 
@@ -53,6 +54,42 @@ def test_the_default_is_three_windows():
 def test_allocations_of_a_warm_capture(before, allocations, size):
     row = only(bench(costly("mine", before), *ONE_CASE).json["timings"])
     assert (row["allocations"], row["bytes"]) == (allocations, size)
+
+
+NEWS = """
+#include <new>
+struct alignas(64) wide { char bytes[64]; };
+extern "C" void use_new() {
+    static void *volatile kept;
+    delete static_cast<int *>(kept = new int);
+    delete[] static_cast<char *>(kept = new (std::nothrow) char[100]);
+    delete static_cast<wide *>(kept = new wide);
+    delete[] static_cast<wide *>(kept = new (std::nothrow) wide[2]);
+}
+"""
+
+
+@pytest.mark.parametrize("preload, flags", [("", ()), ("", ("-static-libstdc++",)),
+                                            ("libtcmalloc_minimal.so.4", ())])
+def test_operator_new_is_counted_once_whoever_provides_it(preload, flags):
+    if preload and not find_library("tcmalloc_minimal"):
+        pytest.skip("tcmalloc is not installed")
+    Path("news.cc").write_text(NEWS)
+    news = compile_library(Path("news.cc"), Path.cwd() / "news.so", *flags, compiler="c++")
+    mine = {"subject": str(costly("mine", "void use_new(void); use_new()", news)),
+            "environment": {"LD_PRELOAD": preload}}
+    Path("framecheck.json").write_text(json.dumps({"subjects": {"mine": mine}}))
+    row = only(bench("mine", *ONE_CASE).json["timings"])
+    assert (row["allocations"], row["bytes"]) == (4, 4 + 100 + 64 + 128)
+
+
+def test_google_benchmark_takes_no_flag_from_the_environment():
+    Path("precious").write_text("mine")
+    flags = {"BENCHMARK_OUT": "precious", "BENCHMARK_LIST_TESTS": "1", "BENCHMARK_DRY_RUN": "1",
+             "BENCHMARK_FILTER": "none", "BENCHMARK_DISPLAY_AGGREGATES_ONLY": "1"}
+    result = timed("bench", costly("mine"), *ONE_CASE, env={**flags, **NO_HYPERFINE}, expect=0)
+    assert only(result.json["timings"])["ns"] == about(140)
+    assert Path("precious").read_text() == "mine"
 
 
 def test_a_wrong_answer_is_marked_and_never_ranked():
@@ -141,7 +178,9 @@ def test_depth_stops_rising_where_a_capture_is_too_slow():
 
 def test_google_benchmark_export_holds_the_right_answers():
     result = bench("vm/*", "--shape", "method hidden", "--count", 1, "--benchmark-json", "b.json")
-    exported = json.loads(Path("b.json").read_text())["benchmarks"]
+    export = json.loads(Path("b.json").read_text())
+    assert export["context"]["caches"] == []  # Bencher refuses a file without this list.
+    exported = export["benchmarks"]
     right = [row for row in result.json["timings"] if "wrong" not in row]
     assert 4 <= len(exported) == len(right) < 7
     for run_row, row in zip(exported, right):

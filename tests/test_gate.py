@@ -1,12 +1,11 @@
 """gate: correctness first, then time, instructions, growth and allocations."""
 import json
-import shutil
 from pathlib import Path
 
 import pytest
 
 from costs import ONE_CASE, comparisons, costly, only, timed
-from helpers import ROOT, execute, need_program, run
+from helpers import need_program, run
 
 TOP = ("--skip", 1, "--count", 1, "--exhaustive", 2)
 # Too short for an interval, for subjects that the fake clock does not follow.
@@ -138,6 +137,30 @@ def test_instructions_are_exact_and_of_the_capture_alone():
     assert only(result.json["comparisons"])["head_value"] < 800
 
 
+def test_valgrind_takes_no_flag_from_the_environment():
+    need_program("valgrind")
+    Path(".valgrindrc").write_text("--toggle-collect=main\n")
+    result = run("gate", costly("base", "spin(1)"), costly("head", "spin(1000)"), *ONE_CASE,
+                 *INSTRUCTIONS, env={"VALGRIND_OPTS": "--instr-atstart=no", "HOME": str(Path.cwd())},
+                 expect=1)
+    assert only(result.json["comparisons"])["head_value"] > 3000
+
+
+def test_a_count_of_zero_is_no_result():
+    Path("valgrind").write_text(f'#!/bin/sh\nexec {need_program("valgrind")} --collect-atstart=no "$@"')
+    Path("valgrind").chmod(0o755)
+    result = run("gate", "vm/counted-skip", "vm/counted-skip", *ONE_CASE, *INSTRUCTIONS,
+                 env={"PATH": str(Path.cwd())}, expect=3)
+    assert "counted no instruction" in only(result.json["comparisons"])["detail"]
+
+
+def test_instructions_on_few_captures_are_counted():
+    need_program("valgrind")
+    base = costly("base", "if (calls % 200 == 0) spin(1)")
+    head = costly("head", "if (calls % 200 == 0) spin(20000)")
+    run("gate", base, head, *ONE_CASE, *INSTRUCTIONS, expect=1)
+
+
 def test_instructions_of_a_library_with_dwarf_5():
     need_program("valgrind")
     library = costly("mine", "", "-gdwarf-5", compiler=need_program("clang"))
@@ -217,32 +240,3 @@ def test_bad_settings(content, cause):
         ("--build", "make")]]])
 def test_bad_usage(arguments, cause):
     assert cause in gate(*arguments, expect=2).stderr
-
-
-def git(*words):
-    return execute(need_program("git"), "-c", "user.name=test", "-c", "user.email=test@invalid",
-                   *words, expect=0).stdout
-
-
-@pytest.fixture
-def history():
-    git("init", "--quiet")
-    for algorithm in ("innermost-outward", "full-then-slice"):
-        shutil.copy(ROOT / f"algorithms/vm/{algorithm}.c", "mine.c")
-        git("add", "mine.c")
-        git("commit", "--quiet", "--message", algorithm)
-
-
-def test_two_git_revisions(history):
-    build = ("--build", f"cc -O2 -shared -fPIC -I'{ROOT}/include' mine.c -o mine.so")
-    result = gate("HEAD~", "HEAD", *build, "--subject", "mine.so", *ONE_CASE,
-                  *NO_VERDICT, expect=1)
-    assert only(comparisons(result, "allocations"))["verdict"] == "slower"
-    assert git("status", "--porcelain") == ""
-
-
-def test_a_bad_revision_or_build_is_bad_input(history):
-    assert "'nope'" in gate("nope", "HEAD", "--subject", "mine.c", expect=2).stderr
-    failed = gate("HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
-                  expect=2)
-    assert "no rule" in failed.stderr and "code 7" in failed.stderr

@@ -1,6 +1,7 @@
 /* Each function counts, and forwards to the next library, which may be the subject's allocator. */
 #include "preload/allocation_counter.h"
 #include <errno.h>
+#include <link.h>
 #include <malloc.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -18,11 +19,28 @@ allocation_counter_totals framecheck_allocation_totals(void) {
     return totals;
 }
 
+/* A library that the subject brought in, such as the C++ runtime, is not among those that RTLD_NEXT
+ * searches. This asks each library that was loaded after ours, in turn. */
+static void *find_in_later_libraries(const char *name) {
+    Dl_info ignored;
+    struct link_map *ours = NULL, *owner = NULL;
+    dladdr1((void *)find_in_later_libraries, &ignored, (void **)&ours, RTLD_DL_LINKMAP);
+    for (const struct link_map *each = ours->l_next; each; each = each->l_next) {
+        void *library = dlopen(each->l_name, RTLD_LAZY | RTLD_NOLOAD);
+        void *found = library ? dlsym(library, name) : NULL;
+        if (found && dladdr1(found, &ignored, (void **)&owner, RTLD_DL_LINKMAP) && owner != ours)
+            return found;
+    }
+    return NULL;
+}
+
 /* Null within a look-up: an older dlsym allocates, and copes with a refusal. */
 static void *next_function(void **remembered, const char *name) {
     if (!*remembered && !looking_up) {
         looking_up = true;
         *remembered = dlsym(RTLD_NEXT, name);
+        if (!*remembered)
+            *remembered = find_in_later_libraries(name);
         looking_up = false;
     }
     return *remembered;
@@ -74,6 +92,10 @@ void *valloc(size_t size) {
     COUNT_AND_FORWARD(valloc, size, NULL, size);
 }
 
+void *pvalloc(size_t size) {
+    COUNT_AND_FORWARD(pvalloc, size, NULL, size);
+}
+
 void *mmap(void *address, size_t size, int protection, int flags, int file, off_t offset) {
     COUNT_AND_FORWARD(mmap, size, MAP_FAILED, address, size, protection, flags, file, offset);
 }
@@ -82,3 +104,21 @@ void *mmap64(void *address, size_t size, int protection, int flags, int file, of
     COUNT_AND_FORWARD(mmap64, size, MAP_FAILED, address, size, protection, flags, file, offset);
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+/* C++'s operators new and new[], by their mangled names, since those of tcmalloc and jemalloc never
+ * call malloc. Their other parameters are an alignment and a reference to std::nothrow. */
+#define COUNT_NEW(name, parameters, ...)                                                           \
+    void *name parameters;                                                                         \
+    void *name parameters {                                                                        \
+        COUNT_AND_FORWARD(name, size, NULL, __VA_ARGS__);                                          \
+    }
+
+#define COUNT_EVERY_NEW(stem)                                                                      \
+    COUNT_NEW(stem, (size_t size), size)                                                           \
+    COUNT_NEW(stem##RKSt9nothrow_t, (size_t size, const void *tag), size, tag)                     \
+    COUNT_NEW(stem##St11align_val_t, (size_t size, size_t alignment), size, alignment)             \
+    COUNT_NEW(stem##St11align_val_tRKSt9nothrow_t,                                                 \
+              (size_t size, size_t alignment, const void *tag), size, alignment, tag)
+
+COUNT_EVERY_NEW(_Znwm)
+COUNT_EVERY_NEW(_Znam)

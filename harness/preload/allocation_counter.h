@@ -10,7 +10,7 @@
 #define ALLOCATION_COUNTER_LIBRARY "allocation-counter.so"
 
 typedef struct {
-    uint64_t calls, bytes; /* Of malloc, its relatives and mmap. */
+    uint64_t calls, bytes; /* Of malloc, its relatives, operator new and mmap. */
 } allocation_counter_totals;
 
 /* Returns the totals of the calling thread. */

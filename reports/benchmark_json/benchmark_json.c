@@ -7,7 +7,8 @@
 #include <math.h>
 
 static json_t *context_of(const fc_results *results) {
-    json_t *context = json_pack("{ss}", "executable", "framecheck");
+    /* Bencher needs the list of caches, though it reads none. */
+    json_t *context = json_pack("{ss s[]}", "executable", "framecheck", "caches");
     FC_EACH (fact, results->machine)
         json_object_set_new(context, escape_one_line(fact->name),
                             json_string(escape_one_line(fact->value)));

@@ -21,9 +21,10 @@ typedef struct {
 } counter;
 
 static worker_options under_callgrind(const counter *self) {
+    /* The first flag keeps VALGRIND_OPTS and every .valgrindrc from changing what is counted. */
     worker_options options = {
-        .wrapper = text_split("valgrind --tool=callgrind --quiet --vgdb=no --dump-line=no "
-                              "--dump-before=" TIMING_INSTRUCTION_MARK,
+        .wrapper = text_split("valgrind --command-line-only=yes --tool=callgrind --quiet --vgdb=no "
+                              "--dump-line=no --dump-before=" TIMING_INSTRUCTION_MARK,
                               " ")};
     /* In this name Valgrind gives % a meaning. */
     text name = {0};
@@ -54,26 +55,38 @@ static double count_loop(counter *self, timing_session *timer, size_t times, boo
     return take_dump(self);
 }
 
-/* Whatever a loop costs besides its captures cancels between two loops of different length. */
+/* Whatever a loop costs besides its captures cancels between two loops of different length. The
+ * shorter holds one capture, so that a cost which falls on few captures does not cancel too. */
 static double count_one(counter *self, timing_session *timer, size_t times, bool control) {
     count_loop(self, timer, times, control);
-    double shorter = count_loop(self, timer, times, control);
-    return (count_loop(self, timer, 2 * times, control) - shorter) / (double)times;
+    double shorter = count_loop(self, timer, 1, control);
+    return (count_loop(self, timer, 1 + times, control) - shorter) / (double)times;
+}
+
+/* As many as Valgrind gets through quickly. A power of two divides a count exactly. */
+static size_t captures_to_count(size_t depth) {
+    enum { MOST_FRAMES = 8192, MOST_CAPTURES = 512 };
+    size_t times = MOST_CAPTURES;
+    while (times > 1 && times * depth > MOST_FRAMES)
+        times /= 2;
+    return times;
 }
 
 static const char *count_comparison(counter *self, timing_session *timer, const comparison *one,
                                     double *count) {
-    enum { SHALLOW = 1000, SHALLOW_TIMES = 8 };
-    size_t times = one->head.place.depth <= SHALLOW ? SHALLOW_TIMES : 1;
+    size_t times = captures_to_count(one->head.place.depth);
     fc_fault fault = (fc_fault)wire_get_size(session_measure(timer, "ask", 1, false), "fault");
-    *count = count_one(self, timer, times, false);
-    *count -= count_one(self, timer, times, true);
+    double with_loop = count_one(self, timer, times, false),
+           loop = count_one(self, timer, times, true);
+    *count = with_loop - loop;
     session_measure(timer, "leave", 0, true);
     if (timer->error.what)
         return timer->error.what;
     if (fault != one->sides[self->side].preflight.fault)
         return "its answer there is not the one that it gives without Valgrind";
-    return isnan(*count) ? "Callgrind wrote no counts; was framecheck-worker stripped?" : NULL;
+    if (isnan(*count))
+        return "Callgrind wrote no counts; was framecheck-worker stripped?";
+    return with_loop > 0 && loop > 0 ? NULL : "Callgrind counted no instruction in a capture";
 }
 
 /* One worker serves case after case, as Valgrind takes long to start. */

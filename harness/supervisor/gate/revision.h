@@ -7,9 +7,9 @@
 /* Gives the full name of the commit that `revision` means in the current folder's repository. */
 bool revision_resolve(const char *revision, const char **commit, fc_problem *problem);
 
-/* Checks the commit out in a temporary clone called `label`, which leaves the user's repository
- * untouched, and has the shell run `command`, if any, where the current folder lies in that clone.
- * Gives that folder. */
+/* Checks the commit out in a temporary repository called `label`, and has the shell run `command`,
+ * if any, where the current folder lies in it. Gives that folder. The user's repository is
+ * untouched, except that a partial clone keeps the objects that it had to fetch. */
 bool revision_build(const char *commit, const char *label, const char *command, const char **folder,
                     fc_problem *problem);
 

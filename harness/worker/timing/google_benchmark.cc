@@ -1,4 +1,4 @@
-/* Uses only what Google Benchmark 1.7 and 1.9 spell alike. */
+/* Uses only what Google Benchmark spells alike from 1.6 to 1.9. */
 #include "worker/timing/google_benchmark.h"
 #include <benchmark/benchmark.h>
 
@@ -41,7 +41,7 @@ google_benchmark_figures framecheck_benchmark(const google_benchmark_job *job) {
         ->Repetitions(GOOGLE_BENCHMARK_REPETITIONS)
         ->ReportAggregatesOnly(false);
     median_reporter reporter;
-    benchmark::RunSpecifiedBenchmarks(&reporter, "capture");
+    benchmark::RunSpecifiedBenchmarks(&reporter);
     benchmark::ClearRegisteredBenchmarks();
     return reporter.figures;
 }

@@ -45,8 +45,19 @@ static double timed_loop(void *on, uint64_t times) {
     return timed_stack_time(on, times, false);
 }
 
+/* Google Benchmark takes its flags from the environment as it loads, so it is shown none. */
+static void *load_google_benchmark(void) {
+    const char *path = path_resource(GOOGLE_BENCHMARK_SHIM);
+    static char *nothing[1];
+    char **environment = environ;
+    environ = nothing;
+    void *shim = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    environ = environment;
+    return shim;
+}
+
 static json_t *measure_benchmark(timed_stack *on, const json_t *request) {
-    void *shim = dlopen(path_resource(GOOGLE_BENCHMARK_SHIM), RTLD_LAZY | RTLD_LOCAL);
+    void *shim = load_google_benchmark();
     google_benchmark_function *run =
         shim ? (google_benchmark_function *)dlsym(shim, "framecheck_benchmark") : 0;
     if (!run)
@@ -54,8 +65,8 @@ static json_t *measure_benchmark(timed_stack *on, const json_t *request) {
     timed_stack_time(on, 1, false);
     google_benchmark_figures figures =
         run(&(google_benchmark_job){timed_loop, on, timing_figure_at(request, "seconds")});
-    if (figures.iterations == 0)
-        return json_pack("{ss}", "failure", "Google Benchmark ran nothing");
+    if (figures.iterations == 0 || !(figures.median_ns > 0))
+        return json_pack("{ss}", "failure", "Google Benchmark measured nothing");
     return json_pack("{so sI sI}", "ns", timing_figure_to_json(figures.median_ns), "times",
                      (json_int_t)figures.iterations, "captures",
                      (json_int_t)figures.iterations * GOOGLE_BENCHMARK_REPETITIONS);

@@ -1,0 +1,100 @@
+"""gate on two git revisions, in the kinds of repository that CI jobs have. All are local."""
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from costs import ONE_CASE, comparisons, only
+from helpers import ROOT, execute, need_program, run
+
+NO_VERDICT = ("--budget", 0.001, "--inconclusive", "pass")
+COMPILE = f"cc -O2 -shared -fPIC -I'{ROOT}/include' mine.c -o mine.so"
+
+
+def git(*words):
+    return execute(need_program("git"), "-c", "user.name=test", "-c", "user.email=test@invalid",
+                   "-c", "protocol.file.allow=always", *words, expect=0).stdout
+
+
+def commit(algorithm):
+    shutil.copy(ROOT / f"algorithms/vm/{algorithm}.c", "mine.c")
+    git("add", "mine.c")
+    git("commit", "--quiet", "--message", algorithm)
+
+
+@pytest.fixture(autouse=True)
+def history(tmp_path, monkeypatch):
+    """A repository whose HEAD allocates, and whose HEAD~ does not."""
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    git("init", "--quiet", "origin")
+    os.chdir("origin")
+    commit("innermost-outward")
+    git("tag", "v1")
+    commit("full-then-slice")
+
+
+def assert_head_allocates(base="HEAD~", first="true", **options):
+    result = run("gate", base, "HEAD", "--build", f"{first} && {COMPILE}", "--subject", "mine.so",
+                 *ONE_CASE, *NO_VERDICT, expect=1, **options)
+    assert only(comparisons(result, "allocations"))["verdict"] == "slower"
+
+
+def test_a_build_sees_a_clean_checkout_and_leaves_ours_alone():
+    Path("mine.c").write_text("uncommitted")
+    assert_head_allocates(first='git describe --tags && test -z "$(git status --porcelain)"')
+    assert git("status", "--porcelain") == " M mine.c\n"
+
+
+def test_in_a_hook_the_index_is_left_alone():
+    index = Path(".git/index").resolve()
+    before = index.read_bytes()
+    assert_head_allocates(first="git rm --cached mine.c",
+                          env={"GIT_DIR": ".git", "GIT_INDEX_FILE": str(index)})
+    assert index.read_bytes() == before
+
+
+@pytest.mark.parametrize("flags", [("--filter=blob:none",), ("--filter=tree:0", "--sparse"),
+                                   ("--depth=2",)])
+def test_a_partial_or_shallow_clone(flags):
+    git("config", "uploadpack.allowFilter", "true")
+    commit("counted-skip")
+    commit("full-then-slice")
+    git("clone", "--quiet", *flags, Path.cwd().as_uri(), "../clone")
+    os.chdir("../clone")
+    assert_head_allocates(first="git log --oneline")
+
+
+def test_a_linked_working_tree():
+    git("worktree", "add", "--quiet", "../linked")
+    os.chdir("../linked")
+    assert_head_allocates()
+
+
+def test_a_repository_of_another_user_under_safe_directory():
+    if os.geteuid() != 0:
+        pytest.skip("only root can give a repository away")
+    execute("chown", "-R", "65534", ".", expect=0)
+    assert "safe.directory" in run("gate", "HEAD~", "HEAD", "--subject", "mine.c", expect=2).stderr
+    git("config", "--global", "safe.directory", Path.cwd())
+    assert_head_allocates()
+
+
+@pytest.mark.parametrize("folder", [".", "../elsewhere/clone"])
+def test_a_relative_submodule_url(folder):
+    git("clone", "--quiet", ".", "../library")
+    git("submodule", "--quiet", "add", "../library", "library")
+    commit("innermost-outward")
+    commit("full-then-slice")
+    if folder != ".":
+        git("clone", "--quiet", ".", folder)
+    os.chdir(folder)
+    assert_head_allocates(first="git -c protocol.file.allow=always submodule update --init && "
+                                "test -f library/mine.c")
+
+
+def test_a_bad_revision_or_build_is_bad_input():
+    assert "'nope'" in run("gate", "nope", "HEAD", "--subject", "mine.c", expect=2).stderr
+    failed = run("gate", "HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
+                 expect=2)
+    assert "no rule" in failed.stderr and "code 7" in failed.stderr
