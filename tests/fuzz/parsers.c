@@ -37,7 +37,7 @@ static void require_round_trip(const fc_shape *shape) {
     char *printed = shape_format(&vocabulary, shape);
     require(shape_parse(&vocabulary, printed, &again, &problem) && again.count == shape->count);
     for (size_t i = 0; i < shape->count; i++)
-        require(link_equals(shape->items[i], again.items[i]));
+        require(shape_links_equal(shape->items[i], again.items[i]));
     free(printed);
     free(again.items);
 }

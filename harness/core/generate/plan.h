@@ -6,63 +6,7 @@
 #ifndef FRAMECHECK_GENERATE_PLAN_H
 #define FRAMECHECK_GENERATE_PLAN_H
 
-#include "framecheck/shape.h"
-
-typedef FC_LIST(size_t) index_list;
-typedef FC_LIST(fc_query) query_list;
-
-typedef struct {
-    uint64_t seed;
-    index_list kinds, apis; /* To generate and to ask; neither is empty. */
-    const char *shape;      /* Pins the stack. */
-    bool has_skip, has_count;
-    size_t skip, count;
-    bool has_exhaustive; /* Every stack up to this depth, and nothing else. */
-    size_t exhaustive;
-    bool quick;
-} plan_settings;
-
-typedef enum {
-    SECTION_PINNED,
-    SECTION_EXHAUSTIVE, /* Every short stack, with every window. */
-    SECTION_VARIANTS,   /* Each kind with each attribute and number, between plain frames. */
-    SECTION_RANDOM,
-    SECTION_LONG_LIFE, /* Many look-alike calls in one process, to bring out kept state. */
-    SECTION_SWEEP,     /* Every depth, skip and count in a range. */
-    SECTION_RUNS,      /* Runs of one kind, of every length in a range. */
-    SECTION_ROUND,     /* Depths on both sides of powers of two and ten. */
-    SECTION_PLAIN,     /* For an API with stacks of its own: one plain stack. */
-    SECTION_KINDS,     /* Likewise: each kind, between plain frames. */
-    SECTION_DEEP       /* Long runs and repeats, the same patterns at each level of depth. */
-} section;
-
-enum { LONG_LIFE_DEPTH = 6, LONG_LIFE_CALLS = 32 }; /* Of each trial in that section. */
-
-/* The trials that one worker process runs. */
-typedef struct {
-    section section;
-    size_t level; /* 0 for shallow stacks; each later level is deeper, and waits for the last. */
-    size_t depth; /* The greatest, roughly. */
-    size_t first, stride, trials; /* Its trials are first, first + stride, ... of the section. */
-    size_t api;                   /* The one that it asks, if that has stacks of its own; else 0. */
-} batch;
-
-typedef struct {
-    const fc_vocabulary *vocabulary;
-    plan_settings settings;
-    index_list ordinary_apis; /* Those of the settings that have no stacks of their own. */
-    fc_shape pinned;
-    fc_shape variants; /* Every link that may be generated. */
-    size_t exhaustive_stacks;
-    FC_LIST(batch) batches;
-    size_t levels;
-} check_plan;
-
-/* One stack and its queries. Both lists are on the heap, and are reused from trial to trial. */
-typedef struct {
-    fc_shape shape;
-    query_list queries;
-} trial;
+#include "core/generate/plan_parts.h"
 
 /* The plan lives in kept memory. */
 bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,

@@ -9,7 +9,7 @@ static bool attributes_exist(const fc_vocabulary *vocabulary, fc_link link) {
     unsigned named = FC_SAME | FC_NUMBERED;
     for (size_t i = 0; i < vocabulary->attribute_count; i++) {
         const fc_attribute *attribute = &vocabulary->attributes[i];
-        if (link_has(link, attribute) && !attribute->unavailable)
+        if (shape_link_has(link, attribute) && !attribute->unavailable)
             named |= attribute->bit;
     }
     return !(link.attributes & ~named);

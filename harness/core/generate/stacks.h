@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_GENERATE_STACKS_H
 #define FRAMECHECK_GENERATE_STACKS_H
 
-#include "core/generate/plan.h"
+#include "core/generate/plan_parts.h"
 #include "support/random.h"
 
 /* Every combination of the settings' kinds with their attributes and numbers, in kept memory. */

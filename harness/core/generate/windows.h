@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_GENERATE_WINDOWS_H
 #define FRAMECHECK_GENERATE_WINDOWS_H
 
-#include "core/generate/plan.h"
+#include "core/generate/plan_parts.h"
 #include "support/random.h"
 
 /* The first window is always the whole backtrace. */

@@ -26,26 +26,26 @@ typedef struct {
 } fc_activity;
 
 /* Every call into a subject in the worker's own process is bracketed with these two. */
-static inline void fc_enter_subject(fc_activity *activity, size_t query_index) {
+static inline void activity_enter_subject(fc_activity *activity, size_t query_index) {
     static _Thread_local pid_t thread;
     activity->thread = thread = thread ? thread : gettid();
     activity->query = query_index;
     activity->beat = activity->beat + 1;
 }
 
-static inline void fc_leave_subject(fc_activity *activity) {
+static inline void activity_leave_subject(fc_activity *activity) {
     activity->beat = activity->beat + 1;
 }
 
-/* Begins a wait for a child, and returns its number for fc_end_wait. */
-static inline uint64_t fc_begin_wait(fc_child *child, pid_t pid, double extra_seconds) {
+/* Begins a wait for a child, and returns its number for activity_end_wait. */
+static inline uint64_t activity_begin_wait(fc_child *child, pid_t pid, double extra_seconds) {
     child->pid = pid;
     child->extra_seconds = extra_seconds;
     return ++child->wait;
 }
 
 /* Returns false if the other side has ended this wait first. For the worker, that is a hang. */
-static inline bool fc_end_wait(fc_child *child, uint64_t wait) {
+static inline bool activity_end_wait(fc_child *child, uint64_t wait) {
     return atomic_compare_exchange_strong(&child->wait, &wait, wait + 1);
 }
 

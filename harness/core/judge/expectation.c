@@ -95,7 +95,10 @@ static void name_within_promise(const expectation *self, fc_truth truth, fc_outc
     fc_trace whole = outcome->expected, expected = trace_window(whole, 0, inner.count);
     fc_trace actual = trace_window(outcome->actual, 0, reached);
     free(inner.items);
-    if (actual.count <= 0 || trace_equals(expected, actual))
+    /* An answer that leaves out the last promised frame and goes on has not stopped early. */
+    bool skips_last = outcome->fault == FC_MISSING_FRAME && trace_is_prefix(actual, expected) &&
+                      actual.count < outcome->actual.count;
+    if (actual.count <= 0 || trace_equals(expected, actual) || skips_last)
         return;
     outcome->expected = expected;
     outcome->actual = actual;
@@ -111,23 +114,34 @@ static fc_outcome compare_whole(const expectation *self, fc_truth truth, const f
     return outcome;
 }
 
-/* Following frame pointers passes over an interrupted instruction and goes on, so the trait excuses
- * that entry, and not whatever else is lost beyond it. */
-static void look_past_interruptions(expectation *self, const fc_answer *answer) {
+/* Judges the whole answer with the entries that a frame-pointer walk passes over taken out of the
+ * truth, or else made optional. Returns whether it is then wrong in a way that nothing excuses. */
+static bool fails_regardless(expectation *self, const fc_answer *answer, bool optional,
+                             fc_outcome *outcome) {
     fc_truth_list lenient = {0};
     bool differs = false;
-    for (const fc_truth_entry *entry = self->truth.entries; lenient.count < self->truth.count;
-         entry++) {
-        bool passed_over = entry->flags & FC_PASSED_OVER;
-        PUSH(lenient, passed_over ? (fc_truth_entry){entry->word, 1, FC_OPTIONAL} : *entry);
+    for (size_t i = 0; i < self->truth.count; i++) {
+        fc_truth_entry entry = self->truth.entries[i];
+        bool passed_over = entry.flags & FC_PASSED_OVER;
+        if (!passed_over || optional)
+            PUSH(lenient, passed_over ? (fc_truth_entry){entry.word, 1, FC_OPTIONAL} : entry);
         differs |= passed_over;
     }
-    fc_outcome beyond = differs ? compare_whole(self, (fc_truth){lenient.items, lenient.count},
-                                                answer, &self->lenient_aligned)
-                                : (fc_outcome){0};
-    if (beyond.fault && !beyond.limit)
-        self->whole_outcome = beyond;
+    if (differs)
+        *outcome = compare_whole(self, (fc_truth){lenient.items, lenient.count}, answer,
+                                 &self->lenient_aligned);
     free(lenient.items);
+    return differs && outcome->fault && !outcome->limit;
+}
+
+/* Following frame pointers passes over some entries and goes on, so the trait excuses those, and
+ * not whatever else is lost beyond them. An optional entry can be mistaken for a later one with the
+ * same address, which is why both ways are tried. */
+static void look_past_passed_over(expectation *self, const fc_answer *answer) {
+    fc_outcome beyond;
+    if (fails_regardless(self, answer, false, &beyond) &&
+        fails_regardless(self, answer, true, &beyond))
+        self->whole_outcome = beyond;
 }
 
 void expectation_take_whole(expectation *self, const fc_answer *answer) {
@@ -141,7 +155,7 @@ void expectation_take_whole(expectation *self, const fc_answer *answer) {
                         ? fc_max(self->before_gap, trace_agreeing(self->whole, kept.trace))
                         : SIZE_MAX;
     if (self->whole_outcome.limit && self->traits->needs_frame_pointers)
-        look_past_interruptions(self, &kept);
+        look_past_passed_over(self, &kept);
 }
 
 /* Whether the right answer follows from the first `known` entries and the bound on the length. */

@@ -15,7 +15,7 @@ static void add_link(text *out, const fc_vocabulary *vocabulary, fc_link link) {
     if (link.attributes & FC_SAME)
         text_add(out, ":same");
     for (size_t i = 0; i < vocabulary->attribute_count; i++)
-        if (link_has(link, &vocabulary->attributes[i]))
+        if (shape_link_has(link, &vocabulary->attributes[i]))
             text_add(out, ":%s", vocabulary->attributes[i].name);
 }
 
@@ -25,7 +25,7 @@ static repeat best_repeat(const fc_link *links, size_t count) {
     repeat best = {1, 1};
     for (size_t period = 1; period <= LONGEST_PERIOD && 2 * period <= count; period++) {
         size_t end = period;
-        while (end < count && link_equals(links[end], links[end - period]))
+        while (end < count && shape_links_equal(links[end], links[end - period]))
             end++;
         size_t times = end / period;
         if (times >= (period > 2 ? 2 : 3) && times * period > best.times * best.period)

@@ -19,12 +19,12 @@ fc_shape shape_copy(const fc_shape *shape);
 size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
 
 /* Whether the link carries this attribute. Defaults, which have no bit, are never carried. */
-static inline bool link_has(fc_link link, const fc_attribute *attribute) {
+static inline bool shape_link_has(fc_link link, const fc_attribute *attribute) {
     return attribute->bit &&
            (link.attributes & (attribute->group | attribute->bit)) == attribute->bit;
 }
 
-static inline bool link_equals(fc_link a, fc_link b) {
+static inline bool shape_links_equal(fc_link a, fc_link b) {
     return a.kind == b.kind && a.attributes == b.attributes && a.number == b.number;
 }
 

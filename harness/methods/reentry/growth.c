@@ -49,9 +49,9 @@ static void try_a_tenth(void *state) {
     const method_request *request = self->score->request;
     fc_shape tenth = {self->sites.items, NEW_SITES / 10, 0};
     double start = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
-    fc_enter_subject(request->activity, request->index);
+    activity_enter_subject(request->activity, request->index);
     self->fine = captures_build(request, &tenth, &self->inner.visitor, self->problem);
-    fc_leave_subject(request->activity);
+    activity_leave_subject(request->activity);
     self->too_slow = clock_seconds(CLOCK_THREAD_CPUTIME_ID) - start > affordable;
 }
 

@@ -39,13 +39,13 @@ static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
 static size_t call_stepped(const ucontext_t *at, void **out, size_t skip, size_t count) {
     const method_request *request = current.score->request;
     volatile uint64_t *caller_sp = &current.caller_sp;
-    fc_enter_subject(request->activity, request->index);
+    activity_enter_subject(request->activity, request->index);
     stepper_start(on_step, NULL);
     *caller_sp = (uint64_t)stack_pointer();
     size_t result = captures_call(request->subject, at, out, skip, count);
     *caller_sp = 0;
     stepper_stop();
-    fc_leave_subject(request->activity);
+    activity_leave_subject(request->activity);
     return result;
 }
 

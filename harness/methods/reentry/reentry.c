@@ -108,9 +108,9 @@ static bool interrupt_everywhere(query_score *score, entry_point entry, fc_probl
     const method_request *request = score->request;
     at_every_instruction self = {.base = {capture_and_compare, entry, details[entry]}};
     self.latest.call = self.undisturbed.call = inner_call(request);
-    fc_enter_subject(request->activity, request->index);
+    activity_enter_subject(request->activity, request->index);
     self.expected = capture_inside(&self.undisturbed);
-    fc_leave_subject(request->activity);
+    activity_leave_subject(request->activity);
     if (!interruption_run(score, &self.base, problem))
         return false;
     if (self.wrong)

@@ -25,12 +25,12 @@ static void repeat(const monitor *self, const ucontext_t *at, const fc_order *or
         order->control ? empty_subject : request->subject->exports.capture_at;
     native_call call = call_for_window(request->subject, self->count, order->queries[0]);
     void **out = call_timing_buffer(request->subject, &call, buffer);
-    fc_enter_subject(request->activity, 0);
+    activity_enter_subject(request->activity, 0);
     uint64_t start = clock_wall_nanoseconds();
     for (uint64_t left = order->times; left > 0; left--)
         timed(at, out, call.skip, call.count);
     uint64_t end = clock_wall_nanoseconds();
-    fc_leave_subject(request->activity);
+    activity_leave_subject(request->activity);
     fc_driver *driver = request->judge->driver;
     driver->timed(driver, (fc_cost){.ns = (double)(end - start), .objects = NAN});
 }

@@ -33,9 +33,9 @@ capture_pair captures_take(const method_request *request, const ucontext_t *at, 
     for (volatile int partial = 0; partial <= !captures_whole_only(request); partial++) {
         fc_query window = partial ? request->query : (fc_query){.count = FC_ALL};
         native_call call = call_guarded(subject, captures_call_within(subject, all, window));
-        fc_enter_subject(request->activity, request->index);
+        activity_enter_subject(request->activity, request->index);
         call.result = captures_call(subject, at, call.out, call.skip, call.count);
-        fc_leave_subject(request->activity);
+        activity_leave_subject(request->activity);
         *(partial ? &answers.window : &answers.whole) = captures_keep(request, &call, window, room);
     }
     return answers;

@@ -126,7 +126,7 @@ __attribute__((noinline)) static size_t call_between_tripwires(const ucontext_t 
     static const tripwire_listener listener = {on_function, on_system_call};
     volatile int *error = &errno;
     current.hits = current.mask_changes = 0;
-    fc_enter_subject(current.request->activity, current.request->index);
+    activity_enter_subject(current.request->activity, current.request->index);
     tripwires_arm(&listener);
     volatile uint64_t *top = stack_pointer();
     volatile uint64_t *lowest = top - (current.into->measure_stack ? MOST_MEASURED_STACK / 8 : 0);
@@ -138,7 +138,7 @@ __attribute__((noinline)) static size_t call_between_tripwires(const ucontext_t 
     while (lowest < top && *lowest == UNTOUCHED_STACK)
         lowest++;
     tripwires_disarm();
-    fc_leave_subject(current.request->activity);
+    activity_leave_subject(current.request->activity);
     current.into->stack_bytes = (size_t)(top - lowest) * sizeof *top;
     if (errno_changed)
         observation_note(current.into, &errno_hazard, 0);

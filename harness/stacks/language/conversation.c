@@ -199,9 +199,9 @@ char *conversation_receive(conversation *self, double extra_seconds) {
         return line;
     if (self->consumed == self->received.count)
         self->consumed = self->received.count = 0;
-    uint64_t wait = fc_begin_wait(self->watched, self->pid, extra_seconds);
+    uint64_t wait = activity_begin_wait(self->watched, self->pid, extra_seconds);
     line = await_line(self, wait);
-    if (!fc_end_wait(self->watched, wait))
+    if (!activity_end_wait(self->watched, wait))
         return give_up(self, FC_HANG);
     return line ? line : give_up(self, FC_CRASH);
 }

@@ -34,13 +34,13 @@ static void fetch_order(leaf_state *self) {
 static void start_call(leaf_state *self, call_purpose purpose, fc_query window, native_call *call) {
     *call = call_guarded(self->subject, call_for_window(self->subject, self->all, window));
     self->purpose = purpose;
-    fc_enter_subject(self->activity, self->index);
+    activity_enter_subject(self->activity, self->index);
 }
 
 /* True if the whole answer is needed first, and `call` now asks for it. It is never fetched in
  * advance, or a fault of the first call would hit that and not the query. */
 static bool finish_query(leaf_state *self, native_call *call) {
-    fc_leave_subject(self->activity);
+    activity_leave_subject(self->activity);
     self->held = call_answer(self->subject, call, self->index, self->order.queries[self->index]);
     if (judge_needs_whole(self->judge, &self->held)) {
         self->held.trace = trace_copy(self->held.trace, &self->held_entries);
@@ -53,7 +53,7 @@ static bool finish_query(leaf_state *self, native_call *call) {
 }
 
 static void finish_whole(leaf_state *self, const native_call *call) {
-    fc_leave_subject(self->activity);
+    activity_leave_subject(self->activity);
     fc_answer whole = call_answer(self->subject, call, self->index++, everything);
     judge_take_whole(self->judge, &whole);
     judge_answer(self->judge, &self->held);
@@ -71,13 +71,13 @@ static void start_repeating(leaf_state *self, native_call *call) {
     if (self->order.control)
         call->function = empty_subject;
     self->purpose = CALLING_REPEATEDLY;
-    fc_enter_subject(self->activity, 0);
+    activity_enter_subject(self->activity, 0);
     self->started = clock_wall_nanoseconds();
 }
 
 static void finish_repeating(leaf_state *self) {
     uint64_t ns = clock_wall_nanoseconds() - self->started;
-    fc_leave_subject(self->activity);
+    activity_leave_subject(self->activity);
     self->judge->driver->timed(self->judge->driver, (fc_cost){(double)ns, NAN});
     fetch_order(self);
 }
@@ -122,9 +122,9 @@ static void glance(native_visitor *visitor) {
     void *out[GLANCE_ENTRIES + SPARE_ENTRIES];
     native_call call =
         call_for_window(self->subject, GLANCE_ENTRIES, (fc_query){.count = GLANCE_ENTRIES});
-    fc_enter_subject(self->activity, 0);
+    activity_enter_subject(self->activity, 0);
     call.function(out, call.skip, call.count);
-    fc_leave_subject(self->activity);
+    activity_leave_subject(self->activity);
 }
 
 bool orders_obey(const loaded_subject *subject, const fc_shape *shape, judge *judging,

@@ -88,10 +88,10 @@ static void ask(capture_function *capture, const vm_stack *stack, const fc_order
         fc_query query = order->queries[i];
         size_t room = fc_min(query.count, stack->depth);
         uint64_t *out = guard_prepare(room);
-        fc_enter_subject(activity, i);
+        activity_enter_subject(activity, i);
         ptrdiff_t returned =
             capture(stack->frames, stack->depth, query.skip, query.count, (fc_entry *)out);
-        fc_leave_subject(activity);
+        activity_leave_subject(activity);
         fc_answer answer = {i, query, .trace = {returned, out}};
         if (!guard_intact() || returned < FC_PAST_END || returned > (ptrdiff_t)room)
             note_misuse(&answer, room);
@@ -114,12 +114,12 @@ static void repeat(capture_function *capture, vm_stack *stack, const fc_order *o
         memset(RESERVE(stack->timing_buffer, room), 1, room * sizeof(fc_entry));
     const fc_frame *frames = stack->frames;
     fc_entry *out = stack->timing_buffer.items;
-    fc_enter_subject(driver->activity, 0);
+    activity_enter_subject(driver->activity, 0);
     uint64_t start = clock_wall_nanoseconds();
     for (uint64_t left = order->times; left > 0; left--)
         timed(frames, depth, skip, count, out);
     uint64_t end = clock_wall_nanoseconds();
-    fc_leave_subject(driver->activity);
+    activity_leave_subject(driver->activity);
     driver->timed(driver, (fc_cost){.ns = (double)(end - start), .objects = NAN});
 }
 

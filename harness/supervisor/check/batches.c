@@ -1,9 +1,8 @@
-/* Running one batch to its end, through crashes and hangs. */
+#include "supervisor/check/batches.h"
 #include "core/shapes/vocabulary.h"
 #include "protocol/baseline.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
-#include "supervisor/check/job.h"
 #include "supervisor/check/probe.h"
 #include "supervisor/isolation/worker.h"
 #include "support/interrupt.h"
@@ -31,16 +30,6 @@ typedef struct {
     size_t trial, query, cell; /* Where the next worker begins. */
     size_t crashes, hangs, deaths_here;
 } runner;
-
-double job_short_timeout(const job *self, double longest_call) {
-    /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
-    double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
-    FC_EACH (api, self->plan.settings.apis)
-        least = fmax(
-            least,
-            1e-3 * (double)vocabulary_method_of(self->plan.vocabulary, *api)->least_timeout_ms);
-    return fmax(least, 20 * fmax(self->longest_call, longest_call));
-}
 
 /* The full timeout is spent once for each subject. Deep stacks get less from the start, since a
  * hang that only they show is confirmed after shrinking. */

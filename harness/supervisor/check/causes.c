@@ -11,9 +11,9 @@ fc_shape causes_of(const fc_shape *shape) {
     fc_shape causes = {0};
     FC_EACH (link, *shape) {
         fc_link cause = {link->kind, link->attributes & ~FC_NUMBERED, 0};
-        bool listed = link_equals(*link, (fc_link){0});
+        bool listed = shape_links_equal(*link, (fc_link){0});
         FC_EACH (earlier, causes)
-            listed |= link_equals(*earlier, cause);
+            listed |= shape_links_equal(*earlier, cause);
         if (!listed)
             KEEP_PUSH(causes, cause);
     }

@@ -2,6 +2,7 @@
 #include "supervisor/check/check.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "supervisor/check/levels.h"
 #include "supervisor/check/summary.h"
 #include "support/interrupt.h"
 #include "support/keep.h"

@@ -2,6 +2,7 @@
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/causes.h"
+#include "supervisor/check/history.h"
 #include "supervisor/check/lost_walk.h"
 #include "supervisor/check/reproduce.h"
 #include "support/interrupt.h"

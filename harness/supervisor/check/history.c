@@ -1,7 +1,6 @@
-/* Finding the earlier calls that a fault needs. */
+#include "supervisor/check/history.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
-#include "supervisor/check/suspect.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include <string.h>

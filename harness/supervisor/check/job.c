@@ -5,6 +5,7 @@
 #include "support/problem.h"
 #include "support/text.h"
 #include <assert.h>
+#include <math.h>
 #include <strings.h>
 
 static bool names_contain(const fc_strings *names, const char *wanted) {
@@ -190,4 +191,14 @@ bool job_runs_batch(const job *self, size_t index) {
     if (self->unavailable || (given->has_batch && index != given->batch))
         return false;
     return !given->shards || index % given->shards == given->shard - 1;
+}
+
+double job_short_timeout(const job *self, double longest_call) {
+    /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
+    double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
+    FC_EACH (api, self->plan.settings.apis)
+        least = fmax(
+            least,
+            1e-3 * (double)vocabulary_method_of(self->plan.vocabulary, *api)->least_timeout_ms);
+    return fmax(least, 20 * fmax(self->longest_call, longest_call));
 }

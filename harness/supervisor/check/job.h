@@ -4,7 +4,8 @@
 
 #include "core/generate/plan.h"
 #include "protocol/shared.h"
-#include "supervisor/check/check.h"
+#include "subjects/subject.h"
+#include "supervisor/check/check_settings.h"
 
 /* A failure, and where to find the calls that its process had made before it. */
 typedef struct {
@@ -51,11 +52,6 @@ struct job {
 bool job_plan(job *self, const subject *partner, fc_problem *problem);
 /* Whether the settings ask for this batch. */
 bool job_runs_batch(const job *self, size_t index);
-
-/* Runs a batch, on the base first if there is one, starting a new worker after each death. */
-void batch_run(job *self, size_t index);
-/* Runs all that is planned, a level of depth at a time, for as deep as each job can afford. */
-void levels_run(job *jobs, size_t count);
 
 /* Seconds after which a call is worth suspecting of a hang, given the slowest that has returned. */
 double job_short_timeout(const job *self, double longest_call);

@@ -1,5 +1,5 @@
-/* Depth rises in levels, and the cost of each level decides whether the next is affordable. */
-#include "supervisor/check/job.h"
+#include "supervisor/check/levels.h"
+#include "supervisor/check/batches.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/parallel.h"
@@ -93,8 +93,8 @@ void levels_run(job *jobs, size_t count) {
                 if (each->plan.batches.items[i].level == level && job_runs_batch(each, i))
                     PUSH(tasks, (task){each, i});
         }
-        parallel_for(keep_format("checking, step %zu of %zu", level + 1, levels), tasks.count,
-                     run_task, tasks.items);
+        parallel_for(keep_format("checking, depth level %zu of %zu", level + 1, levels),
+                     tasks.count, run_task, tasks.items);
         free(tasks.items);
     }
 }

@@ -62,7 +62,7 @@ bool lost_walk_drop_bystanders(suspect *self) {
     if (!loss.place || plain_frames_lose_it(self, loss))
         return false;
     for (size_t i = 0; i < links; i++)
-        if (!link_equals(self->call.shape.items[i], (fc_link){0}) &&
+        if (!shape_links_equal(self->call.shape.items[i], (fc_link){0}) &&
             (drop_links(self, 0, i + 1, loss) || drop_links(self, i, links, loss)))
             return true;
     return false;

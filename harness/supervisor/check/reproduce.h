@@ -2,7 +2,8 @@
 #ifndef FRAMECHECK_CHECK_REPRODUCE_H
 #define FRAMECHECK_CHECK_REPRODUCE_H
 
-#include "supervisor/check/check.h"
+#include "subjects/subject.h"
+#include "supervisor/check/check_settings.h"
 
 /* Null if the shape is too long for a command line. */
 const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after);

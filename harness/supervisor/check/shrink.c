@@ -127,7 +127,8 @@ static bool try_without(shrinker *self, size_t start, size_t length) {
 
 static bool try_plain(shrinker *self, size_t start, size_t length) {
     size_t plain = 0;
-    while (plain < length && link_equals(self->best->shape.items[start + plain], (fc_link){0}))
+    while (plain < length &&
+           shape_links_equal(self->best->shape.items[start + plain], (fc_link){0}))
         plain++;
     if (plain == length)
         return false;
@@ -142,7 +143,7 @@ typedef struct {
 static stretch longest_run(const fc_shape *shape) {
     stretch best = {0};
     for (size_t start = 0, end = 0; start < shape->count; start = end) {
-        while (end < shape->count && link_equals(shape->items[end], shape->items[start]))
+        while (end < shape->count && shape_links_equal(shape->items[end], shape->items[start]))
             end++;
         if (end - start > best.length)
             best = (stretch){start, end - start};
@@ -200,7 +201,7 @@ static void shorten(shrinker *self) {
 static bool try_replacing(shrinker *self, fc_link old, fc_link with) {
     fc_shape *shape = &draft(self)->shape;
     FC_EACH (link, *shape)
-        if (link_equals(*link, old))
+        if (shape_links_equal(*link, old))
             *link = with;
     return accept(self);
 }
@@ -210,8 +211,8 @@ static bool try_as_many_plain(shrinker *self, fc_link old, size_t each) {
     fc_shape *shape = &draft(self)->shape;
     shape->count = 0;
     FC_EACH (link, self->best->shape)
-        shape_add(shape, link_equals(*link, old) ? (fc_link){0} : *link,
-                  link_equals(*link, old) ? each : 1);
+        shape_add(shape, shape_links_equal(*link, old) ? (fc_link){0} : *link,
+                  shape_links_equal(*link, old) ? each : 1);
     return accept(self);
 }
 
@@ -246,7 +247,7 @@ static void simplify_links(shrinker *self) {
     size_t count = 1;
     FC_EACH (link, self->best->shape) {
         size_t i = 0;
-        while (i < count && !link_equals(distinct[i], *link))
+        while (i < count && !shape_links_equal(distinct[i], *link))
             i++;
         if (i == count && count < MOST_DISTINCT)
             distinct[count++] = *link;

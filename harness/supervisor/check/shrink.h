@@ -2,12 +2,7 @@
 #ifndef FRAMECHECK_CHECK_SHRINK_H
 #define FRAMECHECK_CHECK_SHRINK_H
 
-#include "framecheck/shape.h"
-
-typedef struct {
-    fc_shape shape; /* On the heap. */
-    fc_query query;
-} candidate;
+#include "supervisor/check/candidate.h"
 
 typedef enum {
     SHRINK_PASSES, /* Or fails in another way, which must not be mistaken for this one. */

@@ -1,20 +1,8 @@
 #include "supervisor/check/suspect.h"
-#include "core/shapes/shapes.h"
+
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include <math.h>
-
-fc_call candidate_call(const fc_vocabulary *vocabulary, const candidate *of) {
-    return (fc_call){.shape = keep_block(shape_format(vocabulary, &of->shape)),
-                     .skip = of->query.skip,
-                     .count = of->query.count,
-                     .api = of->query.api ? vocabulary->apis[of->query.api].name : NULL,
-                     .times = 1};
-}
-
-candidate candidate_from(const trial *made, size_t query) {
-    return (candidate){shape_copy(&made->shape), made->queries.items[query]};
-}
 
 probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried,
                            bool describe) {

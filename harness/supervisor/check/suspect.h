@@ -18,19 +18,10 @@ typedef struct {
     size_t hangs;        /* Probes that were waited out. */
 } suspect;
 
-/* In kept memory. */
-fc_call candidate_call(const fc_vocabulary *vocabulary, const candidate *of);
-/* Of the last trial to have been made into `scratch`. The caller frees the shape. */
-candidate candidate_from(const trial *made, size_t query);
-
 /* Runs `tried` after the suspect's earlier calls, in a fresh worker. */
 probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried, bool describe);
 /* Whether `tried` shows the suspect's fault, with the same status. */
 bool suspect_shows(suspect *self, const candidate *tried);
 void suspect_shrink(suspect *self);
-
-/* For a failure that a fresh process does not show: looks for the earlier calls that bring it out,
- * as few and as small as may be. */
-bool history_find(suspect *self, const batch_failure *seen);
 
 #endif

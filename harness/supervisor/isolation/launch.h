@@ -3,7 +3,16 @@
 #define FRAMECHECK_ISOLATION_LAUNCH_H
 
 #include "platform/linux/process.h"
-#include "supervisor/isolation/worker.h"
+#include "subjects/subject.h"
+#include <jansson.h>
+
+typedef struct {
+    fc_strings wrapper;     /* A program to run it under, such as Valgrind, with its arguments. */
+    fc_strings environment; /* NAME=value, besides the subject's own. */
+    fc_strings preloads;    /* Before the subject's own. */
+    int baseline;           /* See protocol/baseline.h; 0 for none. */
+    bool locate_fault;      /* Fill in worker_reply.where, which takes some milliseconds. */
+} worker_options;
 
 /* Its command and environment, in kept memory. The descriptors are left to the caller. */
 process_plan launch_plan(const subject *which, const worker_options *options);

@@ -156,7 +156,7 @@ static void watch_child(worker *self, double timeout) {
     child->timeout = timeout + child->extra_seconds;
     pid_t pid = self->child_meter.pid;
     /* The subject can write to the shared memory, so the number may be anything. */
-    if (seconds_in_child(self) > child->timeout && fc_end_wait(child, wait) && pid > 0 &&
+    if (seconds_in_child(self) > child->timeout && activity_end_wait(child, wait) && pid > 0 &&
         getpgid(pid) == self->pid)
         kill(pid, SIGKILL);
 }

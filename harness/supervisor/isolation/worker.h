@@ -6,18 +6,10 @@
 #define FRAMECHECK_ISOLATION_WORKER_H
 
 #include "protocol/shared.h"
-#include "subjects/subject.h"
+#include "supervisor/isolation/launch.h"
 #include <jansson.h>
 
 typedef struct worker worker;
-
-typedef struct {
-    fc_strings wrapper;     /* A program to run it under, such as Valgrind, with its arguments. */
-    fc_strings environment; /* NAME=value, besides the subject's own. */
-    fc_strings preloads;    /* Before the subject's own. */
-    int baseline;           /* See protocol/baseline.h; 0 for none. */
-    bool locate_fault;      /* Fill in worker_reply.where, which takes some milliseconds. */
-} worker_options;
 
 typedef enum {
     WORKER_REPLIED,

@@ -3,7 +3,7 @@
 #ifndef FRAMECHECK_KNOWN_H
 #define FRAMECHECK_KNOWN_H
 
-#include "supervisor/check/check.h"
+#include "supervisor/check/check_settings.h"
 
 typedef struct {
     const char *subject; /* May hold a *. Null in an entry for some versions of a family. */

@@ -107,9 +107,9 @@ json_t *serve_threads(worker_session *session, const json_t *request, fc_problem
     size_t threads = wire_get_size(request, "threads");
     if (!timed_case_read(session, request, &all.wanted, problem))
         return NULL;
-    fc_enter_subject(session->activity, 0);
+    activity_enter_subject(session->activity, 0);
     double ns = time_together(&all, threads, problem);
-    fc_leave_subject(session->activity);
+    activity_leave_subject(session->activity);
     all.control = true;
     ns -= time_together(&all, threads, problem);
     free(all.wanted.shape.items);

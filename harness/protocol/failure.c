@@ -1,5 +1,5 @@
+#include "protocol/failure.h"
 #include "core/shapes/vocabulary.h"
-#include "protocol/shared.h"
 #include "support/heap.h"
 #include "support/random.h"
 
