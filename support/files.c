@@ -4,7 +4,10 @@
 #include "support/problem.h"
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -105,6 +108,23 @@ bool file_can_write(const char *path, fc_problem *problem) {
     fclose(writer.stream);
     discard(&writer);
     return true;
+}
+
+/* The lock is on the folder, since the file may not exist yet, and each writer replaces it. */
+int file_lock(const char *path) {
+    char *final = realpath(path, NULL);
+    if (!final)
+        final = heap_format("%s", path);
+    int folder = open(dirname(final), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    free(final);
+    if (folder >= 0)
+        TEMP_FAILURE_RETRY(flock(folder, LOCK_EX));
+    return folder;
+}
+
+void file_unlock(int lock) {
+    if (lock >= 0)
+        close(lock);
 }
 
 bool file_exists(const char *path) {

@@ -25,6 +25,12 @@ bool file_commit(file_writer *writer, fc_problem *problem);
 /* Whether file_begin would succeed, so that long work is not done in vain. */
 bool file_can_write(const char *path, fc_problem *problem);
 
+/* Waits until no other process holds the lock for this path, so that the caller can read the file
+ * and replace it undisturbed. It returns what file_unlock takes. A file system that has no locks is
+ * used without one. */
+int file_lock(const char *path);
+void file_unlock(int lock);
+
 bool file_exists(const char *path);
 /* 0 for anything but a regular file. */
 size_t file_size(const char *path);

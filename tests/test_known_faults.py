@@ -1,5 +1,6 @@
 """Known faults excuse what they list and nothing else; findings can be saved as cases."""
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -114,3 +115,22 @@ def test_a_list_holds_from_another_folder(tmp_path):
     run("check", "mine.c", *QUICK, "--write-known", "known.json", expect=1)
     Path("inner").mkdir()
     run("check", "../mine.c", *QUICK, "--known", "../known.json", cwd=Path("inner"), expect=0)
+
+
+def test_checks_that_write_one_list_at_once_keep_each_other_s_entries(tmp_path):
+    """Each plug-in waits, while it is being loaded, until all the checks have read the list."""
+    names = [f"mine{number}.c" for number in range(4)]
+    source = plant(tmp_path, after=ON_HIDDEN).read_text()
+    all_begun = " || ".join(f'access("{name}.begun", F_OK)' for name in names)
+    for name in names:
+        Path(name).write_text(f"""{source}
+            #include <fcntl.h>
+            #include <unistd.h>
+            void framecheck_setup(void) {{
+                close(creat("{name}.begun", 0600));
+                while ({all_begun}) usleep(1000);
+            }}""")
+    with ThreadPoolExecutor(len(names)) as pool:
+        list(pool.map(lambda name: run("check", name, "--shape", "method method hidden",
+                                       "--write-known", "known.json", expect=1), names))
+    assert {entry["subject"] for entry in entries()} == set(names)

@@ -32,6 +32,18 @@ static known_list list_to_update(const char *path) {
     return list;
 }
 
+/* Another check may have written the list since this one began, so it is read again. */
+static void update_known_file(const options *given, fc_results *results) {
+    fc_problem problem;
+    int lock = file_lock(given->write_known);
+    known_list updated = list_to_update(given->write_known);
+    known_update(&updated, &given->check, results);
+    if (!known_write(given->write_known, &updated, &problem))
+        problem_exit_with(&problem);
+    file_unlock(lock);
+    KEEP_PUSH(results->notes, keep_format("Wrote the known faults to %s", given->write_known));
+}
+
 static bool names_one_case(const char *path) {
     return text_ends_with(path, ".json");
 }
@@ -105,7 +117,8 @@ static const char *plan_digest(const subject_list *subjects, const check_setting
 
 void command_check(const options *given, fc_results *results) {
     fc_problem problem;
-    known_list known = command_known_faults(given), updated = list_to_update(given->write_known);
+    known_list known = command_known_faults(given);
+    list_to_update(given->write_known);
     const char *cases = given->save_case;
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
@@ -120,12 +133,8 @@ void command_check(const options *given, fc_results *results) {
     check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);
     note_compiler_settings(&subjects, results);
-    if (given->write_known) {
-        known_update(&updated, &given->check, results);
-        if (!known_write(given->write_known, &updated, &problem))
-            problem_exit_with(&problem);
-        KEEP_PUSH(results->notes, keep_format("Wrote the known faults to %s", given->write_known));
-    }
+    if (given->write_known)
+        update_known_file(given, results);
     if (cases)
         save_cases(cases, &subjects, results);
 }
