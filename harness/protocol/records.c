@@ -110,12 +110,15 @@ static const field figure_fields[] = {FIELD(fc_figure, api),     FIELD(fc_figure
 /* Only what a worker needs in order to load one. */
 static const field subject_fields[] = {FIELD(subject, kind),
                                        FIELD(subject, family),
+                                       FIELD(subject, source),
                                        FIELD(subject, path),
                                        FIELD(subject, symbol),
                                        FIELD(subject, symbol_is_borrowed),
                                        FIELD(subject, capture),
                                        FIELD(subject, traits),
                                        FIELD(subject, arguments),
+                                       FIELD(subject, prepared),
+                                       FIELD(subject, link_line),
                                        FIELD(subject, memo),
                                        {0}};
 

@@ -1,4 +1,5 @@
 #include "subjects/library.h"
+#include "subjects/binding.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -44,6 +45,8 @@ void *library_load(const subject *which, loaded_subject *loaded, fc_problem *pro
         problem_refuse(problem, "cannot load it: %s", dlerror());
         return NULL;
     }
+    if (!which->prepared && !binding_check(which, library, loaded, problem))
+        return NULL;
     loaded->in_process = true;
     loaded->exports.setup = dlsym(library, "framecheck_setup");
     return traits_parse(&loaded->traits, dlsym(library, "framecheck_traits"), problem) ? library

@@ -22,6 +22,8 @@ typedef struct {
     /* It is called through `exports`, so the worker's clock and counters see what it costs. */
     bool in_process;
     subject_exports exports;
+    /* If it has any, the subject binds rightly only in a worker that preloads these libraries. */
+    fc_strings link_line;
 
     /* Otherwise it is a program to start. `path` is null if only the vocabulary is wanted. */
     const char *path;

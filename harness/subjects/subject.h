@@ -26,6 +26,7 @@ typedef struct {
     bool prepared;
     const char *unavailable; /* Why it cannot run here, or null. */
     const char *version, *memo;
+    fc_strings link_line; /* Libraries that workers load before libc; see binding.h. */
     fc_vocabulary vocabulary;
 } subject;
 

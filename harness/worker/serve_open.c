@@ -16,6 +16,11 @@ json_t *serve_open(worker_session *session, const json_t *request, fc_problem *p
     loaded_subject *loaded = &session->subject;
     if (!kind_load(&wanted, loaded, problem))
         return NULL;
+    if (loaded->link_line.count) {
+        json_t *reply = json_object();
+        wire_put_strings(reply, "link_line", &loaded->link_line);
+        return reply;
+    }
     loaded->activity = session->activity;
     stack_source *source = source_open(loaded, problem);
     if (!source)

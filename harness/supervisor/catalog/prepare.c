@@ -26,8 +26,19 @@ static void load_libraries_at_run_time(subject *which) {
         KEEP_PUSH(which->environment, keep_format("LD_LIBRARY_PATH=%s", text_join(&folders, ":")));
 }
 
+/* A worker that finds the subject bound otherwise than in a program says what to preload. */
+static worker *start_with_right_binding(subject *which, fc_problem *problem) {
+    worker *first = worker_start(which, NULL, problem);
+    if (first)
+        which->link_line = wire_get_strings(worker_greeting(first), "link_line");
+    if (!first || !which->link_line.count)
+        return first;
+    worker_stop(first);
+    return worker_start(which, NULL, problem);
+}
+
 static bool open_once(subject *which, fc_problem *problem) {
-    worker *opened = worker_start(which, NULL, problem);
+    worker *opened = start_with_right_binding(which, problem);
     if (!opened)
         return false;
     const json_t *greeting = worker_greeting(opened);

@@ -3,20 +3,46 @@
 #include "protocol/wire.h"
 #include "support/keep.h"
 #include "support/paths.h"
+#include "support/random.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
 
 static void add_all(fc_strings *to, const fc_strings *more) {
     FC_EACH (string, *more)
         KEEP_PUSH(*to, *string);
 }
 
-/* Preloads add to an LD_PRELOAD that the subject or our own environment sets. */
+/* LD_PRELOAD has no way to quote a space or a colon, so such a path is reached through a link. A
+ * link to the folder is better than one to the file, as it keeps the meaning of $ORIGIN. */
+static const char *preloadable(const char *path) {
+    if (*path != '/' || !strpbrk(path, " :"))
+        return path;
+    const char *file = strrchr(path, '/');
+    const char *rest = strpbrk(file, " :") ? "" : file;
+    uint64_t digest = 0;
+    for (const char *at = path; *at; at++)
+        digest = random_mix(digest, (unsigned char)*at);
+    const char *link = path_scratch(keep_format("preload-%016" PRIx64, digest));
+    const char *target = keep_format("%.*s", (int)(strlen(path) - strlen(rest)), path);
+    return symlink(target, link) == 0 || errno == EEXIST ? keep_format("%s%s", link, rest) : path;
+}
+
+static void add_libraries(fc_strings *to, const fc_strings *paths) {
+    FC_EACH (path, *paths)
+        KEEP_PUSH(*to, preloadable(*path));
+}
+
+/* Preloads add to an LD_PRELOAD that the subject or our own environment sets. What a program would
+ * link comes after them all. */
 static void add_preloads(fc_strings *environment, const subject *which,
                          const worker_options *options) {
     static const char name[] = "LD_PRELOAD=";
     fc_strings preloads = {0};
-    add_all(&preloads, &options->preloads);
-    add_all(&preloads, &which->preloads);
-    if (!preloads.count)
+    add_libraries(&preloads, &options->preloads);
+    add_libraries(&preloads, &which->preloads);
+    if (!preloads.count && !which->link_line.count)
         return;
     const char *others = getenv("LD_PRELOAD");
     FC_EACH (setting, *environment)
@@ -24,6 +50,7 @@ static void add_preloads(fc_strings *environment, const subject *which,
             others = *setting + sizeof name - 1;
     if (others && *others)
         KEEP_PUSH(preloads, others);
+    add_libraries(&preloads, &which->link_line);
     KEEP_PUSH(*environment, keep_format("%s%s", name, text_join(&preloads, ":")));
 }
 
