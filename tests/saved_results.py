@@ -47,11 +47,13 @@ def everywhere(text):
     place = {"name": text, "line": 1, "file": text, "module": text}
     strings = dict.fromkeys(
         ["subject", "detail", "hint", "output", "program", "reproduce", "note", "link"], text)
-    wrong = finding(**call, **strings, kinds=[text], apis=[text, "b"], after=[call], where=[place],
+    wrong = finding(**call, **strings, group=1, kinds=[text], apis=[text, "b"], after=[call], where=[place],
                     expected=[place], actual=places("other"))
     return {"checks": [check(subject=text, family=text, version=text, verdict="fail", reason=text,
                              notes=[text], kinds=[{"kind": text, "result": "crash"}])],
-            "findings": [wrong, {**wrong, "known": True}], "limits": [{**wrong, "trait": text}],
+            "findings": [wrong, {**wrong, "known": True, "group": 2},
+                         {**wrong, "shape": f"{text} b", "apis": [f"{text} c"]}],
+            "omissions": [{"subject": text, "what": text}], "limits": [{**wrong, "trait": text}],
             "gone": [{"subject": text, "fault": "crash", "kinds": [text]}],
             "replays": [replay(name=text, subject=text, title=text, link=text, got=text)],
             "timings": [timing(subject=text, window=text, depth=depth, **call) for depth in (1, 9)],

@@ -85,7 +85,7 @@ def test_the_frame_pointer_walk_is_wrong_in_prologues():
     offsets = {place.get("within", 0) for place in wrong_places(result)
                if place["name"].startswith("plain_")}
     assert min(offsets) == 0 and 3 <= len(offsets) <= 4  # push, mov, ret, and perhaps endbr64.
-    assert "Wrong instructions" in result.stdout and "%" in result.stdout
+    assert "Instructions with a wrong backtrace" in result.stdout and "%" in result.stdout
 
 
 def test_a_trait_excuses_code_without_tables_and_nothing_else(tmp_path):

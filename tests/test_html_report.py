@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import execute, need_program
+from helpers import execute, need_program, run
 from saved_results import comparison, everywhere, finding, render, timing
 
 pytestmark = pytest.mark.slow
@@ -72,6 +72,14 @@ def test_the_window_is_marked_on_the_stack():
     marked = in_browser('all(".frames .window").map(each => each.innerText)',
                         findings=[finding(shape=shape, skip=2, count=2)])
     assert marked == ["method\nentry 3", "hidden\nno entry", "cfunc*2\nentries 1 to 2"]
+
+
+def test_frames_are_numbered_only_where_each_is_an_entry():
+    def page(subject, shape):
+        return run("check", subject, "--shape", shape, "--skip", 0, "--count", 1, "--html", "-",
+                   expect=1).stdout
+    assert "hidden<small>no entry" in page("vm/ruby-3.0.0", "method hidden")
+    assert "further out" in page("native/fixed-skip-O2", "plain")
 
 
 def test_charts_put_figures_where_they_belong():

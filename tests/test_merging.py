@@ -1,8 +1,10 @@
 """`report` puts shards and separate runs together."""
+from xml.etree import ElementTree
+
 import pytest
 
 from helpers import run
-from saved_results import check, comparison, finding, save
+from saved_results import check, comparison, difference, finding, replay, save
 
 GONE = {"subject": "mine.c", "fault": "crash", "kinds": []}
 
@@ -71,6 +73,19 @@ def test_omissions_and_stopped_plans_are_summed():
                  shard(2, omissions=omissions(3, 0)), expect=0).json
     assert merged["omissions"] == omissions(5, 0)
     assert (merged["checks"][0]["cases"], merged["checks"][0]["planned"]) == (20, 50)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_merged_junit_has_one_test_of_a_name_with_the_worst_outcome(order):
+    files = [save("good.json", checks=[check()], replays=[replay()], comparisons=[comparison()],
+                  differences=[difference()]),
+             save("bad.json", checks=[check(verdict="fail")], replays=[replay(verdict="fail")],
+                  comparisons=[comparison(head="other.c", verdict="slower")],
+                  differences=[difference("crash")])]
+    suite = ElementTree.fromstring(run("report", *files[::order], "--junit", "-").stdout)[0]
+    assert [(test.get("classname"), test[0].tag) for test in suite.findall("testcase")] == [
+        (f"framecheck.{name}", "failure") for name in ("check", "replay", "diff", "gate")]
+    assert (suite.get("tests"), suite.get("failures")) == ("4", "4")
 
 
 def test_a_missing_shard_is_no_pass():

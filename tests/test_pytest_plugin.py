@@ -4,6 +4,7 @@ import sys
 from pathlib import Path
 
 from helpers import PROGRAM, ROOT, execute
+from saved_results import check, save
 
 
 def users_pytest(*arguments, program=PROGRAM):
@@ -48,6 +49,21 @@ def test_mistyped(framecheck):
     output = users_pytest().stdout
     assert "2 failed, 2 passed" in output
     assert "FAILED test_mine.py::test_wrong" in output and "did you mean" in output
+
+
+def test_a_pass_that_left_something_out_says_so():
+    save("part.json", checks=[check()], omissions=[{"subject": "mine.c", "what": "deep stacks"}])
+    save("whole.json", checks=[check()])
+    Path("test_mine.py").write_text("""
+def test_part(framecheck):
+    assert framecheck.run("report", "part.json").require_pass().left_out == ["deep stacks"]
+
+def test_whole(framecheck):
+    assert framecheck.run("report", "whole.json").require_pass().left_out == []
+""")
+    output = users_pytest().stdout
+    assert "2 passed" in output and "test_whole: PASS" not in output
+    assert "test_part: PASS  10 cases checked on 1 subject; left out: deep stacks\n" in output
 
 
 def test_a_missing_program_fails_rather_than_skips():

@@ -57,6 +57,11 @@ def fields(value, path=""):
     return set()
 
 
+def without_summary(results):
+    """The summary is the verdict line, which is prose that each version writes anew."""
+    return {key: value for key, value in results.items() if key != "summary"}
+
+
 def stable_part(results):
     return {table: [{key: row[key] for key in keys if key in row} for row in results[table]]
             for table, keys in STABLE.items()} | {"verdict": results["verdict"]}
@@ -88,7 +93,7 @@ def test_stored_results_open_whole_and_render(name):
     stored = json.loads(path.read_bytes())
     result = run("report", path, "--html", "page.html", "--markdown", "page.md", "--junit",
                  "junit.xml", expect=COMMANDS[name]["exit"])
-    assert losses(stored, result.json) == []
+    assert losses(without_summary(stored), result.json) == []
     assert ElementTree.parse("junit.xml").getroot().tag == "testsuites"
     for page in (result.stdout, Path("page.md").read_text(), Path("page.html").read_text()):
         for row in stored["checks"] + stored["timings"]:
@@ -104,7 +109,8 @@ def test_a_stored_shard_alone_keeps_its_findings_and_names_the_missing_one():
 
 def test_stored_shards_merge():
     shards = [RELEASED / "results" / f"shard-{number}.json" for number in (2, 1)]
-    assert losses(load("results/report.json"), run("report", *shards, expect=1).json) == []
+    assert losses(without_summary(load("results/report.json")),
+                  run("report", *shards, expect=1).json) == []
 
 
 # `run` takes half a minute, and its tables are those of the other commands.

@@ -1,5 +1,6 @@
 """The verdict, and the terminal, JSON, JUnit and Markdown reports."""
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -58,6 +59,121 @@ def test_every_format_gives_the_verdict_of_the_exit_code(name, tmp_path):
     assert code == (1 if failures else 3 if errors else 0)
     assert [int(suite.get(total)) for total in ("tests", "failures", "errors", "skipped")] == [
         len(suite.findall("testcase")), failures, errors, len(suite.findall("*/skipped"))]
+
+
+def omission(what, cases=0, subject="mine.c"):
+    return {"subject": subject, "what": what, "cases": cases}
+
+
+OTHER = check(subject="other.c")
+LEFT_OUT = {
+    "deep stacks (1,200 cases)": dict(
+        checks=[check(skipped=1200)], omissions=[omission("deep stacks", 1200)]),
+    "deep stacks (at least 7 cases, in 2 subjects); timing (in other.c)": dict(
+        checks=[check(), OTHER],
+        omissions=[omission("deep stacks", 7), omission("timing", subject="other.c"),
+                   omission("deep stacks", subject="other.c")]),
+    "part of the plan (59 cases)": dict(checks=[check(skipped=59)]),
+    "timing; part of the plan (59 cases)": dict(
+        checks=[check(skipped=59)], omissions=[omission("timing")]),
+    "what did not fit in --time (33.3% of the plan was run, in mine.c)": dict(
+        checks=[check(planned=30), OTHER]),
+    "1 unavailable subject (gone.so); 1 unavailable replay": dict(
+        checks=[check(), {**ABSENT, "optional": True}],
+        replays=[replay(verdict="unavailable", optional=True)]),
+}
+
+
+@pytest.mark.parametrize("code, cause", [(0, {}), (1, {"findings": [finding()]}),
+                                         (3, {"interrupted": True})])
+@pytest.mark.parametrize("words", LEFT_OUT)
+def test_what_was_left_out_stands_in_every_verdict_line(words, code, cause):
+    result = run("report", save(**LEFT_OUT[words], **cause), "--junit", "r.xml", "--markdown",
+                 "r.md", "--html", "r.html", expect=code)
+    suite = ElementTree.parse("r.xml").find("testsuite")
+    lines = [result.stdout.splitlines()[-1], result.json["summary"],
+             Path("r.md").read_text().splitlines()[2],
+             re.search("</h1>\n<p[^>]*>(.*)</p>", Path("r.html").read_text())[1],
+             suite.find("*/property[@name='verdict']").get("value")]
+    assert [line.partition("; left out: ")[2] for line in lines] == [words] * len(lines)
+    assert suite.find("testcase[@name='left out']/skipped").get("message") == words
+    assert "; ".join(result.json["left_out"]) == words
+
+
+def test_a_reason_of_several_lines_stays_on_the_verdict_line():
+    result = run("report", save(checks=[{**ABSENT, "reason": "no\nlibrary\n"}],
+                                gaps=["it said:\n  no memory\r\n"]),
+                 "--junit", "r.xml", "--markdown", "r.md", expect=3)
+    assert result.stdout.splitlines()[-1] == (
+        "INCONCLUSIVE  gone.so could not run; it said: no memory")
+    assert "x0a" not in Path("r.xml").read_text() + Path("r.md").read_text()
+
+
+def cards(flag, **fields):
+    """The first word and the fault of each finding that a format shows in full."""
+    page = re.sub("<[^>]*>", "", render(flag, **fields)) if flag else run(
+        "report", save(**fields)).stdout
+    return re.findall(r"(FAIL|KNOWN) +mine.c +(\w+)", page)
+
+
+@pytest.mark.parametrize("flag", [None, "--markdown", "--html", "--junit"])
+def test_a_group_is_shown_once_and_led_by_its_smallest_new_finding(flag):
+    findings = [finding(fault="overrun", group=1, depth=1, known=True),
+                finding(fault="crash", group=1, depth=9), finding(fault="hang", group=1, depth=3),
+                finding(fault="truncated"), finding(fault="locks")]
+    assert cards(flag, findings=findings) == [
+        ("FAIL", "hang"), ("FAIL", "truncated"), ("FAIL", "locks")]
+
+
+def test_the_rest_of_a_group_takes_one_line_and_the_verdict_counts_groups():
+    findings = [finding(group=1, apis=["a"]), finding(group=1, fault="crash", apis=["a", "b"]),
+                finding(group=1, shape="hidden*3", depth=3), finding(subject="other.c", group=1)]
+    output = run("report", save(findings=findings), expect=1).stdout
+    assert "  The same cause shows 2 more times: as crash; with b; on 'hidden*3'.\n" in output
+    assert output.endswith("FAIL  2 findings in 2 subjects\n")
+    known = [{**each, "known": True} for each in findings]
+    output = run("report", save(checks=[check()], findings=known), expect=0).stdout
+    assert "missing frame, crash" in output and output.endswith("; 2 known faults\n")
+
+
+@pytest.mark.parametrize("flag", ["--html", "--junit"])
+def test_an_excused_finding_is_not_headed_fail(flag):
+    findings = [finding(fault="hang", known=True), finding(fault="crash", shared=True)]
+    assert cards(flag, checks=[check()], findings=findings) == [
+        ("KNOWN", "hang"), ("KNOWN", "crash")]
+
+
+def test_an_upstream_fault_says_why_it_still_fails():
+    labelled = finding(note="An upstream fault in Ruby.")
+    assert "not in your list of known faults" in render("--markdown", findings=[labelled])
+    assert "not in your list" not in render("--html", findings=[{**labelled, "known": True}])
+
+
+@pytest.mark.parametrize("family, described", [
+    ("native", {}),
+    ("other", {"methods": [{"api": api, "method": "reentry"} for api in ("inside", "growing")]})])
+@pytest.mark.parametrize("hanging", [0, 1])
+def test_no_table_calls_a_method_right_beside_its_finding(family, described, hanging):
+    apis = ["inside", "growing"] if described else ["reentry", "reentry-growing"]
+    figures = [{"name": "captures observed", "about": "warm call", "value": 1}] + [
+        {"api": apis[0], "name": name, "about": "re-entered", "value": 910}
+        for name in ("captures", "right")]
+    checks = [check(family=family, apis=apis, figures=figures, **described)]
+    sound = run("report", save(checks=checks), expect=0).stdout
+    assert re.search(r"910 +100.0%\n", sound) and re.search(r"no +right\n", sound)
+    hang = finding(family=family, fault="hang", api=apis[hanging], apis=[apis[hanging]])
+    output = run("report", save(checks=checks, findings=[hang]), expect=1).stdout
+    assert re.search(r"910 +hang", output) and re.search(r"no +hang\n", output)
+    assert "100.0%" not in output
+
+
+@pytest.mark.parametrize("metric, better, worse", [
+    ("time", "faster", "slower"), ("allocations", "fewer", "more"), ("growth", "flatter", "steeper")])
+def test_a_comparison_is_worded_for_its_metric(metric, better, worse):
+    rows = [comparison(metric=metric, verdict=each) for each in ("faster", "slower")]
+    result = run("report", save(comparisons=rows), expect=1)
+    assert re.findall(r"\(0,all\) +(\w+)", result.stdout) == [better, worse]
+    assert [row["verdict"] for row in result.json["comparisons"]] == ["faster", "slower"]
 
 
 def test_json_keeps_the_contract():
@@ -139,7 +255,7 @@ def test_text_stays_text_in_junit(text):
     root = ElementTree.fromstring(render("--junit", **everywhere(text)).encode())
     assert {element.tag for element in root.iter()} <= {
         "testsuites", "testsuite", "properties", "property", "testcase", "failure", "error",
-        "system-out"}
+        "skipped", "system-out"}
     if text.isprintable():
         assert root.find("*/testcase").get("name") == text
 

@@ -1,4 +1,6 @@
 """check --safety: what a capture does that a signal handler must not, and re-entry."""
+import re
+
 import pytest
 
 from helpers import PLUGINS, compile_library, run, write_plugin
@@ -226,8 +228,10 @@ def test_blocking_signals_protects_shared_state(tmp_path):
 def test_a_lock_of_its_own_deadlocks_on_reentry(tmp_path):
     subject = planted(tmp_path, before="while (atomic_flag_test_and_set(&busy))",
                       after="atomic_flag_clear(&busy)")
-    finding, = run("check", subject, "--safety", *ONE_CASE, expect=1).findings
+    result = run("check", subject, "--safety", *ONE_CASE, expect=1)
+    finding, = result.findings
     assert (finding["fault"], finding["api"]) == ("hang", "reentry")
+    assert re.search("re-entry.*\n.* hang ", result.stdout) and "100.0%" not in result.stdout
     assert finding["where"][0]["file"].endswith("planted.c")
 
 

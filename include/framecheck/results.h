@@ -65,15 +65,20 @@ typedef struct {
     /* The findings of one subject that have one cause share this number, which counts from 1. A
      * finding whose number is 0 is a group of its own. */
     size_t group;
+    /* Whether each frame of the shape is exactly one entry of the backtrace, or none if its kind is
+     * among `hidden_kinds`. A report can then number the frames. */
+    bool frames_are_entries;
+    fc_strings hidden_kinds;
 } fc_finding;
 
 typedef FC_LIST(fc_finding) fc_findings;
 
+/* Returns whether two findings of one list have the same cause. */
 static inline bool fc_same_group(const fc_finding *a, const fc_finding *b) {
     return a == b || (a->group && a->group == b->group && strcmp(a->subject, b->subject) == 0);
 }
 
-/* Something that a family measured as it answered; the native family's are named in figures.h.
+/* Something that a method measured as it ran. The names are in figures.h.
  * Figures that differ only in value are merged: added up, or the greatest is kept. */
 typedef struct {
     const char *api, *name, *about;
@@ -92,6 +97,11 @@ typedef struct {
     const char *result; /* "right", "limit", "unavailable" or a fault's name. */
 } fc_kind_result;
 
+/* The method by which an API, or a group of APIs, takes its captures. */
+typedef struct {
+    const char *api, *method;
+} fc_api_method;
+
 typedef struct {
     const char *subject, *family, *version;
     const char *verdict; /* "pass", "fail", "known" or "unavailable". */
@@ -105,6 +115,7 @@ typedef struct {
     size_t deepest; /* The deepest stack that was checked. */
     fc_strings notes;
     fc_strings apis; /* The groups of APIs that were asked, in a family with several. */
+    FC_LIST(fc_api_method) methods; /* For those of `apis` that are not a plain call. */
     FC_LIST(fc_kind_result) kinds;
     fc_figures figures;
 } fc_check;

@@ -15,6 +15,8 @@ from typing import Any, Iterator
 import pytest
 
 LARGEST_CASE_BYTES = 16 << 20
+# The property of a test that holds the verdict line of a command which left something out.
+VERDICT_PROPERTY = "framecheck"
 
 
 @dataclass
@@ -30,12 +32,22 @@ class Result:
     def findings(self) -> Any:
         return self.results["findings"]
 
+    @property
+    def left_out(self) -> list[str]:
+        """What was not run, though that does not change the exit code."""
+        return list((self.results or {}).get("left_out", []))
+
     def require_pass(self) -> Result:
         """Fails the test unless everything held. "Could not tell" is not a pass."""
         if self.exit_code != 0:
             heading = f"{shlex.join(self.command)} exited with {self.exit_code}"
             pytest.fail(f"{heading}\n\n{self.report}", pytrace=False)
         return self
+
+
+def printable(line: str) -> str:
+    """Spells out the characters of a subject's name that could steer a terminal."""
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
 
 
 def as_flags(options: dict[str, object]) -> Iterator[str]:
@@ -55,6 +67,7 @@ class Framecheck:
 
     program: str
     folder: Path
+    test: pytest.Item | None = None
 
     def run(self, command: str, *words: object, **options: object) -> Result:
         """Returns the result, whatever it is. The other methods fail the test unless it passes."""
@@ -66,7 +79,11 @@ class Framecheck:
                                   encoding="utf-8", errors="replace", check=False)
             wrote = done.returncode != 2 and saved.exists()
             results = json.loads(saved.read_text(encoding="utf-8")) if wrote else None
-        return Result(shown, done.returncode, done.stdout + done.stderr, results)
+        result = Result(shown, done.returncode, done.stdout + done.stderr, results)
+        if self.test and results and result.left_out:
+            line = f"{results['verdict'].upper()}  {results['summary']}"
+            self.test.user_properties.append((VERDICT_PROPERTY, printable(line)))
+        return result
 
     def check(self, *subjects: object, **options: object) -> Result:
         return self.run("check", *subjects, **options).require_pass()
@@ -100,7 +117,7 @@ def find_program(config: pytest.Config) -> str:
 @pytest.fixture
 def framecheck(request: pytest.FixtureRequest) -> Framecheck:
     """Runs framecheck in the folder of the test's file: framecheck.check("mine.c")."""
-    return Framecheck(find_program(request.config), request.path.parent)
+    return Framecheck(find_program(request.config), request.path.parent, request.node)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -108,6 +125,18 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--framecheck-program", metavar="PATH", help="default: $FRAMECHECK, or the one on PATH")
     parser.addini("framecheck_cases", "patterns of files that are framecheck cases", type="args",
                   default=["*.case.json"])
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    """pytest shows nothing of a test that passed, so what was left out gets a section."""
+    lines = [f"{report.nodeid}: {line}"
+             for reports in terminalreporter.stats.values() for report in reports
+             if getattr(report, "when", None) == "teardown"
+             for name, line in report.user_properties if name == VERDICT_PROPERTY]
+    if lines:
+        terminalreporter.section("framecheck left something out")
+    for line in lines:
+        terminalreporter.write_line(line)
 
 
 def looks_like_a_case(path: Path) -> bool:
@@ -139,7 +168,7 @@ class CaseFile(pytest.File):
 
 class CaseItem(pytest.Item):
     def runtest(self) -> None:
-        Framecheck(find_program(self.config), self.config.rootpath).replay(self.path)
+        Framecheck(find_program(self.config), self.config.rootpath, self).replay(self.path)
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"case {self.path.name}"

@@ -89,17 +89,20 @@ static void write_head(page *to, const fc_results *results) {
 }
 
 /* What needs no action is there in full, but folded away. */
-static void write_folded(page *to, const fc_findings *findings, bool known_only, const char *noun) {
-    size_t count = 0;
-    FC_EACH (finding, *findings)
-        count += finding->known || !known_only;
-    if (!count)
+static void write_folded(page *to, grouping_list groups, const char *noun) {
+    if (!groups.count)
         return;
-    fprintf(to->out, "<details><summary>%s in full</summary>\n", words_counted(count, noun));
-    FC_EACH (finding, *findings)
-        if (finding->known || !known_only)
-            sections_finding(to, finding);
+    fprintf(to->out, "<details><summary>%s in full</summary>\n", words_counted(groups.count, noun));
+    FC_EACH (group, groups)
+        sections_group(to, group);
     fputs("</details>\n", to->out);
+}
+
+static grouping_list all_groups(const fc_findings *findings) {
+    grouping_list groups = grouping_of(findings, false), known = grouping_of(findings, true);
+    FC_EACH (group, known)
+        KEEP_PUSH(groups, *group);
+    return groups;
 }
 
 void reports_html(FILE *out, const fc_results *results) {
@@ -127,10 +130,10 @@ void reports_html(FILE *out, const fc_results *results) {
     sections_interruptions(&to, results);
     if (!unfold_known) {
         sections_known(&to, results);
-        write_folded(&to, &results->findings, true, "known fault");
+        write_folded(&to, grouping_of(&results->findings, true), "known fault");
     }
     sections_limits(&to, results);
-    write_folded(&to, &results->limits, false, "limit");
+    write_folded(&to, all_groups(&results->limits), "limit");
     sections_gone(&to, results);
     html_draw_latency(&to, results);
     sections_timings(&to, results);

@@ -21,7 +21,7 @@ static void put_ratio(FILE *out, const fc_comparison *comparison, svg_axis x, do
                                           [TONE_UNSURE] = "unsure",
                                           [TONE_QUIET] = "quiet"};
     svg_label(out, 0, y - 12, "start", words_shortened(words_compared_case(comparison), 42));
-    svg_label(out, SVG_CHART_WIDTH, y - 12, "end", comparison->verdict);
+    svg_label(out, SVG_CHART_WIDTH, y - 12, "end", words_comparison_verdict(comparison));
     fputs("<g class=\"axis\">", out);
     svg_line(out, x.start, y, x.end, y);
     fputs("</g><g class=\"mark quiet\">", out);

@@ -2,7 +2,6 @@
 #include "reports/shared/escape.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
-#include "support/text.h"
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -12,7 +11,7 @@ enum { BOXES_AT_AN_END = 16, DEEPEST_GROUP = 64 };
 /* One top-level part of a shape, such as "cfunc" or "(hidden method)*500". */
 typedef struct {
     const char *text;
-    size_t entries; /* That it adds to a VM backtrace. */
+    size_t entries; /* How many it adds to the backtrace, if frames are entries. */
 } box;
 
 typedef FC_LIST(box) boxes;
@@ -22,15 +21,22 @@ static bool is_kind(const char *word, const char *kind) {
     return length == strlen(kind) && strncasecmp(word, kind, length) == 0;
 }
 
+static bool is_any_kind(const char *word, const fc_strings *kinds) {
+    FC_EACH (kind, *kinds)
+        if (is_kind(word, *kind))
+            return true;
+    return false;
+}
+
 /* Passes over one part, and returns how many of its frames are not hidden. */
-static size_t read_part(const char **at, size_t nesting) {
+static size_t read_part(const char **at, const fc_strings *hidden, size_t nesting) {
     size_t entries = 0;
     if (**at == '(' && nesting < DEEPEST_GROUP) {
         for (++*at; *(*at += strspn(*at, " ,")) && **at != ')';)
-            entries += read_part(at, nesting + 1);
+            entries += read_part(at, hidden, nesting + 1);
         *at += **at == ')';
     } else {
-        entries = !is_kind(*at, "hidden");
+        entries = !is_any_kind(*at, hidden);
         *at += fc_max(1, strcspn(*at, "*() ,"));
     }
     while (**at == '*')
@@ -38,22 +44,14 @@ static size_t read_part(const char **at, size_t nesting) {
     return entries;
 }
 
-static boxes boxes_of(const char *shape) {
+static boxes boxes_of(const char *shape, const fc_strings *hidden) {
     boxes parts = {0};
     for (const char *at = shape; *(at += strspn(at, " ,"));) {
         const char *start = at;
-        size_t entries = read_part(&at, 0);
+        size_t entries = read_part(&at, hidden, 0);
         KEEP_PUSH(parts, (box){keep_format("%.*s", (int)(at - start), start), entries});
     }
     return parts;
-}
-
-static bool is_cause(const box *part, const fc_finding *finding) {
-    if (finding)
-        FC_EACH (kind, finding->kinds)
-            if (is_kind(part->text, *kind))
-                return true;
-    return false;
 }
 
 static const char *span_words(size_t first, size_t count) {
@@ -78,9 +76,8 @@ static void put_numbered_box(page *to, const box *part, size_t inner, const fc_c
         part->text, part->entries ? span_words(inner, part->entries) : "no entry");
 }
 
-/* Only in the VM family does the shape alone say which entry of the backtrace a frame is. */
 static void put_frames(page *to, const fc_call *call, const fc_finding *finding, bool numbered) {
-    boxes parts = boxes_of(call->shape);
+    boxes parts = boxes_of(call->shape, numbered ? &finding->hidden_kinds : &(fc_strings){0});
     size_t inner = 0;
     FC_EACH (part, parts)
         inner += part->entries;
@@ -89,7 +86,7 @@ static void put_frames(page *to, const fc_call *call, const fc_finding *finding,
         put_box(to, "unseen", "(empty)", "");
     for (size_t i = 0; i < parts.count; i++) {
         const box *part = &parts.items[i];
-        const char *cause = is_cause(part, finding) ? "cause" : "";
+        const char *cause = finding && is_any_kind(part->text, &finding->kinds) ? "cause" : "";
         inner -= part->entries;
         if (i >= BOXES_AT_AN_END && parts.count - i > BOXES_AT_AN_END) {
             if (i == BOXES_AT_AN_END)
@@ -119,7 +116,7 @@ static void put_window(page *to, const fc_call *call) {
 }
 
 void html_draw_stack(page *to, const fc_call *call, const fc_finding *finding) {
-    bool numbered = finding && text_equal(finding->family, "vm");
+    bool numbered = finding && finding->frames_are_entries;
     fprintf(to->out,
             "<p class=\"quiet\">Stack, outermost first. The heavy outline is the window: ");
     fprintf(to->out, "<b>%s</b>.</p>\n", escape_markup(words_query(call)));

@@ -82,7 +82,7 @@ static json_t *field_value(const schema_field *field, const void *owner, const v
     case SCHEMA_FLAG:
         return field->sparse && !*flag ? NULL : json_boolean(*flag);
     case SCHEMA_STRINGS:
-        return strings_value(member);
+        return field->sparse && !((const fc_strings *)member)->count ? NULL : strings_value(member);
     case SCHEMA_FACTS:
         return facts_value(owner);
     default:
@@ -108,8 +108,9 @@ static void put_fields(json_t *object, const schema_record *record, const void *
 
 void reports_json(FILE *out, const fc_results *results) {
     verdict overall = verdict_of(results);
-    json_t *root = json_pack("{s:i, s:s, s:o}", "format", FC_RESULTS_FORMAT, "verdict",
-                             overall.name, "summary", string_value(overall.summary));
+    json_t *root = json_pack("{s:i, s:s, s:o, s:o}", "format", FC_RESULTS_FORMAT, "verdict",
+                             overall.name, "summary", string_value(overall.summary), "left_out",
+                             strings_value(&overall.left_out));
     put_fields(root, &schema_results, results);
     json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     fputc('\n', out);

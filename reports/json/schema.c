@@ -45,6 +45,8 @@ RECORD(finding,
     FIELD(after, SCHEMA_LIST, .record = &call),
     FIELD(kinds, SCHEMA_STRINGS),
     FIELD(apis, SCHEMA_STRINGS),
+    FIELD(frames_are_entries, SCHEMA_FLAG, .sparse = true),
+    FIELD(hidden_kinds, SCHEMA_STRINGS, .sparse = true),
     FIELD(depth, SCHEMA_NUMBER),
     FIELD(shrunk_from, SCHEMA_NUMBER),
     FIELD(expected, SCHEMA_LISTING, .record = &place),
@@ -80,6 +82,12 @@ RECORD(figure,
     FIELD(is_peak, SCHEMA_FLAG, .sparse = true));
 #undef OWNER
 
+#define OWNER fc_api_method
+RECORD(api_method,
+    FIELD(api, SCHEMA_STRING, .required = true),
+    FIELD(method, SCHEMA_STRING, .required = true));
+#undef OWNER
+
 #define OWNER fc_check
 RECORD(check,
     FIELD(subject, SCHEMA_STRING, .required = true),
@@ -97,6 +105,7 @@ RECORD(check,
     FIELD(deepest, SCHEMA_NUMBER),
     FIELD(notes, SCHEMA_STRINGS),
     FIELD(apis, SCHEMA_STRINGS),
+    FIELD(methods, SCHEMA_LIST, .record = &api_method),
     FIELD(kinds, SCHEMA_LIST, .record = &kind_result),
     FIELD(figures, SCHEMA_LIST, .record = &figure));
 #undef OWNER

@@ -30,7 +30,7 @@ typedef struct {
     const schema_record *record; /* For SCHEMA_INLINE, SCHEMA_LIST and SCHEMA_LISTING. */
     schema_type type;
     bool required;              /* The reader refuses a record without it. */
-    bool sparse;                /* A number or flag that is left out when it is zero. */
+    bool sparse;                /* Left out when it is zero, false, or an empty list of strings. */
     const char *const *choices; /* If set, the only strings allowed, ended by null. */
 } schema_field;
 

@@ -7,9 +7,11 @@
 #include "reports/terminal/terminal_page.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <math.h>
 #include <stdlib.h>
 
-typedef enum { PASSED, FAILED, COULD_NOT_TELL, SKIPPED, OUTCOME_COUNT } outcome;
+/* From the best to the worst. */
+typedef enum { PASSED, SKIPPED, COULD_NOT_TELL, FAILED, OUTCOME_COUNT } outcome;
 
 typedef struct {
     const char *group, *name;
@@ -43,7 +45,7 @@ static test_case subject_case(const fc_results *results, const char *subject) {
         if (!text_equal(finding->subject, subject))
             continue;
         KEEP_PUSH(own.findings, *finding);
-        if (!finding->known)
+        if (!grouping_is_known(finding))
             text_list_add_once(&faults, finding->fault);
     }
     test_case test = {"check", subject, faults.count ? FAILED : PASSED, text_join(&faults, ", "),
@@ -104,11 +106,20 @@ static void add_differences(test_cases *tests, const fc_results *results) {
     }
 }
 
+static const char *comparison_words(const fc_comparison *of) {
+    text words = {0};
+    text_add(&words, "%s", words_comparison_verdict(of));
+    if (isfinite(of->ratio))
+        text_add(&words, ": ratio %.3f", of->ratio);
+    if (isfinite(of->ratio_low) && isfinite(of->ratio_high))
+        text_add(&words, " (%.3f to %.3f)", of->ratio_low, of->ratio_high);
+    return text_keep(&words);
+}
+
 static void add_comparisons(test_cases *tests, const fc_results *results) {
     FC_EACH (each, results->comparisons) {
         const char *metric = each->metric ? each->metric : "time";
-        const char *message = keep_format("%s: ratio %.3f (%.3f to %.3f)", each->verdict,
-                                          each->ratio, each->ratio_low, each->ratio_high);
+        const char *message = comparison_words(each);
         test_case test = {"gate", keep_format("%s of %s", metric, call_words(&each->call)), PASSED,
                           message,
                           each->detail ? keep_format("%s\n%s", message, each->detail) : message};
@@ -123,6 +134,8 @@ static void add_comparisons(test_cases *tests, const fc_results *results) {
 static void add_timings(test_cases *tests, const fc_results *results) {
     FC_EACH (timing, results->timings) {
         const char *name = keep_format("%s on %s", timing->subject, call_words(&timing->call));
+        if (timing->threads > 1)
+            name = keep_format("%s, %zu threads", name, timing->threads);
         if (timing->wrong)
             KEEP_PUSH(*tests, (test_case){"bench", name, SKIPPED,
                                           keep_format("wrong answer: %s", timing->wrong), NULL});
@@ -133,26 +146,58 @@ static void add_timings(test_cases *tests, const fc_results *results) {
 }
 
 /* A server sees only the tests, so an inconclusive run must have at least one with an error. */
-static void add_whole_run(test_cases *tests, const fc_results *results) {
-    verdict overall = verdict_of(results);
+static void add_whole_run(test_cases *tests, const fc_results *results, const verdict *overall) {
     bool told = false;
     FC_EACH (test, *tests)
         told |= test->result == FAILED || test->result == COULD_NOT_TELL;
-    if (results->gaps.count || results->interrupted || (overall.doubts.count && !told))
+    if (results->gaps.count || results->interrupted || (overall->doubts.count && !told))
         KEEP_PUSH(*tests, (test_case){"run", "complete", COULD_NOT_TELL,
-                                      text_join(&overall.doubts, "; "), NULL});
+                                      text_join(&overall->doubts, "; "), NULL});
+    if (overall->left_out.count)
+        KEEP_PUSH(*tests, (test_case){"run", "left out", SKIPPED,
+                                      text_join(&overall->left_out, "; "), NULL});
 }
 
 static const char *attribute(const char *string) {
     return escape_markup(escape_one_line(string ? string : ""));
 }
 
+static void fold_into(test_case *held, const test_case *test) {
+    test_case worse = test->result > held->result ? *test : *held;
+    if (held->result == test->result && test->details && !text_equal(held->details, test->details))
+        worse.details = keep_format("%s\n%s", held->details ? held->details : "", test->details);
+    *held = worse;
+}
+
+/* Merged runs may give one name twice, and some servers keep only the first test of a name. So
+ * such tests become one, with the worst of their outcomes. The names come back escaped. */
+static test_cases with_unique_names(const test_cases *tests) {
+    test_cases unique = {0};
+    FC_EACH (test, *tests) {
+        test->name = attribute(test->name);
+        test_case *twin = NULL;
+        FC_EACH (held, unique)
+            if (text_equal(held->name, test->name) && text_equal(held->group, test->group))
+                twin = held;
+        if (twin)
+            fold_into(twin, test);
+        else
+            KEEP_PUSH(unique, *test);
+    }
+    return unique;
+}
+
+static void write_property(FILE *out, const char *name, const char *value) {
+    fprintf(out, "      <property name=\"%s\" value=\"%s\"/>\n", name, attribute(value));
+}
+
 static void write_case(FILE *out, const test_case *test) {
-    static const char *const elements[OUTCOME_COUNT] = {NULL, "failure", "error", "skipped"};
+    static const char *const elements[OUTCOME_COUNT] = {
+        [SKIPPED] = "skipped", [COULD_NOT_TELL] = "error", [FAILED] = "failure"};
     const char *element = elements[test->result];
     const char *details = escape_markup(test->details ? test->details : "");
     fprintf(out, "    <testcase classname=\"framecheck.%s\" name=\"%s\" time=\"0\">", test->group,
-            attribute(test->name));
+            test->name);
     if (test->result == FAILED || test->result == COULD_NOT_TELL)
         fprintf(out, "<%s type=\"%s\" message=\"%s\">%s</%s>", element, test->group,
                 attribute(test->message), *details ? details : attribute(test->message), element);
@@ -164,6 +209,7 @@ static void write_case(FILE *out, const test_case *test) {
 }
 
 void reports_junit(FILE *out, const fc_results *results) {
+    verdict overall = verdict_of(results);
     test_cases tests = {0};
     add_subjects(&tests, results);
     add_replays(&tests, results);
@@ -171,7 +217,8 @@ void reports_junit(FILE *out, const fc_results *results) {
         add_differences(&tests, results);
     add_comparisons(&tests, results);
     add_timings(&tests, results);
-    add_whole_run(&tests, results);
+    add_whole_run(&tests, results, &overall);
+    tests = with_unique_names(&tests);
 
     size_t tally[OUTCOME_COUNT] = {0};
     FC_EACH (test, tests)
@@ -181,8 +228,10 @@ void reports_junit(FILE *out, const fc_results *results) {
                     tests.count, tally[FAILED], tally[COULD_NOT_TELL]);
     fprintf(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites %s>\n", totals);
     fprintf(out, "  <testsuite %s skipped=\"%zu\" time=\"0\">\n", totals, tally[SKIPPED]);
-    fprintf(out, "    <properties><property name=\"run\" value=\"%s\"/></properties>\n",
-            attribute(words_run_identity(results)));
+    fputs("    <properties>\n", out);
+    write_property(out, "run", words_run_identity(results));
+    write_property(out, "verdict", keep_format("%s %s", overall.word, overall.summary));
+    fputs("    </properties>\n", out);
     FC_EACH (test, tests)
         write_case(out, test);
     fputs("  </testsuite>\n</testsuites>\n", out);

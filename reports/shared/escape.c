@@ -1,6 +1,7 @@
 #include "reports/shared/escape.h"
 #include "framecheck/utf8.h"
 #include "support/keep.h"
+#include "support/text.h"
 #include <stdio.h>
 #include <string.h>
 
@@ -62,8 +63,24 @@ const char *escape_lines(const char *string) {
     return keeping(fits_in_lines, string);
 }
 
+const char *escape_joined_lines(const char *string) {
+    static const char blanks[] = " \t\r\n";
+    if (!strchr(string, '\n'))
+        return string;
+    text joined = {0};
+    while (*string) {
+        size_t word = strcspn(string, blanks), gap = strspn(string + word, blanks);
+        bool ends_a_line = memchr(string + word, '\n', gap) != NULL;
+        text_add_bytes(&joined, string, ends_a_line ? word : word + gap);
+        string += word + gap;
+        if (ends_a_line && joined.count && *string)
+            text_add(&joined, " ");
+    }
+    return text_keep(&joined);
+}
+
 const char *escape_one_line(const char *string) {
-    return keeping(fits_in_a_line, string);
+    return keeping(fits_in_a_line, escape_joined_lines(string));
 }
 
 /* wcwidth would need a UTF-8 locale, which CI machines often lack. */

@@ -9,7 +9,10 @@
 const char *escape_utf8(const char *string);
 /* Also spells out whatever could steer a terminal, reorder text or break XML. */
 const char *escape_lines(const char *string);
-/* Also spells out line ends and tabs. */
+/* Only puts one space in place of each line end and the blanks around it. It may return `string`.
+ */
+const char *escape_joined_lines(const char *string);
+/* Returns escape_lines of the joined lines, with tabs spelled out too. */
 const char *escape_one_line(const char *string);
 /* Returns escape_lines as the content or a quoted attribute of an HTML or XML element. */
 const char *escape_markup(const char *string);

@@ -1,5 +1,8 @@
 #include "reports/shared/verdict.h"
 #include "reports/reports.h"
+#include "reports/shared/escape.h"
+#include "reports/shared/grouping.h"
+#include "reports/shared/left_out.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
@@ -12,14 +15,12 @@ static void add_count(fc_strings *to, size_t number, const char *noun, const cha
 
 static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings *done) {
     fc_strings failing = {0}, absent = {0}, checked = {0};
-    size_t cases = 0, known = 0;
-    FC_EACH (finding, results->findings) {
-        known += finding->known;
-        if (!finding->known)
-            text_list_add_once(&failing, finding->subject);
-    }
+    grouping_list unknown = grouping_of(&results->findings, false);
+    size_t cases = 0;
+    FC_EACH (group, unknown)
+        text_list_add_once(&failing, group->lead->subject);
     if (failing.count)
-        add_count(&so_far->failures, results->findings.count - known, "finding",
+        add_count(&so_far->failures, unknown.count, "finding",
                   keep_format(" in %s", failing.count == 1
                                             ? failing.items[0]
                                             : words_counted(failing.count, "subject")));
@@ -38,7 +39,7 @@ static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings 
     add_count(done, cases, "case",
               keep_format(" checked on %s", words_counted(checked.count, "subject")));
     if (cases)
-        add_count(done, known, "known fault", "");
+        add_count(done, grouping_of(&results->findings, true).count, "known fault", "");
 }
 
 static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings *done) {
@@ -87,10 +88,10 @@ static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *
     FC_EACH (timing, results->timings)
         wrong += timing->wrong != NULL;
     add_count(done, results->timings.count, "timing",
-              wrong ? keep_format(" (%zu of a wrong answer)", wrong) : "");
-    add_count(done, results->comparisons.count - unclear, "comparison", " no slower");
+              wrong ? keep_format(" (%zu not ranked, as the answer was wrong)", wrong) : "");
+    add_count(done, results->comparisons.count - unclear, "comparison", " no worse");
     add_count(&so_far->failures, slower, "comparison",
-              keep_format(" slower, in %s", text_join(&metrics, ", ")));
+              keep_format(" worse, in %s", text_join(&metrics, ", ")));
     add_count(results->inconclusive_fails    ? &so_far->failures
               : results->inconclusive_passes ? done
                                              : &so_far->doubts,
@@ -108,11 +109,15 @@ static void conclude(verdict *so_far, const fc_strings *done) {
     so_far->name = failed ? "fail" : held ? "pass" : "inconclusive";
     so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
     so_far->mood = tone_of_verdict(so_far->name);
-    so_far->summary = text_join(held ? done : &reasons, "; ");
+    so_far->reasons = escape_joined_lines(text_join(held ? done : &reasons, "; "));
+    so_far->summary = so_far->reasons;
+    if (so_far->left_out.count)
+        so_far->summary = escape_joined_lines(
+            keep_format("%s; left out: %s", so_far->reasons, text_join(&so_far->left_out, "; ")));
 }
 
 verdict verdict_of(const fc_results *results) {
-    verdict result = {0};
+    verdict result = {.left_out = left_out_of(results)};
     fc_strings done = {0};
     weigh_checks(results, &result, &done);
     weigh_replays(results, &result, &done);

@@ -12,7 +12,9 @@ typedef struct {
     tone mood;
     fc_strings failures; /* Each is a reason for exit code 1. */
     fc_strings doubts;   /* Each is a reason for exit code 3. */
-    const char *summary; /* One sentence: those reasons, or else what held. */
+    fc_strings left_out; /* Each was not run, and has no bearing on the exit code. */
+    const char *reasons; /* The failures and doubts on one line, or else what held. */
+    const char *summary; /* The verdict line: the reasons, and then what was left out. */
 } verdict;
 
 /* Every format and the exit code take their verdict from here. Its strings are in kept memory. */

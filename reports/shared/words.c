@@ -30,6 +30,34 @@ const char *words_counted(uint64_t number, const char *noun) {
     return keep_format("%s %s%s", words_number(number), noun, number == 1 ? "" : "s");
 }
 
+const char *words_share(uint64_t part, uint64_t whole) {
+    uint64_t tenths =
+        part >= whole ? 1000 : fc_min(999, (size_t)(1000.0 * (double)part / (double)whole));
+    return keep_format("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
+}
+
+const char *words_some_of(const fc_strings *items, size_t most) {
+    fc_strings shown = *items;
+    if (shown.count <= most)
+        return text_join(&shown, ", ");
+    shown.count = most - 1;
+    return keep_format("%s and %zu more", text_join(&shown, ", "), items->count - shown.count);
+}
+
+const char *words_comparison_verdict(const fc_comparison *row) {
+    static const struct {
+        const char *metric, *better, *worse;
+    } metrics[] = {{"instructions", "fewer", "more"},
+                   {"allocations", "fewer", "more"},
+                   {"growth", "flatter", "steeper"}};
+    for (size_t i = 0; i < FC_COUNT(metrics); i++)
+        if (text_equal(row->metric, metrics[i].metric))
+            return text_equal(row->verdict, "faster")   ? metrics[i].better
+                   : text_equal(row->verdict, "slower") ? metrics[i].worse
+                                                        : row->verdict;
+    return row->verdict;
+}
+
 const char *words_fault(const char *fault) {
     char *words = (char *)keep_format("%s", fault);
     for (char *dash = strchr(words, '-'); dash; dash = strchr(dash + 1, '-'))

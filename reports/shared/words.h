@@ -17,6 +17,14 @@ const char *words_duration(double ns);
 const char *words_bytes(double bytes);
 const char *words_ratio(double ratio);
 
+/* Writes a share as "37.5%", rounded down so that only the whole reads as 100. */
+const char *words_share(uint64_t part, uint64_t whole);
+/* Writes "a, b, c", or "a, b and 7 more" if there are more than `most`, which is at least 2. */
+const char *words_some_of(const fc_strings *items, size_t most);
+/* Writes a comparison's verdict in the words of its metric: allocations are "fewer", not "faster".
+ */
+const char *words_comparison_verdict(const fc_comparison *row);
+
 /* Writes the fault "missing-frame" as "missing frame". */
 const char *words_fault(const char *fault);
 /* Returns the shape, or "(empty)" if it has no frames. */

@@ -5,10 +5,28 @@
 #include "support/keep.h"
 #include "support/text.h"
 
-enum { FINDINGS_SHOWN = 3, REMARK_BYTES = 60, KEYS_A_LINE = 9 };
+enum { FINDINGS_SHOWN = 3, REMARK_BYTES = 60, KEYS_A_LINE = 9, LEAST_KINDS_IN_A_GRID = 8 };
 
-static bool is_in_grid(const fc_check *check) {
-    return text_equal(check->family, "native") && check->kinds.count;
+/* A grid pays where there are several subjects and many kinds. There is room for one, which goes
+ * to the family with the most such subjects. Returns null if none needs it. */
+static const char *grid_family(const fc_results *results) {
+    const char *family = NULL;
+    size_t most = 1;
+    FC_EACH (check, results->checks) {
+        size_t subjects = 0;
+        FC_EACH (other, results->checks)
+            subjects += text_equal(other->family, check->family) &&
+                        other->kinds.count >= LEAST_KINDS_IN_A_GRID;
+        if (subjects > most) {
+            most = subjects;
+            family = check->family;
+        }
+    }
+    return family;
+}
+
+static bool is_in_grid(const char *family, const fc_check *check) {
+    return family && text_equal(check->family, family) && check->kinds.count;
 }
 
 /* Such as "truncated, crash", or why the subject did not run. */
@@ -28,10 +46,11 @@ static void begin_line(table *to, const fc_results *results, const fc_check *che
 }
 
 static void write_subject_lines(page *to, const fc_results *results, bool headline) {
+    const char *family = grid_family(results);
     table lines = {0};
     TABLE_TITLES(&lines, "", "", "per frame: warm", "first", "");
     FC_EACH (check, results->checks) {
-        if (check->headline != headline || is_in_grid(check))
+        if (check->headline != headline || is_in_grid(family, check))
             continue;
         const char *remark = remark_on(results, check);
         begin_line(&lines, results, check);
@@ -43,18 +62,19 @@ static void write_subject_lines(page *to, const fc_results *results, bool headli
 
 /* Returns the plain kind, which comes first, and each kind on which some subject goes wrong. A
  * subject that is wrong even on plain frames is passed over, as it would bring in every kind. */
-static fc_strings telling_kinds(const fc_results *results) {
+static fc_strings telling_kinds(const fc_results *results, const char *family) {
     enum { LETTERS = 26 };
     fc_strings all = {0}, telling = {0};
     FC_EACH (check, results->checks)
-        for (size_t i = 0; is_in_grid(check) && i < check->kinds.count; i++)
+        for (size_t i = 0; is_in_grid(family, check) && i < check->kinds.count; i++)
             text_list_add_once(&all, check->kinds.items[i].kind);
     FC_EACH (kind, all) {
         bool tells = kind == all.items;
         FC_EACH (check, results->checks) {
             const char *result = sections_result_for_kind(check, *kind);
-            tells |= is_in_grid(check) && text_equal(check->kinds.items[0].result, "right") &&
-                     result && !text_equal(result, "right") && !text_equal(result, "unavailable");
+            tells |= is_in_grid(family, check) &&
+                     text_equal(check->kinds.items[0].result, "right") && result &&
+                     !text_equal(result, "right") && !text_equal(result, "unavailable");
         }
         if (tells && telling.count < LETTERS)
             KEEP_PUSH(telling, *kind);
@@ -83,8 +103,9 @@ static const char *mark_for(const char *result, fc_strings *legend) {
     return "X";
 }
 
-static void write_unwinder_grid(page *to, const fc_results *results) {
-    fc_strings kinds = telling_kinds(results), letters = {0}, keys = {0}, legend = {0};
+static void write_grid(page *to, const fc_results *results) {
+    const char *family = grid_family(results);
+    fc_strings kinds = telling_kinds(results, family), letters = {0}, keys = {0}, legend = {0};
     if (!kinds.count)
         return;
     for (size_t i = 0; i < kinds.count; i++) {
@@ -98,7 +119,7 @@ static void write_unwinder_grid(page *to, const fc_results *results) {
     table grid = {0};
     TABLE_TITLES(&grid, "", "", "per frame: warm", "first", text_join(&letters, " "));
     FC_EACH (check, results->checks) {
-        if (!is_in_grid(check))
+        if (!is_in_grid(family, check))
             continue;
         fc_strings marks = {0};
         FC_EACH (kind, kinds)
@@ -106,7 +127,7 @@ static void write_unwinder_grid(page *to, const fc_results *results) {
         begin_line(&grid, results, check);
         table_text(&grid, TONE_PLAIN, text_join(&marks, " "));
     }
-    page_table(to, "Unwinders by frame kind", &grid);
+    page_table(to, keep_format("Subject by frame kind: %s", family), &grid);
     page_sentence(to, TONE_QUIET,
                   keep_format("%s; no other kind causes a fault", text_join(&keys, "")));
     page_sentence(to, TONE_QUIET, text_join(&legend, " "));
@@ -131,7 +152,7 @@ void terminal_one_screen(page *to, const fc_results *results) {
     sections_headline_timings(to, results);
     write_subject_lines(to, results, false);
     write_recordings(to, results);
-    write_unwinder_grid(to, results);
+    write_grid(to, results);
     sections_safety(to, results);
     sections_gone(to, results);
     sections_findings(to, results, false, FINDINGS_SHOWN);

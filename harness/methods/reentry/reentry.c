@@ -155,6 +155,6 @@ static const method_variant variants[] = {
     {{"reentry-growing", .own = {.windows = 1}}, .ask = ask_growing_reentry},
 };
 
-const method_type reentry_method = {CAPTURES_METHOD("reentry", "safety"),
+const method_type reentry_method = {CAPTURES_METHOD(FC_METHOD_REENTRY, "safety"),
                                     .unavailable = observation_unavailable, .variants = variants,
                                     .variant_count = FC_COUNT(variants)};

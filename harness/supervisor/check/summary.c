@@ -2,6 +2,7 @@
 #include "core/shapes/vocabulary.h"
 #include "supervisor/isolation/symbols.h"
 #include "supervisor/results/combine.h"
+#include "supervisor/results/describe.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/text.h"
@@ -195,6 +196,7 @@ void summary_add(const job *of, const bucket *buckets, size_t bucket_count, fc_r
     FC_EACH (api, of->plan.settings.apis)
         if (of->subject->vocabulary.api_count > 1)
             text_list_add_once(&check.apis, vocabulary_api_group(&of->subject->vocabulary, *api));
+    results_describe_family(&of->subject->vocabulary, &check, results);
     add_gaps(of, total.trouble, results);
     /* Failures with no finding were cut off by an interrupt, and are no pass either. */
     if (text_equal(check.verdict, "pass") && (check.failed || (!check.cases && total.begun))) {

@@ -113,6 +113,10 @@ static void sum_checks(fc_check *to, const fc_check *check) {
         to->optional = false;
     to->verdict = weightier(to->verdict, check->verdict, verdicts);
     to->reason = to->reason ? to->reason : check->reason;
+    if (!to->apis.count) { /* The subject was unavailable in the shards so far. */
+        to->apis = check->apis;
+        to->methods = check->methods;
+    }
     to->version = to->version ? to->version : check->version;
     if (to->planned || check->planned)
         to->planned = whole_plan(to) + whole_plan(check);

@@ -1,6 +1,7 @@
 #include "supervisor/results/saved.h"
 #include "reports/json/schema.h"
 #include "supervisor/json/input.h"
+#include "supervisor/results/describe.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -140,6 +141,7 @@ static bool read_results(const json_t *root, fc_results *results, fc_problem *pr
         return problem_refuse(problem, "these are not results; those are written by --json");
     if (!read_fields(root, &schema_results, results, problem))
         return false;
+    results_describe_saved(results);
     return (results->shard <= results->shards && !results->shard == !results->shards) ||
            problem_refuse(problem, "there is no shard %zu of %zu", results->shard, results->shards);
 }

@@ -38,7 +38,7 @@ static void add_row(table *to, const metric *kind, const fc_comparison *row) {
     bool has_interval = kind->has_change && row->pairs > 0 && !isnan(row->ratio_low);
     table_begin_row(to);
     table_text(to, TONE_PLAIN, words_compared_case(row));
-    table_text(to, tone_of_verdict(row->verdict), row->verdict);
+    table_text(to, tone_of_verdict(row->verdict), words_comparison_verdict(row));
     table_figure(to, TONE_PLAIN, kind->value_words(row->base_value));
     table_figure(to, TONE_PLAIN, kind->value_words(row->head_value));
     table_figure(to, TONE_PLAIN, kind->has_change ? words_ratio(row->ratio) : NULL);

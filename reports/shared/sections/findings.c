@@ -5,7 +5,16 @@
 #include "support/keep.h"
 #include "support/text.h"
 
-enum { SHAPE_BYTES_IN_A_TABLE = 40, EARLIER_CALLS_SHOWN = 8, OUTPUT_BYTES_SHOWN = 2000 };
+enum {
+    NAMES_SHOWN = 4,
+    SHAPE_BYTES_IN_A_TABLE = 40,
+    EARLIER_CALLS_SHOWN = 8,
+    OUTPUT_BYTES_SHOWN = 2000
+};
+
+static const char *short_shape(const fc_finding *finding) {
+    return words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE);
+}
 
 static const char *finding_title(const fc_finding *finding) {
     const char *title = keep_format("%s  %s", finding->subject, words_fault(finding->fault));
@@ -44,7 +53,8 @@ static void write_answers(page *to, const fc_finding *finding) {
 static void write_explanations(page *to, const fc_finding *finding) {
     page_sentence(to, TONE_PLAIN, finding->detail);
     if (finding->apis.count > 1)
-        page_sentence(to, TONE_PLAIN, keep_format("Shown by %s.", text_join(&finding->apis, ", ")));
+        page_sentence(to, TONE_PLAIN,
+                      keep_format("Seen with the APIs %s.", text_join(&finding->apis, ", ")));
     if (finding->hint)
         page_sentence(to, TONE_PLAIN,
                       keep_format("If this is by design, declare the trait %s.", finding->hint));
@@ -55,17 +65,71 @@ static void write_explanations(page *to, const fc_finding *finding) {
         page_sentence(to, TONE_PLAIN, "The base has this fault too.");
     page_sentence(to, TONE_PLAIN, finding->note);
     page_sentence(to, TONE_QUIET, finding->link);
+    if ((finding->note || finding->link) && !finding->trait && !grouping_is_known(finding))
+        page_sentence(to, TONE_PLAIN,
+                      "It fails here because it is not in your list of known faults (--known).");
 }
 
-void sections_finding(page *to, const fc_finding *finding) {
-    const char *word = finding->trait ? "LIMIT" : finding->known ? "KNOWN" : "FAIL";
-    to->format->begin_card(to, finding->trait || finding->known ? TONE_UNSURE : TONE_BAD, word,
-                           finding_title(finding));
+/* Returns "<label> a, b" for those of `all` that are not among `shown`, or null if none is. */
+static const char *further(const char *label, const fc_strings *all, const fc_strings *shown) {
+    fc_strings rest = {0};
+    FC_EACH (name, *all)
+        if (!text_list_contains(shown, *name))
+            text_list_add_once(&rest, *name);
+    return rest.count ? keep_format("%s %s", label, words_some_of(&rest, NAMES_SHOWN)) : NULL;
+}
+
+typedef struct {
+    fc_strings faults, apis, shapes;
+} group_names;
+
+static void add_names(group_names *to, const fc_finding *finding) {
+    text_list_add_once(&to->faults, words_fault(finding->fault));
+    FC_EACH (api, finding->apis)
+        text_list_add_once(&to->apis, *api);
+    text_list_add_once(&to->shapes, keep_format("'%s'", short_shape(finding)));
+}
+
+static group_names names_in(const grouping_group *group) {
+    group_names names = {0};
+    add_names(&names, group->lead);
+    FC_EACH (other, group->others)
+        add_names(&names, *other);
+    return names;
+}
+
+/* Names, in one line, what the rest of a group adds to the finding that is shown in full. */
+static const char *others_line(const grouping_group *group) {
+    if (!group->others.count)
+        return NULL;
+    group_names all = names_in(group), shown = {0};
+    add_names(&shown, group->lead);
+    const char *parts[] = {further("as", &all.faults, &shown.faults),
+                           further("with", &all.apis, &shown.apis),
+                           further("on", &all.shapes, &shown.shapes)};
+    text line = {0};
+    text_add(&line, "The same cause shows %s", words_counted(group->others.count, "more time"));
+    const char *separator = ": ";
+    for (size_t i = 0; i < FC_COUNT(parts); i++)
+        if (parts[i]) {
+            text_add(&line, "%s%s", separator, parts[i]);
+            separator = "; ";
+        }
+    text_add(&line, ".");
+    return text_keep(&line);
+}
+
+void sections_group(page *to, const grouping_group *group) {
+    const fc_finding *finding = group->lead;
+    bool excused = finding->trait || grouping_is_known(finding);
+    const char *word = finding->trait ? "LIMIT" : excused ? "KNOWN" : "FAIL";
+    to->format->begin_card(to, excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding));
     to->format->stack(to, &finding->call, finding);
     page_verbatim(to, "only after these calls in the same process",
                   earlier_calls_lines(&finding->after));
     write_answers(to, finding);
     write_explanations(to, finding);
+    page_sentence(to, TONE_PLAIN, others_line(group));
     page_verbatim(to, "where", listings_lines(&finding->where));
     page_verbatim(to, "it printed", words_shortened(finding->output, OUTPUT_BYTES_SHOWN));
     page_verbatim(to, "a program that shows it", finding->program);
@@ -75,14 +139,13 @@ void sections_finding(page *to, const fc_finding *finding) {
 
 void sections_findings(page *to, const fc_results *results, bool known, size_t most) {
     size_t shown = 0, left_out = 0;
-    FC_EACH (finding, results->findings) {
-        if (finding->known != known)
-            continue;
+    grouping_list groups = grouping_of(&results->findings, known);
+    FC_EACH (group, groups) {
         if (shown == most || (to->most_bytes && ftell(to->out) > to->most_bytes)) {
             left_out++;
             continue;
         }
-        sections_finding(to, finding);
+        sections_group(to, group);
         shown++;
     }
     if (left_out)
@@ -101,14 +164,14 @@ bool sections_show_known_in_full(const fc_results *results) {
 void sections_known(page *to, const fc_results *results) {
     table known = {0};
     TABLE_TITLES(&known, "subject", "fault", "smallest stack", "query", "");
-    FC_EACH (finding, results->findings) {
-        if (!finding->known)
-            continue;
+    grouping_list groups = grouping_of(&results->findings, true);
+    FC_EACH (group, groups) {
+        const fc_finding *finding = group->lead;
+        group_names names = names_in(group);
         table_begin_row(&known);
         table_text(&known, TONE_PLAIN, finding->subject);
-        table_text(&known, TONE_UNSURE, words_fault(finding->fault));
-        table_text(&known, TONE_PLAIN,
-                   words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE));
+        table_text(&known, TONE_UNSURE, words_some_of(&names.faults, NAMES_SHOWN));
+        table_text(&known, TONE_PLAIN, short_shape(finding));
         table_text(&known, TONE_PLAIN, words_query(&finding->call));
         table_text(&known, TONE_QUIET, finding->shared ? "the base has it too" : NULL);
     }
@@ -131,8 +194,7 @@ void sections_limits(page *to, const fc_results *results) {
         fc_strings stacks = {0};
         FC_EACH (other, results->limits)
             if (share_a_row(limit, other))
-                text_list_add_once(&stacks, words_shortened(words_shape(other->call.shape),
-                                                            SHAPE_BYTES_IN_A_TABLE));
+                text_list_add_once(&stacks, short_shape(other));
         table_begin_row(&limits);
         table_text(&limits, TONE_PLAIN, limit->subject);
         table_text(&limits, TONE_UNSURE, limit->trait);
@@ -150,7 +212,7 @@ void sections_gone(page *to, const fc_results *results) {
         table_text(&gone, TONE_GOOD, words_fault(fault->fault));
         table_text(&gone, TONE_PLAIN, text_join(&fault->kinds, " "));
     }
-    page_table(to, "Known faults that have gone, and can leave the list", &gone);
+    page_table(to, "Known faults that are gone, and can be removed from the list", &gone);
 }
 
 static void write_difference(page *to, const fc_difference *difference) {

@@ -1,6 +1,7 @@
 /* How captures fared at every instruction, inside other captures, and from another thread. */
 #include "framecheck/figures.h"
 #include "reports/shared/listings.h"
+#include "reports/shared/methods.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
@@ -11,7 +12,7 @@
 
 enum { FUNCTIONS_SHOWN = 10, OFFSETS_SHOWN = 6 };
 
-/* 0 if there is no such figure. */
+/* Returns the value of the named figure about the same captures, or 0 if there is none. */
 static uint64_t value_beside(const fc_check *check, const fc_figure *captures, const char *name) {
     FC_EACH (figure, check->figures)
         if (text_equal(figure->name, name) && text_equal(figure->api, captures->api) &&
@@ -20,13 +21,38 @@ static uint64_t value_beside(const fc_check *check, const fc_figure *captures, c
     return 0;
 }
 
-/* Rounded down, so that only a perfect score reads as one. */
-static const char *share_words(uint64_t part, uint64_t whole) {
-    uint64_t tenths = (uint64_t)(1000.0 * (double)part / (double)whole);
-    return keep_format("%" PRIu64 ".%" PRIu64 "%%", tenths / 10, tenths % 10);
+static bool has_score(const fc_check *check, const char *api) {
+    FC_EACH (figure, check->figures)
+        if (text_equal(figure->name, FC_CAPTURES) && figure->value && text_equal(figure->api, api))
+            return true;
+    return false;
 }
 
-static void add_score(table *to, const fc_check *check, const fc_figure *captures) {
+/* Returns the faults that were found with an API, and with those of its method that have no row. */
+static fc_strings faults_beside(const fc_results *results, const fc_check *check,
+                                const char *scored) {
+    const char *method = methods_of_api(check, scored);
+    fc_strings faults = {0};
+    FC_EACH (finding, results->findings) {
+        fc_strings apis = methods_apis_showing(check, finding);
+        if (text_list_contains(&apis, scored)) {
+            text_list_add_once(&faults, words_fault(finding->fault));
+            continue;
+        }
+        FC_EACH (api, apis)
+            if (method && text_equal(methods_of_api(check, *api), method) &&
+                !has_score(check, *api))
+                text_list_add_once(&faults,
+                                   keep_format("%s in %s", words_fault(finding->fault), *api));
+    }
+    return faults;
+}
+
+/* A capture that crashed or hung is in no count, so a perfect score beside a finding is left out.
+ */
+static void add_score(table *to, const fc_results *results, const fc_check *check,
+                      const fc_figure *captures) {
+    fc_strings faults = faults_beside(results, check, captures->api);
     uint64_t right = value_beside(check, captures, FC_RIGHT);
     uint64_t excused = value_beside(check, captures, FC_EXCUSED);
     table_text(to, TONE_PLAIN, captures->api);
@@ -36,24 +62,27 @@ static void add_score(table *to, const fc_check *check, const fc_figure *capture
                  right == captures->value             ? TONE_GOOD
                  : right + excused == captures->value ? TONE_UNSURE
                                                       : TONE_BAD,
-                 share_words(right, captures->value));
-    table_figure(to, TONE_PLAIN, excused ? share_words(excused, captures->value) : NULL);
+                 right >= captures->value && faults.count ? NULL
+                                                          : words_share(right, captures->value));
+    table_figure(to, TONE_PLAIN, excused ? words_share(excused, captures->value) : NULL);
     uint64_t median = value_beside(check, captures, FC_PAUSE_MEDIAN);
     uint64_t p99 = value_beside(check, captures, FC_PAUSE_P99);
     table_figure(to, TONE_PLAIN, median ? words_duration((double)median) : NULL);
     table_figure(to, TONE_PLAIN, p99 ? words_duration((double)p99) : NULL);
+    table_text(to, TONE_BAD, text_join(&faults, ", "));
 }
 
-static void write_scores(page *to, const fc_check *check) {
+static void write_scores(page *to, const fc_results *results, const fc_check *check) {
     table scores = {0};
-    TABLE_TITLES(&scores, "API", "capture", "captures", "right", "limit", "median pause", "p99");
+    TABLE_TITLES(&scores, "API", "taken", "captures", "right", "excused", "median pause",
+                 "p99 pause", "faults found");
     FC_EACH (figure, check->figures) {
         if (text_equal(figure->name, FC_CAPTURES) && figure->value) {
             table_begin_row(&scores);
-            add_score(&scores, check, figure);
+            add_score(&scores, results, check, figure);
         }
     }
-    page_table(to, keep_format("Interrupted: %s", check->subject), &scores);
+    page_table(to, keep_format("Asynchronous captures: %s", check->subject), &scores);
 }
 
 typedef struct {
@@ -117,7 +146,7 @@ static void write_wrong_instructions(page *to, const fc_check *check) {
         return;
     qsort(functions.items, functions.count, sizeof *functions.items, most_wrong_first);
     table wrong = {0};
-    TABLE_TITLES(&wrong, "function", "capture", "wrong", "at offsets");
+    TABLE_TITLES(&wrong, "function", "taken", "wrong", "at offsets");
     for (size_t i = 0; i < fc_min(functions.count, FUNCTIONS_SHOWN); i++) {
         wrong_function *function = &functions.items[i];
         table_begin_row(&wrong);
@@ -126,7 +155,7 @@ static void write_wrong_instructions(page *to, const fc_check *check) {
         table_figure(&wrong, TONE_BAD, words_number(function->captures));
         table_text(&wrong, TONE_PLAIN, offsets_words(function));
     }
-    page_table(to, keep_format("Wrong instructions: %s", check->subject), &wrong);
+    page_table(to, keep_format("Instructions with a wrong backtrace: %s", check->subject), &wrong);
     if (functions.count > FUNCTIONS_SHOWN)
         page_sentence(to, TONE_QUIET,
                       keep_format("And %zu more rows; the JSON has every instruction.",
@@ -135,7 +164,7 @@ static void write_wrong_instructions(page *to, const fc_check *check) {
 
 void sections_interruptions(page *to, const fc_results *results) {
     FC_EACH (check, results->checks) {
-        write_scores(to, check);
+        write_scores(to, results, check);
         write_wrong_instructions(to, check);
     }
 }

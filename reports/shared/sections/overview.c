@@ -10,7 +10,7 @@ static const char *unless_zero(size_t number) {
 
 void sections_checks(page *to, const fc_results *results) {
     table checks = {0};
-    TABLE_TITLES(&checks, "subject", "verdict", "cases", "failed", "limited", "not run", "deepest",
+    TABLE_TITLES(&checks, "subject", "verdict", "cases", "failed", "excused", "not run", "deepest",
                  "version");
     FC_EACH (check, results->checks) {
         bool ran = !text_equal(check->verdict, "unavailable") || check->cases;

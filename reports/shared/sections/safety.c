@@ -1,10 +1,10 @@
 /* What each subject did that is unsafe in a signal handler. */
 #include "framecheck/figures.h"
+#include "reports/shared/methods.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
-#include <string.h>
 
 /* The calls on which a fault may be seen, with the most frequent first. */
 static const struct {
@@ -25,60 +25,85 @@ static const fc_figure *greatest(const fc_check *check, const char *name, const 
     return found;
 }
 
-static void add_fault_cell(table *to, const fc_check *check, fc_fault fault) {
+static void add_fault_cell(table *to, const fc_results *results, const fc_check *check,
+                           fc_fault fault) {
     for (size_t i = 0; i < FC_COUNT(moments); i++) {
         if (greatest(check, moments[i].name, NULL, fc_fault_name(fault))) {
             table_text(to, TONE_BAD, moments[i].how_often);
             return;
         }
     }
-    table_text(to, TONE_GOOD, "no");
+    /* Another method may have found what the observed calls did not show. */
+    bool found = false;
+    FC_EACH (finding, results->findings)
+        found |= text_equal(finding->subject, check->subject) &&
+                 text_equal(finding->fault, fc_fault_name(fault));
+    table_text(to, found ? TONE_BAD : TONE_GOOD, found ? "yes" : "no");
 }
 
-static bool is_hazard(const fc_finding *finding) {
-    return text_equal(finding->fault, fc_fault_name(FC_ALLOCATES)) ||
-           text_equal(finding->fault, fc_fault_name(FC_LOCKS));
+static bool is_unsafe_call(const fc_finding *finding) {
+    for (fc_fault fault = 0; fault < FC_FAULT_COUNT; fault++)
+        if (text_equal(finding->fault, fc_fault_name(fault)))
+            return fc_fault_is(fault, FC_CLASS_UNSAFE_CALL);
+    return false;
 }
 
-/* A wrong answer that a plain call shows too is reported for that call, and is not re-entry's. */
-static bool is_about_reentry(const fc_finding *finding) {
-    FC_EACH (api, finding->apis)
-        if (is_hazard(finding) && strstr(*api, "reentry"))
-            return true;
-    return finding->call.api && strstr(finding->call.api, "reentry");
+static bool is_reentry(const fc_check *check, const char *api) {
+    return text_equal(methods_of_api(check, api), FC_METHOD_REENTRY);
+}
+
+/* Returns what goes wrong in re-entry, or null. A fault of re-entry's own comes before one that
+ * shows without it too, which is not blamed on it. */
+static const char *reentry_fault(const fc_results *results, const fc_check *check) {
+    const char *inherited = NULL;
+    FC_EACH (finding, results->findings) {
+        fc_strings apis = methods_apis_showing(check, finding);
+        FC_EACH (api, apis) {
+            if (!is_reentry(check, *api))
+                continue;
+            if (is_unsafe_call(finding))
+                return "unsafe";
+            if (is_reentry(check, finding->call.api))
+                return words_fault(finding->fault);
+            inherited = "wrong without it too";
+        }
+    }
+    return inherited;
 }
 
 static void add_reentry_cell(table *to, const fc_results *results, const fc_check *check) {
-    FC_EACH (finding, results->findings) {
-        if (text_equal(finding->subject, check->subject) && is_about_reentry(finding)) {
-            table_text(to, TONE_BAD, is_hazard(finding) ? "unsafe" : words_fault(finding->fault));
-            return;
-        }
+    const char *fault = reentry_fault(results, check);
+    if (fault) {
+        table_text(to, TONE_BAD, fault);
+        return;
     }
     bool tried = greatest(check, FC_CAPTURES, FC_REENTERED, NULL);
     table_text(to, tried ? TONE_GOOD : TONE_QUIET, tried ? "right" : "not tried");
 }
 
 void sections_safety(page *to, const fc_results *results) {
+    static const fc_fault columns[] = {FC_ALLOCATES, FC_LOCKS, FC_CHANGES_ERRNO,
+                                       FC_CHANGES_SIGNAL_MASK, FC_LEAKS_DESCRIPTOR};
     table grid = {0};
-    TABLE_TITLES(&grid, "subject", "allocates", "locks", "errno", "mask", "descriptors", "re-entry",
-                 "stack bytes");
+    TABLE_TITLES(&grid, "subject", "allocates", "locks", "errno", "signal mask", "descriptors",
+                 "re-entry", "stack bytes");
     FC_EACH (check, results->checks) {
         if (!greatest(check, FC_OBSERVED, NULL, NULL))
             continue;
         table_begin_row(&grid);
         table_text(&grid, TONE_PLAIN, check->subject);
-        for (fc_fault fault = FC_ALLOCATES; fault <= FC_LEAKS_DESCRIPTOR; fault++)
-            add_fault_cell(&grid, check, fault);
+        for (size_t i = 0; i < FC_COUNT(columns); i++)
+            add_fault_cell(&grid, results, check, columns[i]);
         add_reentry_cell(&grid, results, check);
         const fc_figure *stack = greatest(check, FC_PEAK_STACK, NULL, NULL);
         table_figure(&grid, TONE_PLAIN, stack ? words_number(stack->value) : NULL);
     }
     page_table(to, "Signal safety", &grid);
     if (grid.rows.count > 1)
-        page_sentence(to, TONE_QUIET,
-                      "Not seen: an allocator or lock of the subject's own, other functions that "
-                      "are not async-signal-safe, and paths that these stacks did not take.");
+        page_sentence(
+            to, TONE_QUIET,
+            "This check cannot see an allocator or lock of the subject's own, other functions that "
+            "are not async-signal-safe, or paths that these stacks did not take.");
 }
 
 static const char *hazards_in(const fc_check *check, const char *moment) {

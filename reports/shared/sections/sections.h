@@ -3,15 +3,16 @@
 #ifndef FRAMECHECK_REPORTS_SECTIONS_H
 #define FRAMECHECK_REPORTS_SECTIONS_H
 
+#include "reports/shared/grouping.h"
 #include "reports/shared/page.h"
 
 /* findings.c */
 
-/* Writes one finding or limit in full. */
-void sections_finding(page *to, const fc_finding *finding);
-/* Writes in full the first `most` findings that are known, or that are not, and counts the rest. */
+/* Writes the leading finding or limit of a group in full, and a line about the others. */
+void sections_group(page *to, const grouping_group *group);
+/* Writes in full the first `most` groups that are known, or that are not, and counts the rest. */
 void sections_findings(page *to, const fc_results *results, bool known, size_t most);
-/* Writes a line for each known finding. */
+/* Writes a line for each group whose findings are all known. */
 void sections_known(page *to, const fc_results *results);
 /* Returns whether the user came to see the known findings, as after replaying one reported bug. */
 bool sections_show_known_in_full(const fc_results *results);

@@ -149,9 +149,9 @@ static bool on_one_case(const fc_timing *a, const fc_timing *b) {
 /* All that is known of every subject on one case. */
 static void write_case(page *to, const fc_results *results, const fc_timing *member) {
     table warm = {0}, single = {0}, process = {0};
-    TABLE_TITLES(&warm, "", "warm", "over processes", "per frame", "allocations", "rank");
-    TABLE_TITLES(&single, "", "first call", "median", "p99", "maximum", "timer");
-    TABLE_TITLES(&process, "", "no capture", "one capture adds", "give or take", "");
+    TABLE_TITLES(&warm, "", "warm", "range across processes", "per frame", "allocations", "rank");
+    TABLE_TITLES(&single, "", "first call", "median", "p99", "maximum", "timer overhead");
+    TABLE_TITLES(&process, "", "no capture", "one capture adds", "margin of error", "");
     FC_EACH (timing, results->timings) {
         if (!on_one_case(timing, member))
             continue;
@@ -161,7 +161,7 @@ static void write_case(page *to, const fc_results *results, const fc_timing *mem
         if (!isnan(timing->process_ns))
             add_process_row(&process, timing);
     }
-    page_table(to, keep_format("On %s", case_words(member)), &warm);
+    page_table(to, keep_format("Time per capture on %s", case_words(member)), &warm);
     page_table(to, "One capture at a time (median, p99 and maximum include the timer)", &single);
     page_table(to, "A whole process, by hyperfine", &process);
 }

@@ -1,0 +1,21 @@
+/* Findings by their cause, which is how people read and count them. */
+#ifndef FRAMECHECK_REPORTS_SHARED_GROUPING_H
+#define FRAMECHECK_REPORTS_SHARED_GROUPING_H
+
+#include "framecheck/results.h"
+
+typedef struct {
+    /* The finding that is shown in full: the smallest new one, or the smallest if all are known. */
+    const fc_finding *lead;
+    FC_LIST(const fc_finding *) others;
+} grouping_group;
+
+typedef FC_LIST(grouping_group) grouping_list;
+
+/* Returns whether a finding is excused, by a list of known faults or by a gate's base. */
+bool grouping_is_known(const fc_finding *finding);
+/* Returns in kept memory, and in the order of their first findings, the groups whose findings are
+ * all known, or else those that have a new one. */
+grouping_list grouping_of(const fc_findings *findings, bool known);
+
+#endif
