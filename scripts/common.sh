@@ -37,7 +37,24 @@ first_on_offer() {
     printf '%s\n' "$package"
 }
 
-# Installs what is missing from the named lists.
+# Prints the entries that apt can install without removing another, and says
+# which it leaves out. The build goes on without a subject's library, and names any that it needs.
+without_conflicts() {
+    local entry package removed chosen=()
+    for entry; do
+        package=$(first_on_offer "$entry")
+        removed=$(apt-get install --simulate --no-install-recommends "${chosen[@]}" "$package" 2>/dev/null |
+            awk '$1 == "Remv" { printf " %s", $2 }' || true)
+        if [[ $removed ]]; then
+            say "Going on without $package, since installing it would remove:$removed"
+        else
+            chosen+=("$package")
+            printf '%s\n' "$entry"
+        fi
+    done
+}
+
+# Installs what is missing from the named lists. It never removes a package.
 install_packages() {
     local entry missing=() chosen=() as_root=()
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
@@ -48,13 +65,14 @@ install_packages() {
     while read -r entry; do
         is_installed "$entry" || missing+=("$entry")
     done < <(listed_packages "$@")
+    mapfile -t missing < <(without_conflicts "${missing[@]}")
     if ((${#missing[@]} == 0)); then
         return
     fi
     if (($(id -u) != 0)); then
         if ! command -v sudo >/dev/null; then
             say "These packages are missing, and there is no sudo. As root, run:"
-            say "  apt-get install ${missing[*]%%|*}"
+            say "  apt-get install --no-remove ${missing[*]%%|*}"
             exit 2
         fi
         as_root=(sudo)
@@ -62,10 +80,11 @@ install_packages() {
     say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]%%|*}"
     # One unreachable source fails the update, though the others may have all that is needed.
     "${as_root[@]}" apt-get update -qq >&2 || say "Going on with the package lists at hand."
-    for entry in "${missing[@]}"; do
+    # The new lists may show new conflicts.
+    while read -r entry; do
         chosen+=("$(first_on_offer "$entry")")
-    done
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+    done < <(without_conflicts "${missing[@]}")
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-remove \
         --no-install-recommends -o DPkg::Lock::Timeout=300 "${chosen[@]}" >/dev/null
     # A subject that was left out for want of a library must be looked for again.
     if [[ -f $build/CMakeCache.txt ]]; then
