@@ -19,7 +19,7 @@ typedef enum {
 
 /* Returns INSTRUCTION_OTHER if the address cannot be read, as after a call through a bad
  * pointer. */
-instruction_kind instruction_at(uint64_t address);
+instruction_kind context_instruction_at(uint64_t address);
 
 /* These return the next instruction's address, the stack pointer and the frame pointer. */
 uint64_t context_pc(const ucontext_t *at);
@@ -42,6 +42,6 @@ bool context_was_writing(const ucontext_t *at);
 void context_signal_self(int number);
 
 /* Returns the caller's stack pointer. */
-uint64_t *stack_pointer(void);
+uint64_t *context_stack_pointer(void);
 
 #endif

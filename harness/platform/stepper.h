@@ -19,7 +19,7 @@ typedef enum {
 typedef bool step_visitor(void *state, const ucontext_t *at, step_arrival arrival);
 
 /* Returns why no thread can be stepped on this machine, or null. Where there is a reason, nothing
- * else here, in shadow_stack.h or in library_calls.h may be called. */
+ * else here, in shadow_stack.h or in make_library_calls.h may be called. */
 const char *stepper_unavailable(void);
 
 /* One thread at a time may be stepped. Threads and processes that it starts run freely. */

@@ -41,7 +41,7 @@ static size_t call_stepped(const ucontext_t *at, void **out, size_t skip, size_t
     volatile uint64_t *caller_sp = &current.caller_sp;
     activity_enter_subject(request->activity, request->index);
     stepper_start(on_step, NULL);
-    *caller_sp = (uint64_t)stack_pointer();
+    *caller_sp = (uint64_t)context_stack_pointer();
     size_t result = captures_call(request->subject, at, out, skip, count);
     *caller_sp = 0;
     stepper_stop();

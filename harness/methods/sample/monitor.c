@@ -14,7 +14,7 @@ bool monitor_stop_target(monitor *self, const sample_post *post, suspension *sto
     while (sampler_suspend(stop, atomic_load(&post->thread), SIGNAL_IS_LOST)) {
         /* A target that blocks may not have reached its system call yet. */
         if (post->spinner_return ||
-            instruction_at(context_pc(stop->context)) == INSTRUCTION_SYSTEM_CALL)
+            context_instruction_at(context_pc(stop->context)) == INSTRUCTION_SYSTEM_CALL)
             return true;
         sampler_resume(stop);
         monitor_nap();

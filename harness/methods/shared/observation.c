@@ -128,7 +128,7 @@ __attribute__((noinline)) static size_t call_between_tripwires(const ucontext_t 
     current.hits = current.mask_changes = 0;
     activity_enter_subject(current.request->activity, current.request->index);
     tripwires_arm(&listener);
-    volatile uint64_t *top = stack_pointer();
+    volatile uint64_t *top = context_stack_pointer();
     volatile uint64_t *lowest = top - (current.into->measure_stack ? MOST_MEASURED_STACK / 8 : 0);
     for (volatile uint64_t *word = top; word > lowest;)
         *--word = UNTOUCHED_STACK;

@@ -1,7 +1,7 @@
 /* The step method: single-step some code, and capture before each instruction. */
 #include "methods/step/step_log.h"
-#include "platform/library_calls.h"
 #include "platform/linux/pages.h"
+#include "platform/make_library_calls.h"
 #include "support/problem.h"
 
 enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25 };

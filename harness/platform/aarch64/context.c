@@ -27,7 +27,7 @@ static bool is_readable(uint64_t address) {
     return readable;
 }
 
-instruction_kind instruction_at(uint64_t address) {
+instruction_kind context_instruction_at(uint64_t address) {
     if (address % sizeof(uint32_t) != 0 || !is_readable(address))
         return INSTRUCTION_OTHER;
     for (size_t i = 0; i < FC_COUNT(instructions); i++)
@@ -67,13 +67,13 @@ __attribute__((noinline)) void context_signal_self(int number) {
 }
 
 __asm__(".pushsection .text\n"
-        ".globl stack_pointer\n"
-        ".type stack_pointer, %function\n"
+        ".globl context_stack_pointer\n"
+        ".type context_stack_pointer, %function\n"
         ".p2align 2\n"
-        "stack_pointer:\n"
+        "context_stack_pointer:\n"
         ".cfi_startproc\n"
         "    mov x0, sp\n"
         "    ret\n"
         ".cfi_endproc\n"
-        ".size stack_pointer, . - stack_pointer\n"
+        ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");

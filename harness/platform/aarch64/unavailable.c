@@ -1,7 +1,7 @@
 /* Stepping and tripwires rest on a flag with which a thread traps after its own next instruction,
  * and AArch64 gives that only to a debugger. So both say that they are unavailable, and to call
  * what lies behind them is a bug. */
-#include "platform/library_calls.h"
+#include "platform/make_library_calls.h"
 #include "platform/shadow_stack.h"
 #include "platform/stepper.h"
 #include "platform/tripwires.h"

@@ -16,7 +16,7 @@ static bool is_prefix(uint8_t byte) {
            byte == 0x64 || byte == 0x66 || byte == 0x67;
 }
 
-instruction_kind instruction_at(uint64_t address) {
+instruction_kind context_instruction_at(uint64_t address) {
     if (!is_readable(address))
         return INSTRUCTION_OTHER;
     const uint8_t *code = (const uint8_t *)address;
@@ -69,12 +69,12 @@ __attribute__((noinline)) void context_signal_self(int number) {
 }
 
 __asm__(".pushsection .text\n"
-        ".globl stack_pointer\n"
-        ".type stack_pointer, @function\n"
-        "stack_pointer:\n"
+        ".globl context_stack_pointer\n"
+        ".type context_stack_pointer, @function\n"
+        "context_stack_pointer:\n"
         ".cfi_startproc\n"
         "    lea 8(%rsp), %rax\n"
         "    ret\n"
         ".cfi_endproc\n"
-        ".size stack_pointer, . - stack_pointer\n"
+        ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");

@@ -1,4 +1,4 @@
-#include "platform/library_calls.h"
+#include "platform/make_library_calls.h"
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

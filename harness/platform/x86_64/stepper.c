@@ -54,7 +54,7 @@ static void emulate_sigreturn(ucontext_t *at) {
 static void visit(const ucontext_t *at, step_arrival arrival) {
     stepper.pc = context_pc(at);
     stepper.sp = context_sp(at);
-    stepper.kind = instruction_at(stepper.pc);
+    stepper.kind = context_instruction_at(stepper.pc);
     if (stepper.thread && !stepper.visit(stepper.state, at, arrival))
         stepper.thread = 0;
 }
