@@ -38,9 +38,10 @@ framecheck_sanitize(framecheck)
 framecheck_data("${PROJECT_SOURCE_DIR}/include/framecheck.h")
 
 # Libraries that a worker takes in only for one measurement.
-find_package(benchmark 1.6 REQUIRED)
+# Not find_package, whose targets clash with those of a project that fetches Google Benchmark.
+pkg_check_modules(FRAMECHECK_BENCHMARK REQUIRED IMPORTED_TARGET benchmark>=1.6)
 target_compile_definitions(framecheck_engine PRIVATE
-  FRAMECHECK_BENCHMARK_VERSION="${benchmark_VERSION}")
+  FRAMECHECK_BENCHMARK_VERSION="${FRAMECHECK_BENCHMARK_VERSION}")
 framecheck_module(framecheck_google_benchmark google-benchmark worker/timing/google_benchmark.cc)
-target_link_libraries(framecheck_google_benchmark PRIVATE benchmark::benchmark)
+target_link_libraries(framecheck_google_benchmark PRIVATE PkgConfig::FRAMECHECK_BENCHMARK)
 framecheck_module(framecheck_allocation_counter allocation-counter preload/allocation_counter.c)

@@ -57,6 +57,10 @@ size_t framecheck_capture(void **out, size_t skip, size_t count);
  * stopped thread. With skip 0, out[0] is the interrupted address. */
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count);
 
+/* Optional. Called once per process, before framecheck_setup. Returns why the plug-in cannot work
+ * on this machine, or NULL. With a reason, it is reported as unavailable, and is not checked. */
+const char *framecheck_unavailable(void);
+
 /* Optional. Called once per process, before any capture. Nothing it does is timed or judged. */
 void framecheck_setup(void);
 

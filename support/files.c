@@ -2,6 +2,7 @@
 #include "support/encoding.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "support/ulimit.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -22,13 +23,13 @@ static bool read_stream(FILE *stream, size_t limit, text *bytes, fc_problem *pro
     }
     if (too_large)
         return problem_refuse(problem, "the file is larger than the limit of %zu MiB", limit >> 20);
-    return !ferror(stream) || problem_refuse(problem, "cannot read it: %s", strerror(errno));
+    return !ferror(stream) || problem_refuse(problem, "cannot read it: %s", ulimit_strerror(errno));
 }
 
 bool file_read_bytes(const char *path, size_t limit, text *bytes, fc_problem *problem) {
     FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "rbe");
     if (!stream)
-        return problem_refuse(problem, "%s: cannot read it: %s", path, strerror(errno));
+        return problem_refuse(problem, "%s: cannot read it: %s", path, ulimit_strerror(errno));
     bool read = read_stream(stream, limit, bytes, problem);
     if (stream != stdin)
         fclose(stream);
@@ -82,7 +83,7 @@ bool file_begin(file_writer *writer, const char *path, fc_problem *problem) {
         writer->stream = is_special(path) ? fopen(path, "we") : open_temporary(writer);
     if (writer->stream)
         return true;
-    problem_refuse(problem, "cannot write %s: %s", path, strerror(errno));
+    problem_refuse(problem, "cannot write %s: %s", path, ulimit_strerror(errno));
     discard(writer);
     return false;
 }
@@ -94,7 +95,7 @@ bool file_commit(file_writer *writer, fc_problem *problem) {
     if (written && writer->temporary)
         written = rename(writer->temporary, writer->final) == 0;
     if (!written)
-        problem_refuse(problem, "cannot write %s: %s", writer->path, strerror(errno));
+        problem_refuse(problem, "cannot write %s: %s", writer->path, ulimit_strerror(errno));
     discard(writer);
     return written;
 }
@@ -172,6 +173,6 @@ bool file_create_folder(const char *path, fc_problem *problem) {
         *slash = '/';
     }
     free(partial);
-    return file_is_folder(path) ||
-           problem_refuse(problem, "cannot create the folder '%s': %s", path, strerror(cause));
+    return file_is_folder(path) || problem_refuse(problem, "cannot create the folder '%s': %s",
+                                                  path, ulimit_strerror(cause));
 }

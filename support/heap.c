@@ -5,7 +5,7 @@
 
 static void *checked(void *block) {
     if (!block)
-        problem_exit(FC_EXIT_UNSURE, "out of memory");
+        problem_exit(FC_EXIT_UNSURE, "out of memory; ulimit -v or -d may be too low");
     return block;
 }
 

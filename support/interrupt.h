@@ -1,4 +1,5 @@
-/* Ctrl-C and SIGTERM ask long work to stop, so that the results so far are still written. */
+/* Ctrl-C, SIGTERM, SIGHUP and SIGXCPU ask long work to stop, so that the results so far are still
+ * written and the temporary folder is removed. */
 #ifndef FRAMECHECK_SUPPORT_INTERRUPT_H
 #define FRAMECHECK_SUPPORT_INTERRUPT_H
 

@@ -2,6 +2,7 @@
 #include "support/heap.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
+#include "support/ulimit.h"
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -29,11 +30,17 @@ static size_t usable_cores(void) {
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
+/* A task runs a worker or two, and each takes several descriptors. */
+static size_t most_lanes(void) {
+    enum { DESCRIPTORS_A_LANE = 24 };
+    return fc_min(usable_cores(), ulimit_of(RLIMIT_NOFILE) / DESCRIPTORS_A_LANE);
+}
+
 void parallel_for(const char *label, size_t count, void (*task)(void *context, size_t index),
                   void *context) {
     pool self = {label, task, context, count, 0, 0};
     FC_LIST(pthread_t) threads = {0};
-    for (size_t lanes = fc_min(usable_cores(), count); lanes > 1; lanes--) {
+    for (size_t lanes = fc_min(most_lanes(), count); lanes > 1; lanes--) {
         pthread_t thread;
         if (pthread_create(&thread, NULL, take_tasks, &self) == 0)
             PUSH(threads, thread);

@@ -3,11 +3,14 @@
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include "support/ulimit.h"
 #include <errno.h>
+#include <fcntl.h>
 #include <ftw.h>
 #include <libgen.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 static const char *resources, *scratch;
@@ -43,15 +46,33 @@ static void remove_scratch(void) {
         nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
+bool path_forbids_code(const char *path) {
+    struct statvfs mount;
+    return statvfs(path, &mount) == 0 && mount.f_flag & ST_NOEXEC;
+}
+
+/* Plug-ins are compiled into the folder, so one from which no code may run is the last choice. */
+static const char *scratch_parent(void) {
+    const char *supervisors = getenv("FRAMECHECK_SCRATCH"), *usual = getenv("TMPDIR");
+    if (supervisors && *supervisors)
+        return supervisors;
+    if (!usual || !*usual)
+        usual = "/tmp";
+    if (!path_forbids_code(usual))
+        return usual;
+    const char *others[] = {"/tmp", "/var/tmp", getenv("XDG_RUNTIME_DIR")};
+    for (size_t i = 0; i < FC_COUNT(others); i++)
+        if (others[i] && access(others[i], W_OK) == 0 && !path_forbids_code(others[i]))
+            return others[i];
+    return usual;
+}
+
 static void create_scratch(void) {
-    const char *parent = getenv("FRAMECHECK_SCRATCH");
-    if (!parent)
-        parent = getenv("TMPDIR");
-    if (!parent || !*parent)
-        parent = "/tmp";
+    const char *parent = scratch_parent();
     scratch = mkdtemp(keep_format("%s/framecheck-XXXXXX", path_beside(NULL, parent)));
     if (!scratch)
-        problem_exit(FC_EXIT_UNSURE, "cannot create a folder in %s: %s", parent, strerror(errno));
+        problem_exit(FC_EXIT_UNSURE, "cannot create a folder in %s: %s", parent,
+                     ulimit_strerror(errno));
     scratch_owner = getpid();
     atexit(remove_scratch);
 }
@@ -60,6 +81,34 @@ const char *path_scratch(const char *name) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, create_scratch);
     return keep_format("%s/%s", scratch, name);
+}
+
+/* Opens the path once, for good, and returns its name under /proc. */
+static const char *alias_of(const char *path) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static fc_strings paths, aliases;
+    pthread_mutex_lock(&lock);
+    size_t at = 0;
+    while (at < paths.count && !text_equal(paths.items[at], path))
+        at++;
+    int file = at == paths.count ? open(path, O_PATH | O_CLOEXEC) : -1;
+    if (file >= 0) {
+        KEEP_PUSH(paths, keep_string(path));
+        KEEP_PUSH(aliases, keep_format("/proc/%ld/fd/%d", (long)getpid(), file));
+    }
+    const char *alias = at < aliases.count ? aliases.items[at] : path;
+    pthread_mutex_unlock(&lock);
+    return alias;
+}
+
+const char *path_without(const char *path, const char *characters) {
+    const char *name = strrchr(path, '/');
+    if (!name || !strpbrk(path, characters))
+        return path;
+    if (strpbrk(name, characters))
+        return alias_of(path);
+    /* Through its folder, a library keeps its name and finds what lies beside it. */
+    return keep_format("%s%s", alias_of(keep_format("%.*s", (int)(name - path), path)), name);
 }
 
 static bool is_program(const char *path) {

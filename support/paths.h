@@ -2,12 +2,22 @@
 #ifndef FRAMECHECK_SUPPORT_PATHS_H
 #define FRAMECHECK_SUPPORT_PATHS_H
 
+#include <stdbool.h>
+
 /* A file under lib/framecheck, found from the running program, so an installation can be moved. */
 const char *path_resource(const char *relative);
 
 /* A file in a private temporary folder, which is removed when the program exits. Workers use a
  * folder inside their supervisor's, so a killed worker leaves nothing behind. */
 const char *path_scratch(const char *name);
+
+/* Tells whether the path is on a file system that is mounted noexec. */
+bool path_forbids_code(const char *path);
+
+/* Returns a path to the same file with none of `characters`, which may be any of " :=". It is for
+ * LD_PRELOAD and the like, which have no quoting, and holds while this process lives. A path that
+ * leads nowhere comes back as it is. */
+const char *path_without(const char *path, const char *characters);
 
 /* The executable that a shell would run for `name`, or null. */
 const char *path_find_program(const char *name);

@@ -162,7 +162,7 @@ def is_running(pid):
         return False
 
 
-@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
 def test_interrupt_leaves_no_worker_and_keeps_the_results(tmp_path, sent):
     plugin = plant(tmp_path, after="if (n > 2) n = 2;", before="""
         if (calls == 100000) {

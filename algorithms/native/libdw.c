@@ -31,6 +31,18 @@ static pid_t only_thread(Dwfl *session, void *unused, void **thread_argument) {
     return first ? getpid() : 0;
 }
 
+static bool read_through_kernel(Dwarf_Addr address, Dwarf_Word *word) {
+    struct iovec to = {word, sizeof *word}, from = {(void *)address, sizeof *word};
+    return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == sizeof *word;
+}
+
+const char *framecheck_unavailable(void) {
+    Dwarf_Word word = 0, copy;
+    return read_through_kernel((uintptr_t)&word, &copy)
+               ? NULL
+               : "it reads the stack with process_vm_readv, which this system denies";
+}
+
 /* The first read of each page goes through the kernel, so that a bad address is only an error. */
 static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void *unused) {
     (void)session, (void)unused;
@@ -38,8 +50,7 @@ static bool read_word(Dwfl *session, Dwarf_Addr address, Dwarf_Word *word, void 
         memcpy(word, (const void *)address, sizeof *word);
         return true;
     }
-    struct iovec to = {word, sizeof *word}, from = {(void *)address, sizeof *word};
-    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != sizeof *word)
+    if (!read_through_kernel(address, word))
         return false;
     current.readable_page = address / PAGE_BYTES * PAGE_BYTES;
     return true;

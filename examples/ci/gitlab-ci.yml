@@ -7,13 +7,14 @@
     - git clone --depth 1 "$FRAMECHECK_URL" /tmp/framecheck
     - /tmp/framecheck/scripts/install /usr/local
 
-# A long check, split four ways. Every shard needs the same seed.
+# A check, split four ways. Every shard needs the same seed. For a longer one, add --exhaustive 12
+# to a VM plug-in, or --exhaustive 4 to a native one.
 framecheck-shards:
   extends: .framecheck
   stage: build
   parallel: 4
   script:
-    - framecheck check capture.c --exhaustive 12 --seed "$CI_PIPELINE_ID" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
+    - framecheck check capture.c --seed "$CI_PIPELINE_ID" --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shard-$CI_NODE_INDEX.json"
   artifacts:
     when: always
     paths: [shard-*.json]

@@ -9,6 +9,7 @@
 #include "support/problem.h"
 #include "support/suggestion.h"
 #include "support/text.h"
+#include "support/ulimit.h"
 #include <signal.h>
 
 typedef struct {
@@ -114,7 +115,7 @@ static fc_exit carry_out(const command *which, options *given) {
     return destinations_write(given, &results) ? reports_exit_code(&results) : FC_EXIT_BAD_INPUT;
 }
 
-int main(int count, char **arguments) {
+static int run_command_line(int count, char **arguments) {
     /* If a parent ignores this, our workers' wait statuses would be thrown away. */
     signal(SIGCHLD, SIG_DFL);
     if (count < 2) {
@@ -137,4 +138,9 @@ int main(int count, char **arguments) {
         print_usage(which);
     }
     return FC_EXIT_HELD;
+}
+
+int main(int count, char **arguments) {
+    ulimit_prepare();
+    return ulimit_run_main(run_command_line, count, arguments);
 }

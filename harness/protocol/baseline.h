@@ -10,8 +10,8 @@ typedef uint32_t baseline_cell;
 
 typedef enum { BASELINE_NONE, BASELINE_WRITE, BASELINE_READ } baseline_mode;
 
-/* Far more than the largest batch has cases. */
-enum { BASELINE_CELLS = 1 << 28 };
+/* Returns how many cells a baseline has, which depends on the limits that `ulimit` sets. */
+size_t baseline_cell_count(void);
 
 /* Returns a descriptor. */
 int baseline_create(void);

@@ -5,6 +5,7 @@
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include "support/ulimit.h"
 #include <ctype.h>
 #include <libgen.h>
 #include <stdatomic.h>
@@ -73,12 +74,18 @@ bool compile_plugin(subject *which, fc_problem *problem) {
     static atomic_uint made;
     const char *folder = path_scratch(keep_format("plug-in-%u", made++));
     which->path = keep_format("%s/%s.so", folder, strrchr(which->source, '/') + 1);
+    if (path_forbids_code(path_scratch("")))
+        return problem_unavailable(problem, "the temporary folder is mounted noexec; set TMPDIR to "
+                                            "a folder from which a compiled plug-in can be loaded");
     process_plan plan = {.arguments = compiler_command(which), .own_group = true};
     process_result result;
     if (!file_create_folder(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
         return false;
     if (result.timed_out || interrupt_seen())
         problem_unavailable(problem, "the compiler did not finish");
+    else if (result.status != 0 && ulimit_too_low())
+        problem_unavailable(problem, "the compiler failed, and %s:\n%s", ulimit_too_low(),
+                            text_string(&result.output));
     else if (result.status != 0)
         problem_refuse(problem, "it does not compile:\n%s", text_string(&result.output));
     free(result.output.items);

@@ -39,10 +39,22 @@ const char *library_write_word(const subject *which, const char *path) {
                        which->symbol ? which->symbol : "");
 }
 
+static bool explain_loader(const char *path, fc_problem *problem) {
+    if (path_forbids_code(path))
+        return problem_unavailable(problem, "cannot load it: its file system is mounted noexec");
+    return problem_refuse(problem, "cannot load it: %s", dlerror());
+}
+
 void *library_load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     void *library = dlopen(which->path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        problem_refuse(problem, "cannot load it: %s", dlerror());
+        explain_loader(which->path, problem);
+        return NULL;
+    }
+    const char *(*unavailable)(void) = dlsym(library, "framecheck_unavailable");
+    const char *reason = unavailable ? unavailable() : NULL;
+    if (reason) {
+        problem_unavailable(problem, "%s", reason);
         return NULL;
     }
     if (!which->prepared && !binding_check(which, library, loaded, problem))

@@ -18,7 +18,9 @@ static const char *packaged_version(const char *folder, const char *stem) {
     return version[0] ? keep_string(version) : NULL;
 }
 
-/* libgcc states no version, but names each group of symbols after the release that added it. */
+/* libgcc states no version, but names each group of symbols after the release that added it. That
+ * is a lower bound, unless the next release is known to have added a group too, as 13 and 14 did.
+ */
 static const char *newest_gcc_symbols(const struct link_map *library) {
     const char *strings = NULL;
     size_t size = 0;
@@ -34,7 +36,7 @@ static const char *newest_gcc_symbols(const struct link_map *library) {
             text_starts_with(strings + at, "GCC_") ? strtol(strings + at + 4, NULL, 10) : 0;
         newest = release > newest ? release : newest;
     }
-    return keep_format("%ld", newest);
+    return keep_format(newest == 12 || newest == 13 ? "%ld" : "%ld or later", newest);
 }
 
 const char *provider_of(const void *function) {

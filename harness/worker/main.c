@@ -1,6 +1,7 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
 #include "platform/linux/pages.h"
 #include "support/problem.h"
+#include "support/ulimit.h"
 #include "worker/crash.h"
 #include "worker/hang_monitor.h"
 #include "worker/serve.h"
@@ -32,19 +33,22 @@ static shared_memory *join_supervisor(void) {
 
 int main(int count, char **arguments) {
     static shared_memory unshared;
+    ulimit_prepare();
     char *request_file = count == 2 ? arguments[1] : NULL;
     worker_shared = request_file ? &unshared : join_supervisor();
     /* What a subject prints just before it crashes belongs in the finding. */
     setvbuf(stdout, NULL, _IONBF, 0);
 
     /* The fence is wide, so that a huge frame cannot step over it. */
-    request_stack = pages_fenced(SOURCE_STACK_BYTES, (size_t)1 << 28);
+    request_stack = pages_fenced(SOURCE_STACK_BYTES, pages_affordable((size_t)1 << 28));
     pthread_attr_t attributes;
     pthread_t thread;
     pthread_attr_init(&attributes);
     pthread_attr_setstack(&attributes, request_stack, SOURCE_STACK_BYTES);
-    if (pthread_create(&thread, &attributes, serve_on_this_thread, request_file) != 0)
-        problem_exit(FC_EXIT_UNSURE, "the worker cannot start a thread");
+    int error = pthread_create(&thread, &attributes, serve_on_this_thread, request_file);
+    if (error)
+        problem_exit(FC_EXIT_UNSURE, "the worker cannot start a thread: %s",
+                     ulimit_strerror(error));
     hang_monitor_install();
     return pthread_join(thread, NULL);
 }

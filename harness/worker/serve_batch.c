@@ -139,6 +139,7 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
         .first_query = wire_get_size(request, "query"),
         .noted = keep_zeroed(vocabulary->api_count * FAILURE_STATUSES, sizeof *self.noted),
         .mode = (baseline_mode)wire_get_size(request, "baseline")};
+    size_t most_cells = baseline_cell_count();
     baseline_cell *baseline = self.mode ? baseline_map(BASELINE_DESCRIPTOR) : NULL;
     size_t cell = wire_get_size(request, "cell");
     bool fine = true;
@@ -148,8 +149,9 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
         worker_shared->first_cell = cell;
         self.cells = baseline ? baseline + cell : NULL;
         cell += self.trial.queries.count;
-        fine = !baseline || cell <= BASELINE_CELLS ||
-               problem_unavailable(problem, "too many cases to compare");
+        fine = !baseline || cell <= most_cells ||
+               problem_unavailable(problem,
+                                   "too many cases to compare; ulimit -v or -f may be too low");
         fine = fine && run_trial(&self, problem);
         self.first_query = 0;
     }

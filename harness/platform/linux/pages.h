@@ -15,4 +15,8 @@ int pages_create_file(size_t bytes);
 /* Maps it, in place of what is at `address` unless that is null. */
 void *pages_map_file(void *address, size_t bytes, int protection, int file);
 
+/* Returns `bytes`, or less under a limit on memory. It is for reservations that can do with less.
+ */
+size_t pages_affordable(size_t bytes);
+
 #endif

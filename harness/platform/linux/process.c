@@ -3,6 +3,7 @@
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "support/ulimit.h"
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -36,16 +37,26 @@ static fc_strings merged_environment(const fc_strings *added) {
     return all;
 }
 
-/* Every source moves out of the way first, since it may sit where another has to go. */
-static void place_descriptors(const int wanted[PROCESS_DESCRIPTORS]) {
+/* A source that sits where another has to go moves out of the way first. */
+static int out_of_the_way(int descriptor) {
+    return descriptor >= PROCESS_DESCRIPTORS
+               ? descriptor
+               : fcntl(descriptor, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
+}
+
+static bool place_descriptors(const int wanted[PROCESS_DESCRIPTORS]) {
     int moved[PROCESS_DESCRIPTORS], nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing < 0 || (nothing = out_of_the_way(nothing)) < 0)
+        return false;
     for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
-        moved[i] = fcntl(wanted[i] ? wanted[i] : nothing, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
+        if ((moved[i] = wanted[i] ? out_of_the_way(wanted[i]) : nothing) < 0)
+            return false;
     for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
         dup2(moved[i], i);
     /* Where the kernel lacks this call, what we opened still closes on exec. */
     enum { CLOSE_ON_EXEC = 4 };
     syscall(SYS_close_range, PROCESS_DESCRIPTORS, ~0U, CLOSE_ON_EXEC);
+    return true;
 }
 
 /* Runs between vfork and exec, in our own memory, so it makes system calls only. */
@@ -59,12 +70,12 @@ static _Noreturn void become(const process_plan *plan, const fc_strings *argumen
         setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    complaints = fcntl(complaints, F_DUPFD_CLOEXEC, PROCESS_DESCRIPTORS);
-    place_descriptors(plan->descriptors);
-    if (getppid() == parent && (!plan->folder || chdir(plan->folder) == 0))
+    int moved = out_of_the_way(complaints);
+    if (moved >= 0 && place_descriptors(plan->descriptors) && getppid() == parent &&
+        (!plan->folder || chdir(plan->folder) == 0))
         execvpe(arguments->items[0], (char **)arguments->items, (char **)environment->items);
     int cause = errno;
-    _exit(write(complaints, &cause, sizeof cause) < 0 ? 126 : 127);
+    _exit(write(moved >= 0 ? moved : complaints, &cause, sizeof cause) < 0 ? 126 : 127);
 }
 
 /* fork would copy our page tables, which takes longer than most probes do, and posix_spawn cannot
@@ -83,7 +94,7 @@ static pid_t spawn(const process_plan *plan, const fc_strings *arguments,
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     int complaints[2];
     if (pipe2(complaints, O_CLOEXEC) != 0)
-        return problem_unavailable(problem, "cannot create a pipe: %s", strerror(errno));
+        return problem_unavailable(problem, "cannot create a pipe: %s", ulimit_strerror(errno));
     fc_strings arguments = {0}, environment = merged_environment(&plan->environment);
     FC_EACH (argument, plan->arguments)
         PUSH(arguments, *argument);
@@ -97,7 +108,7 @@ bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     free(arguments.items);
     free(environment.items);
     return !cause || problem_unavailable(problem, "cannot run %s: %s", plan->arguments.items[0],
-                                         strerror(cause));
+                                         ulimit_strerror(cause));
 }
 
 int process_end(pid_t pid) {
@@ -113,8 +124,10 @@ const char *process_fate(int status) {
     if (!WIFSIGNALED(status))
         return keep_format("exited with code %d", WEXITSTATUS(status));
     const char *name = sigabbrev_np(WTERMSIG(status));
-    return name ? keep_format("was killed by SIG%s", name)
-                : keep_format("was killed by signal %d", WTERMSIG(status));
+    const char *fate = name ? keep_format("was killed by SIG%s", name)
+                            : keep_format("was killed by signal %d", WTERMSIG(status));
+    const char *limit = ulimit_that_killed(status);
+    return limit ? keep_format("%s (%s)", fate, limit) : fate;
 }
 
 static double cpu_seconds(pid_t pid) {
@@ -185,7 +198,7 @@ bool process_run(const process_plan *plan, double seconds, process_result *resul
     *result = (process_result){0};
     int output[2];
     if (pipe2(output, O_CLOEXEC) != 0)
-        return problem_unavailable(problem, "cannot create a pipe: %s", strerror(errno));
+        return problem_unavailable(problem, "cannot create a pipe: %s", ulimit_strerror(errno));
     process_plan piped = *plan;
     piped.descriptors[STDOUT_FILENO] = piped.descriptors[STDERR_FILENO] = output[1];
     pid_t pid = 0;

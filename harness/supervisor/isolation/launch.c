@@ -44,6 +44,8 @@ static void add_preloads(fc_strings *environment, const subject *which,
     add_libraries(&preloads, &which->preloads);
     if (!preloads.count && !which->link_line.count)
         return;
+    FC_EACH (path, preloads)
+        *path = path_without(*path, " :"); /* The loader splits the list at both. */
     const char *others = getenv("LD_PRELOAD");
     FC_EACH (setting, *environment)
         if (text_starts_with(*setting, name))

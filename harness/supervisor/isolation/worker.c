@@ -6,6 +6,7 @@
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "support/ulimit.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -76,6 +77,8 @@ static worker_reply death(const worker *self, fc_fault fault, const char *detail
 static worker_reply trouble(const char *what) {
     worker_reply reply = {.status = WORKER_TROUBLE};
     problem_unavailable(&reply.trouble, "%s", what);
+    if (ulimit_too_low())
+        problem_at(&reply.trouble, "%s, which may be too low", ulimit_too_low());
     return reply;
 }
 
@@ -88,6 +91,8 @@ static worker_reply explain_end(worker *self) {
     bool after_subject = beat > 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL;
     if (after_subject && WTERMSIG(status) == SIGTRAP && self->shared->activity.has_breakpoints)
         return trouble("a thread of the subject's own blocks SIGTRAP, and met a breakpoint");
+    if (ulimit_that_killed(status))
+        return trouble(keep_format("the worker %s", fate));
     if (beat % 2 == 0 && !after_subject)
         return trouble(keep_format("the worker %s outside a capture%s%s", fate, output ? ":\n" : "",
                                    output ? output : ""));
@@ -108,7 +113,8 @@ static worker_reply take_reply(const worker *self, json_t *message) {
     if (!problem)
         return reply;
     reply = trouble(problem);
-    reply.trouble.unavailable = wire_get_size(message, "unavailable");
+    if (!wire_get_size(message, "unavailable"))
+        problem_refuse(&reply.trouble, "%s", problem);
     json_decref(message);
     return reply;
 }
@@ -226,7 +232,7 @@ static bool spawn(worker *self, const subject *which, const worker_options *opti
     bool started =
         (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) == 0 &&
          pipe2(printing, O_CLOEXEC) == 0 && fcntl(printing[0], F_SETFL, O_NONBLOCK) == 0) ||
-        problem_unavailable(problem, "cannot connect to a worker: %s", strerror(errno));
+        problem_unavailable(problem, "cannot connect to a worker: %s", ulimit_strerror(errno));
     self->socket = sockets[0];
     self->printed = printing[0];
     process_plan plan = launch_plan(which, options);

@@ -34,7 +34,8 @@ static const char *lone_command(const subject *which, const fc_call *call, bool 
     text_add_word(&command, "env");
     FC_EACH (setting, plan.environment)
         text_add_word(&command, *setting);
-    text_add_word(&command, plan.arguments.items[0]);
+    /* env takes any word with = in it for a setting. */
+    text_add_word(&command, path_without(plan.arguments.items[0], "="));
     text_add_word(&command, path);
     return text_keep(&command);
 }
