@@ -21,12 +21,18 @@ set_target_properties(framecheck-worker PROPERTIES
 
 # The supervisor never loads a subject, so it is free to use libdw, and to be sanitised.
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
+pkg_check_modules(LIBELF REQUIRED IMPORTED_TARGET libelf)
+# It demangles both C++ and Rust, and is a static library, so nothing more is needed at run time.
+find_library(FRAMECHECK_LIBIBERTY iberty)
+if(NOT FRAMECHECK_LIBIBERTY)
+  message(FATAL_ERROR "libiberty was not found; install libiberty-dev")
+endif()
 framecheck_sources(engine_sources supervisor/*)
 add_library(framecheck_engine STATIC ${engine_sources})
 target_include_directories(framecheck_engine PUBLIC .)
 target_link_libraries(framecheck_engine PUBLIC
   framecheck_reports framecheck_fixtures framecheck_common_checked framecheck_support_checked
-  PkgConfig::LIBDW)
+  PkgConfig::LIBDW PkgConfig::LIBELF "${FRAMECHECK_LIBIBERTY}")
 framecheck_sanitize(framecheck_engine)
 
 framecheck_sources(cli_sources cli)

@@ -21,6 +21,7 @@ typedef struct {
     uint64_t offset;
     bool is_instruction; /* An interrupted instruction, and not a return address. */
     uint64_t within;     /* The offset in the named function. */
+    bool inlined; /* Only in `where`: its code stands within the function of the next place. */
 } fc_place;
 
 typedef FC_LIST(fc_place) fc_places;

@@ -23,7 +23,8 @@ RECORD(place,
     FIELD(module, SCHEMA_STRING),
     FIELD(offset, SCHEMA_NUMBER, .sparse = true),
     FIELD(is_instruction, SCHEMA_FLAG, .sparse = true),
-    FIELD(within, SCHEMA_NUMBER, .sparse = true));
+    FIELD(within, SCHEMA_NUMBER, .sparse = true),
+    FIELD(inlined, SCHEMA_FLAG, .sparse = true));
 #undef OWNER
 
 #define OWNER fc_call

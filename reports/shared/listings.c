@@ -219,7 +219,9 @@ const char *listings_lines(const fc_places *places) {
     FC_EACH (place, *places) {
         const char *source = place->file ? keep_format("%s:%" PRIu64, place->file, place->line)
                                          : address_words(place);
-        KEEP_PUSH(lines, keep_format("%s  %s", place->name ? place->name : "?", source));
+        KEEP_PUSH(lines,
+                  keep_format("%s  %s%s", place->name ? words_shortened(place->name, 200) : "?",
+                              source, place->inlined ? "  (inlined)" : ""));
         if (lines.count == ROWS_SHOWN_WHOLE && places->count > lines.count) {
             KEEP_PUSH(lines, keep_format("... %zu more", places->count - ROWS_SHOWN_WHOLE));
             break;

@@ -1,7 +1,9 @@
 #include "supervisor/isolation/symbols.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <libiberty/demangle.h>
 #include <pthread.h>
 #include <search.h>
 #include <string.h>
@@ -10,8 +12,13 @@ typedef struct {
     const char *path;
     Dwfl *session;
     Dwfl_Module *module; /* Null if the file could not be read. */
-    void *resolved;      /* A search tree of fc_place, by offset: libdw scans symbols linearly. */
+    void *resolved; /* A search tree of resolved_address, since libdw scans symbols linearly. */
 } symbol_file;
+
+typedef struct {
+    fc_place place;    /* In the real function. It comes first, as the key of the search tree. */
+    fc_places inlined; /* The calls that were inlined at the address, innermost first. */
+} resolved_address;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FC_LIST(symbol_file) files;
@@ -32,34 +39,97 @@ static symbol_file *open_symbol_file(const char *path) {
     return &files.items[files.count - 1];
 }
 
-/* libdw finds a line through .debug_aranges, which clang does not write. */
-static Dwarf_Line *find_line(Dwfl_Module *module, Dwarf_Addr address) {
-    Dwarf_Addr bias = 0;
-    Dwarf_Die *unit = dwfl_module_addrdie(module, address, &bias);
-    if (unit && dwarf_haspc(unit, address - bias) > 0)
-        return dwarf_getsrc_die(unit, address - bias);
-    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));)
-        if (dwarf_haspc(unit, address - bias) > 0)
-            return dwarf_getsrc_die(unit, address - bias);
+/* libdw finds a unit through .debug_aranges, which clang does not write. */
+static Dwarf_Die *find_unit(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias) {
+    Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+    if (unit && dwarf_haspc(unit, address - *bias) > 0)
+        return unit;
+    for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+        if (dwarf_haspc(unit, address - *bias) > 0)
+            return unit;
     return NULL;
 }
 
-static void look_up(Dwfl_Module *module, fc_place *place) {
-    Dwarf_Addr address = place->offset - !place->is_instruction;
+/* A name that is neither C++'s nor Rust's comes back as it is, less any symbol version. */
+static const char *readable_name(const char *symbol) {
+    const char *name = keep_format("%.*s", (int)strcspn(symbol, "@"), symbol);
+    char *demangled = cplus_demangle(name, DMGL_AUTO | DMGL_PARAMS | DMGL_ANSI);
+    return demangled ? keep_block(demangled) : name;
+}
+
+static const char *name_of_inlined(Dwarf_Die *call) {
+    static const unsigned keys[] = {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name};
+    for (size_t i = 0; i < FC_COUNT(keys); i++) {
+        Dwarf_Attribute attribute;
+        const char *name = dwarf_formstring(dwarf_attr_integrate(call, keys[i], &attribute));
+        if (name)
+            return readable_name(name);
+    }
+    return NULL;
+}
+
+/* Gives the place the file and line on which an inlined call stands, or none if they are unknown.
+ */
+static void move_to_call_site(Dwarf_Die *unit, Dwarf_Die *call, fc_place *place) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word line = 0, file = 0;
+    Dwarf_Files *names = NULL;
+    bool known = dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) == 0 &&
+                 dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) == 0 &&
+                 line && dwarf_getsrcfiles(unit, &names, NULL) == 0;
+    place->line = known ? line : 0;
+    place->file = known ? keep_string(dwarf_filesrc(names, file, NULL, NULL)) : NULL;
+}
+
+/* Peels the inlined calls at the address off the place, innermost first, and returns whether a
+ * scope within `parent` holds the address. dwarf_getscopes will not do: it stops at the innermost
+ * inlined call, and does not look into namespaces, where clang and rustc put their functions. */
+static bool peel_inlined_calls(Dwarf_Die *unit, Dwarf_Die *parent, Dwarf_Addr address,
+                               resolved_address *to) {
+    Dwarf_Die scope;
+    for (int end = dwarf_child(parent, &scope); !end; end = dwarf_siblingof(&scope, &scope)) {
+        int tag = dwarf_tag(&scope);
+        bool holds_address = dwarf_haspc(&scope, address) > 0;
+        /* The scopes of a function's body nest by address. Outside one, anything may hold a
+         * function. */
+        bool may_hold =
+            holds_address || (tag != DW_TAG_inlined_subroutine && dwarf_haschildren(&scope) > 0);
+        if (!may_hold || !(peel_inlined_calls(unit, &scope, address, to) || holds_address))
+            continue;
+        if (tag == DW_TAG_inlined_subroutine) {
+            fc_place call = to->place;
+            call.name = name_of_inlined(&scope);
+            call.within = 0;
+            call.inlined = true;
+            KEEP_PUSH(to->inlined, call);
+            move_to_call_site(unit, &scope, &to->place);
+        }
+        return true;
+    }
+    return false;
+}
+
+static void look_up(Dwfl_Module *module, resolved_address *to) {
+    fc_place *place = &to->place;
+    Dwarf_Addr address = place->offset - !place->is_instruction, bias = 0;
     GElf_Off within = 0;
     GElf_Sym symbol;
     const char *name = dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL);
     if (name && within < symbol.st_size) {
-        place->name = keep_format("%.*s", (int)strcspn(name, "@"), name);
+        place->name = readable_name(name);
         place->within = within + !place->is_instruction;
     }
 
-    Dwarf_Line *line = find_line(module, address);
+    Dwarf_Die *unit = find_unit(module, address, &bias);
+    if (!unit)
+        return;
+    Dwarf_Line *line = dwarf_getsrc_die(unit, address - bias);
     int number = 0;
     if (line && dwarf_lineno(line, &number) == 0 && number > 0) {
         place->line = (uint64_t)number;
         place->file = keep_string(dwarf_linesrc(line, NULL, NULL));
     }
+    peel_inlined_calls(unit, unit, address - bias, to);
 }
 
 static int compare_offsets(const void *a, const void *b) {
@@ -69,24 +139,40 @@ static int compare_offsets(const void *a, const void *b) {
     return (first > second) - (first < second);
 }
 
-static const fc_place *resolve_once(symbol_file *file, const fc_place *wanted) {
-    fc_place **found = tfind(wanted, &file->resolved, compare_offsets);
+static resolved_address resolve_in(symbol_file *file, const fc_place *wanted) {
+    resolved_address **found = tfind(wanted, &file->resolved, compare_offsets);
     if (found)
-        return *found;
-    fc_place *place = keep_zeroed(1, sizeof *place);
-    *place = (fc_place){
+        return **found;
+    resolved_address *made = keep_zeroed(1, sizeof *made);
+    made->place = (fc_place){
         .module = file->path, .offset = wanted->offset, .is_instruction = wanted->is_instruction};
     if (file->module)
-        look_up(file->module, place);
-    tsearch(place, &file->resolved, compare_offsets);
-    return place;
+        look_up(file->module, made);
+    tsearch(made, &file->resolved, compare_offsets);
+    return *made;
+}
+
+static resolved_address resolve(const fc_place *place) {
+    if (!place->module || place->name)
+        return (resolved_address){.place = *place};
+    pthread_mutex_lock(&lock);
+    resolved_address resolved = resolve_in(open_symbol_file(place->module), place);
+    pthread_mutex_unlock(&lock);
+    return resolved;
 }
 
 void symbols_resolve(fc_places *places) {
-    pthread_mutex_lock(&lock);
+    FC_EACH (place, *places)
+        *place = resolve(place).place;
+}
+
+fc_places symbols_with_inlined_calls(const fc_places *places) {
+    fc_places all = {0};
     FC_EACH (place, *places) {
-        if (place->module && !place->name)
-            *place = *resolve_once(open_symbol_file(place->module), place);
+        resolved_address resolved = resolve(place);
+        FC_EACH (call, resolved.inlined)
+            KEEP_PUSH(all, *call);
+        KEEP_PUSH(all, resolved.place);
     }
-    pthread_mutex_unlock(&lock);
+    return all;
 }

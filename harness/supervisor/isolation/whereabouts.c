@@ -85,8 +85,7 @@ fc_places whereabouts_of_snapshot(pid_t worker, shared_memory *shared) {
     if (self.memory >= 0)
         close(self.memory);
     atomic_store(&shared->snapshot.stage, SNAPSHOT_UNWANTED);
-    symbols_resolve(&self.places);
-    return self.places;
+    return symbols_with_inlined_calls(&self.places);
 }
 
 fc_places whereabouts_of_hang(pid_t worker, shared_memory *shared) {
