@@ -3,11 +3,11 @@
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/known/known.h"
 #include "supervisor/replay/case.h"
+#include "supervisor/results/fingerprint.h"
 #include "supervisor/settings/settings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/problem.h"
-#include "support/random.h"
 #include "support/text.h"
 #include <ctype.h>
 #include <inttypes.h>
@@ -99,20 +99,17 @@ static void note_compiler_settings(const subject_list *subjects, fc_results *res
                                 (*which)->name, listed));
 }
 
-/* What shards must agree on. A plug-in's folder may differ from one machine to the next. */
+/* What the shards of one run must agree on. */
 static const char *plan_digest(const subject_list *subjects, const check_settings *of) {
     text all = {0};
+    text_add(&all, "%s\n", FRAMECHECK_VERSION);
     FC_EACH (which, *subjects)
-        text_add(&all, "%s\n",
-                 strrchr((*which)->name, '/') ? strrchr((*which)->name, '/') : (*which)->name);
+        text_add(&all, "%" PRIx64 "\n", fingerprint_of(*which));
     text_add(&all, "%s\n%s\n%s\n%s\n%d %zu %d %zu %d %zu", of->shape ? of->shape : "-",
              text_join(&of->frames, ","), text_join(&of->apis, ","),
              text_join(&of->added_apis, ","), of->has_skip, of->skip, of->has_count, of->count,
              of->has_exhaustive, of->exhaustive);
-    uint64_t digest = of->seed;
-    for (const char *at = text_keep(&all); *at; at++)
-        digest = random_mix(digest, (unsigned char)*at);
-    return keep_format("%016" PRIx64, digest);
+    return keep_format("%016" PRIx64, fingerprint_with(of->seed, text_keep(&all)));
 }
 
 void command_check(const options *given, fc_results *results) {

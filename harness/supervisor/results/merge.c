@@ -63,8 +63,9 @@ static void explain_strays(const run_list *runs, const results_file *own, fc_res
         if (other->results.shards <= run->count)
             continue;
         const char *cause = other->results.shards != own->results.shards ? "number of shards"
-                            : other->results.seed != own->results.seed   ? "seed"
-                                                                       : "plan (subjects or flags)";
+                            : other->results.seed != own->results.seed
+                                ? "seed"
+                                : "plan (subjects, their contents or versions, or flags)";
         KEEP_PUSH(merged->gaps,
                   keep_format("%s has a different %s from %s", own->path, cause, other->path));
     }
