@@ -30,7 +30,8 @@ def run_script(missing):
         (mocks / name).write_text(f"#!/bin/sh\n{body}\n")
         (mocks / name).chmod(0o755)
     result = execute(ROOT / "scripts/run", expect=0, env={
-        "PATH": f"{mocks}:{os.environ['PATH']}", "FRAMECHECK_BUILD": str(mocks), "MISSING": missing})
+        "PATH": f"{mocks}:{os.environ['PATH']}", "FRAMECHECK_BUILD": str(mocks),
+        "MISSING": missing})
     assert result.stdout == "the main job ran\n"
     return result
 

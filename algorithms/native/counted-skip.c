@@ -10,11 +10,11 @@ size_t framecheck_capture(void **out, size_t skip, size_t count) {
     if (skip >= depth)
         return 0;
 
-    size_t length = count < depth - skip ? count : depth - skip;
+    size_t length = count < depth - skip ? count : depth - skip, written = 0;
     frame_walk walk = start;
-    for (size_t i = 0; i < skip; i++)
+    for (; skip > 0 && walk.record; skip--)
         walk_step(&walk);
-    for (size_t i = 0; i < length; i++)
-        out[i] = walk_step(&walk);
-    return length;
+    for (; written < length && walk.record; written++)
+        out[written] = walk_step(&walk);
+    return written;
 }

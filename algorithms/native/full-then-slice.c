@@ -14,7 +14,7 @@ size_t framecheck_capture(void **out, size_t skip, size_t count) {
         return 0;
 
     frame_walk walk = start;
-    for (size_t i = 0; i < depth; i++)
+    for (size_t i = 0; i < depth && walk.record; i++)
         all[i] = walk_step(&walk);
 
     size_t length = count < depth - skip ? count : depth - skip;
