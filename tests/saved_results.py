@@ -47,7 +47,8 @@ def everywhere(text):
     place = {"name": text, "line": 1, "file": text, "module": text}
     strings = dict.fromkeys(
         ["subject", "detail", "hint", "output", "program", "reproduce", "note", "link"], text)
-    wrong = finding(**call, **strings, group=1, kinds=[text], apis=[text, "b"], after=[call], where=[place],
+    wrong = finding(**call, **strings, group=1, kinds=[text], apis=[text, "b"], after=[call],
+                    where=[place],
                     expected=[place], actual=places("other"))
     return {"checks": [check(subject=text, family=text, version=text, verdict="fail", reason=text,
                              notes=[text], kinds=[{"kind": text, "result": "crash"}])],

@@ -168,12 +168,17 @@ def test_no_table_calls_a_method_right_beside_its_finding(family, described, han
 
 
 @pytest.mark.parametrize("metric, better, worse", [
-    ("time", "faster", "slower"), ("allocations", "fewer", "more"), ("growth", "flatter", "steeper")])
+    ("time", "faster", "slower"), ("allocations", "fewer", "more"),
+    ("growth", "flatter", "steeper")])
 def test_a_comparison_is_worded_for_its_metric(metric, better, worse):
     rows = [comparison(metric=metric, verdict=each) for each in ("faster", "slower")]
     result = run("report", save(comparisons=rows), expect=1)
     assert re.findall(r"\(0,all\) +(\w+)", result.stdout) == [better, worse]
     assert [row["verdict"] for row in result.json["comparisons"]] == ["faster", "slower"]
+
+
+def test_a_large_threshold_is_in_plain_digits():
+    assert "threshold 5000%" in run("report", save(comparisons=[comparison(threshold=50)])).stdout
 
 
 def test_json_keeps_the_contract():

@@ -52,8 +52,7 @@ static void add_row(table *to, const metric *kind, const fc_comparison *row) {
 /* Rows may have thresholds of their own; the heading gives the least. */
 static const char *heading_of(const metric *kind, const fc_comparison *first, double threshold) {
     const char *heading = keep_format("%s, %s to %s", kind->heading, first->base, first->head);
-    return isnan(threshold) ? heading
-                            : keep_format("%s, threshold %.3g%%", heading, 100 * threshold);
+    return isnan(threshold) ? heading : keep_format("%s, threshold %g%%", heading, 100 * threshold);
 }
 
 static bool on_one_table(const fc_comparison *a, const fc_comparison *b) {
