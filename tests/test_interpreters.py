@@ -1,4 +1,4 @@
-"""The ruby, python and erlang families, on Debian's interpreters and with planted faults."""
+"""Ruby, Python and Erlang, on Debian's interpreters and with planted faults."""
 import json
 import shlex
 from pathlib import Path

@@ -7,43 +7,43 @@
 
 static const char LANGUAGES[] = "fixtures/interpreters", MAIN_FILE[] = "program.ini";
 
-bool language_read(const language *which, const char *file, section_list *sections,
+bool language_read(const language *which, const char *file, template_sections *sections,
                    fc_problem *problem) {
     enum { MOST_BYTES = 1 << 20 };
     const char *path = keep_format("%s/%s", which->folder, file);
     char *source = file_read_text(path, MOST_BYTES, problem);
-    return source && (sections_parse(keep_block(source), sections, problem) ||
+    return source && (template_parse(keep_block(source), sections, problem) ||
                       problem_at(problem, "%s", path));
 }
 
-static fc_effort read_effort(const section *settings) {
-    return (fc_effort){.exhaustive_stacks = section_number(settings, "exhaustive_stacks", 200),
-                       .random_stacks = section_number(settings, "random_stacks", 60),
-                       .random_depth = section_number(settings, "random_depth", 8),
-                       .random_windows = section_number(settings, "random_windows", 16),
-                       .deep_stacks = section_number(settings, "deep_stacks", 2),
-                       .deep_windows = section_number(settings, "deep_windows", 4),
-                       .quick_depth = section_number(settings, "deepest", 1000),
-                       .deepest = section_number(settings, "deepest", 1000),
-                       .extra_frames = section_number(settings, "extra_frames", 2),
-                       .largest_number = section_number(settings, "largest_number", INT32_MAX),
+static fc_effort read_effort(const template_section *settings) {
+    return (fc_effort){.exhaustive_stacks = template_number(settings, "exhaustive_stacks", 200),
+                       .random_stacks = template_number(settings, "random_stacks", 60),
+                       .random_depth = template_number(settings, "random_depth", 8),
+                       .random_windows = template_number(settings, "random_windows", 16),
+                       .deep_stacks = template_number(settings, "deep_stacks", 2),
+                       .deep_windows = template_number(settings, "deep_windows", 4),
+                       .quick_depth = template_number(settings, "deepest", 1000),
+                       .deepest = template_number(settings, "deepest", 1000),
+                       .extra_frames = template_number(settings, "extra_frames", 2),
+                       .largest_number = template_number(settings, "largest_number", INT32_MAX),
                        .slowest_case_ms = 2000};
 }
 
 static bool read_settings(language *self, fc_problem *problem) {
-    self->settings = sections_find(&self->sections, "language", NULL);
+    self->settings = template_find(&self->sections, "language", NULL);
     const struct {
         const char *key, **value;
     } required[] = {{"interpreter", &self->interpreter},
                     {"program", &self->program},
                     {"how_to_get", &self->how_to_get}};
     for (size_t i = 0; i < FC_COUNT(required); i++)
-        if (!(*required[i].value = section_get(self->settings, required[i].key)))
+        if (!(*required[i].value = template_get(self->settings, required[i].key)))
             return problem_unavailable(problem, "%s/%s: [language] needs the key '%s'",
                                        self->folder, MAIN_FILE, required[i].key);
-    self->resident = section_get(self->settings, "resident");
-    self->collapses_recursion = section_get(self->settings, "collapses_recursion");
-    self->depth_limit = section_number(self->settings, "depth_limit", 0);
+    self->resident = template_get(self->settings, "resident");
+    self->collapses_recursion = template_get(self->settings, "collapses_recursion");
+    self->depth_limit = template_number(self->settings, "depth_limit", 0);
     self->effort = read_effort(self->settings);
     return true;
 }
@@ -77,7 +77,7 @@ fc_strings language_names(void) {
         const char *name = strrchr(*folder, '/') + 1;
         const language *read = language_find(name, &ignored);
         KEEP_PUSH(found,
-                  ((ordered_name){section_number(read ? read->settings : NULL, "order", SIZE_MAX),
+                  ((ordered_name){template_number(read ? read->settings : NULL, "order", SIZE_MAX),
                                   name}));
     }
     if (found.count)

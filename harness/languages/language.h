@@ -19,8 +19,8 @@ typedef struct {
     bool collapses_recursion;
     size_t depth_limit; /* The most entries that a backtrace can have; 0 for no limit. */
     fc_effort effort;
-    section_list sections;   /* Those of program.ini. */
-    const section *settings; /* The [language] section. */
+    template_sections sections;       /* Those of program.ini. */
+    const template_section *settings; /* The [language] section. */
 } language;
 
 /* Returns the name of every folder that has a program.ini, sorted by the key `order` and then by
@@ -32,7 +32,7 @@ fc_strings language_names(void);
 const language *language_find(const char *name, fc_problem *problem);
 
 /* Adds the sections of one of the language's files, such as "links.ini", to `sections`. */
-bool language_read(const language *which, const char *file, section_list *sections,
+bool language_read(const language *which, const char *file, template_sections *sections,
                    fc_problem *problem);
 
 #endif

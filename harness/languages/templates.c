@@ -5,18 +5,18 @@
 
 static const char INDENT[] = "    ";
 
-static section *begin_section(const char *line, section_list *sections) {
+static template_section *begin_section(const char *line, template_sections *sections) {
     int inside = (int)strlen(line) - 2, type = (int)strcspn(line + 1, " ]");
-    section *added = keep_zeroed(1, sizeof *added);
+    template_section *added = keep_zeroed(1, sizeof *added);
     added->type = keep_format("%.*s", type, line + 1);
     added->name = type < inside ? keep_format("%.*s", inside - type - 1, line + type + 2) : "";
     KEEP_PUSH(*sections, added);
     return added;
 }
 
-static bool add_to_section(const char *line, section *current) {
+static bool add_to_section(const char *line, template_section *current) {
     if (text_starts_with(line, INDENT) && current->fields.count) {
-        field *last = &current->fields.items[current->fields.count - 1];
+        template_field *last = &current->fields.items[current->fields.count - 1];
         last->value =
             keep_format("%s%s%s", last->value, *last->value ? "\n" : "", line + strlen(INDENT));
         return true;
@@ -25,12 +25,12 @@ static bool add_to_section(const char *line, section *current) {
     if (!equals)
         return false;
     const char *key = keep_format("%.*s", (int)(equals - line), line);
-    KEEP_PUSH(current->fields, ((field){key, equals + 2 + strspn(equals + 2, " ")}));
+    KEEP_PUSH(current->fields, ((template_field){key, equals + 2 + strspn(equals + 2, " ")}));
     return true;
 }
 
-bool sections_parse(const char *source, section_list *sections, fc_problem *problem) {
-    section *current = NULL;
+bool template_parse(const char *source, template_sections *sections, fc_problem *problem) {
+    template_section *current = NULL;
     fc_strings lines = text_split(source, "\n");
     FC_EACH (line, lines) {
         if (**line == '[' && text_ends_with(*line, "]"))
@@ -42,26 +42,27 @@ bool sections_parse(const char *source, section_list *sections, fc_problem *prob
     return true;
 }
 
-const section *sections_find(const section_list *sections, const char *type, const char *name) {
+const template_section *template_find(const template_sections *sections, const char *type,
+                                      const char *name) {
     FC_EACH (each, *sections)
         if (text_equal((*each)->type, type) && (!name || text_equal((*each)->name, name)))
             return *each;
     return NULL;
 }
 
-const char *section_get_or(const section *of, const char *key, const char *otherwise) {
+const char *template_get_or(const template_section *of, const char *key, const char *otherwise) {
     for (size_t i = 0; of && i < of->fields.count; i++)
         if (text_equal(of->fields.items[i].key, key))
             return of->fields.items[i].value;
     return otherwise;
 }
 
-const char *section_get(const section *of, const char *key) {
-    return section_get_or(of, key, NULL);
+const char *template_get(const template_section *of, const char *key) {
+    return template_get_or(of, key, NULL);
 }
 
-size_t section_number(const section *of, const char *key, size_t otherwise) {
-    const char *value = section_get(of, key);
+size_t template_number(const template_section *of, const char *key, size_t otherwise) {
+    const char *value = template_get(of, key);
     return value ? strtoull(value, NULL, 10) : otherwise;
 }
 
@@ -78,10 +79,10 @@ static void add_indented(text *to, const char *value, const char *line_of_patter
     text_add_bytes(to, value, strlen(value));
 }
 
-void template_fill(text *to, const char *pattern, const field *values) {
+void template_fill(text *to, const char *pattern, const template_field *values) {
     const char *line = pattern;
     for (const char *at = pattern; *at;) {
-        const field *value = values;
+        const template_field *value = values;
         while (value->key && !is_placeholder(at, value->key))
             value++;
         if (value->key) {
@@ -97,7 +98,7 @@ void template_fill(text *to, const char *pattern, const field *values) {
     }
 }
 
-char *template_filled(const char *pattern, const field *values) {
+char *template_filled(const char *pattern, const template_field *values) {
     text filled = {0};
     text_add_bytes(&filled, "", 0);
     template_fill(&filled, pattern, values);
@@ -114,7 +115,7 @@ size_t template_line_of(const char *pattern, const char *key) {
     return 0;
 }
 
-size_t count_newlines(const char *string) {
+size_t template_count_newlines(const char *string) {
     size_t count = 0;
     for (; *string; string++)
         count += *string == '\n';

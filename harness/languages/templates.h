@@ -14,35 +14,36 @@
 
 typedef struct {
     const char *key, *value;
-} field;
+} template_field;
 
 typedef struct {
     const char *type, *name;
-    FC_LIST(field) fields;
-} section;
+    FC_LIST(template_field) fields;
+} template_section;
 
-typedef FC_LIST(const section *) section_list;
+typedef FC_LIST(const template_section *) template_sections;
 
 /* Adds the sections of `source`, in kept memory. */
-bool sections_parse(const char *source, section_list *sections, fc_problem *problem);
+bool template_parse(const char *source, template_sections *sections, fc_problem *problem);
 /* Null if there is none. A null name finds the first of the type. */
-const section *sections_find(const section_list *sections, const char *type, const char *name);
+const template_section *template_find(const template_sections *sections, const char *type,
+                                      const char *name);
 
 /* Null if the key, or the section, is absent. */
-const char *section_get(const section *of, const char *key);
-const char *section_get_or(const section *of, const char *key, const char *otherwise);
-size_t section_number(const section *of, const char *key, size_t otherwise);
+const char *template_get(const template_section *of, const char *key);
+const char *template_get_or(const template_section *of, const char *key, const char *otherwise);
+size_t template_number(const template_section *of, const char *key, size_t otherwise);
 
 /* Adds the pattern with its placeholders replaced; `values` ends with a null key. Later lines of
  * a value are indented like the line that holds it. Placeholders without a value stay. */
-void template_fill(text *to, const char *pattern, const field *values);
+void template_fill(text *to, const char *pattern, const template_field *values);
 /* As template_fill, into a new string that the caller frees. */
-char *template_filled(const char *pattern, const field *values);
+char *template_filled(const char *pattern, const template_field *values);
 /* The line of the pattern, from 1, on which a placeholder first stands; 0 if it is not there. */
 size_t template_line_of(const char *pattern, const char *key);
 
-size_t count_newlines(const char *string);
+size_t template_count_newlines(const char *string);
 
-#define VALUES(...) ((const field[]){__VA_ARGS__, {NULL, NULL}})
+#define VALUES(...) ((const template_field[]){__VA_ARGS__, {NULL, NULL}})
 
 #endif

@@ -5,17 +5,17 @@ const char *const argument_names[ARGUMENT_KINDS] = {"skip",      "index",    "sk
                                                     "count",     "length",   "last",      "stop",
                                                     "last_back", "stop_back"};
 
-const char *capture_get(const capture *api, const char *key) {
-    return section_get_or(api->form, key, section_get(api->source, key));
+const char *arguments_api_get(const language_capture *api, const char *key) {
+    return template_get_or(api->form, key, template_get(api->source, key));
 }
 
-static size_t capture_number(const capture *api, const char *key, size_t otherwise) {
-    return section_number(api->form, key, section_number(api->source, key, otherwise));
+static size_t capture_number(const language_capture *api, const char *key, size_t otherwise) {
+    return template_number(api->form, key, template_number(api->source, key, otherwise));
 }
 
-bool capture_blurs_end(const capture *api, fc_query query) {
+bool arguments_blur_end(const language_capture *api, fc_query query) {
     /* Ruby answers [] to a length of 0 whatever the start. */
-    return query.count == 0 || !capture_get(api, "past_end");
+    return query.count == 0 || !arguments_api_get(api, "past_end");
 }
 
 static bool value_of(argument which, fc_query query, int64_t depth, int64_t *value) {
@@ -41,7 +41,7 @@ static bool value_of(argument which, fc_query query, int64_t depth, int64_t *val
     return table[which].exists;
 }
 
-static bool within_limits(const capture *api, fc_query query, size_t depth) {
+static bool within_limits(const language_capture *api, fc_query query, size_t depth) {
     size_t largest = capture_number(api, "largest", INT64_MAX / 2);
     return query.skip >= capture_number(api, "least_skip", 0) && query.skip <= largest &&
            query.count >= capture_number(api, "least_count", 0) &&
@@ -49,7 +49,7 @@ static bool within_limits(const capture *api, fc_query query, size_t depth) {
            depth <= capture_number(api, "deepest", SIZE_MAX);
 }
 
-bool arguments_for(const capture *api, fc_query query, size_t depth, arguments *result) {
+bool arguments_for(const language_capture *api, fc_query query, size_t depth, arguments *result) {
     if (!within_limits(api, query, depth))
         return false;
     bool names_start = false, names_end = false;

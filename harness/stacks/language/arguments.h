@@ -26,11 +26,11 @@ typedef struct {
 } arguments;
 
 /* False if the API cannot express this window of a backtrace of `depth` entries. */
-bool arguments_for(const capture *api, fc_query query, size_t depth, arguments *result);
+bool arguments_for(const language_capture *api, fc_query query, size_t depth, arguments *result);
 
 /* A key of the API's form, or else of the API itself; null if neither has it. */
-const char *capture_get(const capture *api, const char *key);
+const char *arguments_api_get(const language_capture *api, const char *key);
 /* Whether the answer past the end is the same as an empty one. */
-bool capture_blurs_end(const capture *api, fc_query query);
+bool arguments_blur_end(const language_capture *api, fc_query query);
 
 #endif

@@ -10,20 +10,20 @@
 enum { MOST_NESTING = 4 };
 
 typedef struct {
-    const section *link;
+    const template_section *link;
     char name[24], id[24], depth[24];
     size_t repeats;
-} step;
+} placed_link;
 
 typedef struct {
     const interpreter *interpreter;
     const fc_shape *shape;
     const chain_leaf *leaf;
-    size_t next;           /* In the shape. */
-    bool warming;          /* The one loop that hot links ask for has been begun. */
-    const section *ending; /* What that loop wants just around the leaf. */
-    step unwritten;        /* The step whose definition holds the rest of the chain. */
-    landmark frame;        /* The frame in which the next statement runs. */
+    size_t next;                    /* In the shape. */
+    bool warming;                   /* The one loop that hot links ask for has been begun. */
+    const template_section *ending; /* What that loop wants just around the leaf. */
+    placed_link unwritten;          /* The link whose definition holds the rest of the chain. */
+    landmark frame;                 /* The frame in which the next statement runs. */
     bool frame_shows;
     /* A program is its heading, helpers and these three, in this order. */
     text supports, definitions, top_level;
@@ -37,42 +37,43 @@ typedef struct {
 
 static char *statement(builder *self, size_t line, size_t nesting, bool call_only);
 
-static const section *part(const builder *self, const char *name) {
-    return sections_find(&self->interpreter->sections, "part", name);
+static const template_section *part(const builder *self, const char *name) {
+    return template_find(&self->interpreter->sections, "part", name);
 }
 
-static step make_step(const section *link, const char *prefix, size_t index, size_t repeats) {
-    step made = {.link = link, .repeats = repeats};
+static placed_link place_link(const template_section *link, const char *prefix, size_t index,
+                              size_t repeats) {
+    placed_link made = {.link = link, .repeats = repeats};
     snprintf(made.name, sizeof made.name, "%s%zu", prefix, index);
     snprintf(made.id, sizeof made.id, "%zu", index);
     snprintf(made.depth, sizeof made.depth, "%zu", repeats);
     return made;
 }
 
-/* The step has no link when the leaf comes next. */
-static step take_step(builder *self, bool needs_function) {
-    const section_list *links = &self->interpreter->links;
+/* The result has no link when the leaf comes next. */
+static placed_link place_next_link(builder *self, bool needs_function) {
+    const template_sections *links = &self->interpreter->links;
     const fc_shape *shape = self->shape;
     size_t first = self->next;
     bool warms =
         !self->warming && first < shape->count && shape->items[first].attributes & LINK_HOT;
     if (needs_function && (warms || first == shape->count || shape->items[first].kind != 0))
-        return make_step(links->items[0], "hop", first, 1);
+        return place_link(links->items[0], "hop", first, 1);
     if (warms) {
         self->warming = true;
         self->ending = part(self, "last-round");
-        return make_step(part(self, "hot"), "m", first, 1);
+        return place_link(part(self, "hot"), "m", first, 1);
     }
     if (first == shape->count) {
-        step last = make_step(self->ending, "m", first, 1);
+        placed_link last = place_link(self->ending, "m", first, 1);
         self->ending = NULL;
         return last;
     }
     while (self->next < shape->count && shape->items[self->next].attributes & FC_SAME)
         self->next++;
     if (self->next > first)
-        return make_step(part(self, "recursion"), "m", first, self->next - first);
-    return make_step(links->items[shape->items[self->next++].kind], "m", first, 1);
+        return place_link(part(self, "recursion"), "m", first, self->next - first);
+    return place_link(links->items[shape->items[self->next++].kind], "m", first, 1);
 }
 
 static void mark_frame(builder *self, size_t line) {
@@ -83,14 +84,14 @@ static void mark_frame(builder *self, size_t line) {
         self->top_level_landmarks = self->result.landmarks.count;
 }
 
-/* Notes where the current frame stands while the step runs, and which frame the hole is in. */
-static void enter(builder *self, const step *taken, size_t line) {
-    const char *body = section_get_or(taken->link, "body", "anonymous");
+/* Notes where the current frame stands while the link runs, and which frame the hole is in. */
+static void enter(builder *self, const placed_link *taken, size_t line) {
+    const char *body = template_get_or(taken->link, "body", "anonymous");
     if (text_equal(body, "same"))
         return;
-    size_t calling_line = section_number(taken->link, "line", 1);
+    size_t calling_line = template_number(taken->link, "line", 1);
     mark_frame(self, calling_line ? line + calling_line - 1 : 0);
-    if (section_get(taken->link, "new_stack"))
+    if (template_get(taken->link, "new_stack"))
         self->left_behind = self->result.landmarks.count;
     self->frame_shows = !text_equal(body, "unseen");
     snprintf(self->frame.name, sizeof self->frame.name, "%s",
@@ -102,7 +103,7 @@ static size_t hole_line(const char *pattern) {
 }
 
 /* `line` is where the pattern will begin. */
-static void write_pattern(builder *self, text *to, const step *taken, const char *pattern,
+static void write_pattern(builder *self, text *to, const placed_link *taken, const char *pattern,
                           size_t line, size_t nesting) {
     size_t hole = hole_line(pattern);
     bool call_only = template_line_of(pattern, "call");
@@ -117,18 +118,18 @@ static char *leaf_statement(builder *self, size_t line) {
     mark_frame(self, line);
     self->leaf_in_definitions = self->in_definitions;
     self->result.leaf_first_line = (uint32_t)line;
-    self->result.leaf_last_line = (uint32_t)(line + count_newlines(self->leaf->code));
+    self->result.leaf_last_line = (uint32_t)(line + template_count_newlines(self->leaf->code));
     return heap_format("%s", self->leaf->code);
 }
 
 static char *statement(builder *self, size_t line, size_t nesting, bool call_only) {
-    step taken = take_step(self, call_only || nesting > MOST_NESTING);
+    placed_link taken = place_next_link(self, call_only || nesting > MOST_NESTING);
     if (!taken.link)
         return leaf_statement(self, line);
     size_t marked = self->result.landmarks.count;
     enter(self, &taken, line);
     bool has_landmark = self->result.landmarks.count > marked;
-    const char *define = section_get(taken.link, "define");
+    const char *define = template_get(taken.link, "define");
     if (hole_line(define)) {
         self->unwritten = taken;
     } else if (define) {
@@ -136,26 +137,26 @@ static char *statement(builder *self, size_t line, size_t nesting, bool call_onl
         text_add(&self->supports, "\n");
     }
     text code = {0};
-    const char *pattern = section_get(taken.link, "code");
+    const char *pattern = template_get(taken.link, "code");
     write_pattern(self, &code, &taken, pattern, line, nesting);
     /* A call that stands below the hole has been pushed down by what fills it. */
-    if (has_landmark && section_number(taken.link, "line", 1) > fc_max(hole_line(pattern), 1))
+    if (has_landmark && template_number(taken.link, "line", 1) > fc_max(hole_line(pattern), 1))
         self->result.landmarks.items[marked].line +=
-            (uint32_t)(count_newlines(code.items) - count_newlines(pattern));
+            (uint32_t)(template_count_newlines(code.items) - template_count_newlines(pattern));
     return code.items;
 }
 
-static void mark_recursion(builder *self, const step *taken, size_t line) {
+static void mark_recursion(builder *self, const placed_link *taken, size_t line) {
     size_t times = taken->repeats - 1;
     if (self->interpreter->language->collapses_recursion)
         times = fc_min(times, 1);
     while (times--)
-        mark_frame(self, line + section_number(taken->link, "recursing_line", 0) - 1);
+        mark_frame(self, line + template_number(taken->link, "recursing_line", 0) - 1);
 }
 
 /* A definition may have a function that stands between its caller and the hole. */
-static void mark_via(builder *self, const step *taken, size_t line) {
-    size_t own_line = section_number(taken->link, "via_line", 0);
+static void mark_via(builder *self, const placed_link *taken, size_t line) {
+    size_t own_line = template_number(taken->link, "via_line", 0);
     landmark via = {.line = (uint32_t)(line + own_line - 1)};
     snprintf(via.name, sizeof via.name, "via%.20s", taken->id);
     if (own_line)
@@ -166,19 +167,21 @@ static void write_definitions(builder *self) {
     self->in_definitions = true;
     size_t line = 1;
     while (self->unwritten.link) {
-        step taken = self->unwritten;
+        placed_link taken = self->unwritten;
         self->unwritten.link = NULL;
         size_t start = self->definitions.count;
         mark_via(self, &taken, line);
         mark_recursion(self, &taken, line);
-        write_pattern(self, &self->definitions, &taken, section_get(taken.link, "define"), line, 0);
+        write_pattern(self, &self->definitions, &taken, template_get(taken.link, "define"), line,
+                      0);
         text_add(&self->definitions, "\n");
-        line += count_newlines(self->definitions.items + start);
+        line += template_count_newlines(self->definitions.items + start);
     }
     if (self->leaf->define) {
         self->leaf_in_definitions = true;
         self->result.leaf_first_line = (uint32_t)line;
-        self->result.leaf_last_line = (uint32_t)(line + count_newlines(self->leaf->define));
+        self->result.leaf_last_line =
+            (uint32_t)(line + template_count_newlines(self->leaf->define));
         text_add(&self->definitions, "%s\n", self->leaf->define);
     }
 }
@@ -197,18 +200,18 @@ static bool mentions(const text *code, const char *word) {
 
 /* The helpers that the code names. A helper may name those that stand before it. */
 static text needed_helpers(const builder *self) {
-    const section_list *sections = &self->interpreter->sections;
+    const template_sections *sections = &self->interpreter->sections;
     text helpers = {0};
     for (size_t i = sections->count; i--;) {
-        const section *helper = sections->items[i];
+        const template_section *helper = sections->items[i];
         if (!text_equal(helper->type, "helper") ||
             !(mentions(&self->top_level, helper->name) || mentions(&self->supports, helper->name) ||
               mentions(&self->definitions, helper->name) || mentions(&helpers, helper->name)))
             continue;
-        const char *code = section_get(helper, "code");
+        const char *code = template_get(helper, "code");
         text longer = {0};
         text_add(&longer, "%s\n%s",
-                 self->leaf->stands_alone ? section_get_or(helper, "alone", code) : code,
+                 self->leaf->stands_alone ? template_get_or(helper, "alone", code) : code,
                  text_string(&helpers));
         free(helpers.items);
         helpers = longer;
@@ -217,7 +220,7 @@ static text needed_helpers(const builder *self) {
 }
 
 static uint32_t append(text *source, text *piece) {
-    uint32_t lines_before = (uint32_t)count_newlines(text_string(source));
+    uint32_t lines_before = (uint32_t)template_count_newlines(text_string(source));
     text_add_bytes(source, text_string(piece), piece->count);
     free(piece->items);
     return lines_before;
@@ -245,9 +248,9 @@ static void lay_out(builder *self) {
 
 chain chain_build(const interpreter *self, const fc_shape *shape, const chain_leaf *leaf) {
     builder building = {.interpreter = self, .shape = shape, .leaf = leaf, .frame_shows = true};
-    bool deep = shape->count > section_number(part(&building, "deep"), "beyond", SIZE_MAX);
-    step root = make_step(part(&building, deep ? "deep" : "root"), "m", 0, shape->count);
-    write_pattern(&building, &building.top_level, &root, section_get(root.link, "code"), 1, 0);
+    bool deep = shape->count > template_number(part(&building, "deep"), "beyond", SIZE_MAX);
+    placed_link root = place_link(part(&building, deep ? "deep" : "root"), "m", 0, shape->count);
+    write_pattern(&building, &building.top_level, &root, template_get(root.link, "code"), 1, 0);
     write_definitions(&building);
     lay_out(&building);
     return building.result;
@@ -258,7 +261,7 @@ void chain_free(chain *built) {
     free(built->landmarks.items);
 }
 
-const char *generated_name(const char *label) {
+const char *chain_generated_name(const char *label) {
     if (strchr(label, ' '))
         return NULL;
     const char *name = label + strlen(label);

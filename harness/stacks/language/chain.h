@@ -31,6 +31,6 @@ void chain_free(chain *built);
 
 /* The generated function that a label names, such as "m3" in "Object#m3"; null if it is another,
  * or a block within one. */
-const char *generated_name(const char *label);
+const char *chain_generated_name(const char *label);
 
 #endif

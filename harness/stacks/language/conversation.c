@@ -36,7 +36,7 @@ bool conversation_write_file(const char *name, const char *content, fc_problem *
 
 static void add_arguments(process_plan *plan, const interpreter *subject, const char *key,
                           const char *driver_folder) {
-    fc_strings lines = text_split(section_get_or(subject->settings, key, ""), "\n");
+    fc_strings lines = text_split(template_get_or(subject->settings, key, ""), "\n");
     FC_EACH (line, lines) {
         char *filled =
             template_filled(*line, VALUES({"program", in_folder(subject->language->program)},
@@ -57,7 +57,7 @@ static process_plan make_plan(const interpreter *subject, const char *purpose) {
     add_arguments(&plan, subject, purpose, drivers);
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_DRIVERS=%s", drivers));
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
-    fc_strings defaults = text_split(section_get_or(subject->settings, "environment", ""), "\n");
+    fc_strings defaults = text_split(template_get_or(subject->settings, "environment", ""), "\n");
     FC_EACH (setting, defaults)
         if (!getenv(text_split(*setting, "=").items[0]))
             KEEP_PUSH(plan.environment, *setting);

@@ -2,22 +2,18 @@
 #include "stacks/language/entries.h"
 #include "support/keep.h"
 #include "support/text.h"
-#include <jansson.h>
 #include <string.h>
 
-static FC_LIST(fc_place) functions;
-static json_t *function_numbers; /* Used as a hash table, by file and name. */
-
-uint64_t entry_make(const char *file, uint32_t line, const char *name) {
-    if (!function_numbers)
-        function_numbers = json_object();
+uint64_t entry_make(entry_table *table, const char *file, uint32_t line, const char *name) {
+    if (!table->numbers)
+        table->numbers = json_object();
     char *key = heap_format("%s\t%s", file, name);
-    json_t *number = json_object_get(function_numbers, key);
+    json_t *number = json_object_get(table->numbers, key);
     if (!number) {
-        number = json_integer((json_int_t)functions.count);
-        json_object_set_new_nocheck(function_numbers, key, number);
-        KEEP_PUSH(functions, ((fc_place){.name = keep_string(name),
-                                         .file = *file ? keep_string(file) : NULL}));
+        number = json_integer((json_int_t)table->functions.count);
+        json_object_set_new_nocheck(table->numbers, key, number);
+        KEEP_PUSH(table->functions, ((fc_place){.name = keep_string(name),
+                                                .file = *file ? keep_string(file) : NULL}));
     }
     free(key);
     return (uint64_t)json_integer_value(number) << 32 | line;
@@ -50,7 +46,7 @@ static const char *unquoted(char *name) {
     return name + strlen("in '");
 }
 
-uint64_t entry_parse(const char *written, const char *folder) {
+uint64_t entry_parse(entry_table *table, const char *written, const char *folder) {
     char *copy = copy_without(written, folder), *colon = end_of_file_name(copy), *rest = NULL;
     uint64_t entry;
     if (colon) {
@@ -58,9 +54,9 @@ uint64_t entry_parse(const char *written, const char *folder) {
         uint32_t line = (uint32_t)strtoul(colon + 1, &rest, 10);
         const char *name = unquoted(rest + (*rest == ':'));
         /* A warning has no function to show, only a file. */
-        entry = *name ? entry_make(copy, line, name) : entry_make(copy, line, copy);
+        entry = *name ? entry_make(table, copy, line, name) : entry_make(table, copy, line, copy);
     } else {
-        entry = entry_make("", 0, copy);
+        entry = entry_make(table, "", 0, copy);
     }
     free(copy);
     return entry;
@@ -70,8 +66,8 @@ uint64_t entry_at_line(uint64_t entry, uint32_t line) {
     return entry >> 32 << 32 | line;
 }
 
-fc_place entry_describe(uint64_t entry) {
-    fc_place place = functions.items[entry >> 32];
+fc_place entry_describe(const entry_table *table, uint64_t entry) {
+    fc_place place = table->functions.items[entry >> 32];
     place.line = (uint32_t)entry;
     return place;
 }

@@ -12,25 +12,25 @@ enum { LINK_HOT = FC_OWN_ATTRIBUTE };
 
 /* An expression that takes a backtrace: a full one that others are judged by, or an API. */
 typedef struct {
-    const section *source;
-    const section *form;  /* An API's form of arguments; null if it takes none. */
-    const char *ask;      /* The call, with placeholders for the numbers of a window. */
+    const template_section *source;
+    const template_section *form; /* An API's form of arguments; null if it takes none. */
+    const char *ask;              /* The call, with placeholders for the numbers of a window. */
     const char *read;     /* Turns @got@ into a list of "file:line:name", innermost first. */
     size_t largest_count; /* That the interpreter takes without running out of memory. */
     size_t view;          /* For an API: the full backtrace of which its answers are slices. */
-} capture;
+} language_capture;
 
 /* The subject that this worker opened. It lives in kept memory. */
 typedef struct {
     const language *language;
     loaded_subject target;
     const char *version;
-    section_list sections;
-    const section *settings; /* The [language] section. */
-    section_list links;      /* One for each kind of the vocabulary. */
-    FC_LIST(capture) apis;   /* One for each API of the vocabulary. */
-    FC_LIST(capture) views;  /* The first is judged by what the generator knows. */
-    size_t plainest_api;     /* The API that can ask for exactly the first view. */
+    template_sections sections;
+    const template_section *settings; /* The [language] section. */
+    template_sections links;          /* One for each kind of the vocabulary. */
+    FC_LIST(language_capture) apis;   /* One for each API of the vocabulary. */
+    FC_LIST(language_capture) views;  /* The first is judged by what the generator knows. */
+    size_t plainest_api;              /* The API that can ask for exactly the first view. */
     fc_vocabulary vocabulary;
 } interpreter;
 

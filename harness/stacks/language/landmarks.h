@@ -4,14 +4,15 @@
 
 #include "core/judge/rules.h"
 #include "stacks/language/chain.h"
+#include "stacks/language/entries.h"
 
 /* Sets `truth` to the landmarks, with a gap around each for frames that the generator knows nothing
- * of. `file` is the name of the generated program. */
-void landmarks_as_truth(const char *file, const landmark_list *landmarks, fc_truth_list *truth);
+ * of. */
+void landmarks_as_truth(entry_table *table, const landmark_list *landmarks, fc_truth_list *truth);
 
 /* These are the entry_rules for such a truth. */
-bool landmarks_is_foreign(const char *file, uint64_t word);
-bool landmarks_stands_for(const char *file, uint64_t word, const fc_truth_entry *known);
-uint64_t landmarks_complete(const char *file, uint64_t word, const fc_truth_entry *known);
+bool landmarks_is_foreign(const entry_table *table, uint64_t word);
+bool landmarks_stands_for(const entry_table *table, uint64_t word, const fc_truth_entry *known);
+uint64_t landmarks_complete(const entry_table *table, uint64_t word, const fc_truth_entry *known);
 
 #endif

@@ -25,8 +25,8 @@ static const char *discover(const interpreter *self, fc_problem *problem) {
         return NULL;
     }
     FC_EACH (each, self->sections)
-        if (section_get(*each, "requires"))
-            conversation_send(&talk, keep_format("%s\n", section_get(*each, "requires")));
+        if (template_get(*each, "requires"))
+            conversation_send(&talk, keep_format("%s\n", template_get(*each, "requires")));
     conversation_send(&talk, "\n");
     text found = {0};
     const char *line;
@@ -41,15 +41,15 @@ static const char *discover(const interpreter *self, fc_problem *problem) {
     return line ? memo : NULL;
 }
 
-static const char *why_unavailable(const interpreter *self, const section *wanted) {
-    const char *condition = section_get(wanted, "requires");
-    if (!condition || !sections_find(&self->sections, "unmet", condition))
+static const char *why_unavailable(const interpreter *self, const template_section *wanted) {
+    const char *condition = template_get(wanted, "requires");
+    if (!condition || !template_find(&self->sections, "unmet", condition))
         return NULL;
-    return section_get_or(wanted, "otherwise", "this version does not have it");
+    return template_get_or(wanted, "otherwise", "this version does not have it");
 }
 
-static void find_likenesses(const interpreter *self, const section *link, fc_kind *kind) {
-    fc_strings names = text_split(section_get_or(link, "like", ""), " ");
+static void find_likenesses(const interpreter *self, const template_section *link, fc_kind *kind) {
+    fc_strings names = text_split(template_get_or(link, "like", ""), " ");
     size_t found = 0;
     for (size_t i = 0; i < self->links.count && found < FC_KIND_LIKENESSES; i++)
         if (text_list_contains(&names, self->links.items[i]->name))
@@ -58,17 +58,17 @@ static void find_likenesses(const interpreter *self, const section *link, fc_kin
 
 static void add_kinds(interpreter *self) {
     static const fc_attribute hot = {"hot", LINK_HOT, LINK_HOT, NULL};
-    bool warms = sections_find(&self->sections, "part", hot.name);
+    bool warms = template_find(&self->sections, "part", hot.name);
     FC_LIST(fc_kind) kinds = {0};
     FC_EACH (each, self->sections) {
         if (!text_equal((*each)->type, "link"))
             continue;
         fc_kind kind = {.name = (*each)->name,
-                        .summary = section_get(*each, "summary"),
+                        .summary = template_get(*each, "summary"),
                         .unavailable = why_unavailable(self, *each),
                         .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0),
-                        .visible = (uint32_t)section_number(*each, "frames", 1),
-                        .most = (uint32_t)section_number(*each, "most", 0)};
+                        .visible = (uint32_t)template_number(*each, "frames", 1),
+                        .most = (uint32_t)template_number(*each, "most", 0)};
         find_likenesses(self, *each, &kind);
         KEEP_PUSH(kinds, kind);
         KEEP_PUSH(self->links, *each);
@@ -79,19 +79,21 @@ static void add_kinds(interpreter *self) {
     self->vocabulary.attribute_count = warms;
 }
 
-static capture make_capture(const interpreter *self, const section *source, const section *form) {
-    char *ask = template_filled(section_get(source, "ask"),
-                                VALUES({"arguments", section_get_or(form, "arguments", "")}));
-    const section *found = sections_find(&self->sections, "found", NULL);
-    return (capture){.source = source,
-                     .largest_count = section_number(found, "largest_count", SIZE_MAX),
-                     .form = form,
-                     .ask = keep_block(ask),
-                     .read = section_get_or(source, "read", section_get(self->settings, "read"))};
+static language_capture make_capture(const interpreter *self, const template_section *source,
+                                     const template_section *form) {
+    char *ask = template_filled(template_get(source, "ask"),
+                                VALUES({"arguments", template_get_or(form, "arguments", "")}));
+    const template_section *found = template_find(&self->sections, "found", NULL);
+    return (language_capture){
+        .source = source,
+        .largest_count = template_number(found, "largest_count", SIZE_MAX),
+        .form = form,
+        .ask = keep_block(ask),
+        .read = template_get_or(source, "read", template_get(self->settings, "read"))};
 }
 
 static size_t find_view(interpreter *self, const char *name) {
-    const section *source = sections_find(&self->sections, "view", name);
+    const template_section *source = template_find(&self->sections, "view", name);
     for (size_t i = 0; i < self->views.count; i++)
         if (self->views.items[i].source == source)
             return i;
@@ -99,49 +101,51 @@ static size_t find_view(interpreter *self, const char *name) {
     return self->views.count - 1;
 }
 
-typedef FC_LIST(fc_api) api_list;
+typedef FC_LIST(fc_api) offered_apis;
 
-static void add_api(interpreter *self, const section *source, const section *form, api_list *apis) {
-    capture added = make_capture(self, source, form);
+static void add_api(interpreter *self, const template_section *source, const template_section *form,
+                    offered_apis *apis) {
+    language_capture added = make_capture(self, source, form);
     const char *function = text_split(source->name, "/").items[0],
-               *group = capture_get(&added, "group");
+               *group = arguments_api_get(&added, "group");
     fc_api api = {.name = form ? keep_format("%s/%s", source->name, form->name) : source->name,
                   .group = group ? keep_format("%s/%s", function, group) : function,
                   .unavailable = why_unavailable(self, source),
                   .on_request = self->target.capture && apis->count > 0,
-                  .few_windows = capture_get(&added, "dear"),
+                  .few_windows = arguments_api_get(&added, "dear"),
                   /* A user's capture is one API, and every sort of fault in it is wanted. */
                   .function = self->target.capture ? NULL : source->name,
-                  .argument_sort = section_get(form, "group")};
+                  .argument_sort = template_get(form, "group")};
     if (!api.unavailable)
-        added.view = find_view(self, section_get(source, "view"));
+        added.view = find_view(self, template_get(source, "view"));
     KEEP_PUSH(self->apis, added);
     KEEP_PUSH(*apis, api);
 }
 
 /* A word among an API's forms names a [form], or a list of them in [language]. */
-static void add_forms(interpreter *self, const section *source, const char *names, api_list *apis) {
+static void add_forms(interpreter *self, const template_section *source, const char *names,
+                      offered_apis *apis) {
     fc_strings words = text_split(names, " \n");
     FC_EACH (word, words) {
-        const section *form = sections_find(&self->sections, "form", *word);
+        const template_section *form = template_find(&self->sections, "form", *word);
         if (form)
             add_api(self, source, form, apis);
         else
-            add_forms(self, source, section_get(self->settings, *word), apis);
+            add_forms(self, source, template_get(self->settings, *word), apis);
     }
 }
 
 static void add_apis(interpreter *self) {
-    api_list apis = {0};
+    offered_apis apis = {0};
     find_view(self, NULL);
     if (self->target.capture)
-        add_api(self, sections_find(&self->sections, "user", NULL), NULL, &apis);
+        add_api(self, template_find(&self->sections, "user", NULL), NULL, &apis);
     self->plainest_api = apis.count;
     FC_EACH (each, self->sections) {
         if (!text_equal((*each)->type, "api"))
             continue;
-        if (section_get(*each, "forms"))
-            add_forms(self, *each, section_get(*each, "forms"), &apis);
+        if (template_get(*each, "forms"))
+            add_forms(self, *each, template_get(*each, "forms"), &apis);
         else
             add_api(self, *each, NULL, &apis);
     }
@@ -154,9 +158,9 @@ static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     if (target->capture && !file_exists(target->capture))
         return problem_refuse(problem, "the capture %s does not exist", target->capture);
     target->memo = target->memo ? target->memo : discover(self, problem);
-    if (!target->memo || !sections_parse(target->memo, &self->sections, problem))
+    if (!target->memo || !template_parse(target->memo, &self->sections, problem))
         return false;
-    self->version = section_get(sections_find(&self->sections, "found", NULL), "version");
+    self->version = template_get(template_find(&self->sections, "found", NULL), "version");
     return true;
 }
 

@@ -5,16 +5,16 @@
 #include <string.h>
 
 static const char *setting(const interpreter *self, const char *key) {
-    return section_get(self->settings, key);
+    return template_get(self->settings, key);
 }
 
-static const char *fill(const char *pattern, const field *values) {
+static const char *fill(const char *pattern, const template_field *values) {
     return pattern ? keep_block(template_filled(pattern, values)) : NULL;
 }
 
 /* A string literal. An @ is escaped too, or it might be taken for a placeholder. */
 static const char *quoted(const interpreter *self, const char *string) {
-    const char *special = keep_format("\"\\@%s", section_get_or(self->settings, "special", ""));
+    const char *special = keep_format("\"\\@%s", template_get_or(self->settings, "special", ""));
     text literal = {0};
     text_add(&literal, "\"");
     for (const unsigned char *at = (const unsigned char *)string; *at; at++) {
@@ -22,7 +22,7 @@ static const char *quoted(const interpreter *self, const char *string) {
             text_add(&literal, "%c", *at);
         else
             template_fill(
-                &literal, section_get_or(self->settings, "escape", "\\x@hex@"),
+                &literal, template_get_or(self->settings, "escape", "\\x@hex@"),
                 VALUES({"hex", keep_format("%02x", *at)}, {"octal", keep_format("%03o", *at)}));
     }
     text_add(&literal, "\"");
@@ -30,15 +30,17 @@ static const char *quoted(const interpreter *self, const char *string) {
 }
 
 /* `values` fill the [leaf] of that name. */
-static chain_leaf make_leaf(const interpreter *self, const char *name, const field *values) {
-    const section *source = sections_find(&self->sections, "leaf", name);
-    const char *heading = fill(section_get(source, "heading"), VALUES({"version", self->version}));
+static chain_leaf make_leaf(const interpreter *self, const char *name,
+                            const template_field *values) {
+    const template_section *source = template_find(&self->sections, "leaf", name);
+    const char *heading = fill(template_get(source, "heading"),
+                               VALUES({"version", self->version ? self->version : ""}));
     if (self->target.capture)
         heading = keep_format("%s\n%s", heading,
                               fill(setting(self, "load_capture"),
                                    VALUES({"path", quoted(self, self->target.capture)})));
-    return (chain_leaf){.code = fill(section_get(source, "code"), values),
-                        .define = fill(section_get(source, "define"), values),
+    return (chain_leaf){.code = fill(template_get(source, "code"), values),
+                        .define = fill(template_get(source, "define"), values),
                         .heading = heading,
                         .stands_alone = !text_equal(name, "serving")};
 }
@@ -46,48 +48,42 @@ static chain_leaf make_leaf(const interpreter *self, const char *name, const fie
 /* `numbers` is null for the variables in which the driver keeps them. */
 static const char *with_arguments(const interpreter *self, const char *pattern,
                                   const arguments *numbers) {
-    field values[ARGUMENT_KINDS + 1] = {0};
+    template_field values[ARGUMENT_KINDS + 1] = {0};
     for (argument which = 0; which < ARGUMENT_KINDS; which++) {
         const char *name = argument_names[which];
         if (!numbers)
-            values[which] = (field){name, fill(setting(self, "variable"), VALUES({"name", name}))};
+            values[which] =
+                (template_field){name, fill(setting(self, "variable"), VALUES({"name", name}))};
         else if (which == ARGUMENT_LENGTH && numbers->values[which] < 0)
-            values[which] = (field){name, setting(self, "null")};
+            values[which] = (template_field){name, setting(self, "null")};
         else
-            values[which] = (field){name, keep_format("%" PRId64, numbers->values[which])};
+            values[which] = (template_field){name, keep_format("%" PRId64, numbers->values[which])};
     }
     return fill(pattern, values);
 }
 
 static void add_branch(const interpreter *self, text *branches, size_t number,
-                       const capture *taken) {
+                       const language_capture *taken) {
     text_add(branches, "%s", branches->count ? "\n" : "");
     template_fill(branches, setting(self, "branch"),
                   VALUES({"number", keep_format("%zu", number)}, {"ask", taken->ask},
                          {"read", fill(taken->read, VALUES({"got", setting(self, "got")}))}));
 }
 
-static chain_leaf serving_leaf(const interpreter *self) {
+chain_leaf program_serving_leaf(const interpreter *self) {
     text branches = {0};
     for (size_t i = 0; i < self->apis.count; i++)
         if (!self->vocabulary.apis[i].unavailable)
             add_branch(self, &branches, i, &self->apis.items[i]);
     for (size_t i = 0; i < self->views.count; i++)
-        add_branch(self, &branches, view_number(self, i), &self->views.items[i]);
-    add_branch(self, &branches, control_number(self),
-               &(capture){.ask = setting(self, "null"), .read = "@got@"});
+        add_branch(self, &branches, program_view_number(self, i), &self->views.items[i]);
+    add_branch(self, &branches, program_control_number(self),
+               &(language_capture){.ask = setting(self, "null"), .read = "@got@"});
     return make_leaf(self, "serving",
                      VALUES({"branches", with_arguments(self, text_keep(&branches), NULL)}));
 }
 
-chain program_serving(const interpreter *self, const fc_shape *shape) {
-    static chain_leaf leaf;
-    if (!leaf.code)
-        leaf = serving_leaf(self);
-    return chain_build(self, shape, &leaf);
-}
-
-static const char *asked_and_read(const capture *taken) {
+static const char *asked_and_read(const language_capture *taken) {
     return fill(taken->read, VALUES({"got", taken->ask}));
 }
 
@@ -98,22 +94,22 @@ static char *source_of(chain built) {
 
 char *program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
                         size_t depth) {
-    const capture *api = &self->apis.items[query.api];
+    const language_capture *api = &self->apis.items[query.api];
     arguments numbers;
     if (!arguments_for(api, query, depth, &numbers))
         return NULL;
     const char *usual_slice = query.count != FC_ALL ? setting(self, "slice")
                               : query.skip          ? setting(self, "slice_to_end")
                                                     : "@whole@";
-    const char *want = fill(section_get_or(api->form, "slice", usual_slice),
+    const char *want = fill(template_get_or(api->form, "slice", usual_slice),
                             VALUES({"whole", asked_and_read(&self->views.items[api->view])},
-                                   {"arguments", section_get_or(api->form, "arguments", "")}));
+                                   {"arguments", template_get_or(api->form, "arguments", "")}));
     const char *got = asked_and_read(api);
-    if (capture_blurs_end(api, query) && (query.skip >= depth || query.count == 0)) {
+    if (arguments_blur_end(api, query) && (query.skip >= depth || query.count == 0)) {
         want = fill(setting(self, "blur_end"), VALUES({"list", want}));
         got = fill(setting(self, "blur_end"), VALUES({"list", got}));
     }
-    chain_leaf leaf = make_leaf(self, section_get_or(api->source, "leaf", "query"),
+    chain_leaf leaf = make_leaf(self, template_get_or(api->source, "leaf", "query"),
                                 VALUES({"want", with_arguments(self, want, &numbers)},
                                        {"got", with_arguments(self, got, &numbers)}));
     return source_of(chain_build(self, shape, &leaf));

@@ -5,16 +5,16 @@
 #include "stacks/language/chain.h"
 
 /* The served program numbers its captures: the APIs, then the views, then an empty control. */
-static inline size_t view_number(const interpreter *self, size_t view) {
+static inline size_t program_view_number(const interpreter *self, size_t view) {
     return self->apis.count + view;
 }
 
-static inline size_t control_number(const interpreter *self) {
-    return view_number(self, self->views.count);
+static inline size_t program_control_number(const interpreter *self) {
+    return program_view_number(self, self->views.count);
 }
 
-/* Builds the stack, and obeys orders from its innermost frame. */
-chain program_serving(const interpreter *self, const fc_shape *shape);
+/* Returns the leaf that obeys orders from the innermost frame, in kept memory. */
+chain_leaf program_serving_leaf(const interpreter *self);
 
 /* These exit non-zero while one query goes wrong on a full backtrace of `depth` entries, or while
  * the landmarks do. The caller frees them. The first is null if the query cannot be put. */

@@ -21,14 +21,14 @@ typedef struct {
     judge *judge;
     fc_driver *driver;
     const fc_order *order;
-    section_list deaths; /* The function that was asked, for each crash or hang. */
-    answer got;
+    template_sections deaths; /* The function that was asked, for each crash or hang. */
+    driver_answer got;
 
     fc_problem *problem;
 } asking;
 
 static bool exchange(const asking *self, size_t capture_number, uint64_t times,
-                     const arguments *numbers, answer *result) {
+                     const arguments *numbers, driver_answer *result) {
     if (!stack_build(&self->latest->stack, self->problem))
         return false;
     text order = {0};
@@ -43,19 +43,19 @@ static bool take_view(const asking *self, size_t which) {
     taken_view *wanted = &self->latest->views[which];
     if (wanted->taken)
         return true;
-    if (!exchange(self, view_number(self->subject, which), 0, NULL, &wanted->whole))
+    if (!exchange(self, program_view_number(self->subject, which), 0, NULL, &wanted->whole))
         return false;
     wanted->taken = true;
     return true;
 }
 
 /* An exception stands in the answer as an entry of its own, and is a wrong frame in any window. */
-static fc_answer for_judge(answer *got, size_t index, fc_query window) {
+static fc_answer for_judge(const asking *self, driver_answer *got, size_t index, fc_query window) {
     fc_answer made = {index, window, .fault = got->fault, .detail = got->detail,
                       .output = got->output};
     if (got->raised) {
         got->entries.count = 0;
-        PUSH(got->entries, entry_make("", 0, "(an exception)"));
+        PUSH(got->entries, entry_make(&self->latest->stack.table, "", 0, "(an exception)"));
         made.fault = FC_WRONG_FRAME;
         made.detail = keep_format("The call raised %s", got->raised);
     }
@@ -67,7 +67,7 @@ static bool judge_first_view(const asking *self) {
     language_instance *latest = self->latest;
     if (!take_view(self, 0))
         return false;
-    fc_answer whole = for_judge(&latest->views[0].whole, 0, (fc_query){.count = FC_ALL});
+    fc_answer whole = for_judge(self, &latest->views[0].whole, 0, (fc_query){.count = FC_ALL});
     whole.detail = whole.detail ? whole.detail : "The full backtrace is wrong.";
     judge_by_truth(self->judge, (fc_truth){latest->landmarks.items, latest->landmarks.count});
     latest->landmarks_hold = judge_take_whole(self->judge, &whole);
@@ -76,14 +76,14 @@ static bool judge_first_view(const asking *self) {
 
 /* Where the stack itself is not as it was built, every view shares that fault. */
 static size_t view_for(const language_instance *latest, size_t api) {
-    const answer *first = &latest->views[0].whole;
+    const driver_answer *first = &latest->views[0].whole;
     return first->fault || first->raised || latest->landmarks_hold
                ? latest->interpreter.apis.items[api].view
                : 0;
 }
 
 static bool view_is_sound(const language_instance *latest, size_t which) {
-    const answer *whole = &latest->views[which].whole;
+    const driver_answer *whole = &latest->views[which].whole;
     return !whole->fault && !whole->raised && (which != 0 || latest->landmarks_hold);
 }
 
@@ -94,19 +94,19 @@ static void report_view(const asking *self, size_t index, size_t which) {
         return;
     }
     fc_answer failed =
-        for_judge(&self->latest->views[which].whole, index, (fc_query){.count = FC_ALL});
+        for_judge(self, &self->latest->views[which].whole, index, (fc_query){.count = FC_ALL});
     judge_by_trace(self->judge, (fc_trace){0});
     judge_answer(self->judge, &failed);
 }
 
 static void report_answer(asking *self, size_t index) {
     fc_query query = self->order->queries[index];
-    const capture *api = &self->subject->apis.items[query.api];
-    const char *sign_of_end = capture_get(api, "raises_past_end");
+    const language_capture *api = &self->subject->apis.items[query.api];
+    const char *sign_of_end = arguments_api_get(api, "raises_past_end");
     if (self->got.raised && sign_of_end && text_starts_with(self->got.raised, sign_of_end))
         self->got.raised = NULL;
-    fc_answer window = for_judge(&self->got, index, query);
-    window.blurs_end = capture_blurs_end(api, query);
+    fc_answer window = for_judge(self, &self->got, index, query);
+    window.blurs_end = arguments_blur_end(api, query);
     if (self->got.fault)
         PUSH(self->deaths, api->source);
     judge_by_trace(self->judge, trace_of(&self->latest->views[api->view].whole.entries));
@@ -121,7 +121,7 @@ static bool keeps_dying(const asking *self, fc_query query) {
 }
 
 static bool can_ask(const asking *self, fc_query query, arguments *numbers) {
-    const capture *api = &self->subject->apis.items[query.api];
+    const language_capture *api = &self->subject->apis.items[query.api];
     return !self->subject->vocabulary.apis[query.api].unavailable &&
            view_is_sound(self->latest, view_for(self->latest, query.api)) &&
            !keeps_dying(self, query) &&
@@ -182,12 +182,12 @@ static bool repeat(asking *self) {
         return false;
     if (!can_ask(self, query, &numbers))
         return problem_unavailable(self->problem, "%s cannot be asked for this window", name);
-    size_t number = self->order->control ? control_number(self->subject) : query.api;
+    size_t number = self->order->control ? program_control_number(self->subject) : query.api;
     if (!exchange(self, number, fc_max(self->order->times, 1), &numbers, &self->got))
         return false;
     if (self->got.fault || self->got.raised)
         return problem_unavailable(self->problem, "%s could not be timed. %s", name,
-                                   for_judge(&self->got, 0, query).detail);
+                                   for_judge(self, &self->got, 0, query).detail);
     self->driver->timed(self->driver, self->got.cost);
     return true;
 }
@@ -197,9 +197,8 @@ bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_
     const interpreter *subject = &self->interpreter;
     for (size_t i = 0; i < subject->views.count; i++)
         self->views[i].taken = false;
-    bool going = stack_prepare(&self->stack, subject, shape, problem);
-    landmarks_as_truth(subject->language->program, &self->stack.program.landmarks,
-                       &self->landmarks);
+    bool going = stack_prepare(&self->stack, shape, problem);
+    landmarks_as_truth(&self->stack.table, &self->stack.program.landmarks, &self->landmarks);
     for (fc_order order; going && judge_next_order(judging, &order);) {
         asking now = {self, subject, judging, judging->driver, &order, .problem = problem};
         going = order.action == FC_ASK ? ask(&now) : repeat(&now);

@@ -8,7 +8,7 @@
 /* A full backtrace, of which the answers of some APIs are slices. */
 typedef struct {
     bool taken;
-    answer whole;
+    driver_answer whole;
 } taken_view;
 
 typedef struct {

@@ -3,8 +3,8 @@
 #include "stacks/language/run.h"
 #include "support/keep.h"
 
-static const char *program_of(const entry_rules *rules) {
-    return ((const language_instance *)rules)->interpreter.language->program;
+static const entry_table *table_of(const entry_rules *rules) {
+    return &((const language_instance *)rules)->stack.table;
 }
 
 static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
@@ -13,20 +13,19 @@ static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
 }
 
 static bool is_foreign(const entry_rules *rules, uint64_t word) {
-    return landmarks_is_foreign(program_of(rules), word);
+    return landmarks_is_foreign(table_of(rules), word);
 }
 
 static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
-    return landmarks_stands_for(program_of(rules), word, known);
+    return landmarks_stands_for(table_of(rules), word, known);
 }
 
 static uint64_t complete(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
-    return landmarks_complete(program_of(rules), word, known);
+    return landmarks_complete(table_of(rules), word, known);
 }
 
 static fc_place describe(const stack_source *source, uint64_t entry) {
-    (void)source;
-    return entry_describe(entry);
+    return entry_describe(table_of(&source->rules), entry);
 }
 
 static stack_source *open_language(const loaded_subject *subject, fc_problem *problem) {
@@ -36,6 +35,7 @@ static stack_source *open_language(const loaded_subject *subject, fc_problem *pr
         (interpreter){.language = language_find(subject->family, problem), .target = *subject};
     if (!opened->language || !interpreter_open(opened, problem))
         return NULL;
+    self->stack = stack_for(opened);
     self->views = keep_zeroed(opened->views.count, sizeof *self->views);
     self->source = (stack_source){.rules = {.same_function = same_function,
                                             .marks_end = true,

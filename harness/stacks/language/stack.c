@@ -14,12 +14,16 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool stack_prepare(live_stack *self, const interpreter *subject, const fc_shape *shape,
-                   fc_problem *problem) {
+live_stack stack_for(const interpreter *subject) {
+    return (live_stack){.interpreter = subject,
+                        .table = {.program = subject->language->program},
+                        .leaf = program_serving_leaf(subject)};
+}
+
+bool stack_prepare(live_stack *self, const fc_shape *shape, fc_problem *problem) {
     chain_free(&self->program);
-    self->interpreter = subject;
-    self->program = program_serving(subject, shape);
-    return conversation_write_file(subject->language->program, text_string(&self->program.source),
+    self->program = chain_build(self->interpreter, shape, &self->leaf);
+    return conversation_write_file(self->table.program, text_string(&self->program.source),
                                    problem);
 }
 
@@ -64,17 +68,17 @@ void stack_order(text *orders, size_t capture_number, uint64_t times, const argu
 }
 
 /* Each capture has its own line in the leaf. All count as the first, so that APIs compare. */
-static uint64_t parse_entry(const live_stack *self, const char *written) {
-    uint64_t entry = entry_parse(written, conversation_folder());
-    fc_place place = entry_describe(entry);
+static uint64_t parse_entry(live_stack *self, const char *written) {
+    uint64_t entry = entry_parse(&self->table, written, conversation_folder());
+    fc_place place = entry_describe(&self->table, entry);
     const chain *program = &self->program;
     bool in_leaf = place.line >= program->leaf_first_line &&
                    place.line <= program->leaf_last_line &&
-                   text_equal(place.file, self->interpreter->language->program);
+                   text_equal(place.file, self->table.program);
     return in_leaf ? entry_at_line(entry, program->leaf_first_line) : entry;
 }
 
-static bool parse_answer(const live_stack *self, char *line, answer *result) {
+static bool parse_answer(live_stack *self, char *line, driver_answer *result) {
     if (text_starts_with(line, "frames")) {
         strsep(&line, "\t");
         for (const char *written; (written = strsep(&line, "\t"));)
@@ -90,8 +94,9 @@ static bool parse_answer(const live_stack *self, char *line, answer *result) {
     return true;
 }
 
-bool stack_answer(live_stack *self, double extra_seconds, answer *result, fc_problem *problem) {
-    *result = (answer){.entries = result->entries};
+bool stack_answer(live_stack *self, double extra_seconds, driver_answer *result,
+                  fc_problem *problem) {
+    *result = (driver_answer){.entries = result->entries};
     result->entries.count = 0;
     char *line = conversation_receive(&self->talk, extra_seconds);
     if (line)

@@ -9,6 +9,8 @@
 
 typedef struct {
     const interpreter *interpreter;
+    entry_table table;
+    chain_leaf leaf; /* The same for every shape. */
     chain program;
     conversation talk;
     bool ready; /* The innermost frame is waiting for orders. */
@@ -21,10 +23,11 @@ typedef struct {
     fc_cost cost;       /* After an order with repetitions. */
     fc_fault fault;     /* A crash or a hang, told by the next two. */
     const char *detail, *output;
-} answer;
+} driver_answer;
 
-bool stack_prepare(live_stack *self, const interpreter *subject, const fc_shape *shape,
-                   fc_problem *problem);
+live_stack stack_for(const interpreter *subject);
+/* Writes the program of this shape, in place of the last one. */
+bool stack_prepare(live_stack *self, const fc_shape *shape, fc_problem *problem);
 /* Does nothing if the stack is ready. */
 bool stack_build(live_stack *self, fc_problem *problem);
 void stack_end(live_stack *self);
@@ -33,6 +36,7 @@ void stack_end(live_stack *self);
  * may be ordered before their answers are read. `numbers` may be null. */
 void stack_order(text *orders, size_t capture_number, uint64_t times, const arguments *numbers);
 /* Reads the next answer, reusing the memory of `result`. False if the harness is at fault. */
-bool stack_answer(live_stack *self, double extra_seconds, answer *result, fc_problem *problem);
+bool stack_answer(live_stack *self, double extra_seconds, driver_answer *result,
+                  fc_problem *problem);
 
 #endif
