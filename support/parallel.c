@@ -25,7 +25,7 @@ static void *take_tasks(void *shared) {
     return NULL;
 }
 
-static size_t usable_cores(void) {
+size_t parallel_lanes(void) {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
@@ -33,7 +33,7 @@ static size_t usable_cores(void) {
 /* A task runs a worker or two, and each takes several descriptors. */
 static size_t most_lanes(void) {
     enum { DESCRIPTORS_A_LANE = 24 };
-    return fc_min(usable_cores(), ulimit_of(RLIMIT_NOFILE) / DESCRIPTORS_A_LANE);
+    return fc_min(parallel_lanes(), ulimit_of(RLIMIT_NOFILE) / DESCRIPTORS_A_LANE);
 }
 
 void parallel_for(const char *label, size_t count, void (*task)(void *context, size_t index),

@@ -9,4 +9,7 @@
 void parallel_for(const char *label, size_t count, void (*task)(void *context, size_t index),
                   void *context);
 
+/* Returns how many tasks run at once. */
+size_t parallel_lanes(void);
+
 #endif

@@ -97,6 +97,8 @@ void command_gate(const options *given, fc_results *results) {
     subject_list pair = base_and_head(given, results);
     assert(pair.count == 2);
     catalog_prepare_all(&pair);
-    gate_subjects(pair.items[0], pair.items[1], &given->check, &settings, results);
+    check_settings checking = given->check;
+    checking.has_known_faults = known.count > 0;
+    gate_subjects(pair.items[0], pair.items[1], &checking, &settings, results);
     known_apply(&known, &given->check, results);
 }

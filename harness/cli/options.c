@@ -96,6 +96,10 @@ static bool read_threads(const flag *row, const char *value, options *into, fc_p
            problem_refuse(problem, "it must be from 1 to %d", MOST_THREADS);
 }
 
+static bool read_seconds(const flag *row, const char *value, options *into, fc_problem *problem) {
+    return gate_settings_seconds(value, field_of(row, into), problem);
+}
+
 /* These have the same names, less the dashes, in the settings file. */
 static bool read_gate(const flag *row, const char *value, options *into, fc_problem *problem) {
     return gate_settings_set(&into->gate, row->name + strlen("--"), value, problem);
@@ -125,6 +129,8 @@ static const flag flags[] = {
      "native: also stop a thread, and capture its stack from another"},
     {"--seed", "N", FLAGS_SEED, read_number, AT(check.seed), AT(has_seed),
      "repeat the run that printed this seed"},
+    {"--time", "SECONDS", FLAGS_TIME, read_seconds, AT(check.seconds), 0,
+     "run as much of the plan as fits in this time, and say how much that was"},
     {"--after", "CALL", FLAGS_CHECK, read_call, AT(check.after), 0,
      "first make the call SHAPE/SKIP/COUNT[/TIMES]; may be repeated"},
     {"--batch", "N", FLAGS_CHECK, read_number, AT(check.batch), AT(check.has_batch),

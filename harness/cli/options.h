@@ -20,7 +20,8 @@ enum {
     FLAGS_BENCH = 1 << 9,
     FLAGS_GATE = 1 << 10,
     FLAGS_JSON = 1 << 11,
-    FLAGS_TIMINGS = 1 << 12 /* --benchmark-json */
+    FLAGS_TIMINGS = 1 << 12, /* --benchmark-json */
+    FLAGS_TIME = 1 << 13
 };
 
 typedef struct {

@@ -23,3 +23,45 @@ baseline_cell *baseline_map(int baseline) {
 void baseline_unmap(baseline_cell *cells) {
     munmap(cells, baseline_bytes());
 }
+
+void baseline_note(baseline_cell *cell, const fc_outcome *outcome) {
+    cell->ran = true;
+    if (!outcome->fault)
+        return;
+    if (outcome->limit)
+        cell->limited = true;
+    else
+        cell->faults |= fc_fault_bit(outcome->fault);
+    uint16_t occasions = cell->extent.occasions | outcome->extent.occasions;
+    if (outcome->extent.right || outcome->extent.wrong)
+        cell->extent = outcome->extent;
+    cell->extent.occasions = occasions;
+}
+
+failure_base baseline_verdict(const baseline_cell *base) {
+    return !base->ran                      ? FAILURE_BASE_UNKNOWN
+           : base->faults || base->limited ? FAILURE_BASE_WRONG
+                                           : FAILURE_BASE_RIGHT;
+}
+
+bool baseline_survived(const baseline_cell *base) {
+    for (fc_fault fault = 0; fault < FC_FAULT_COUNT; fault++)
+        if (fc_fault_is_harmful(fault) && base->faults & fc_fault_bit(fault))
+            return false;
+    return base->ran;
+}
+
+/* Subjects fill gaps differently, so either count alone could differ with nothing lost. */
+static bool has_grown(fc_extent before, fc_extent now) {
+    return (now.right < before.right && now.wrong > before.wrong) ||
+           now.occasions & ~before.occasions;
+}
+
+failure_status baseline_status(const baseline_cell *base, const fc_outcome *outcome) {
+    if (baseline_verdict(base) == FAILURE_BASE_RIGHT ||
+        (base->ran && has_grown(base->extent, outcome->extent)))
+        return FAILURE_NEW;
+    if (outcome->limit)
+        return FAILURE_LIMIT;
+    return base->faults & fc_fault_bit(outcome->fault) ? FAILURE_SHARED : FAILURE_NEW;
+}

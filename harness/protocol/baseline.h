@@ -3,10 +3,25 @@
 #ifndef FRAMECHECK_PROTOCOL_BASELINE_H
 #define FRAMECHECK_PROTOCOL_BASELINE_H
 
-#include "framecheck/basics.h"
+#include "core/judge/driver.h"
+#include "protocol/failure.h"
 
-/* One bit for each fault that the case showed. That of FC_NO_FAULT says that it ran. */
-typedef uint32_t baseline_cell;
+/* What a subject did on one case. All zeroes means that it was not asked. */
+typedef struct {
+    bool ran, limited;
+    fc_fault_set faults; /* That no trait excuses. */
+    fc_extent extent;
+} baseline_cell;
+
+/* Adds an outcome to what is known of its case. */
+void baseline_note(baseline_cell *cell, const fc_outcome *outcome);
+
+failure_base baseline_verdict(const baseline_cell *base);
+bool baseline_survived(const baseline_cell *base);
+
+/* Says what a fault of head's means beside the base's cell, which outside a gate is all zeroes. No
+ * trait excuses the loss of what base found, and no fault is shared once it has grown. */
+failure_status baseline_status(const baseline_cell *base, const fc_outcome *outcome);
 
 typedef enum { BASELINE_NONE, BASELINE_WRITE, BASELINE_READ } baseline_mode;
 

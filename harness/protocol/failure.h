@@ -1,31 +1,57 @@
-/* A failing case, as a worker notes it for the supervisor. */
+/* A failing case, as a worker notes it for the supervisor.
+ *
+ * A batch may fail a million times, so failures are sorted by signature, and only the simplest case
+ * of each is kept. */
 #ifndef FRAMECHECK_PROTOCOL_FAILURE_H
 #define FRAMECHECK_PROTOCOL_FAILURE_H
 
 #include "framecheck/faults.h"
 #include "framecheck/shape.h"
 
-/* What a wrong answer means. */
 typedef enum {
     FAILURE_NEW,
-    FAILURE_LIMIT,  /* A declared trait excuses it. */
-    FAILURE_SHARED, /* In a gate: the base showed the same fault on the same case. */
-    FAILURE_STATUSES
+    FAILURE_LIMIT, /* A declared trait excuses it. */
+    FAILURE_SHARED /* In a gate: the base did no better on the same case. */
 } failure_status;
 
-/* The smallest failing case among those with one signature: the same fault, status and group of
- * APIs, on the same kinds of frame. */
+/* What a gate's base did on the same case. */
+typedef enum { FAILURE_BASE_UNKNOWN, FAILURE_BASE_RIGHT, FAILURE_BASE_WRONG } failure_base;
+
 typedef struct {
     uint64_t signature;
-    size_t trial, query, depth;
+    size_t trial, query;
     size_t calls_before; /* In the same process. */
+    size_t depth;
+    size_t kinds; /* How many kinds of frame other than the plain one its stack has. */
     fc_fault fault;
     failure_status status;
+    failure_base base;
+    bool only_when_cold;
+    /* Its signature is a class of depth and window, and not the kinds of frame. It must be shrunk
+     * even where a known fault would seem to explain it. */
+    bool stands_for_class;
+    uint32_t evidence; /* Where the tally holds the answer as it came, from 1; or 0. */
 } failure;
 
-/* `base_ran` keeps a fault that is surely new in a gate from being displaced by one that may not
- * be. */
-uint64_t failure_signature(const fc_vocabulary *vocabulary, const fc_shape *shape, size_t api,
-                           fc_fault fault, failure_status status, bool base_ran);
+/* What the signatures need to know of a stack. */
+typedef struct {
+    uint64_t kinds_hash;
+    size_t kinds, depth;
+} failure_stack;
+
+failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+enum { FAILURE_MOST_SIGNATURES = 4 };
+
+/* Writes a copy of `seen` for each of its signatures, and returns how many. Every signature holds
+ * the fault, the status and the group of APIs. The first adds the kinds of frame. With `by_class`,
+ * another adds the power of two of the depth and the class of the window, and on a plain stack a
+ * small skip and a small count are classes of their own. */
+size_t failure_sign(const fc_vocabulary *vocabulary, const failure *seen,
+                    const failure_stack *stack, fc_query query, bool by_class,
+                    failure signed_copies[FAILURE_MOST_SIGNATURES]);
+
+/* Tells which of two failures with one signature to keep. */
+bool failure_is_simpler(const failure *one, const failure *other);
 
 #endif

@@ -26,12 +26,19 @@ typedef struct {
             FC_COUNT(MEMBER(type, member))                                                         \
     }
 
-static const field kind_fields[] = {FIELD(fc_kind, name),           FIELD(fc_kind, summary),
-                                    FIELD(fc_kind, unavailable),    FIELD(fc_kind, attributes),
-                                    FIELD(fc_kind, visible),        FIELD(fc_kind, most),
-                                    FIELD(fc_kind, bytes),          FIELD(fc_kind, number_is_bytes),
-                                    FIELD(fc_kind, largest_number), ARRAY(fc_kind, numbers),
-                                    ARRAY(fc_kind, like),           {0}};
+static const field kind_fields[] = {FIELD(fc_kind, name),
+                                    FIELD(fc_kind, summary),
+                                    FIELD(fc_kind, unavailable),
+                                    FIELD(fc_kind, attributes),
+                                    FIELD(fc_kind, visible),
+                                    FIELD(fc_kind, most),
+                                    FIELD(fc_kind, bytes),
+                                    FIELD(fc_kind, number_is_bytes),
+                                    FIELD(fc_kind, tries_zero),
+                                    FIELD(fc_kind, largest_number),
+                                    ARRAY(fc_kind, numbers),
+                                    ARRAY(fc_kind, like),
+                                    {0}};
 
 static const field attribute_fields[] = {FIELD(fc_attribute, name),
                                          FIELD(fc_attribute, bit),
@@ -54,6 +61,7 @@ static const field api_fields[] = {FIELD(fc_api, name),
                                    FIELD(fc_api, method),
                                    FIELD(fc_api, own.windows),
                                    FIELD(fc_api, own.shallow_windows),
+                                   FIELD(fc_api, own.deep_windows),
                                    FIELD(fc_api, own.deepest),
                                    FIELD(fc_api, own.each_kind),
                                    FIELD(fc_api, own.each_variant),
@@ -74,6 +82,7 @@ static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, quick_depth),
                                       FIELD(fc_effort, deepest),
                                       FIELD(fc_effort, sweep),
+                                      FIELD(fc_effort, every_depth),
                                       FIELD(fc_effort, run_sweep),
                                       FIELD(fc_effort, round_depths),
                                       FIELD(fc_effort, long_life),
@@ -86,12 +95,17 @@ static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, quick_to_time),
                                       {0}};
 
-static const field plan_settings_fields[] = {
-    FIELD(plan_settings, seed),           FIELD(plan_settings, shape),
-    FIELD(plan_settings, has_skip),       FIELD(plan_settings, has_count),
-    FIELD(plan_settings, skip),           FIELD(plan_settings, count),
-    FIELD(plan_settings, has_exhaustive), FIELD(plan_settings, exhaustive),
-    FIELD(plan_settings, quick),          {0}};
+static const field plan_settings_fields[] = {FIELD(plan_settings, seed),
+                                             FIELD(plan_settings, shape),
+                                             FIELD(plan_settings, has_skip),
+                                             FIELD(plan_settings, has_count),
+                                             FIELD(plan_settings, skip),
+                                             FIELD(plan_settings, count),
+                                             FIELD(plan_settings, has_exhaustive),
+                                             FIELD(plan_settings, exhaustive),
+                                             FIELD(plan_settings, quick),
+                                             FIELD(plan_settings, may_stop_early),
+                                             {0}};
 
 static const field call_fields[] = {FIELD(fc_call, shape), FIELD(fc_call, skip),
                                     FIELD(fc_call, count), FIELD(fc_call, api),
@@ -106,6 +120,18 @@ static const field figure_fields[] = {FIELD(fc_figure, api),     FIELD(fc_figure
                                       FIELD(fc_figure, about),   FIELD(fc_figure, fault),
                                       FIELD(fc_figure, value),   FIELD(fc_figure, unit),
                                       FIELD(fc_figure, is_peak), {0}};
+
+static const field link_fields[] = {
+    FIELD(fc_link, kind), FIELD(fc_link, attributes), FIELD(fc_link, number), {0}};
+
+static const field rule_fields[] = {
+    FIELD(exclusion_rule, api), ARRAY(exclusion_rule, low), ARRAY(exclusion_rule, high), {0}};
+
+static const field case_fields[] = {
+    FIELD(exclusion_case, trial), FIELD(exclusion_case, query), {0}};
+
+static const field extent_fields[] = {
+    FIELD(fc_extent, right), FIELD(fc_extent, wrong), FIELD(fc_extent, occasions), {0}};
 
 /* Only what a worker needs in order to load one. */
 static const field subject_fields[] = {FIELD(subject, kind),
@@ -288,5 +314,42 @@ fc_figure record_decode_figure(const json_t *encoded) {
     made.where.items =
         get_records(encoded, "where", &made.where.count, sizeof(fc_place), place_fields);
     made.where.capacity = made.where.count;
+    return made;
+}
+
+json_t *record_encode_extent(const fc_extent *of) {
+    return encode(of, extent_fields);
+}
+
+fc_extent record_decode_extent(const json_t *encoded) {
+    fc_extent made = {0};
+    decode(encoded, &made, extent_fields);
+    return made;
+}
+
+json_t *record_encode_exclusions(const exclusion_set *of) {
+    json_t *encoded = json_pack("{s:[]}", "rules");
+    FC_EACH (rule, of->rules) {
+        json_t *one = encode(rule, rule_fields);
+        put_records(one, "links", rule->links.items, rule->links.count, sizeof(fc_link),
+                    link_fields);
+        json_array_append_new(json_object_get(encoded, "rules"), one);
+    }
+    put_records(encoded, "cases", of->cases.items, of->cases.count, sizeof(exclusion_case),
+                case_fields);
+    return encoded;
+}
+
+exclusion_set record_decode_exclusions(const json_t *encoded) {
+    exclusion_set made = {0};
+    made.rules.items =
+        get_records(encoded, "rules", &made.rules.count, sizeof(exclusion_rule), rule_fields);
+    for (size_t i = 0; i < made.rules.count; i++) {
+        fc_shape *links = &made.rules.items[i].links;
+        links->items = get_records(json_array_get(json_object_get(encoded, "rules"), i), "links",
+                                   &links->count, sizeof(fc_link), link_fields);
+    }
+    made.cases.items =
+        get_records(encoded, "cases", &made.cases.count, sizeof(exclusion_case), case_fields);
     return made;
 }

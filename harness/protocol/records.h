@@ -2,7 +2,9 @@
 #ifndef FRAMECHECK_PROTOCOL_RECORDS_H
 #define FRAMECHECK_PROTOCOL_RECORDS_H
 
+#include "core/generate/exclusion.h"
 #include "core/generate/plan.h"
+#include "core/judge/driver.h"
 #include "framecheck/results.h"
 #include "protocol/wire.h"
 #include "subjects/subject.h"
@@ -19,5 +21,10 @@ json_t *record_encode_place(const fc_place *of);
 fc_place record_decode_place(const json_t *encoded);
 json_t *record_encode_figure(const fc_figure *of);
 fc_figure record_decode_figure(const json_t *encoded);
+
+json_t *record_encode_extent(const fc_extent *of);
+fc_extent record_decode_extent(const json_t *encoded);
+json_t *record_encode_exclusions(const exclusion_set *of);
+exclusion_set record_decode_exclusions(const json_t *encoded);
 
 #endif

@@ -10,19 +10,25 @@
 
 enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, BASELINE_DESCRIPTOR };
 
-enum { MOST_FAILURES = 4096 };
+enum { MOST_FAILURES = 1 << 14, EVIDENCE_BYTES = 1 << 22 };
 
 typedef struct {
     size_t cases, failed, limited;
     size_t unmatched; /* In a gate: cases that the base did not run. */
+    size_t excluded;  /* Cases that were not run, as they would repeat a crash or a hang. */
     size_t deepest;
     size_t failure_count;
+    bool overflowed; /* There were more signatures than room. */
     failure failures[MOST_FAILURES];
+    /* Outcomes as JSON, each ended by a zero byte, for failures that will not show again. */
+    size_t evidence_bytes;
+    char evidence[EVIDENCE_BYTES];
 } tally;
 
 typedef struct {
     fc_activity activity;
     volatile size_t trial;
+    volatile size_t first_query;      /* Of the order in hand, within that trial. */
     volatile size_t first_cell;       /* Of that trial, in the baseline. */
     volatile fc_fault cause_of_death; /* From the crash handler, if more than a crash. */
     snapshot snapshot;

@@ -1,162 +1,155 @@
-/* The request that runs a batch of a plan, counting into the shared tally. */
+/* The request that runs a part of a batch of a plan.
+ *
+ * It begins at a given case, and ends before the trial "end", or later if it has not made "calls"
+ * calls by then. If "seconds" is given, it begins no further trial after that long. */
 #include "core/shapes/shapes.h"
-#include "protocol/baseline.h"
 #include "protocol/records.h"
-#include "protocol/wire.h"
 #include "stacks/guard.h"
-#include "support/keep.h"
+#include "support/clock.h"
+#include "support/heap.h"
 #include "support/problem.h"
+#include "worker/counter.h"
 #include "worker/serve.h"
-#include <string.h>
+#include <math.h>
 
 typedef struct {
-    fc_driver driver;
-    const worker_session *session;
-    tally *tally;
+    fc_driver driver; /* First, so that a driver is its batch_driver. */
+    const method_set *methods;
+    counter counter;
     trial trial;
-    size_t first_query; /* The queries before it were put to a worker that died. */
-    bool ordered;
-    /* One more than the last such query, as it may come again. */
-    size_t counted, counted_failed, counted_limited;
-    uint32_t *noted; /* For each API and status, the faults that the trial showed. */
-    baseline_mode mode;
-    baseline_cell *cells; /* The trial's. */
+    size_t first_query, next_query; /* Of the order in hand, and after it. */
+    exclusion_set exclusions;
+    bool trusts_baseline; /* A case that the base survived is run, whatever the exclusions say. */
+    exclusion_marks excluded; /* Empty while there are no exclusions. */
     json_t *figures;
 } batch_driver;
 
+static bool is_excluded(const batch_driver *self, size_t query) {
+    return self->excluded.count && self->excluded.items[query] &&
+           !(self->trusts_baseline && baseline_survived(&self->counter.cells[query]));
+}
+
+/* Returns whether the trial has a query left. */
+static bool pass_excluded(batch_driver *self) {
+    size_t count = self->trial.queries.count;
+    for (; self->next_query < count && is_excluded(self, self->next_query); self->next_query++)
+        self->counter.tally->excluded++;
+    return self->next_query < count;
+}
+
+/* An order is the queries up to the next that is left out. */
 static bool next_order(fc_driver *driver, fc_order *order) {
     batch_driver *self = (batch_driver *)driver;
     const query_list *queries = &self->trial.queries;
+    if (!pass_excluded(self))
+        return false;
+    worker_shared->first_query = self->first_query = self->next_query;
+    driver->activity->query = 0;
+    self->next_query = self->excluded.count ? self->next_query : queries->count;
+    while (self->next_query < queries->count && !is_excluded(self, self->next_query))
+        self->next_query++;
     *order = (fc_order){.action = FC_ASK,
                         .queries = queries->items + self->first_query,
-                        .query_count = queries->count - self->first_query};
-    return self->ordered = !self->ordered;
-}
-
-static void note_failure(batch_driver *self, size_t query, fc_fault fault, failure_status status,
-                         bool matched) {
-    const fc_vocabulary *vocabulary = &self->session->methods.vocabulary;
-    size_t api = self->trial.queries.items[query].api;
-    uint32_t *noted = &self->noted[api * FAILURE_STATUSES + status];
-    if (*noted & fc_fault_bit(fault))
-        return;
-    *noted |= fc_fault_bit(fault);
-    uint64_t signature =
-        failure_signature(vocabulary, &self->trial.shape, api, fault, status, matched);
-    failure seen = {signature,
-                    worker_shared->trial,
-                    query,
-                    self->trial.shape.count,
-                    self->tally->cases - 1,
-                    fault,
-                    status};
-    size_t slot = 0;
-    while (slot < self->tally->failure_count && self->tally->failures[slot].signature != signature)
-        slot++;
-    if (slot == self->tally->failure_count && slot < MOST_FAILURES) {
-        self->tally->failures[slot] = seen;
-        self->tally->failure_count++;
-    } else if (slot < MOST_FAILURES && seen.depth < self->tally->failures[slot].depth) {
-        self->tally->failures[slot] = seen;
-    }
-}
-
-static void count_wrong(batch_driver *self, size_t query, const fc_outcome *outcome) {
-    baseline_cell base = self->mode == BASELINE_READ ? self->cells[query] : 0;
-    if (!outcome->limit && self->counted_failed != query + 1) {
-        self->tally->failed++;
-        self->tally->limited -= self->counted_limited == query + 1;
-    } else if (self->counted_failed != query + 1 && self->counted_limited != query + 1) {
-        self->tally->limited++;
-    }
-    *(outcome->limit ? &self->counted_limited : &self->counted_failed) = query + 1;
-    failure_status status = outcome->limit                        ? FAILURE_LIMIT
-                            : base & fc_fault_bit(outcome->fault) ? FAILURE_SHARED
-                                                                  : FAILURE_NEW;
-    /* In a gate, the query that it repeats may be one that the base fails too. */
-    if (!outcome->is_repeat || (self->mode == BASELINE_READ && status == FAILURE_NEW))
-        note_failure(self, query, outcome->fault, status, base != 0);
+                        .query_count = self->next_query - self->first_query};
+    return true;
 }
 
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     batch_driver *self = (batch_driver *)driver;
-    size_t query = self->first_query + outcome->index;
-    if (self->counted != query + 1) {
-        self->tally->cases++;
-        self->tally->unmatched += self->mode == BASELINE_READ && !self->cells[query];
-    }
-    self->counted = query + 1;
-    if (self->mode == BASELINE_WRITE)
-        self->cells[query] |=
-            fc_fault_bit(FC_NO_FAULT) | (outcome->limit ? 0 : fc_fault_bit(outcome->fault));
-    if (outcome->fault)
-        count_wrong(self, query, outcome);
+    counter_add(&self->counter, self->first_query + outcome->index, outcome);
+}
+
+static void spared(fc_driver *driver, size_t query_index) {
+    (void)query_index;
+    ((batch_driver *)driver)->counter.tally->excluded++;
 }
 
 static void measured(fc_driver *driver, size_t query_index, const fc_figure *figure) {
     batch_driver *self = (batch_driver *)driver;
     size_t api = self->trial.queries.items[self->first_query + query_index].api;
     fc_figure named = *figure;
-    named.api = self->session->methods.vocabulary.apis[api].name;
+    named.api = self->methods->vocabulary.apis[api].name;
     json_array_append_new(self->figures, record_encode_figure(&named));
 }
 
-static bool run_trial(batch_driver *self, fc_problem *problem) {
-    const fc_vocabulary *vocabulary = &self->session->methods.vocabulary;
-    memset(self->noted, 0, vocabulary->api_count * FAILURE_STATUSES * sizeof *self->noted);
-    self->ordered = false;
-    self->counted = self->counted_failed = self->counted_limited = 0;
-    if (!methods_ask(&self->session->methods, self->trial.queries.items[0].api, &self->trial.shape,
-                     &self->driver, problem)) {
+static bool run_trial(batch_driver *self, size_t index, fc_problem *problem) {
+    const fc_vocabulary *vocabulary = &self->methods->vocabulary;
+    if (self->exclusions.rules.count || self->exclusions.cases.count)
+        exclusion_mark(&self->exclusions, vocabulary, index, &self->trial, &self->excluded);
+    if (pass_excluded(self) && !methods_ask(self->methods, self->trial.queries.items[0].api,
+                                            &self->trial.shape, &self->driver, problem)) {
         char *shape = shape_format(vocabulary, &self->trial.shape);
         problem_at(problem, "cannot build '%.200s'", shape);
         free(shape);
         return false;
     }
-    if (self->counted)
-        self->tally->deepest = fc_max(self->tally->deepest, self->trial.shape.count);
+    tally *all = self->counter.tally;
+    if (self->counter.counted)
+        all->deepest = fc_max(all->deepest, self->trial.shape.count);
     return true;
 }
 
+/* The reply says where a further request would begin. */
+static json_t *run_trials(batch_driver *self, const check_plan *plan, const json_t *request,
+                          fc_problem *problem) {
+    const json_t *seconds = json_object_get(request, "seconds");
+    double deadline = seconds ? clock_wall_seconds() + json_number_value(seconds) : INFINITY;
+    size_t index = wire_get_size(request, "batch"), cell = wire_get_size(request, "cell");
+    size_t next = wire_get_size(request, "trial"), end = wire_get_size(request, "end");
+    size_t calls = wire_get_size(request, "calls"), most_cells = baseline_cell_count();
+    baseline_cell *baseline = self->counter.mode ? baseline_map(BASELINE_DESCRIPTOR) : NULL;
+    /* Where nearly every case is left out, no number of further trials would make up for it. */
+    const size_t most_trials = 16 * end;
+    for (bool in_time = true;
+         in_time && (next < end || (self->counter.tally->cases < calls && next < most_trials));
+         next++) {
+        plan_trial(plan, index, next, &self->trial);
+        worker_shared->trial = next;
+        worker_shared->first_query = self->next_query;
+        worker_shared->first_cell = cell;
+        counter_begin_trial(&self->counter, &self->trial, baseline ? baseline + cell : NULL);
+        cell += self->trial.queries.count;
+        if (baseline && cell > most_cells) {
+            problem_unavailable(problem,
+                                "too many cases to compare; ulimit -v or -f may be too low");
+            return NULL;
+        }
+        if (!run_trial(self, next, problem))
+            return NULL;
+        self->next_query = 0;
+        in_time = !seconds || clock_wall_seconds() < deadline;
+    }
+    json_t *reply = json_pack("{s:O}", "figures", self->figures);
+    wire_put_size(reply, "trial", next);
+    wire_put_size(reply, "cell", cell);
+    return reply;
+}
+
 json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *problem) {
-    const fc_vocabulary *vocabulary = &session->methods.vocabulary;
     plan_settings settings = record_decode_plan(json_object_get(request, "plan"));
-    check_plan whole;
-    if (!plan_make(vocabulary, &settings, &whole, problem))
+    check_plan plan;
+    if (!plan_make(&session->methods.vocabulary, &settings, &plan, problem))
         return NULL;
-    size_t index = wire_get_size(request, "batch");
-    const batch *part = &whole.batches.items[index];
+    const batch *part = &plan.batches.items[wire_get_size(request, "batch")];
     if (part->section == SECTION_EXHAUSTIVE || part->section == SECTION_LONG_LIFE)
         guard_narrow();
-    batch_driver self = {
-        .driver = {.next = next_order,
-                   .answered = answered,
-                   .measured = measured,
-                   .activity = session->activity},
-        .session = session,
-        .figures = json_array(),
-        .tally = &worker_shared->tally,
-        .first_query = wire_get_size(request, "query"),
-        .noted = keep_zeroed(vocabulary->api_count * FAILURE_STATUSES, sizeof *self.noted),
-        .mode = (baseline_mode)wire_get_size(request, "baseline")};
-    size_t most_cells = baseline_cell_count();
-    baseline_cell *baseline = self.mode ? baseline_map(BASELINE_DESCRIPTOR) : NULL;
-    size_t cell = wire_get_size(request, "cell");
-    bool fine = true;
-    for (size_t i = wire_get_size(request, "trial"); fine && i < part->trials; i++) {
-        plan_trial(&whole, index, i, &self.trial);
-        worker_shared->trial = i;
-        worker_shared->first_cell = cell;
-        self.cells = baseline ? baseline + cell : NULL;
-        cell += self.trial.queries.count;
-        fine = !baseline || cell <= most_cells ||
-               problem_unavailable(problem,
-                                   "too many cases to compare; ulimit -v or -f may be too low");
-        fine = fine && run_trial(&self, problem);
-        self.first_query = 0;
-    }
+    batch_driver self = {.driver = {.next = next_order,
+                                    .answered = answered,
+                                    .measured = measured,
+                                    .spared = spared,
+                                    .activity = session->activity},
+                         .methods = &session->methods,
+                         .counter = {&session->methods, &worker_shared->tally,
+                                     (baseline_mode)wire_get_size(request, "baseline"),
+                                     .by_class = wire_get_size(request, "by_class")},
+                         .next_query = wire_get_size(request, "query"),
+                         .exclusions =
+                             record_decode_exclusions(json_object_get(request, "exclusions")),
+                         .trusts_baseline = wire_get_size(request, "trusts_baseline"),
+                         .figures = json_array()};
+    json_t *reply = run_trials(&self, &plan, request, problem);
     plan_trial_free(&self.trial);
-    json_t *reply = fine ? json_pack("{s:O}", "figures", self.figures) : NULL;
+    free(self.excluded.items);
     json_decref(self.figures);
     return reply;
 }

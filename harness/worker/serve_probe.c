@@ -1,15 +1,16 @@
 /* The request that makes a few given calls in order, and reports on the last. */
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "protocol/baseline.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "worker/hang_monitor.h"
+#include "worker/outcome.h"
 #include "worker/serve.h"
 
-/* A longer backtrace is reported as EXCERPT entries around the first difference. */
-enum { LONGEST_LISTING = 100000, EXCERPT = 64, CALLS_AN_ORDER = 4096 };
+enum { LONGEST_LISTING = 100000, CALLS_AN_ORDER = 4096 };
 
 typedef struct {
     fc_driver driver;
@@ -24,7 +25,10 @@ typedef struct {
     bool describe;
     fc_fault wanted, described;
     bool wants_limit;
-    uint32_t faults, limits;
+    bool only_when_cold; /* Of the outcome that is described, as the next is. */
+    uint16_t occasions;
+    fc_fault_set limits;
+    baseline_cell last_call;
     json_t *reply;
     json_t *every; /* In the reply, if the outcomes of the earlier calls are wanted too. */
 } probe_driver;
@@ -60,53 +64,6 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     return self->queries.count > 0;
 }
 
-static bool is_interrupted(const trace_buffer *interrupted, uint64_t word) {
-    FC_EACH (each, *interrupted)
-        if (*each == word)
-            return true;
-    return false;
-}
-
-static json_t *encode_listing(const stack_source *source, fc_truth truth, fc_trace trace,
-                              size_t first, size_t most) {
-    trace_buffer interrupted = {0};
-    for (size_t i = 0; i < truth.count; i++)
-        if (truth.entries[i].flags & FC_INTERRUPTED)
-            PUSH(interrupted, truth.entries[i].word);
-    size_t length = trace_length(trace);
-    json_t *listing = json_object(), *places = json_array();
-    for (size_t i = first; i < fc_min(length, first + most); i++) {
-        fc_place place = source->describe(source, trace.entries[i]);
-        place.is_instruction = is_interrupted(&interrupted, trace.entries[i]);
-        json_array_append_new(places, record_encode_place(&place));
-    }
-    wire_put_size(listing, "past_end", trace.count < 0);
-    wire_put_size(listing, "length", length);
-    wire_put_size(listing, "first", fc_min(first, length));
-    json_object_set_new(listing, "places", places);
-    free(interrupted.items);
-    return listing;
-}
-
-static json_t *encode_outcome(const stack_source *source, const fc_outcome *outcome) {
-    bool whole =
-        outcome->expected.count <= LONGEST_LISTING && outcome->actual.count <= LONGEST_LISTING;
-    size_t differs = whole ? 0 : trace_agreeing(outcome->expected, outcome->actual);
-    size_t first = differs - fc_min(differs, EXCERPT / 2), most = whole ? LONGEST_LISTING : EXCERPT;
-    json_t *encoded = json_object();
-    json_object_set_new(encoded, "expected",
-                        encode_listing(source, outcome->truth, outcome->expected, first, most));
-    if (!fc_fault_is(outcome->fault, FC_CLASS_DEATH))
-        json_object_set_new(encoded, "actual",
-                            encode_listing(source, outcome->truth, outcome->actual, first, most));
-    wire_put_string(encoded, "detail", outcome->detail);
-    wire_put_string(encoded, "hint", outcome->hint);
-    wire_put_string(encoded, "output", outcome->output);
-    wire_put_string(encoded, "trait", outcome->limit);
-    wire_put_size(encoded, "about_whole", outcome->about_whole);
-    return encoded;
-}
-
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     probe_driver *self = (probe_driver *)driver;
     const stack_source *source = self->session->methods.source;
@@ -115,7 +72,7 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         !wire_get_size(self->reply, "first_wrong"))
         wire_put_size(self->reply, "first_wrong", number + 1);
     if (self->every) {
-        json_t *encoded = encode_outcome(source, outcome);
+        json_t *encoded = outcome_encode(source, outcome, LONGEST_LISTING);
         wire_put_size(encoded, "fault", outcome->fault);
         json_array_append_new(self->every, encoded);
     }
@@ -123,16 +80,20 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         return;
     bool first = !wire_get_size(self->reply, "answered");
     wire_put_size(self->reply, "answered", true);
-    if (outcome->fault)
-        *(outcome->limit ? &self->limits : &self->faults) |= fc_fault_bit(outcome->fault);
+    baseline_note(&self->last_call, outcome);
+    if (outcome->limit)
+        self->limits |= fc_fault_bit(outcome->fault);
     bool wanted = outcome->fault == self->wanted && (outcome->limit != NULL) == self->wants_limit;
-    if (!first && self->described && !wanted)
+    if (outcome->is_addendum || (!first && self->described && !wanted))
         return;
     self->described = outcome->fault;
+    self->only_when_cold = outcome->only_when_cold;
+    self->occasions = outcome->extent.occasions;
     wire_put_size(self->reply, "loss_place", outcome->loss.place);
     wire_put_size(self->reply, "loss_frame", outcome->loss.frame);
     if (self->describe)
-        json_object_set_new(self->reply, "outcome", encode_outcome(source, outcome));
+        json_object_set_new(self->reply, "outcome",
+                            outcome_encode(source, outcome, LONGEST_LISTING));
 }
 
 static void caught(fc_driver *driver, fc_fault fault, const void *context) {
@@ -201,7 +162,10 @@ json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *
         json_decref(self.reply);
         return NULL;
     }
-    wire_put_size(self.reply, "faults", self.faults);
+    wire_put_size(self.reply, "faults", self.last_call.faults);
+    wire_put_size(self.reply, "only_when_cold", self.only_when_cold);
+    wire_put_size(self.reply, "occasions", self.occasions);
+    json_object_set_new(self.reply, "extent", record_encode_extent(&self.last_call.extent));
     wire_put_size(self.reply, "limits", self.limits);
     wire_put_size(self.reply, "fault", self.described);
     return self.reply;

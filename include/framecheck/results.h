@@ -45,6 +45,9 @@ typedef struct {
 
 typedef FC_LIST(fc_call) fc_calls;
 
+#define FC_WHEN_FIRST "first-call"
+#define FC_WHEN_LATER "after-other-calls"
+
 typedef struct {
     const char *subject, *family, *fault;
     fc_call call;
@@ -59,9 +62,14 @@ typedef struct {
     const char *hint;   /* A trait that would fit. */
     const char *output; /* The end of what the subject printed. */
     const char *program, *reproduce;
-    const char *trait;       /* In a limit: the declared trait that excuses it. */
-    bool known;              /* Listed as a known fault, or expected by a case. */
-    bool shared;             /* In a gate: the base has it too. Implies `known`. */
+    const char *trait; /* In a limit: the declared trait that excuses it. */
+    bool known;        /* Listed as a known fault, or expected by a case. */
+    bool shared;       /* In a gate: the base has it too. Implies `known`. */
+    /* What a list of known faults notes of it besides, so that it cannot spread unseen. These are
+     * found out only when there is such a list, and are not saved with the results. */
+    bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
+    size_t smallest_skip, smallest_count; /* Those of the shrunk case. */
+    const char *when;        /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
     const char *note, *link; /* From the known or upstream fault that it matches. */
     /* The findings of one subject that have one cause share this number, which counts from 1. A
      * finding whose number is 0 is a group of its own. */

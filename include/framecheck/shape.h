@@ -45,6 +45,7 @@ typedef struct {
     uint32_t most;           /* How many one stack may hold; 0 for no limit. */
     uint32_t bytes;          /* About what one costs in stack, besides a number of bytes. */
     bool number_is_bytes;
+    bool tries_zero; /* 0 is worth generating too. */
     uint32_t largest_number;
     uint32_t numbers[FC_KIND_NUMBERS]; /* The numbers worth generating, ended by 0. */
     /* Earlier, simpler kinds whose frames this one contains, ended by 0. A finding on one of them
@@ -68,6 +69,7 @@ typedef struct {
 typedef struct {
     size_t windows;         /* For each stack; the first is the whole backtrace. */
     size_t shallow_windows; /* The same for the shallowest plain stacks, if they get more. */
+    size_t deep_windows;    /* The same for the deeper plain stacks, if they get more than one. */
     size_t deepest;         /* Plain stacks, from the empty one up to this depth. */
     bool each_kind;
     bool each_variant; /* Each kind with each attribute and number, and some random stacks. */
@@ -96,6 +98,7 @@ typedef struct {
     size_t deep_stacks, deep_windows; /* Per step of depth; fewer beyond quick_depth. */
     size_t quick_depth, deepest;      /* Where `run` and `check` stop. */
     size_t sweep;           /* Every depth, skip and count up to this is tried, one at a time. */
+    size_t every_depth;     /* Beyond that, a plain stack of every depth up to this. */
     size_t run_sweep;       /* And a run of each other kind, of every length up to this. */
     size_t round_depths;    /* Beyond the sweep, depths at powers of two and ten up to this. */
     size_t long_life;       /* Calls that one process makes, to wear out counters. */

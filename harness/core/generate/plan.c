@@ -20,7 +20,7 @@ static void add_section(check_plan *to, batch all, size_t batches) {
         part.stride = batches;
         part.trials = (all.trials - i + batches - 1) / batches;
         KEEP_PUSH(to->batches, part);
-        to->levels = all.level + 1;
+        to->levels = fc_max(to->levels, all.level + 1);
     }
 }
 
@@ -86,6 +86,12 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
                     (batch){SECTION_RUNS, level, effort->run_sweep + 4,
                             .trials = stacks_with_exact_runs(to)},
                     2);
+    size_t shallowest = fc_max(from, effort->sweep), deepest = fc_min(depth, effort->every_depth);
+    if (deepest > shallowest)
+        add_section(to,
+                    (batch){SECTION_DEPTHS, level, deepest, .trials = deepest - shallowest,
+                            .shallowest = shallowest},
+                    2);
     size_t first = round_numbers_up_to(fc_max(from, effort->sweep));
     size_t end = round_numbers_up_to(fc_min(depth, effort->round_depths));
     size_t sides = plan_round_sides(effort, depth);
@@ -133,6 +139,9 @@ static bool add_ordinary(check_plan *made, fc_problem *problem) {
     if (!settings->has_exhaustive) {
         add_shallow(made);
         add_levels(made);
+        if (settings->may_stop_early)
+            add_section(made, (batch){SECTION_KINDS, .depth = 3, .trials = settings->kinds.count},
+                        1);
         return true;
     }
     if (settings->exhaustive > MOST_EXHAUSTIVE_DEPTH ||
@@ -149,10 +158,8 @@ static bool add_ordinary(check_plan *made, fc_problem *problem) {
 
 /* A process for each trial, within reason. */
 static void add_own_section(check_plan *to, batch all, size_t api) {
-    size_t levels = to->levels;
     all.api = api;
     add_section(to, all, 4096);
-    to->levels = fc_max(to->levels, levels);
 }
 
 /* `ordinary` is the plan that an ordinary API would get, whose levels of depth are followed. */
@@ -196,4 +203,17 @@ bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, c
         if (vocabulary_method_of(vocabulary, *api)->has_own_stacks)
             add_own_stacks(made, &ordinary, *api);
     return true;
+}
+
+size_t plan_cases_in(const check_plan *of, size_t batch_index) {
+    enum { SAMPLED_TRIALS = 16 };
+    size_t trials = of->batches.items[batch_index].trials, sampled = fc_min(trials, SAMPLED_TRIALS),
+           cases = 0;
+    trial made = {0};
+    for (size_t i = 0; i < sampled; i++) {
+        plan_trial(of, batch_index, i * trials / sampled, &made);
+        cases += made.queries.count;
+    }
+    plan_trial_free(&made);
+    return sampled ? cases * trials / sampled : 0;
 }

@@ -11,8 +11,17 @@
 /* The plan lives in kept memory. */
 bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
                fc_problem *problem);
+/* A batch that builds a long history has trials beyond its last, to make up for lost calls. */
 void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made);
 void plan_trial_free(trial *made);
+
+/* Returns about how many queries a batch has. */
+size_t plan_cases_in(const check_plan *of, size_t batch_index);
+
+/* Tells whether the point of a batch is how many calls one process makes. */
+static inline bool plan_builds_history(const batch *part) {
+    return part->section == SECTION_LONG_LIFE;
+}
 
 /* The part of a budget of stacks or windows that a level gets: the deepest ones get less. */
 size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t least);

@@ -16,6 +16,7 @@ typedef struct {
     bool has_exhaustive; /* Every stack up to this depth, and nothing else. */
     size_t exhaustive;
     bool quick;
+    bool may_stop_early; /* So it has a batch with every kind, which runs before all others. */
 } plan_settings;
 
 typedef enum {
@@ -26,10 +27,12 @@ typedef enum {
     SECTION_LONG_LIFE, /* Many look-alike calls in one process, to bring out kept state. */
     SECTION_SWEEP,     /* Every depth, skip and count in a range. */
     SECTION_RUNS,      /* Runs of one kind, of every length in a range. */
-    SECTION_ROUND,     /* Depths on both sides of powers of two and ten. */
-    SECTION_PLAIN,     /* For an API with stacks of its own: one plain stack. */
-    SECTION_KINDS,     /* Likewise: each kind, between plain frames. */
-    SECTION_DEEP       /* Long runs and repeats, the same patterns at each level of depth. */
+
+    SECTION_ROUND, /* Depths on both sides of powers of two and ten. */
+    SECTION_PLAIN, /* For an API with stacks of its own: one plain stack. */
+    SECTION_KINDS, /* Each kind, between plain frames. */
+    SECTION_DEEP,  /* Long runs and repeats, the same patterns at each level of depth. */
+    SECTION_DEPTHS /* A plain stack of every depth in a range. */
 } section;
 
 enum { LONG_LIFE_DEPTH = 6, LONG_LIFE_CALLS = 32 }; /* Of each trial in that section. */
@@ -41,6 +44,7 @@ typedef struct {
     size_t depth; /* The greatest, roughly. */
     size_t first, stride, trials; /* Its trials are first, first + stride, ... of the section. */
     size_t api;                   /* The one that it asks, if that has stacks of its own; else 0. */
+    size_t shallowest;            /* In SECTION_DEPTHS, the depth just before its range. */
 } batch;
 
 typedef struct {

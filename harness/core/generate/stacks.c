@@ -28,6 +28,9 @@ static void add_variants(fc_shape *variants, const fc_vocabulary *vocabulary, si
         for (size_t i = 0; exists && (bits & FC_NUMBERED) && i < FC_KIND_NUMBERS; i++)
             if ((link.number = kind->numbers[i]))
                 KEEP_PUSH(*variants, link);
+        link.number = 0;
+        if (exists && (bits & FC_NUMBERED) && kind->tries_zero)
+            KEEP_PUSH(*variants, link);
         bits = (bits - kind->attributes) & kind->attributes; /* The next subset. */
     } while (bits);
 }

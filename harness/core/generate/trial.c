@@ -58,13 +58,18 @@ static void make_variant(maker *self) {
 static void make_plain(maker *self) {
     self->made->shape.count = 0;
     shape_add(&self->made->shape, (fc_link){0}, self->batch->depth);
-    choose_windows(self, self->batch->level ? 1 : self->plan->vocabulary->effort.random_windows);
+    const fc_vocabulary *vocabulary = self->plan->vocabulary;
+    choose_windows(self, self->batch->level ? vocabulary->apis[self->batch->api].own.deep_windows
+                                            : vocabulary->effort.random_windows);
 }
 
 static void make_kind(maker *self) {
     fc_link link = {.kind = (uint16_t)self->plan->settings.kinds.items[self->number]};
     stack_around(self->plan, link, &self->made->shape);
-    every_window(self, FEW_FRAMES);
+    if (self->batch->api)
+        every_window(self, FEW_FRAMES);
+    else
+        choose_windows(self, 2);
 }
 
 static void make_random(maker *self) {
@@ -91,12 +96,14 @@ static void make_look_alike(maker *self) {
     PUSH(*queries, first);
 }
 
+/* A prime above any range of depths. Out of order, a stack also follows far deeper ones. */
+enum { DEPTH_SCATTER = 7919 };
+
 /* Odd trials put the number in the depth; even ones put it in the window of a deeper stack. */
 static void make_swept(maker *self) {
-    /* A prime above any sweep. Out of order, a stack also follows far deeper ones. */
-    const size_t scatter = 7919;
+
     size_t from = self->batch->first / 2;
-    size_t number = from + 1 + self->number / 2 * scatter % (self->batch->depth - from);
+    size_t number = from + 1 + self->number / 2 * DEPTH_SCATTER % (self->batch->depth - from);
     if (self->number % 2) {
         stack_periodic(self->plan, &self->random, number, &self->made->shape);
         choose_windows(self, 6);
@@ -107,8 +114,16 @@ static void make_swept(maker *self) {
     windows_at(number, &self->made->queries);
 }
 
+static void make_depth(maker *self) {
+    size_t from = self->batch->shallowest;
+    size_t depth = from + 1 + self->number * DEPTH_SCATTER % (self->batch->depth - from);
+    stack_pattern(self->plan, 0, depth, &self->made->shape);
+    choose_windows(self, 2);
+}
+
 static void make_run(maker *self) {
-    stack_exact_run(self->plan, self->number, &self->made->shape);
+    stack_exact_run(self->plan, self->number * DEPTH_SCATTER % stacks_with_exact_runs(self->plan),
+                    &self->made->shape);
     choose_windows(self, 4);
 }
 
@@ -190,9 +205,9 @@ static void cross_with_apis(const check_plan *of, query_list *queries) {
 
 static void keep_for_own_api(const check_plan *of, const batch *part, query_list *queries) {
     const fc_own_stacks *own = &of->vocabulary->apis[part->api].own;
-    bool shallow = part->section == SECTION_PLAIN && part->level == 0;
-    queries->count =
-        fc_min(queries->count, fc_max(own->windows, shallow ? own->shallow_windows : 0));
+    size_t plain_windows = part->level ? own->deep_windows : own->shallow_windows;
+    queries->count = fc_min(
+        queries->count, fc_max(own->windows, part->section == SECTION_PLAIN ? plain_windows : 0));
     FC_EACH (query, *queries)
         query->api = part->api;
 }
@@ -208,7 +223,8 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_DEEP] = make_deep,
                                               [SECTION_PLAIN] = make_plain,
                                               [SECTION_KINDS] = make_kind,
-                                              [SECTION_RUNS] = make_run};
+                                              [SECTION_RUNS] = make_run,
+                                              [SECTION_DEPTHS] = make_depth};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
     if (part->api)

@@ -17,6 +17,13 @@ typedef struct {
     size_t frame; /* Stands for the last that was, and is the same in every process. */
 } fc_loss;
 
+/* How far a fault reaches, by which a gate tells that it has grown on a case where both sides have
+ * it. All zeroes says nothing. */
+typedef struct {
+    uint32_t right, wrong; /* Of the entries of an answer, or of a method's captures. */
+    uint16_t occasions;    /* One bit for each occasion that showed it. The method numbers them. */
+} fc_extent;
+
 /* What the judge made of one answer. */
 typedef struct {
     size_t index;      /* Of the query, in its order. */
@@ -30,6 +37,10 @@ typedef struct {
     /* It merely repeats another failure of this order, so it counts as failed but is not shrunk.
      * This is never set when the order holds a single query. */
     bool is_repeat;
+    /* It only gives the final extent of a fault that was reported earlier for this query. */
+    bool is_addendum;
+    bool only_when_cold; /* Only the first call in a process or a thread showed it. */
+    fc_extent extent;
     fc_loss loss;
     const char *detail; /* A sentence on what happened, where that can be known. */
     const char *hint;   /* A trait that would fit the difference. */
@@ -67,6 +78,9 @@ struct fc_driver {
     /* May be null. The subject is committing this fault, and a signal has stopped it there with
      * this ucontext_t, from which the finding gets its place. Safe in that signal's handler. */
     void (*caught)(fc_driver *driver, fc_fault fault, const void *context);
+    /* May be null. The query was not put, as it would only repeat a crash or a hang on this stack.
+     */
+    void (*spared)(fc_driver *driver, size_t query_index);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
 };

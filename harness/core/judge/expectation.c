@@ -54,10 +54,19 @@ static fc_loss find_loss(const entry_rules *rules, fc_trace whole, size_t skip,
     return (fc_loss){passed + 1, passed ? whole.entries[passed - 1] % PAGE_BYTES : 0};
 }
 
+static bool has_unwritten_entry(const entry_rules *rules, fc_trace answer) {
+    for (ptrdiff_t i = 0; rules->unwritten && i < answer.count; i++)
+        if (answer.entries[i] == rules->unwritten)
+            return true;
+    return false;
+}
+
 static void name_fault(const expectation *self, fc_trace whole, size_t skip, fc_outcome *outcome) {
     outcome->fault = naming_fault(self->rules, outcome->expected, outcome->actual, whole, skip);
     if (!outcome->limit && traits_excuse_depth(self->traits, skip, outcome))
         outcome->limit = "max-depth";
+    if (outcome->limit && has_unwritten_entry(self->rules, outcome->actual))
+        outcome->limit = NULL;
 }
 
 /* `whole` is `truth` aligned with the whole answer. An empty truth has no frame that a trait
@@ -77,6 +86,9 @@ static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whol
     }
     if (outcome.fault || trace_equals(outcome.expected, outcome.actual))
         return outcome;
+    size_t right = trace_agreeing(outcome.expected, outcome.actual);
+    outcome.extent =
+        (fc_extent){(uint32_t)right, .wrong = (uint32_t)(trace_length(outcome.expected) - right)};
     traits_apply(self->traits, self->rules, truth, whole, skip, &outcome);
     if (self->rules->walks_outward)
         outcome.loss = find_loss(self->rules, whole, skip, &outcome);
@@ -190,6 +202,14 @@ static bool has_fault_of_its_own(const expectation *self, const fc_answer *answe
                self->trusted - skip;
 }
 
+/* A trait admits that the walk goes astray at some frame. Each window must still be a part of that
+ * one walk, unless it is right. */
+static bool strays_from_excused_whole(const expectation *self, const fc_answer *answer) {
+    return self->has_whole_answer && self->whole_outcome.limit && !answer->fault &&
+           !expectation_follows_whole(self, answer) &&
+           !trace_is_prefix(answer->trace, slice(self, self->whole, answer->window));
+}
+
 fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
     if (expectation_is_whole(self, answer->window)) {
         expectation_take_whole(self, answer);
@@ -198,6 +218,11 @@ fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
     /* A subject that got the whole right has shown that no frame of this stack stops it. */
     if (self->trusted == SIZE_MAX)
         return compare(self, (fc_truth){0}, self->whole, answer);
+    if (strays_from_excused_whole(self, answer)) {
+        fc_outcome outcome = compare(self, (fc_truth){0}, self->whole_answer, answer);
+        outcome.detail = "A trait excuses the whole backtrace, but this is not that window of it.";
+        return outcome;
+    }
     if (answer->fault || is_settled_by(self, answer->window, self->trusted) ||
         has_fault_of_its_own(self, answer))
         return compare(self, self->truth, self->whole, answer);

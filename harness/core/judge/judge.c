@@ -14,7 +14,8 @@ void judge_end(judge *self) {
 bool judge_next_order(judge *self, fc_order *order) {
     repeats_end_order(&self->repeats);
     bool more = self->driver->next(self->driver, order);
-    self->repeats.order = *order;
+    if (more)
+        self->repeats.order = *order;
     return more;
 }
 
@@ -51,22 +52,26 @@ void judge_without_answer(judge *self, size_t index) {
 fc_outcome judge_capture(judge *self, const fc_answer *whole, const fc_answer *window) {
     fc_outcome outcome = expectation_compare(&self->expected, whole);
     outcome.about_whole = window != NULL;
-    if (!outcome.fault && window)
-        outcome = expectation_compare(&self->expected, window);
+    if (window && (!outcome.fault || outcome.limit)) {
+        bool retakes = expectation_is_whole(&self->expected, window->window);
+        fc_outcome partial = expectation_compare(&self->expected, window);
+        if (retakes || (partial.fault && !partial.limit))
+            outcome = partial;
+    }
+    outcome.extent = (fc_extent){0};
     outcome.index = whole->index;
     repeats_offer_capture(&self->repeats, &outcome);
     return outcome;
 }
 
-void judge_observed(judge *self, size_t index, fc_fault fault, const char *detail) {
-    repeats_offer_capture(&self->repeats,
-                          &(fc_outcome){.index = index, .fault = fault, .detail = detail});
+void judge_observed(judge *self, const fc_outcome *observed) {
+    repeats_offer_capture(&self->repeats, observed);
 }
 
 bool judge_has_fault(const judge *self) {
     return self->repeats.faults_reported;
 }
 
-void judge_end_captures(judge *self, size_t index) {
-    repeats_end_captures(&self->repeats, index);
+void judge_end_captures(judge *self, size_t index, fc_extent extent) {
+    repeats_end_captures(&self->repeats, index, extent);
 }

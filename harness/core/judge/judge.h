@@ -42,14 +42,15 @@ void judge_answer(judge *self, const fc_answer *answer);
 void judge_without_answer(judge *self, size_t index);
 
 /* Judges one of the many captures with which a method answers a query: the whole backtrace and, if
- * that is right and `window` is not null, a window from the same call site. Returns the outcome,
- * which is valid until the next call. */
+ * that is right or excused and `window` is not null, a window from the same call site. Returns the
+ * outcome, which is valid until the next call. */
 fc_outcome judge_capture(judge *self, const fc_answer *whole, const fc_answer *window);
-/* Reports a fault that was observed during such captures. */
-void judge_observed(judge *self, size_t index, fc_fault fault, const char *detail);
+/* Reports a fault that was observed during such captures, and that no comparison would show. */
+void judge_observed(judge *self, const fc_outcome *observed);
 /* Tells whether the captures of the query in hand have shown a fault that no trait excuses. */
 bool judge_has_fault(const judge *self);
-/* Must follow the last capture for a query. */
-void judge_end_captures(judge *self, size_t index);
+/* Must follow the last capture for a query. A method whose captures are the same in every run
+ * says how many were right and wrong; any other gives all zeroes. */
+void judge_end_captures(judge *self, size_t index, fc_extent extent);
 
 #endif

@@ -74,20 +74,28 @@ void repeats_offer(repeat_filter *self, const expectation *expected, const fc_an
 
 void repeats_offer_capture(repeat_filter *self, const fc_outcome *outcome) {
     /* What a trait excuses takes every form, and one example is enough. */
-    bool reported = outcome->limit ? self->limit_reported
-                                   : self->faults_reported & fc_fault_bit(outcome->fault);
+    bool reported =
+        outcome->limit ? self->limit.fault : self->faults_reported & fc_fault_bit(outcome->fault);
     if (!outcome->fault || reported)
         return;
     if (outcome->limit)
-        self->limit_reported = true;
+        self->limit = (fc_outcome){.fault = outcome->fault, .limit = outcome->limit};
     else
         self->faults_reported |= fc_fault_bit(outcome->fault);
     self->driver->answered(self->driver, outcome);
 }
 
-void repeats_end_captures(repeat_filter *self, size_t index) {
-    if (!self->faults_reported && !self->limit_reported)
+void repeats_end_captures(repeat_filter *self, size_t index, fc_extent extent) {
+    if (!self->faults_reported && !self->limit.fault)
         self->driver->answered(self->driver, &(fc_outcome){.index = index});
+    fc_outcome addendum = {.index = index, .is_addendum = true, .extent = extent};
+    for (addendum.fault = 0; extent.wrong && addendum.fault < FC_FAULT_COUNT; addendum.fault++)
+        if (self->faults_reported & fc_fault_bit(addendum.fault))
+            self->driver->answered(self->driver, &addendum);
+    addendum.fault = self->limit.fault;
+    addendum.limit = self->limit.limit;
+    if (extent.wrong && addendum.fault)
+        self->driver->answered(self->driver, &addendum);
     self->faults_reported = 0;
-    self->limit_reported = false;
+    self->limit = (fc_outcome){0};
 }

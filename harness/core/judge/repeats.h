@@ -20,7 +20,7 @@ typedef struct {
     FC_LIST(held_outcome) held;
     /* What has been passed on of the many captures that answer the query in hand. */
     fc_fault_set faults_reported;
-    bool limit_reported;
+    fc_outcome limit; /* Its `fault` is FC_NO_FAULT until one has been passed on. */
 } repeat_filter;
 
 /* Passes on what was held back of the order, and forgets it. The caller then sets the next. */
@@ -34,7 +34,8 @@ void repeats_offer(repeat_filter *self, const expectation *expected, const fc_an
 /* Takes one of the many outcomes of a query. It passes on the first with each fault, and one limit.
  */
 void repeats_offer_capture(repeat_filter *self, const fc_outcome *outcome);
-/* Ends such a query, and reports it as right if nothing was passed on. */
-void repeats_end_captures(repeat_filter *self, size_t index);
+/* Ends such a query, and reports it as right if nothing was passed on. `extent` is that of all
+ * the captures together. */
+void repeats_end_captures(repeat_filter *self, size_t index, fc_extent extent);
 
 #endif

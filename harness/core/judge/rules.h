@@ -11,6 +11,9 @@ struct entry_rules {
     /* A window that begins past the end is FC_PAST_END if this is set, and empty if it is not. */
     bool marks_end;
 
+    /* What an entry holds if the subject never wrote it, or 0. No trait excuses such an entry. */
+    uint64_t unwritten;
+
     /* The rest is needed only by a source whose truth has gaps. */
 
     /* Tells whether an entry could be a frame that the source did not make. */

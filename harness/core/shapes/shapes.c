@@ -23,3 +23,15 @@ size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape) {
         visible += vocabulary->kinds[link->kind].visible;
     return visible;
 }
+
+fc_shape shape_distinct_links(const fc_shape *shape) {
+    fc_shape distinct = {0};
+    FC_EACH (link, *shape) {
+        bool listed = shape_links_equal(*link, (fc_link){0});
+        for (size_t i = 0; !listed && i < distinct.count; i++)
+            listed = shape_links_equal(distinct.items[i], *link);
+        if (!listed)
+            PUSH(distinct, *link);
+    }
+    return distinct;
+}

@@ -15,6 +15,8 @@ char *shape_format(const fc_vocabulary *vocabulary, const fc_shape *shape);
 
 void shape_add(fc_shape *shape, fc_link link, size_t times);
 fc_shape shape_copy(const fc_shape *shape);
+/* Returns the distinct links other than the plain one, on the heap. */
+fc_shape shape_distinct_links(const fc_shape *shape);
 /* About how many entries its full backtrace has. */
 size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
 

@@ -76,7 +76,8 @@ static bool is_safe_to_interrupt(query_score *score) {
         const char *detail = keep_format(
             "A warm call uses %s with signals unblocked, so it cannot safely be interrupted.",
             one->what->name);
-        judge_observed(score->request->judge, score->request->index, one->what->fault, detail);
+        judge_observed(score->request->judge,
+                       &(fc_outcome){score->request->index, one->what->fault, .detail = detail});
         return false;
     }
     return true;

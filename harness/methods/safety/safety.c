@@ -49,7 +49,7 @@ static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call
     if (self->calls_made) {
         add_up(&self->totals[self->latest.entry][self->now], &self->latest);
         if (!guard_intact())
-            judge_observed(request->judge, request->index, FC_OVERRUN, NULL);
+            judge_observed(request->judge, &(fc_outcome){request->index, .fault = FC_OVERRUN});
     }
     if (self->calls_made == self->calls_wanted)
         return false;
@@ -98,6 +98,25 @@ static void describe_moment(text *to, const observation *total, fc_fault fault, 
         text_add(to, ".");
 }
 
+/* The occasions of fc_extent: one for each hazardous fault at each moment. */
+static uint16_t occasion(fc_fault fault, moment when) {
+    unsigned earlier = 0;
+    for (fc_fault other = 0; other < fault; other++)
+        earlier +=
+            fc_fault_is(other, FC_CLASS_UNSAFE_CALL) || fc_fault_is(other, FC_CLASS_SIDE_EFFECT);
+    return (uint16_t)(1U << (earlier * MOMENTS + when));
+}
+
+static uint16_t occasions_of(const safety_run *self, fc_fault fault) {
+    uint16_t occasions = 0;
+    for (entry_point entry = 0; entry < ENTRY_POINTS; entry++)
+        for (moment when = 0; when < MOMENTS; when++)
+            for (size_t i = 0; i < self->totals[entry][when].count; i++)
+                if (self->totals[entry][when].seen[i].what->fault == fault)
+                    occasions |= occasion(fault, when);
+    return occasions;
+}
+
 /* Where both functions have the fault, the first speaks for the two. */
 static void report_fault(safety_run *self, fc_fault fault) {
     text detail = {0};
@@ -107,9 +126,13 @@ static void report_fault(safety_run *self, fc_fault fault) {
         if (detail.count && entry == THROUGH_CAPTURE_AT)
             text_add(&detail, " Only framecheck_capture_at does this.");
     }
-    if (detail.count)
-        judge_observed(self->score.request->judge, self->score.request->index, fault,
-                       text_string(&detail));
+    uint16_t occasions = occasions_of(self, fault);
+    if (occasions)
+        judge_observed(self->score.request->judge,
+                       &(fc_outcome){self->score.request->index, fault,
+                                     .only_when_cold = !(occasions & occasion(fault, WARM)),
+                                     .extent = {.occasions = occasions},
+                                     .detail = text_string(&detail)});
     free(detail.items);
 }
 
@@ -172,9 +195,12 @@ static bool ask(const method_request *request, fc_problem *problem) {
     return true;
 }
 
-static const method_variant variants[] = {
-    {{"safety", .own = {.windows = 3, .shallow_windows = 12, .deepest = 70000, .each_kind = true}},
-     .ask = ask}};
+static const method_variant variants[] = {{{"safety", .own = {.windows = 3,
+                                                              .shallow_windows = 12,
+                                                              .deep_windows = 8,
+                                                              .deepest = 70000,
+                                                              .each_kind = true}},
+                                           .ask = ask}};
 
 const method_type safety_method = {CAPTURES_METHOD("safety", "safety"),
                                    .unavailable = observation_unavailable, .variants = variants,

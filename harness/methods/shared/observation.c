@@ -110,11 +110,13 @@ static sigset_t current_mask(void) {
     return mask;
 }
 
-/* Something is always blocked, so that a capture which ends by emptying the mask shows. */
+/* Something is always blocked, so that a capture which ends by emptying the mask shows. The two
+ * masks have no signal in common, so any signal that is left blocked shows under one of them. */
 static sigset_t mask_for_capture(bool block_signals) {
     static const int interruptions[] = {SIGPROF, SIGALRM, SIGVTALRM, SIGUSR1, SIGUSR2, SIGINT};
     sigset_t mask = current_mask();
-    sigaddset(&mask, SIGWINCH);
+    if (!block_signals)
+        sigaddset(&mask, SIGSTKFLT);
     for (size_t i = 0; block_signals && i < FC_COUNT(interruptions); i++)
         sigaddset(&mask, interruptions[i]);
     return mask;

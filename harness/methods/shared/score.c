@@ -36,7 +36,7 @@ void score_add_figures(query_score *score, const char *about) {
 void score_finish(query_score *score) {
     const method_request *request = score->request;
     fc_driver *driver = request->judge->driver;
-    judge_end_captures(request->judge, request->index);
+    judge_end_captures(request->judge, request->index, score->extent);
     FC_EACH (figure, score->figures)
         if (driver->measured)
             driver->measured(driver, request->index, figure);

@@ -8,6 +8,7 @@
 typedef struct {
     const method_request *request;
     size_t captures, right, excused; /* Since figures were last added. */
+    fc_extent extent;                /* For judge_end_captures, if the method sets it. */
     fc_figures figures;              /* A method may PUSH its own. */
 } query_score;
 

@@ -108,6 +108,8 @@ static void judge_route(query_score *score, const logged_step *steps, size_t cou
                        !caller);
     }
     free(entries.items);
+    score->extent.right += (uint32_t)score->right;
+    score->extent.wrong += (uint32_t)(score->captures - score->right);
     score_add_figures(score, route_names[route]);
 }
 

@@ -124,7 +124,7 @@ static bool can_ask(const asking *self, fc_query query, arguments *numbers) {
     const language_capture *api = &self->subject->apis.items[query.api];
     return !self->subject->vocabulary.apis[query.api].unavailable &&
            view_is_sound(self->latest, view_for(self->latest, query.api)) &&
-           !keeps_dying(self, query) &&
+
            arguments_for(api, query, self->latest->views[api->view].whole.entries.count, numbers);
 }
 
@@ -135,7 +135,10 @@ static bool ask_some(asking *self, size_t *next) {
     for (; *next < self->order->query_count && count < ORDERS_AT_ONCE; ++*next) {
         fc_query query = self->order->queries[*next];
         arguments numbers;
-        if (can_ask(self, query, &numbers)) {
+        if (keeps_dying(self, query)) {
+            if (self->driver->spared)
+                self->driver->spared(self->driver, *next);
+        } else if (can_ask(self, query, &numbers)) {
             stack_order(&orders, query.api, 0, &numbers);
             asked[count++] = *next;
         }

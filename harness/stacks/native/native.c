@@ -1,6 +1,7 @@
 /* Native stacks: real machine frames, each of which records its own return address. */
 #include "core/shapes/vocabulary.h"
 #include "fixtures/native/kinds.h"
+#include "stacks/guard.h"
 #include "stacks/native/addresses.h"
 #include "stacks/native/orders.h"
 #include "stacks/source.h"
@@ -24,7 +25,8 @@ static const fc_effort effort = {
     .round_depths = 8192,
     .quick_depth = 70000,
     .deepest = 1100000,
-    .long_life = 70000,
+    .every_depth = 1100,
+    .long_life = (1 << 17) + (1 << 12),
     .extra_frames = 4,
     /* A plain adapter makes room for skip + count + 1 entries, perhaps on its stack. */
     .largest_number = 1 << 21,
@@ -67,6 +69,7 @@ static stack_source *open_native(const loaded_subject *subject, fc_problem *prob
     self->subject = subject;
     self->source = (stack_source){
         .rules = {.same_function = same_function,
+                  .unwritten = GUARD_POISON,
                   .is_foreign = is_foreign,
                   .stands_for = stands_for,
                   .walks_outward = true},

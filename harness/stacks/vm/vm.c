@@ -15,7 +15,7 @@
 typedef __typeof__(framecheck_capture_vm) capture_function;
 
 enum {
-    DECOYS = 4, /* Frames before the stack, so that reading them gives a wrong answer. */
+    DECOYS = 4, /* Frames beside the stack, so that reading them gives a wrong answer. */
     AREA_FRAMES = (SHAPE_MOST_FRAMES / PAGES_GRAIN + 1) * PAGES_GRAIN,
     ORDINARY_STACK_BYTES = 8 << 20
 };
@@ -25,7 +25,7 @@ typedef struct {
     capture_function *capture;
 } vm_instance;
 
-/* The frames stand at the end of an area that is mapped twice. */
+/* The frames stand at one end of an area that is mapped twice, between unreadable pages. */
 typedef struct {
     fc_frame *writable_end;
     const fc_frame *read_only_end, *frames;
@@ -45,7 +45,7 @@ static void map_area(vm_stack *stack) {
     close(file);
     stack->read_only_end = read_only + AREA_FRAMES;
     stack->writable_end = writable + AREA_FRAMES;
-    guard_protect_frames(read_only, bytes + PAGES_GRAIN);
+    guard_protect_frames((char *)read_only - PAGES_GRAIN, bytes + (size_t)2 * PAGES_GRAIN);
 }
 
 /* Returns the true backtrace. */
@@ -53,10 +53,16 @@ static fc_trace build(vm_stack *stack, const fc_shape *shape) {
     if (!stack->writable_end)
         map_area(stack);
     size_t depth = stack->depth = shape->count;
-    stack->frames = stack->read_only_end - depth;
-    fc_frame *writable = stack->writable_end - depth;
-    for (int i = 1; i <= DECOYS; i++)
-        writable[-i] = (fc_frame){FC_METHOD, UINT32_MAX - 1, 888888888};
+    bool fenced = false;
+    FC_EACH (link, *shape)
+        fenced |= link->attributes & VM_FENCED;
+    size_t from_end = fenced ? AREA_FRAMES : depth;
+    fc_frame *writable = stack->writable_end - from_end;
+    /* An empty stack lies wholly among the unreadable pages. */
+    stack->frames = depth ? stack->read_only_end - from_end : stack->read_only_end + DECOYS;
+    fc_frame *decoys = fenced ? writable + depth : writable - DECOYS;
+    for (int i = 0; i < DECOYS; i++)
+        decoys[i] = (fc_frame){FC_METHOD, UINT32_MAX - 1, 888888888};
     vm_build(shape, writable);
     RESERVE(stack->truth, depth);
     size_t visible = vm_truth(writable, depth, (fc_entry *)stack->truth.items);

@@ -1,10 +1,17 @@
-/* Running one batch to its end, through crashes and hangs. */
+/* Running one batch, through crashes and hangs. */
 #ifndef FRAMECHECK_CHECK_BATCHES_H
 #define FRAMECHECK_CHECK_BATCHES_H
 
 #include "supervisor/check/job.h"
 
-/* Runs a batch, on the base first if there is one, starting a new worker after each death. */
-void batch_run(job *self, size_t index);
+/* Both are on the wall clock, and are INFINITY for a plan that is run whole. */
+typedef struct {
+    double pause;    /* After this, no further stack is begun. */
+    double deadline; /* At this, even the one in hand is given up. */
+} batch_time;
+
+/* Runs a batch on from where it last paused, on the base first if there is one. It starts a new
+ * worker after each death. */
+void batch_run(job *self, size_t index, batch_time time);
 
 #endif

@@ -2,8 +2,10 @@
 #include "supervisor/check/check.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "supervisor/check/grouping.h"
 #include "supervisor/check/levels.h"
 #include "supervisor/check/summary.h"
+#include "supervisor/results/combine.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/parallel.h"
@@ -15,9 +17,9 @@ typedef FC_LIST(bucket) bucket_list;
 
 /* Makes the job unavailable if it cannot be planned. Returns false if the settings were at fault.
  */
-static bool plan_job(job *self, const subject *partner, fc_problem *problem) {
+static bool plan_job(job *self, fc_problem *problem) {
     self->unavailable = self->subject->unavailable;
-    if (self->unavailable || job_plan(self, partner, problem))
+    if (self->unavailable || job_plan(self, problem))
         return true;
     self->plan = (check_plan){0};
     self->unavailable = keep_string(problem->message);
@@ -26,7 +28,7 @@ static bool plan_job(job *self, const subject *partner, fc_problem *problem) {
 
 bool check_settings_suit(const subject *which, const check_settings *settings,
                          fc_problem *problem) {
-    return plan_job(&(job){.subject = which, .settings = settings}, NULL, problem);
+    return plan_job(&(job){.subject = which, .settings = settings}, problem);
 }
 
 /* A shape or kind of one family need not suit the subjects of another that a * brought in. */
@@ -35,7 +37,7 @@ static size_t plan_jobs(const subject_list *subjects, const check_settings *sett
     fc_problem problem, first_refusal = {0};
     FC_EACH (which, *subjects) {
         jobs[count] = (job){.subject = *which, .settings = settings};
-        if (plan_job(&jobs[count], NULL, &problem)) {
+        if (plan_job(&jobs[count], &problem)) {
             runnable += !(*which)->unavailable;
             count++;
         } else if (!(*which)->optional) {
@@ -65,6 +67,18 @@ static void triage_one(void *buckets, size_t index) {
     triage_bucket((bucket *)buckets + index);
 }
 
+/* A gate's further jobs add to the check of its first. */
+static void add_summary(const job *of, const bucket *buckets, size_t count, fc_results *results) {
+    if (of->scope == JOB_COMMON) {
+        summary_add(of, buckets, count, results);
+        return;
+    }
+    fc_results more = {0};
+    summary_add(of, buckets, count, &more);
+    if (more.checks.items[0].cases || more.gaps.count)
+        results_add_shard(results, &more);
+}
+
 static void carry_out(job *jobs, size_t count, fc_results *results) {
     levels_run(jobs, count);
     bucket_list buckets = {0};
@@ -78,7 +92,9 @@ static void carry_out(job *jobs, size_t count, fc_results *results) {
     for (size_t i = 0, first = 0, end = 0; i < count; i++, first = end) {
         while (end < buckets.count && buckets.items[end].job == &jobs[i])
             end++;
-        summary_add(&jobs[i], end > first ? buckets.items + first : NULL, end - first, results);
+        bucket *own = end > first ? buckets.items + first : NULL;
+        grouping_apply(own, end - first);
+        add_summary(&jobs[i], own, end - first, results);
     }
 }
 
@@ -137,23 +153,30 @@ void check_subjects(const subject_list *subjects, const check_settings *settings
 
 void check_against(const subject *base, const subject *head, const check_settings *settings,
                    fc_results *results) {
-    job *pair = keep_zeroed(2, sizeof *pair);
-    pair[0] = (job){.subject = head, .settings = settings, .base = &pair[1]};
-    pair[1] = (job){.subject = base, .settings = settings};
-    fc_problem problem;
-    if (base->unavailable || head->unavailable) {
-        pair[0].unavailable = head->unavailable;
-        pair[1].unavailable = base->unavailable;
-    } else if (!text_equal(base->family, head->family)) {
+    if (!base->unavailable && !head->unavailable && !text_equal(base->family, head->family))
         problem_exit(FC_EXIT_BAD_INPUT,
                      "%s is a %s subject and %s a %s one; a gate needs two of one family",
                      base->name, base->family, head->name, head->family);
-    } else if (!plan_job(&pair[0], base, &problem) || !plan_job(&pair[1], head, &problem)) {
+    const job_scope scopes[] = {JOB_COMMON, JOB_NEW_APIS, JOB_NEW_KINDS};
+    job *jobs = keep_zeroed(FC_COUNT(scopes) + 1, sizeof *jobs), *of_base = &jobs[FC_COUNT(scopes)];
+    *of_base =
+        (job){base, settings, .partner = head, .is_base = true, .unavailable = base->unavailable};
+    jobs[0] =
+        (job){head, settings, .partner = base, .base = of_base, .unavailable = head->unavailable};
+    fc_problem problem;
+    if (!base->unavailable && !head->unavailable &&
+        (!plan_job(jobs, &problem) || !plan_job(of_base, &problem)))
         problem_exit_with(&problem);
+    if (jobs->unavailable)
+        summary_add(jobs, NULL, 0, results);
+    if (of_base->unavailable)
+        summary_add(of_base, NULL, 0, results);
+    if (jobs->unavailable || of_base->unavailable)
+        return;
+    size_t count = 1;
+    for (size_t i = 1; i < FC_COUNT(scopes) && !settings->has_batch; i++) {
+        jobs[count] = (job){head, settings, .partner = base, .scope = scopes[i]};
+        count += job_plan(&jobs[count], &problem);
     }
-    for (size_t i = 0; i < 2; i++)
-        if (pair[i].unavailable)
-            summary_add(&pair[i], NULL, 0, results);
-    if (!pair[0].unavailable && !pair[1].unavailable)
-        carry_out(pair, 1, results);
+    carry_out(jobs, count, results);
 }

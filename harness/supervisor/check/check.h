@@ -14,7 +14,8 @@ void check_subjects(const subject_list *subjects, const check_settings *settings
                     fc_results *results);
 
 /* Runs both on the same cases and adds head's check. A fault that base shows on the same case is
- * a shared finding; any other is shrunk to a case on which base does not show it. */
+ * a shared finding; any other is shrunk to a case on which base does not show it. APIs and kinds of
+ * frame that only head has are held against the truth alone. */
 void check_against(const subject *base, const subject *head, const check_settings *settings,
                    fc_results *results);
 

@@ -19,7 +19,8 @@ typedef struct {
     bool added_if_available; /* A subject that cannot be asked so is still checked without. */
     bool has_exhaustive;
     size_t exhaustive;
-    bool has_known_faults; /* So a crash may be excused, and is no reason to give up early. */
+    bool has_known_faults; /* So a failure may be excused, and must not hide another. */
+    double seconds;        /* To spend on running cases, from --time; 0 for the whole plan. */
     bool quick;            /* Stop at the family's quick_depth. */
     bool has_batch;        /* Run one batch of the plan alone. */
     size_t batch;

@@ -1,6 +1,7 @@
 #include "supervisor/check/diagnosis.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "supervisor/check/bounds.h"
 #include "supervisor/check/causes.h"
 #include "supervisor/check/history.h"
 #include "supervisor/check/lost_walk.h"
@@ -20,19 +21,26 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
     fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
     finding->alike = causes_names(&which->vocabulary, &alike);
     finding->depth = shrunk->count;
+    if (finding->after.count && !causes.count)
+        finding->when = FC_WHEN_LATER;
     finding->reproduce = reproduce_call(which, &finding->call, &finding->after);
 }
 
-/* In a gate the baseline may lack the base's answer, so the other status is tried as well. */
-static bool repeats_alone(suspect *self) {
+/* Unless a gate's base was seen to be right on the case, it may prove to have the same fault. */
+static bool repeats_alone(suspect *self, const batch_failure *seen) {
     if (suspect_shows(self, &self->call))
         return true;
-    if (!self->job->base || self->status != FAILURE_NEW)
+    if (!self->job->partner || self->status == FAILURE_SHARED ||
+        seen->failure.base == FAILURE_BASE_RIGHT)
         return false;
-    self->status = FAILURE_SHARED;
-    if (suspect_shows(self, &self->call))
-        return true;
-    self->status = FAILURE_NEW;
+    failure_status status = self->status;
+    const failure_status others[] = {FAILURE_SHARED, FAILURE_LIMIT, FAILURE_NEW};
+    for (size_t i = 0; i < FC_COUNT(others); i++) {
+        self->status = others[i];
+        if (others[i] != status && suspect_shows(self, &self->call))
+            return true;
+    }
+    self->status = status;
     return false;
 }
 
@@ -66,33 +74,61 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
     free(deeper.shape.items);
 }
 
+static void note_no_excuse(fc_finding *finding) {
+    finding->detail = keep_format(
+        "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
+    finding->trait = NULL;
+}
+
 /* False if the fault does not show this time. */
 static bool describe(suspect *self, const candidate *shown, fc_finding *finding) {
     probe_result result = suspect_probe(self, self->job->subject, shown, true);
     *finding = result.finding;
+    if (result.only_when_cold && self->job->settings->has_known_faults)
+        finding->when = FC_WHEN_FIRST;
     return result.fault == self->fault;
 }
 
+static const char *why_unrepeatable(const batch_failure *seen) {
+    if (interrupt_seen())
+        return "The run was interrupted before this case could be shrunk.";
+    if (!seen->failure.calls_before)
+        return "It was the first call of its process, and the same call in another did not show "
+               "it, so it comes by chance.";
+    return keep_format("It does not show alone: it needs the %zu earlier call%s of its process, "
+                       "which the command repeats, or it comes by chance.",
+                       seen->failure.calls_before, seen->failure.calls_before == 1 ? "" : "s");
+}
+
+/* The finding shows the answer that the batch got. A worker that died could keep none. */
 static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
                                   const candidate *original) {
     const job *of = self->suspect.job;
     fc_finding *finding = &self->finding;
-    *finding = (fc_finding){.call = candidate_call(&of->subject->vocabulary, original)};
+    *finding = (fc_finding){.call = candidate_call(&of->subject->vocabulary, original),
+                            .detail = seen->detail};
+    json_t *evidence = seen->evidence ? json_loads(seen->evidence, 0, NULL) : NULL;
+    if (evidence)
+        probe_read_outcome(evidence, finding);
+    else
+        finding->expected =
+            probe_run(&(probe_request){of->subject, finding->call, .timeout = self->suspect.timeout,
+                                       .describe = true})
+                .finding.expected;
+    json_decref(evidence);
+    self->suspect.fault = seen->failure.fault;
     diagnosis_complete_finding(of->subject, self->suspect.fault, &original->shape, finding);
     finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
-    finding->detail =
-        interrupt_seen()
-            ? "The run was interrupted before this case could be shrunk."
-            : keep_format("It does not show alone: it needs the %zu earlier calls of its process, "
-                          "which the command repeats, or it comes by chance.",
-                          seen->failure.calls_before);
+    finding->when = FC_WHEN_LATER;
+    finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
+                                  finding->detail ? " " : "", why_unrepeatable(seen));
     self->outcome = DIAGNOSIS_UNREPEATABLE;
 }
 
 static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
                                 const candidate *original, bool thorough) {
     suspect *it = &self->suspect;
-    bool alone = repeats_alone(it) || lost_walk_forget_history(it);
+    bool alone = repeats_alone(it, seen) || lost_walk_forget_history(it);
     bool unconfirmed_hang = it->fault == FC_HANG && seen->timeout < PROBE_TIMEOUT;
     if (!alone && !(thorough && history_find(it, seen)))
         return unconfirmed_hang && !interrupt_seen() ? DIAGNOSIS_ONLY_SLOW : DIAGNOSIS_UNREPEATABLE;
@@ -108,8 +144,12 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
     if (!pinned && original->shape.count > it->call.shape.count)
         self->finding.shrunk_from = original->shape.count;
-    if (it->status != FAILURE_LIMIT)
+    if (it->status != FAILURE_LIMIT && self->finding.trait)
+        note_no_excuse(&self->finding);
+    else if (it->status != FAILURE_LIMIT)
         suggest_max_depth(it, &self->finding);
+    if (it->status == FAILURE_NEW && it->job->settings->has_known_faults && thorough)
+        bounds_find(it, &self->finding);
     return DIAGNOSIS_FOUND;
 }
 
@@ -119,28 +159,35 @@ bool diagnosis_alike(const diagnosis *a, const diagnosis *b) {
            a->suspect.status == b->suspect.status && causes_within(&a->causes, &b->causes) &&
            causes_within(&b->causes, &a->causes) &&
            causes_depths_alike(a->finding.depth, b->finding.depth) &&
+           bounds_agree(&a->finding, &b->finding) &&
            text_equal(vocabulary_api_group(vocabulary, a->suspect.call.query.api),
                       vocabulary_api_group(vocabulary, b->suspect.call.query.api));
 }
 
-diagnosis diagnosis_make(const job *of, const batch_failure *seen, candidate failing,
-                         bool thorough) {
+suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candidate *failing) {
     fc_fault fault = seen->failure.fault;
-    double full = probe_timeout(&of->subject->vocabulary, failing.shape.count);
+    double full = probe_timeout(&of->subject->vocabulary, failing->shape.count);
     /* Waiting is the cost of shrinking a hang. Any other fault has returned before, and will. */
     double timeout =
         fault == FC_HANG || of->hangs ? job_short_timeout(of, 0) : full + job_short_timeout(of, 0);
-    diagnosis self = {.suspect = {of,
-                                  fault,
-                                  seen->failure.status,
-                                  {shape_copy(&failing.shape), failing.query},
-                                  .timeout = timeout}};
-    self.outcome = pursue(&self, seen, &failing, thorough);
+    return (suspect){of,
+                     fault,
+                     seen->failure.status,
+                     {shape_copy(&failing->shape), failing->query},
+                     .timeout = timeout,
+                     .shows_when_warm =
+                         of->settings->has_known_faults && !seen->failure.only_when_cold};
+}
+
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough) {
+    candidate original = {shape_copy(&it.call.shape), it.call.query};
+    diagnosis self = {.suspect = it};
+    self.outcome = pursue(&self, seen, &original, thorough);
     if (self.outcome == DIAGNOSIS_UNREPEATABLE)
-        describe_unrepeatable(&self, seen, &failing);
+        describe_unrepeatable(&self, seen, &original);
     self.finding.known = self.finding.shared = self.suspect.status == FAILURE_SHARED;
     self.causes = causes_of(&self.suspect.call.shape);
     keep_block(self.suspect.call.shape.items);
-    free(failing.shape.items);
+    free(original.shape.items);
     return self;
 }

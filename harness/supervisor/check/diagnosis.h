@@ -18,10 +18,12 @@ typedef struct {
     fc_finding finding;
 } diagnosis;
 
-/* Takes over the candidate. Without `thorough`, the case is described but not shrunk. The
+/* Returns a suspect with a copy of the case, on the heap. */
+suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candidate *failing);
+
+/* Takes over the suspect. Without `thorough`, the case is described but not shrunk. The
  * smallest case may have another fault's name than the one that was seen. */
-diagnosis diagnosis_make(const job *of, const batch_failure *seen, candidate failing,
-                         bool thorough);
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough);
 
 /* Whether two diagnoses of one job came to the same finding. */
 bool diagnosis_alike(const diagnosis *a, const diagnosis *b);

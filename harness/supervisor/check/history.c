@@ -12,6 +12,8 @@ static bool find_repeats(suspect *self, size_t calls_before) {
     self->repeats = fc_max(calls_before, 1);
     size_t first = suspect_probe(self, self->job->subject, &self->call, false).first_wrong;
     self->repeats = first > 1 ? first - 1 : 0;
+    /* In a gate the base may show it on the first call too, and only there. */
+    self->repeats = first == 1 && self->job->partner ? 1 : self->repeats;
     if (self->repeats && suspect_shows(self, &self->call))
         return true;
     self->repeats = 0;
@@ -25,20 +27,25 @@ static void add_calls(const suspect *self, const batch_failure *seen, size_t ind
     plan_trial(&self->job->plan, seen->batch, index, &made);
     const char *shape = keep_block(shape_format(vocabulary, &made.shape));
     size_t end = index == seen->failure.trial ? seen->failure.query : made.queries.count;
-    for (size_t i = index == seen->first_trial ? seen->first_query : 0; i < end; i++) {
+    exclusion_marks excluded = {0};
+    exclusion_mark(&seen->exclusions, vocabulary, index, &made, &excluded);
+    for (size_t i = index == seen->start.trial ? seen->start.query : 0; i < end; i++) {
+        if (excluded.items[i])
+            continue;
         fc_query query = made.queries.items[i];
         KEEP_PUSH(*calls, (fc_call){shape, query.skip, query.count,
                                     query.api ? vocabulary->apis[query.api].name : NULL, 1});
     }
+    free(excluded.items);
     plan_trial_free(&made);
 }
 
 /* The process's first stack, which sets what is set once, and its last few thousand calls. */
 static fc_calls earlier_calls(const suspect *self, const batch_failure *seen) {
-    size_t trials = seen->failure.trial - seen->first_trial;
+    size_t trials = seen->failure.trial - seen->start.trial;
     size_t recent = fc_min(trials, 1 + MOST_CALLS * trials / (seen->failure.calls_before + 1));
     fc_calls calls = {0};
-    add_calls(self, seen, seen->first_trial, &calls);
+    add_calls(self, seen, seen->start.trial, &calls);
     for (size_t index = seen->failure.trial + 1 - recent; index <= seen->failure.trial; index++)
         add_calls(self, seen, index, &calls);
     return calls;

@@ -15,15 +15,18 @@ static bool names_contain(const fc_strings *names, const char *wanted) {
     return false;
 }
 
-static void note_left_out(job *self, const char *what, const fc_strings *names) {
-    if (names->count)
-        KEEP_PUSH(self->notes, keep_format("not compared, as only this side has the %s: %s", what,
-                                           text_join(names, ", ")));
+/* Both sides of a gate list what they share in the order of the head, so their plans agree. */
+static const fc_vocabulary *leading(const job *self) {
+    return self->is_base ? &self->partner->vocabulary : &self->subject->vocabulary;
 }
 
-/* Both sides of a gate list what they share in the order of the head, so their plans agree. */
-static const fc_vocabulary *leading(const job *self, const subject *partner) {
-    return partner && !self->base ? &partner->vocabulary : &self->subject->vocabulary;
+/* What only the head has is left to a job of its own. What only the base has cannot be asked. */
+static void note_lost(job *self, const char *what, const fc_strings *names) {
+    if (!self->is_base || !names->count)
+        return;
+    KEEP_PUSH(self->notes, keep_format("not compared, as only this side has the %s: %s", what,
+                                       text_join(names, ", ")));
+    KEEP_PUSH(self->omissions, keep_format("%s that only the base has", what));
 }
 
 static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
@@ -32,9 +35,9 @@ static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *
            !vocabulary->kinds[*index].unavailable;
 }
 
-static bool choose_kinds(job *self, const subject *partner, index_list *kinds,
-                         fc_problem *problem) {
-    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
+static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
+    const subject *partner = self->partner;
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
     const fc_strings *wanted = &self->settings->frames;
     size_t index = 0, unused = 0;
     FC_EACH (name, *wanted) {
@@ -44,19 +47,30 @@ static bool choose_kinds(job *self, const subject *partner, index_list *kinds,
             return problem_unavailable(problem, "'%s' is unavailable: %s", *name,
                                        own->kinds[index].unavailable);
     }
-    fc_strings lone = {0};
-    for (size_t i = 0; i < own->kind_count && partner; i++)
-        if (!own->kinds[i].unavailable &&
+    fc_strings lone = {0}, absent = {0};
+    for (size_t i = 0; i < own->kind_count; i++) {
+        if (own->kinds[i].unavailable && !wanted->count && !self->settings->shape)
+            KEEP_PUSH(absent, own->kinds[i].name);
+        if (!own->kinds[i].unavailable && partner &&
             !has_kind(&partner->vocabulary, own->kinds[i].name, &unused))
             KEEP_PUSH(lone, own->kinds[i].name);
-    note_left_out(self, "kinds", &lone);
+    }
+    if (absent.count && !self->is_base)
+        KEEP_PUSH(self->omissions, "unavailable kinds of frame");
+    note_lost(self, "kinds", &lone);
+    size_t new_kinds = 0;
     for (size_t i = 0; i < order->kind_count; i++) {
         const char *name = order->kinds[i].name;
-        if ((!wanted->count || names_contain(wanted, name)) && has_kind(own, name, &index) &&
-            (!partner || has_kind(&partner->vocabulary, name, &unused)))
+        if ((wanted->count && !names_contain(wanted, name)) || !has_kind(own, name, &index))
+            continue;
+        bool is_new = text_list_contains(&lone, name);
+        new_kinds += is_new;
+        if (self->scope == JOB_NEW_KINDS ? is_new || i == 0
+                                         : self->scope == JOB_NEW_APIS || !is_new)
             KEEP_PUSH(*kinds, index);
     }
-    return kinds->count || problem_unavailable(problem, "no kind of frame can be built");
+    bool idle = self->scope == JOB_NEW_KINDS && (!new_kinds || self->settings->shape);
+    return (kinds->count && !idle) || problem_unavailable(problem, "no kind of frame can be built");
 }
 
 static bool has_api(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
@@ -124,19 +138,20 @@ static bool is_missed(const check_settings *settings, const fc_vocabulary *own, 
 static void note_idle_flags(job *self) {
     const fc_vocabulary *own = &self->subject->vocabulary;
     FC_EACH (flag, self->settings->added_apis) {
-        bool has_it = self->subject->optional || self->settings->added_if_available;
+        bool has_it = false;
         for (size_t i = 0; i < own->api_count; i++)
             has_it |= text_equal(vocabulary_method_of(own, i)->flag, *flag);
-        if (!has_it)
-            KEEP_PUSH(self->notes,
-                      keep_format("--%s was left out, as the %s family has no such check", *flag,
-                                  own->family));
+        if (!has_it && (self->subject->optional || self->settings->added_if_available))
+            KEEP_PUSH(self->omissions, keep_format("--%s where a family has none", *flag));
+        else if (!has_it)
+            KEEP_PUSH(self->gaps, keep_format("the %s family has no --%s", own->family, *flag));
     }
 }
 
-static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_problem *problem) {
+static bool choose_apis(job *self, index_list *apis, fc_problem *problem) {
+    const subject *partner = self->partner;
     const check_settings *settings = self->settings;
-    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self, partner);
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
     size_t index = 0, unused = 0;
     FC_EACH (name, settings->apis)
         if (!vocabulary_find_api(own, *name, &index, problem))
@@ -146,7 +161,7 @@ static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_
         const fc_api *api = &own->apis[i];
         if (!is_asked(settings, own, i))
             continue;
-        if (api->unavailable && is_missed(settings, own, i))
+        if (api->unavailable && !self->is_base && is_missed(settings, own, i))
             return problem_unavailable(problem, "'%s' is unavailable: %s", api->name,
                                        api->unavailable);
         if (!api->unavailable && partner && !has_api(&partner->vocabulary, api->name, &unused))
@@ -154,18 +169,21 @@ static bool choose_apis(job *self, const subject *partner, index_list *apis, fc_
     }
     FC_EACH (note, absent)
         KEEP_PUSH(self->notes, *note);
-    note_left_out(self, "APIs", &lone);
+    if (absent.count && !self->is_base)
+        KEEP_PUSH(self->omissions, "unavailable APIs");
+    note_lost(self, "APIs", &lone);
     note_idle_flags(self);
     for (size_t i = 0; i < order->api_count; i++) {
         const char *name = order->apis[i].name;
+        bool is_new = partner && !has_api(&partner->vocabulary, name, &unused);
         if (is_asked(settings, order, i) && has_api(own, name, &index) &&
-            (!partner || has_api(&partner->vocabulary, name, &unused)))
+            is_new == (self->scope == JOB_NEW_APIS))
             KEEP_PUSH(*apis, index);
     }
     return apis->count || problem_unavailable(problem, "no API can be asked");
 }
 
-bool job_plan(job *self, const subject *partner, fc_problem *problem) {
+bool job_plan(job *self, fc_problem *problem) {
     const check_settings *given = self->settings;
     plan_settings settings = {.seed = given->seed,
                               .shape = given->shape,
@@ -175,11 +193,13 @@ bool job_plan(job *self, const subject *partner, fc_problem *problem) {
                               .count = given->count,
                               .has_exhaustive = given->has_exhaustive,
                               .exhaustive = given->exhaustive,
-                              .quick = given->quick};
-    if (!choose_kinds(self, partner, &settings.kinds, problem) ||
-        !choose_apis(self, partner, &settings.apis, problem) ||
+                              .quick = given->quick,
+                              .may_stop_early = given->seconds > 0};
+    if (!choose_kinds(self, &settings.kinds, problem) ||
+        !choose_apis(self, &settings.apis, problem) ||
         !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
         return false;
+    self->levels_allowed = self->plan.levels;
     self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
     return !given->has_batch || given->batch < self->plan.batches.count ||
            problem_refuse(problem, "--batch: this check has batches 0 to %zu",

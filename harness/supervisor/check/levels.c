@@ -1,14 +1,12 @@
 #include "supervisor/check/levels.h"
 #include "supervisor/check/batches.h"
+#include "supervisor/check/deaths.h"
+#include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/parallel.h"
 #include <math.h>
-
-typedef struct {
-    job *job;
-    size_t batch;
-} task;
+#include <stdatomic.h>
 
 /* Of a level's deep patterns, which are alike from level to level. */
 typedef struct {
@@ -48,19 +46,14 @@ static void foresee(job *self, size_t level) {
     self->foreseen_call = call * ratio * (steep ? ratio : 1);
     double affordable = 1e-3 * (double)self->subject->vocabulary.effort.slowest_case_ms;
     if (call >= measurable && self->foreseen_call > affordable)
-        self->stopped = true;
-}
-
-static void run_task(void *tasks, size_t index) {
-    const task *which = (task *)tasks + index;
-    batch_run(which->job, which->batch);
+        self->levels_allowed = level;
 }
 
 /* Whether that was a hang or only slowness, deeper stacks would show it again after a longer wait
  * each. They are worth it where the hang may be excused, or is a confirmed one, which is waited for
  * only briefly. */
 static bool timed_out(const job *of, size_t level) {
-    if (level == 0 || of->hangs || of->base || of->settings->has_known_faults)
+    if (level == 0 || of->hangs || of->partner || of->settings->has_known_faults)
         return false;
     for (size_t i = 0; i < of->plan.batches.count; i++)
         FC_EACH (seen, of->results[i].failures)
@@ -70,31 +63,100 @@ static bool timed_out(const job *of, size_t level) {
 }
 
 static void before_level(job *self, size_t level) {
-    if (level >= self->plan.levels)
+    if (level == 0 || level >= self->levels_allowed)
         return;
-    self->stopped |= self->too_slow;
-    if (level == 0)
-        return;
-    self->stopped |= timed_out(self, level - 1);
+    if (self->too_slow || timed_out(self, level - 1))
+        self->levels_allowed = level;
     foresee(self, level);
+}
+
+typedef struct {
+    job *job;
+    size_t batch;
+} task;
+
+/* With --time, each batch that is not finished gets an equal part of what is left, round after
+ * round. So the cases that have been run at any moment are a sample of the whole plan. */
+typedef struct {
+    FC_LIST(task) tasks; /* Those that are run at once. */
+    double deadline;
+    atomic_size_t waiting; /* For their turn in this round, these and deeper ones. */
+    bool is_urgent;        /* These may take all the time that there is. */
+} schedule;
+
+static void run_task(void *context, size_t index) {
+    schedule *self = context;
+    double now = clock_wall_seconds(), turns = (double)self->waiting-- / (double)parallel_lanes();
+    double pause =
+        self->is_urgent || turns < 1 ? self->deadline : now + (self->deadline - now) / turns;
+    if (now < self->deadline)
+        batch_run(self->tasks.items[index].job, self->tasks.items[index].batch,
+                  (batch_time){pause, self->deadline});
+}
+
+static bool is_due(const job *of, size_t index) {
+    return job_runs_batch(of, index) && !of->results[index].finished &&
+           of->plan.batches.items[index].level < of->levels_allowed;
+}
+
+static bool has_every_kind(const batch *part) {
+    return part->section == SECTION_KINDS && !part->api;
+}
+
+static void run_level(schedule *self, job *jobs, size_t count, size_t level, const char *label) {
+    self->tasks.count = 0;
+    for (job *each = jobs; each < jobs + count; each++)
+        for (size_t i = 0; i < each->plan.batches.count; i++) {
+            const batch *part = &each->plan.batches.items[i];
+            if (is_due(each, i) && part->level == level && has_every_kind(part) == self->is_urgent)
+                PUSH(self->tasks, (task){each, i});
+        }
+    parallel_for(label, self->tasks.count, run_task, self);
+}
+
+static size_t count_due(const job *jobs, size_t count) {
+    size_t due = 0;
+    for (const job *each = jobs; each < jobs + count; each++)
+        for (size_t i = 0; i < each->plan.batches.count; i++)
+            due += is_due(each, i);
+    return due;
+}
+
+static bool may_go_on(const schedule *self) {
+    return !interrupt_seen() && clock_wall_seconds() < self->deadline;
+}
+
+static void forget_deaths(job *self) {
+    for (size_t i = 0; self && i < self->plan.batches.count; i++) {
+        deaths_free(self->results[i].deaths);
+        self->results[i].deaths = NULL;
+    }
 }
 
 void levels_run(job *jobs, size_t count) {
     size_t levels = 0;
     for (size_t i = 0; i < count; i++)
         levels = fc_max(levels, jobs[i].plan.levels);
-    for (size_t level = 0; level < levels && !interrupt_seen(); level++) {
-        FC_LIST(task) tasks = {0};
-        for (job *each = jobs; each < jobs + count; each++) {
-            before_level(each, level);
-            if (each->base)
-                before_level(each->base, level);
-            for (size_t i = 0; i < each->plan.batches.count && !each->stopped; i++)
-                if (each->plan.batches.items[i].level == level && job_runs_batch(each, i))
-                    PUSH(tasks, (task){each, i});
+    double seconds = count ? jobs->settings->seconds : 0;
+    schedule self = {.deadline = seconds > 0 ? clock_wall_seconds() + seconds : INFINITY,
+                     .waiting = count,
+                     .is_urgent = true};
+    run_level(&self, jobs, count, 0, "checking each kind");
+    self.is_urgent = false;
+    for (size_t round = 0; may_go_on(&self) && (self.waiting = count_due(jobs, count)); round++) {
+        for (size_t level = 0; level < levels && may_go_on(&self); level++) {
+            for (job *each = jobs; round == 0 && each < jobs + count; each++) {
+                before_level(each, level);
+                if (each->base)
+                    before_level(each->base, level);
+            }
+            run_level(&self, jobs, count, level,
+                      keep_format("checking, depth level %zu of %zu", level + 1, levels));
         }
-        parallel_for(keep_format("checking, depth level %zu of %zu", level + 1, levels),
-                     tasks.count, run_task, tasks.items);
-        free(tasks.items);
+    }
+    free(self.tasks.items);
+    for (job *each = jobs; each < jobs + count; each++) {
+        forget_deaths(each);
+        forget_deaths(each->base);
     }
 }

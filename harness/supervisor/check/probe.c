@@ -41,7 +41,7 @@ static fc_listing decode_listing(const json_t *encoded) {
     return listing;
 }
 
-static void decode_outcome(const json_t *outcome, fc_finding *finding) {
+void probe_read_outcome(const json_t *outcome, fc_finding *finding) {
     finding->expected = decode_listing(json_object_get(outcome, "expected"));
     finding->actual = decode_listing(json_object_get(outcome, "actual"));
     finding->detail = wire_get_string(outcome, "detail");
@@ -63,13 +63,16 @@ static void decode_reply(const json_t *reply, probe_result *result) {
     result->first_wrong = wire_get_size(reply, "first_wrong");
     result->loss =
         (fc_loss){wire_get_size(reply, "loss_place"), wire_get_size(reply, "loss_frame")};
+    result->extent = record_decode_extent(json_object_get(reply, "extent"));
+    result->occasions = (uint16_t)wire_get_size(reply, "occasions");
+    result->only_when_cold = wire_get_size(reply, "only_when_cold");
     result->finding.program = wire_get_string(reply, "program");
-    decode_outcome(json_object_get(reply, "outcome"), &result->finding);
+    probe_read_outcome(json_object_get(reply, "outcome"), &result->finding);
     const json_t *every = json_object_get(reply, "every");
     for (size_t i = 0; i < json_array_size(every); i++) {
         fc_finding each = {.fault =
                                fc_fault_name(wire_get_size(json_array_get(every, i), "fault"))};
-        decode_outcome(json_array_get(every, i), &each);
+        probe_read_outcome(json_array_get(every, i), &each);
         KEEP_PUSH(result->every, each);
     }
 }
@@ -96,7 +99,9 @@ static probe_result ask(const probe_request *request) {
     probe_result result = {.finding = {.call = request->call, .after = request->after}};
     fc_problem problem = {.message = "interrupted"};
     worker_options options = {.locate_fault = request->describe};
-    worker *asked = interrupt_seen() ? NULL : worker_start(request->subject, &options, &problem);
+    worker *asked = request->reused ? *request->reused : NULL;
+    if (!asked && !interrupt_seen())
+        asked = worker_start(request->subject, &options, &problem);
     if (!asked) {
         result.trouble = keep_string(problem.message);
         return result;
@@ -105,7 +110,11 @@ static probe_result ask(const probe_request *request) {
     result.longest_call = worker_cost_so_far(asked).longest_call;
     result.finding.output = request->describe ? worker_output(asked) : NULL;
     result.finding.where = reply.where;
-    worker_stop(asked);
+    bool stays = request->reused && reply.status == WORKER_REPLIED;
+    if (request->reused)
+        *request->reused = stays ? asked : NULL;
+    if (!stays)
+        worker_stop(asked);
     if (reply.status == WORKER_REPLIED)
         decode_reply(reply.message, &result);
     else if (reply.status == WORKER_DIED)

@@ -5,7 +5,13 @@
 #include "support/random.h"
 #include <string.h>
 
-enum { MOST_TESTS = 1500, MOST_FRAMES_TESTED = 200000000, SHORT = 24, FEW_LINKS = 48 };
+enum {
+    MOST_TESTS = 1500,
+    MOST_FRAMES_TESTED = 200000000,
+    SHORT = 24,
+    SMALL_SKIPS = 9,
+    FEW_LINKS = 48
+};
 
 typedef struct {
     const shrink_rules *rules;
@@ -85,7 +91,8 @@ static void simplify_query(shrinker *self) {
     }
     if (!try_query(self, 0, FC_ALL, now->api))
         try_query(self, now->skip, FC_ALL, now->api);
-    for (size_t small = 0; small < 3 && small < now->skip; small++)
+    /* A fault that recurs every few skips has no slope to go down by. */
+    for (size_t small = 0; small < SMALL_SKIPS && small < now->skip; small++)
         try_query(self, small, now->count, now->api);
     for (size_t small = 1; small < 3 && small < now->count && now->count != FC_ALL; small++)
         try_query(self, now->skip, small, now->api);

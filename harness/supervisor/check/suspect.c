@@ -1,4 +1,7 @@
 #include "supervisor/check/suspect.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "protocol/baseline.h"
 
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -14,6 +17,7 @@ probe_result suspect_probe(suspect *self, const subject *on, const candidate *tr
                              describe,
                              .wanted = self->fault,
                              .wants_limit = self->status == FAILURE_LIMIT};
+    request.reused = on == self->job->subject ? self->reused : NULL;
     if (self->repeats) {
         request.after = (fc_calls){0};
         KEEP_PUSH(request.after, request.call);
@@ -25,26 +29,88 @@ probe_result suspect_probe(suspect *self, const subject *on, const candidate *tr
     return result;
 }
 
-bool suspect_shows(suspect *self, const candidate *tried) {
-    uint32_t bit = fc_fault_bit(self->fault);
-    probe_result own = suspect_probe(self, self->job->subject, tried, false);
-    if (self->status == FAILURE_LIMIT)
-        return own.limits & bit;
-    if (!(own.faults & bit) || !self->job->base)
-        return own.faults & bit;
-    probe_result base = suspect_probe(self, self->job->base->subject, tried, false);
-    return base.answered && !(base.faults & bit) == (self->status == FAILURE_NEW);
+static bool base_has_kind(const suspect *self, size_t kind) {
+    const fc_vocabulary *base = &self->job->partner->vocabulary;
+    size_t index = 0;
+    fc_problem absent;
+    return vocabulary_find_kind(base, self->job->plan.vocabulary->kinds[kind].name, &index,
+                                &absent) &&
+           !base->kinds[index].unavailable;
 }
+
+/* Sets what a gate's base does on the case, and returns false if that cannot be told. An API that
+ * it lacks has no fault to share. In place of a kind that it lacks, it gets the nearest that it
+ * has. */
+static bool ask_base(suspect *self, const candidate *tried, baseline_cell *cell) {
+    const fc_vocabulary *own = self->job->plan.vocabulary, *base = &self->job->partner->vocabulary;
+    size_t api = 0;
+    fc_problem absent;
+    if (!vocabulary_find_api(base, own->apis[tried->query.api].name, &api, &absent) ||
+        base->apis[api].unavailable)
+        return true;
+    candidate nearest = {shape_copy(&tried->shape), tried->query};
+    for (fc_link *link = nearest.shape.items;
+         self->job->scope != JOB_COMMON && link < nearest.shape.items + nearest.shape.count;
+         link++) {
+        uint16_t like = own->kinds[link->kind].like[0];
+        if (!base_has_kind(self, link->kind))
+            *link = (fc_link){.kind = base_has_kind(self, like) ? like : 0};
+    }
+    probe_result result = suspect_probe(self, self->job->partner, &nearest, false);
+    free(nearest.shape.items);
+    *cell = (baseline_cell){true, result.limits != 0, result.faults, result.extent};
+    return result.answered;
+}
+
+static bool is_among(const index_list *numbers, size_t number) {
+    FC_EACH (each, *numbers)
+        if (*each == number)
+            return true;
+    return false;
+}
+
+static bool is_avoided(const suspect *self, fc_query query) {
+    return is_among(&self->avoided_skips, query.skip) ||
+           is_among(&self->avoided_counts, query.count);
+}
+
+bool suspect_shows(suspect *self, const candidate *tried) {
+    fc_fault_set bit = fc_fault_bit(self->fault);
+    if (is_avoided(self, tried->query))
+        return false;
+    probe_result own = suspect_probe(self, self->job->subject, tried, false);
+    if (!((own.faults | own.limits) & bit) || (self->shows_when_warm && own.only_when_cold))
+        return false;
+    fc_outcome outcome = {.fault = self->fault, .extent = own.extent};
+    outcome.extent.occasions = own.occasions;
+    bool as_limit = self->status == FAILURE_LIMIT ? own.limits & bit : !(own.faults & bit);
+    outcome.limit = as_limit ? "a trait" : NULL;
+    baseline_cell base = {0};
+    if (self->job->partner && !ask_base(self, tried, &base))
+        return false;
+    return baseline_status(&base, &outcome) == self->status;
+}
+
+typedef struct {
+    suspect *suspect;
+    suspect_goal *goal;
+    void *context;
+    bool reached;
+} shrink_run;
 
 static shrink_answer test(void *context, const candidate *tried) {
     enum { MOST_HANGS = 48 };
-    suspect *self = context;
-    if (interrupt_seen() || self->hangs >= MOST_HANGS)
+    shrink_run *run = context;
+    if (run->reached || interrupt_seen() || run->suspect->hangs >= MOST_HANGS)
         return SHRINK_STOP;
-    return suspect_shows(self, tried) ? SHRINK_FAILS : SHRINK_PASSES;
+    if (!suspect_shows(run->suspect, tried))
+        return SHRINK_PASSES;
+    run->reached = run->goal && run->goal(run->context, tried);
+    return SHRINK_FAILS;
 }
 
-void suspect_shrink(suspect *self) {
+bool suspect_shrink_until(suspect *self, suspect_goal *goal, void *context) {
+    shrink_run run = {self, goal, context, goal && goal(context, &self->call)};
     const check_settings *settings = self->job->settings;
     /* A pinned case is reported as given, and shrunk only to learn its cause. */
     bool pinned = check_is_one_case(settings);
@@ -54,6 +120,11 @@ void suspect_shrink(suspect *self) {
                                 .keep_count = settings->has_count && !pinned,
                                 .keep_api = settings->apis.count > 0 && pinned,
                                 .test = test,
-                                .context = self},
+                                .context = &run},
                 &self->call);
+    return run.reached;
+}
+
+void suspect_shrink(suspect *self) {
+    suspect_shrink_until(self, NULL, NULL);
 }

@@ -16,6 +16,10 @@ typedef struct {
     double timeout;
     double longest_call; /* Among the probes so far. */
     size_t hangs;        /* Probes that were waited out. */
+    /* These keep it from turning into a known fault of the same name as it shrinks. */
+    bool shows_when_warm;
+    index_list avoided_skips, avoided_counts;
+    worker **reused; /* As in probe_request. */
 } suspect;
 
 /* Runs `tried` after the suspect's earlier calls, in a fresh worker. */
@@ -23,5 +27,9 @@ probe_result suspect_probe(suspect *self, const subject *on, const candidate *tr
 /* Whether `tried` shows the suspect's fault, with the same status. */
 bool suspect_shows(suspect *self, const candidate *tried);
 void suspect_shrink(suspect *self);
+
+typedef bool suspect_goal(void *context, const candidate *shrunk);
+/* Shrinks it only until the goal is met, and returns whether it was. */
+bool suspect_shrink_until(suspect *self, suspect_goal *goal, void *context);
 
 #endif

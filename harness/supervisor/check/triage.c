@@ -1,12 +1,16 @@
 /* Failures are taken smallest first. One that an earlier finding explains is a duplicate; any other
- * is shrunk, and is new unless it shrinks to an earlier finding. */
+ * is shrunk, and is new unless it shrinks to an earlier finding. Where findings may prove to be
+ * known faults, one failure of each class of depth and window is shrunk even if it seems explained.
+ */
 #include "supervisor/check/triage.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "supervisor/check/bounds.h"
 #include "supervisor/check/causes.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <inttypes.h>
 
 /* Beyond these, failures are reported without being shrunk, and then only one more. */
 enum { MOST_DIAGNOSES = 200, MOST_FINDINGS = 60, MOST_HANG_DIAGNOSES = 4 };
@@ -20,7 +24,8 @@ typedef struct {
     const fc_vocabulary *vocabulary;
     size_t diagnoses_made;
     FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
-    FC_LIST(uint64_t) signatures;
+    json_t *signatures;      /* Used as a set. */
+    worker *reused;
 } sorter;
 
 typedef struct {
@@ -33,7 +38,12 @@ static int compare_ranked(const void *left, const void *right) {
     const batch_failure *a = first->seen, *b = second->seen;
     /* Among the shortest stacks the simplest kind leads, so that it explains those like it. */
     const size_t shortest = 3;
+    /* The classes come last, when there are findings for them to shrink to. Among them, plain
+     * stacks lead. */
+    bool classes = a->failure.stands_for_class && b->failure.stands_for_class;
     const size_t keys[][2] = {
+        {a->failure.stands_for_class, b->failure.stands_for_class},
+        {classes ? a->failure.kinds : 0, classes ? b->failure.kinds : 0},
         {fc_max(a->failure.depth, shortest), fc_max(b->failure.depth, shortest)},
         {first->last_kind, second->last_kind},
         {a->failure.depth, b->failure.depth},
@@ -105,7 +115,8 @@ static bool plain_frames_suffice(sorter *self, diagnosis *earlier, const candida
 
 static bool explains(sorter *self, diagnosis *earlier, const batch_failure *seen,
                      const candidate *failing, const fc_shape *kinds) {
-    if (earlier->suspect.status != seen->failure.status)
+    if (earlier->suspect.status != seen->failure.status ||
+        !bounds_admit(&earlier->finding, &seen->failure, failing->query))
         return false;
     if (earlier->outcome == DIAGNOSIS_UNREPEATABLE || interrupt_seen())
         return interrupt_seen() || !suspect_shows(&earlier->suspect, failing);
@@ -130,7 +141,7 @@ static bool was_seen(const job *of, fc_fault fault) {
 static bool is_renamed_by_recursion(const bucket *self, const batch_failure *seen,
                                     const candidate *failing) {
     const job *of = self->job;
-    if (of->base || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
+    if (of->partner || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
         return false;
     candidate distinct = {shape_copy(&failing->shape), failing->query};
     bool recursive = false;
@@ -160,8 +171,47 @@ static void add_diagnosis(sorter *self, diagnosis made, size_t first_api) {
 }
 
 static bool has_room(const sorter *self) {
-    size_t most = self->bucket->fault == FC_HANG ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
+    bool waits = self->bucket->fault == FC_HANG && !self->bucket->job->settings->has_known_faults;
+    size_t most = waits ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
     return self->diagnoses_made < most && self->bucket->diagnoses.count < MOST_FINDINGS;
+}
+
+static suspect suspect_for(const sorter *self, const batch_failure *seen,
+                           const candidate *failing) {
+    suspect made = diagnosis_suspect(self->bucket->job, seen, failing);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        bounds_avoid(&earlier->finding, &made);
+    return made;
+}
+
+/* Whether a case has shrunk to what an earlier finding is. It may have further kinds. */
+static bool has_become_known(void *context, const candidate *shrunk) {
+    const sorter *self = context;
+    fc_shape causes = causes_of(&shrunk->shape),
+             suspects = causes_with_likenesses(self->vocabulary, &causes);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (earlier->outcome == DIAGNOSIS_FOUND && earlier->suspect.status == FAILURE_NEW &&
+            !earlier->finding.after.count && lists_api(self, earlier, shrunk->query.api) &&
+            causes_within(&earlier->causes, &suspects) &&
+            (earlier->causes.count || !causes.count) &&
+            causes_depths_alike(earlier->finding.depth, shrunk->shape.count) &&
+            bounds_admit(&earlier->finding, &(failure){0}, shrunk->query))
+            return true;
+    return false;
+}
+
+/* There are many classes, and nearly all show a fault that has been found. So they are first shrunk
+ * in one worker, and only as far as it takes to see that. */
+static bool shrinks_to_earlier(sorter *self, const batch_failure *seen, const candidate *failing) {
+    suspect quick = suspect_for(self, seen, failing);
+    bool needs_fresh =
+        fc_fault_is_harmful(quick.fault) ||
+        vocabulary_method_of(self->vocabulary, failing->query.api)->makes_many_captures;
+    quick.reused = needs_fresh ? NULL : &self->reused;
+    bool known =
+        suspect_shows(&quick, &quick.call) && suspect_shrink_until(&quick, has_become_known, self);
+    free(quick.call.shape.items);
+    return known;
 }
 
 /* Returns false once nothing more can be learnt from this bucket. */
@@ -171,37 +221,45 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate failing)
     if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].level == 0 &&
         seen->failure.status != FAILURE_LIMIT)
         into->kind_shows[kinds.items[0].kind] = true;
-    bool duplicate =
-        into->only_slow && seen->failure.depth >= into->slow_depth && seen->timeout < PROBE_TIMEOUT;
-    into->only_slow += duplicate;
+    if (into->only_slow && seen->failure.depth >= into->slow_depth &&
+        seen->timeout < PROBE_TIMEOUT) {
+        into->only_slow += !seen->failure.stands_for_class;
+        free(failing.shape.items);
+        return true;
+    }
+    bool duplicate = false;
     /* Findings that already list its API come first, since the others cost probes. */
     for (int listed = 1; listed >= 0; listed--)
         FC_EACH (earlier, into->diagnoses)
             if (lists_api(self, earlier, failing.query.api) == listed)
                 duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
+        duplicate = shrinks_to_earlier(self, seen, &failing);
     if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
         free(failing.shape.items);
         return true;
     }
     bool thorough = has_room(self);
     size_t api = failing.query.api;
-    diagnosis made = diagnosis_make(into->job, seen, failing, thorough);
-    self->diagnoses_made++;
+    diagnosis made = diagnosis_make(suspect_for(self, seen, &failing), seen, thorough);
+    free(failing.shape.items);
+    self->diagnoses_made += !seen->failure.stands_for_class;
     if (made.outcome != DIAGNOSIS_ONLY_SLOW)
         add_diagnosis(self, made, api);
-    else if (!into->only_slow++)
+    else if (!seen->failure.stands_for_class && !into->only_slow++)
         into->slow_depth = seen->failure.depth;
     return thorough || made.outcome == DIAGNOSIS_ONLY_SLOW || seen->failure.status != FAILURE_NEW;
 }
 
 /* Each batch reports its own smallest case of a signature; the first of those speaks for all. */
 static bool repeats_a_signature(sorter *self, const batch_failure *seen) {
-    FC_EACH (signature, self->signatures)
-        if (*signature == seen->failure.signature)
-            return true;
+    char key[24];
+    snprintf(key, sizeof key, "%" PRIx64, seen->failure.signature);
+    if (json_object_get(self->signatures, key))
+        return true;
     /* A hang may prove to be slowness, and then speaks for no other. */
-    if (seen->failure.fault != FC_HANG)
-        PUSH(self->signatures, seen->failure.signature);
+    if (seen->failure.fault != FC_HANG || seen->failure.stands_for_class)
+        json_object_set_new(self->signatures, key, json_true());
     return false;
 }
 
@@ -231,7 +289,8 @@ static void put_shallowest_first(bucket *self) {
 }
 
 void triage_bucket(bucket *self) {
-    sorter sorting = {.bucket = self, .vocabulary = &self->job->subject->vocabulary};
+    sorter sorting = {
+        .bucket = self, .vocabulary = &self->job->subject->vocabulary, .signatures = json_object()};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
     trial made = {0};
     ranked *order = smallest_first(self, &made);
@@ -240,12 +299,14 @@ void triage_bucket(bucket *self) {
         if (repeats_a_signature(&sorting, seen))
             continue;
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
-        if (!sort_one(&sorting, seen, candidate_from(&made, seen->failure.query)))
+        self->cut_short = !sort_one(&sorting, seen, candidate_from(&made, seen->failure.query));
+        if (self->cut_short)
             break;
     }
     put_shallowest_first(self);
     free(order);
     plan_trial_free(&made);
     free(sorting.tested.items);
-    free(sorting.signatures.items);
+    json_decref(sorting.signatures);
+    worker_stop(sorting.reused);
 }

@@ -12,6 +12,7 @@ typedef struct {
 
     FC_LIST(diagnosis) diagnoses; /* One for each distinct finding. */
     bool *kind_shows;             /* For each kind: a stack of it and plain frames failed. */
+    bool cut_short;               /* There were too many different ones to look at them all. */
     size_t only_slow;             /* Failures that proved to be no hang. */
     size_t slow_depth;            /* The least depth among those. */
 } bucket;

@@ -4,6 +4,7 @@
 #include "supervisor/gate/verdicts.h"
 #include "supervisor/timing/confirm.h"
 #include "supervisor/timing/paired.h"
+#include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -161,7 +162,16 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     gate_run run = {.base = base, .head = head, .seed = results->seed};
     wanted_series_list planned_series =
         comparable ? plan_series(&run, settings, results) : (wanted_series_list){0};
-    check_against(base, head, checking, results);
+    /* With --time, checking gets up to half of it, and timing whatever is then left. */
+    double started = clock_wall_seconds();
+    check_settings halved = *checking;
+    halved.seconds /= 2;
+    check_against(base, head, &halved, results);
+    double left = checking->seconds > 0
+                      ? fmax(checking->seconds - (clock_wall_seconds() - started), halved.seconds)
+                      : 0;
+    double budget =
+        left > 0 && !(settings->budget > 0 && settings->budget < left) ? left : settings->budget;
 
     for (size_t i = 0; i < planned_series.count; i++) {
         progress_show("checking answers before timing", i, planned_series.count);
@@ -170,7 +180,7 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     const char *metric = settings->metric ? settings->metric : "time";
     bool by_time = text_equal(metric, "time");
     if (by_time)
-        paired_decide(run.comparisons.items, run.comparisons.count, run.seed, settings->budget);
+        paired_decide(run.comparisons.items, run.comparisons.count, run.seed, budget);
     else
         count_instructions(&run);
     FC_EACH (each, run.series)

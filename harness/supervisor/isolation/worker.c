@@ -3,6 +3,7 @@
 #include "protocol/wire.h"
 #include "supervisor/isolation/launch.h"
 #include "supervisor/isolation/whereabouts.h"
+#include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -32,7 +33,8 @@ struct worker {
     process_meter meter;
     uint64_t beat, trial; /* As last seen, and the meter's reading when either last changed. */
     double since;
-    double longest_call, allowance;
+    double longest_call;
+    worker_allowance allowance;
     fc_places where;
     uint64_t child_wait; /* The wait for a child as last seen, which this meter is for. */
     process_meter child_meter;
@@ -188,7 +190,9 @@ static worker_reply watch(worker *self, double timeout) {
                                          : "It kept computing, and did not return.");
     if (stalled > (self->greeting ? OWN_TIMEOUT + timeout : OPENING_TIMEOUT))
         return trouble("the worker stopped answering outside a capture");
-    if (self->since <= self->allowance)
+    if (self->since <=
+            self->allowance.seconds + self->allowance.seconds_a_trial * (double)self->trial &&
+        clock_wall_seconds() < self->allowance.deadline)
         return (worker_reply){.status = WORKER_REPLIED};
     worker_reply reply = trouble("it is too slow");
     reply.over_allowance = true;
@@ -251,7 +255,7 @@ static bool spawn(worker *self, const subject *which, const worker_options *opti
 
 worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem) {
     worker *self = heap_zeroed(1, sizeof *self);
-    self->allowance = INFINITY;
+    self->allowance = (worker_allowance){INFINITY, 0, INFINITY};
     if (spawn(self, which, options ? options : &(worker_options){0}, problem)) {
         /* A child runs out of time before the worker does, which can then say what it printed. */
         worker_reply reply = worker_call(self, launch_request(which), OPENING_TIMEOUT / 2);
@@ -270,8 +274,8 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
     return NULL;
 }
 
-void worker_allow(worker *self, double seconds) {
-    self->allowance = seconds;
+void worker_allow(worker *self, worker_allowance allowance) {
+    self->allowance = allowance;
 }
 
 worker_cost worker_cost_so_far(worker *self) {

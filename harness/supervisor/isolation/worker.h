@@ -38,8 +38,14 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
  * worker can only be stopped. */
 worker_reply worker_call(worker *self, json_t *request, double timeout);
 
-/* Limits the seconds that the worker may spend on calls that do return. */
-void worker_allow(worker *self, double seconds);
+/* Limits what the worker may spend on calls that do return. */
+typedef struct {
+    double seconds;
+    double seconds_a_trial; /* Is added for each trial that the batch has reached. */
+    double deadline;        /* On the wall clock. */
+} worker_allowance;
+
+void worker_allow(worker *self, worker_allowance allowance);
 
 /* Seconds computing or blocked, as sampled every few milliseconds. */
 typedef struct {

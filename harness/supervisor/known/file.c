@@ -10,9 +10,23 @@
 
 enum { KNOWN_FORMAT = 1, MOST_BYTES = 16 << 20 };
 
+static bool read_when(const json_t *entry, const char **when, fc_problem *problem) {
+    const char *typed = NULL;
+    if (!input_string(entry, "when", &typed, problem))
+        return false;
+    *when = !typed                              ? NULL
+            : !strcasecmp(typed, FC_WHEN_FIRST) ? FC_WHEN_FIRST
+            : !strcasecmp(typed, FC_WHEN_LATER) ? FC_WHEN_LATER
+                                                : NULL;
+    return !typed || *when ||
+           problem_refuse(problem, "'when' is " FC_WHEN_FIRST " or " FC_WHEN_LATER ", not '%s'",
+                          typed);
+}
+
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
-    static const char *const keys[] = {"subject", "family",   "fault", "kinds", "apis",
-                                       "depth",   "versions", "note",  "link",  NULL};
+    static const char *const keys[] = {"subject", "family", "fault", "kinds", "apis",
+                                       "depth",   "skip",   "count", "when",  "versions",
+                                       "note",    "link",   NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
@@ -21,10 +35,15 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         !input_strings(entry, "apis", "", &fault->apis, problem) ||
         !input_strings(entry, "versions", ",", &fault->versions, problem) ||
         !input_number(entry, "depth", &fault->depth, problem) ||
+        !input_number(entry, "skip", &fault->skip, problem) ||
+        !input_number(entry, "count", &fault->count, problem) ||
+        !read_when(entry, &fault->when, problem) ||
         !input_string(entry, "note", &fault->note, problem) ||
         !input_string(entry, "link", &fault->link, problem))
         return false;
     fault->has_kinds = input_get(entry, "kinds");
+    fault->has_skip = input_get(entry, "skip");
+    fault->has_count = input_get(entry, "count");
     fault->has_depth = input_get(entry, "depth");
     if (!fault->fault || (!fault->subject && !fault->family))
         return problem_refuse(problem, "'%s' is missing", fault->fault ? "subject" : "fault");
@@ -68,6 +87,11 @@ static json_t *encode_entry(const known_fault *fault) {
         output_strings(entry, "kinds", &fault->kinds);
     if (fault->has_depth)
         output_number(entry, "depth", fault->depth);
+    if (fault->has_skip)
+        output_number(entry, "skip", fault->skip);
+    if (fault->has_count)
+        output_number(entry, "count", fault->count);
+    output_string(entry, "when", fault->when);
     if (fault->apis.count)
         output_strings(entry, "apis", &fault->apis);
     if (fault->versions.count)

@@ -12,6 +12,9 @@ typedef struct {
     bool has_kinds, has_depth; /* Without them, any will do. */
     fc_strings kinds, apis, versions;
     size_t depth;
+    bool has_skip, has_count; /* It shows at this value alone. */
+    size_t skip, count;
+    const char *when; /* As in fc_finding; null for any. */
     const char *note, *link;
     bool gone;
 } known_fault;

@@ -97,6 +97,13 @@ static bool names_fault(const known_fault *entry, const char *name) {
     return text_equal(entry->fault, name);
 }
 
+static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
+    return (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
+           (!entry->has_count ||
+            (finding->only_at_count && finding->smallest_count == entry->count)) &&
+           (!entry->when || text_equal(entry->when, finding->when));
+}
+
 static bool describes(const known_fault *entry, const fc_finding *finding,
                       const fc_results *results) {
     const fc_check *check = check_of(results, finding->subject);
@@ -105,7 +112,7 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
-           covers_apis(entry, finding);
+           covers_apis(entry, finding) && within_bounds(entry, finding);
 }
 
 static bool was_generated(const fc_check *check, const char *kind) {
@@ -119,7 +126,7 @@ static bool was_generated(const fc_check *check, const char *kind) {
 static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
-                    (settings->frames.count && !entry->has_kinds);
+                    check->planned || (settings->frames.count && !entry->has_kinds);
     if (narrowed || !check->kinds.count || !check->cases || entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
@@ -196,6 +203,11 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
                                    .kinds = finding->kinds,
                                    .apis = finding->apis,
                                    .depth = finding->depth,
+                                   .has_skip = finding->only_at_skip,
+                                   .has_count = finding->only_at_count,
+                                   .skip = finding->smallest_skip,
+                                   .count = finding->smallest_count,
+                                   .when = finding->when,
                                    .note = finding->note,
                                    .link = finding->link});
     return &list->items[list->count - 1];

@@ -26,7 +26,7 @@ static bool parse_threshold(const char *source, gate_threshold *result, fc_probl
     return true;
 }
 
-static bool parse_budget(const char *source, double *seconds, fc_problem *problem) {
+bool gate_settings_seconds(const char *source, double *seconds, fc_problem *problem) {
     const double day = 86400;
     const char *unit = NULL;
     if (!parse_decimal(source, seconds, &unit) || (*unit && !text_equal(unit, "s")) ||
@@ -47,7 +47,7 @@ bool gate_settings_set(gate_settings *settings, const char *key, const char *val
     if (text_equal(key, "threshold"))
         return parse_threshold(value, &settings->threshold, problem);
     if (text_equal(key, "budget"))
-        return parse_budget(value, &settings->budget, problem);
+        return gate_settings_seconds(value, &settings->budget, problem);
     if (text_equal(key, "metric"))
         return parse_either(value, "time", "instructions", &settings->metric, problem);
     return parse_either(value, "pass", "fail", &settings->inconclusive, problem);

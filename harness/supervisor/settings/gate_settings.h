@@ -34,6 +34,8 @@ typedef struct {
 /* Sets "threshold", "metric", "inconclusive" or "budget" from its text. */
 bool gate_settings_set(gate_settings *settings, const char *key, const char *value,
                        fc_problem *problem);
+/* Reads a number of seconds above 0, such as "2.5" or "30s". */
+bool gate_settings_seconds(const char *source, double *seconds, fc_problem *problem);
 bool gate_settings_read(const json_t *object, gate_settings *settings, fc_problem *problem);
 /* Reads the keys "shape", "skip", "count" and "api" of a case. */
 bool timing_pins_read(const json_t *object, timing_pins *pins, fc_problem *problem);
