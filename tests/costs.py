@@ -36,6 +36,10 @@ def comparisons(outcome, metric):
     return [row for row in outcome.json["comparisons"] if row["metric"] == metric]
 
 
+def omissions(outcome):
+    return [row["what"] for row in outcome.json["omissions"]]
+
+
 def only(rows):
     assert len(rows) == 1, rows
     return rows[0]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from costs import ONE_CASE, costly, only, timed
+from costs import ONE_CASE, costly, omissions, only, timed
 from helpers import compile_library, need_program, run
 
 NO_HYPERFINE = {"PATH": "/nonexistent"}
@@ -174,6 +174,7 @@ def test_depth_stops_rising_where_a_capture_is_too_slow():
     result = bench(costly("mine", "compute(depth * depth)"), "--skip", 1, "--count", 1)
     assert only(result.json["growths"])["growth"] == "quadratic"
     assert "not timed beyond depth" in result.stdout
+    assert "timing beyond depth 1000" in omissions(result)
 
 
 def test_google_benchmark_export_holds_the_right_answers():

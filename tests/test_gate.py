@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from costs import ONE_CASE, comparisons, costly, only, timed
+from costs import ONE_CASE, comparisons, costly, omissions, only, timed
 from helpers import need_program, run
 
 TOP = ("--skip", 1, "--count", 1, "--exhaustive", 2)
@@ -47,6 +47,7 @@ def test_a_default_window_that_the_api_cannot_ask_for_is_left_out():
     result = gate("python", "python", "--api", "inspect.currentframe", "--shape", "function",
                   *NO_VERDICT, expect=0)
     assert any("'middle' was not timed" in note for note in result.json["notes"])
+    assert "timing of the window 'middle'" in omissions(result)
 
 
 def test_full_then_slice_fails_on_growth_and_on_allocation():
@@ -141,13 +142,14 @@ def test_valgrind_takes_no_flag_from_the_environment():
     need_program("valgrind")
     Path(".valgrindrc").write_text("--toggle-collect=main\n")
     result = run("gate", costly("base", "spin(1)"), costly("head", "spin(1000)"), *ONE_CASE,
-                 *INSTRUCTIONS, env={"VALGRIND_OPTS": "--instr-atstart=no", "HOME": str(Path.cwd())},
-                 expect=1)
+                 *INSTRUCTIONS, expect=1,
+                 env={"VALGRIND_OPTS": "--instr-atstart=no", "HOME": str(Path.cwd())})
     assert only(result.json["comparisons"])["head_value"] > 3000
 
 
 def test_a_count_of_zero_is_no_result():
-    Path("valgrind").write_text(f'#!/bin/sh\nexec {need_program("valgrind")} --collect-atstart=no "$@"')
+    valgrind = need_program("valgrind")
+    Path("valgrind").write_text(f'#!/bin/sh\nexec {valgrind} --collect-atstart=no "$@"')
     Path("valgrind").chmod(0o755)
     result = run("gate", "vm/counted-skip", "vm/counted-skip", *ONE_CASE, *INSTRUCTIONS,
                  env={"PATH": str(Path.cwd())}, expect=3)

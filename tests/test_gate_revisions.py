@@ -1,5 +1,6 @@
 """gate on two git revisions, in the kinds of repository that CI jobs have. All are local."""
 import os
+import shlex
 import shutil
 from pathlib import Path
 
@@ -91,6 +92,24 @@ def test_a_relative_submodule_url(folder):
     os.chdir(folder)
     assert_head_allocates(first="git -c protocol.file.allow=always submodule update --init && "
                                 "test -f library/mine.c")
+
+
+@pytest.mark.parametrize("subject", [("--subject", "mine.c"),
+                                     ("--subject", "mine.so", "--build", COMPILE)])
+def test_a_reproducer_checks_the_revision_and_not_the_working_tree(subject):
+    commit("ruby-3.0.0")
+    found = run("gate", "HEAD~", "HEAD", *subject, "--shape", "method hidden", "--count", 1,
+                *NO_VERDICT, expect=1).findings[0]
+    commit("innermost-outward")
+    execute("sh", "-c", COMPILE, expect=0)
+    assert run(*shlex.split(found["reproduce"])[1:], expect=1).faults == {found["fault"]}
+
+
+@pytest.mark.parametrize("words, cause", [
+    (("--subject", "mine.c"), "REVISION"), (("HEAD", "--build", "make"), "--subject"),
+    (("HEAD", "--subject", "mine.c", "--save-case", "case.json"), "--save-case")])
+def test_bad_usage_of_a_check_of_a_revision(words, cause):
+    assert cause in run("check", *words, expect=2).stderr
 
 
 def test_a_bad_revision_or_build_is_bad_input():

@@ -119,7 +119,9 @@ void command_check(const options *given, fc_results *results) {
     const char *cases = given->save_case;
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
-    subject_list subjects = catalog_from_words(&given->words);
+    subject_list subjects = given->subject || given->build
+                                ? command_revision_to_check(given, results)
+                                : catalog_from_words(&given->words);
     if (given->check.shards) {
         results->shard = given->check.shard;
         results->shards = given->check.shards;

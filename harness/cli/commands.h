@@ -16,6 +16,8 @@ command_function command_report, command_init;
 
 /* Those of --known or else of the settings, and the shipped ones if no subject is named. */
 known_list command_known_faults(const options *given);
+/* Builds and prepares the subject that `check REVISION --subject PATH` names. */
+subject_list command_revision_to_check(const options *given, fc_results *results);
 /* The case flags, with the first --api. */
 timing_pins command_timing_pins(const options *given);
 

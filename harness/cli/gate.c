@@ -41,11 +41,19 @@ static subject *subject_at(const options *given, const char *revision, const cha
     subject *built = one_subject(given->subject, keep_format("%s/.", folder));
     const char *file = built->source ? built->source : built->path;
     if (!text_starts_with(file, folder))
-        problem_exit(FC_EXIT_BAD_INPUT,
-                     "--subject: '%s' is not a file of %s, so both sides would be the same",
-                     given->subject, revision);
+        problem_exit(
+            FC_EXIT_BAD_INPUT,
+            "--subject: '%s' is not a file of %s, so it would not change with the revision",
+            given->subject, revision);
     KEEP_PUSH(results->notes, keep_format("%s is %s, commit %.12s.", side, revision, commit));
     built->name = given->subject;
+    KEEP_PUSH(built->words, commit);
+    KEEP_PUSH(built->words, "--subject");
+    KEEP_PUSH(built->words, given->subject);
+    if (given->build) {
+        KEEP_PUSH(built->words, "--build");
+        KEEP_PUSH(built->words, given->build);
+    }
     return built;
 }
 
@@ -58,11 +66,29 @@ static subject_list subjects_at_revisions(const options *given, fc_results *resu
             problem_exit_with(&problem);
     subject *base = subject_at(given, revisions[0], commits[0], "base", results);
     subject *head = subject_at(given, revisions[1], commits[1], "head", results);
-    /* Head keeps the plain name, which reproducers and known faults use. */
+    /* Head keeps the plain name, which known faults use. */
     base->name = keep_format("%s at %s", given->subject, revisions[0]);
     KEEP_PUSH(pair, base);
     KEEP_PUSH(pair, head);
     return pair;
+}
+
+subject_list command_revision_to_check(const options *given, fc_results *results) {
+    if (!given->subject || given->words.count != 1)
+        problem_exit(
+            FC_EXIT_BAD_INPUT,
+            "--subject and --build go as in 'check REVISION --subject PATH [--build COMMAND]'");
+    if (given->save_case)
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "--save-case cannot name a subject that is built from a revision");
+    const char *revision = given->words.items[0], *commit = NULL;
+    fc_problem problem;
+    if (!revision_resolve(revision, &commit, &problem))
+        problem_exit_with(&problem);
+    subject_list one = {0};
+    KEEP_PUSH(one, subject_at(given, revision, commit, "head", results));
+    catalog_prepare_all(&one);
+    return one;
 }
 
 static subject_list base_and_head(const options *given, fc_results *results) {

@@ -14,6 +14,10 @@
 /* Callgrind writes out its counts whenever the worker enters the function of this name. */
 #define TIMING_INSTRUCTION_MARK "framecheck_instruction_mark"
 
+/* A session sets this variable to a text of random length, which shifts the heap of the worker, and
+ * of an interpreter that copies its environment, before the subject is loaded. */
+#define TIMING_PADDING_VARIABLE "FRAMECHECK_PADDING"
+
 /* The untimed loop before a turn, which wins the caches back from the process that had the core. */
 static inline size_t timing_warm_up_captures(size_t times) {
     return times > 1 ? (times + 3) / 4 : 0;

@@ -8,6 +8,7 @@
 typedef struct {
     const char *name;    /* As written, and as reported. */
     const char *config;  /* The settings file that a reproducer has to name, or null. */
+    fc_strings words;    /* What a reproducer writes in place of the name, if that is not enough. */
     const char *summary; /* Of a built-in. */
     bool built_in, headline;
     bool faulty_model; /* A built-in that is wrong or wasteful on purpose. */

@@ -1,5 +1,7 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
 #include "platform/linux/pages.h"
+#include "protocol/timing.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/ulimit.h"
 #include "worker/crash.h"
@@ -8,6 +10,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 shared_memory *worker_shared;
@@ -18,6 +21,7 @@ void worker_shorten_stack(size_t bytes) {
 }
 
 static void *serve_on_this_thread(void *request_file) {
+    keep_string(getenv(TIMING_PADDING_VARIABLE));
     crash_handlers_install();
     if (request_file)
         serve_file(request_file);

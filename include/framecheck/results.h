@@ -197,7 +197,7 @@ typedef struct {
     const char *base, *head;
     fc_call call;
     size_t depth;
-    const char *metric;  /* "time", "instructions", "growth" or "allocations". */
+    const char *metric;  /* "time", "instructions", "growth", "allocations" and so on. */
     const char *verdict; /* "same", "faster", "slower" or "inconclusive". */
     double ratio, ratio_low, ratio_high, threshold;
     double base_value, head_value;

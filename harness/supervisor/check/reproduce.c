@@ -8,7 +8,11 @@
 static text begin(const subject *which) {
     text command = {0};
     text_add(&command, "framecheck check");
-    text_add_word(&command, *which->name == '-' ? keep_format("./%s", which->name) : which->name);
+    FC_EACH (word, which->words)
+        text_add_word(&command, *word);
+    if (!which->words.count)
+        text_add_word(&command,
+                      *which->name == '-' ? keep_format("./%s", which->name) : which->name);
     if (which->config) {
         text_add_word(&command, "--config");
         text_add_word(&command, which->config);

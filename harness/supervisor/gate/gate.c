@@ -1,69 +1,45 @@
 #include "supervisor/gate/gate.h"
-#include "core/shapes/vocabulary.h"
 #include "supervisor/gate/instructions.h"
+#include "supervisor/gate/plan.h"
 #include "supervisor/gate/verdicts.h"
 #include "supervisor/timing/confirm.h"
+#include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
 #include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
-#include "support/problem.h"
 #include "support/progress.h"
 #include "support/text.h"
 
-#define DEFAULT_THRESHOLD 0.05
-
-typedef struct {
-    series depths;
-    double threshold;
-} wanted_series;
-
-typedef FC_LIST(wanted_series) wanted_series_list;
-
-static void add_series(wanted_series_list *planned_series, const gate_run *run,
-                       const gate_case *wanted, gate_threshold general, fc_results *results) {
-    series_set planned;
-    fc_problem problem;
-    const fc_vocabulary *vocabulary = &run->head->vocabulary;
-    size_t api = 0;
-    if (vocabulary_find_api(vocabulary, wanted->pins.api, &api, &problem) &&
-        !vocabulary->apis[api].can_be_timed) {
-        text_list_add_once(
-            &results->notes,
-            keep_format("%s was not timed, as its method cannot be.", vocabulary->apis[api].name));
-        return;
-    }
-    if (!series_plan(run->head, &wanted->pins, false, &planned, &problem))
-        problem_exit_with(&problem);
-    gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
-    for (size_t i = 0; i < planned.count; i++)
-        KEEP_PUSH(
-            *planned_series,
-            (wanted_series){planned.items[i], chosen.given ? chosen.fraction : DEFAULT_THRESHOLD});
+/* A wrong answer is other work than the right one, and may fairly cost somewhat more. */
+static double threshold_for_wrong_head(double threshold, const preflight *base) {
+    const double doubled = 1, least_ns = 10;
+    return fmax(fmax(threshold, doubled), least_ns / base->rough_ns);
 }
 
-static wanted_series_list plan_series(const gate_run *run, const gate_settings *settings,
-                                      fc_results *results) {
-    wanted_series_list planned_series = {0};
-    FC_EACH (wanted, settings->cases)
-        add_series(&planned_series, run, wanted, settings->threshold, results);
-    if (settings->cases.count == 0)
-        add_series(&planned_series, run, &(gate_case){0}, settings->threshold, results);
-    return planned_series;
+static comparison comparison_for(comparison_side base, comparison_side head, double threshold,
+                                 bool shallowest) {
+    comparison one = comparison_begin(base, head, threshold);
+    if (!comparison_is_fair(&one))
+        one.threshold = threshold_for_wrong_head(threshold, &base.preflight);
+    for (spike_kind kind = 0; kind < SPIKE_KINDS; kind++)
+        one.spikes[kind] = spike_begin(kind, &base.preflight, shallowest, one.threshold);
+    return one;
 }
 
 /* Both sides stop rising at the depth that is too slow for either. */
-static void add_comparisons(gate_run *run, const wanted_series *wanted, fc_results *results) {
+static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
     double base_ns[SERIES_MOST_DEPTHS], head_ns[SERIES_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++) {
         if (series_too_slow(depths, i, base_ns) || series_too_slow(depths, i, head_ns)) {
-            text_list_add_once(
-                &results->notes,
+            size_t last = depths->cases[i - 1].depth;
+            omission_add(
+                results, run->head, keep_format("timing beyond depth %zu", last),
                 keep_format(
                     "Costs were not compared beyond depth %zu where that would take too long.",
-                    depths->cases[i - 1].depth));
+                    last));
             return;
         }
         comparison_side base = comparison_side_begin(run->base, depths->cases[i]);
@@ -71,14 +47,14 @@ static void add_comparisons(gate_run *run, const wanted_series *wanted, fc_resul
         base_ns[i] = base.preflight.rough_ns;
         head_ns[i] = head.preflight.rough_ns;
         if (depths->by_default && base.preflight.inexpressible && head.preflight.inexpressible) {
-            text_list_add_once(&results->notes, series_left_out_note(depths, run->head));
+            omission_add_window(results, run->head, depths);
             return;
         }
-        KEEP_PUSH(run->comparisons, comparison_begin(base, head, wanted->threshold));
+        KEEP_PUSH(run->comparisons, comparison_for(base, head, wanted->threshold, i == 0));
     }
 }
 
-static void preflight_series(gate_run *run, const wanted_series *wanted, fc_results *results) {
+static void preflight_series(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
     gate_series added = {.window = series_window_words(depths->window, depths->cases[0].call),
                          .first = run->comparisons.count};
@@ -104,7 +80,7 @@ static void measure_step(const gate_run *run, gate_series *of, bool by_time) {
     const comparison *shallow = NULL, *deep = NULL;
     for (size_t i = of->first; i < of->first + of->count; i++) {
         const comparison *one = &run->comparisons.items[i];
-        if (comparison_can_be_measured(one) && !isnan(one->ratio.middle)) {
+        if (comparison_is_fair(one) && !one->obstacle && !isnan(one->ratio.middle)) {
             shallow = deep;
             deep = one;
         }
@@ -120,9 +96,12 @@ static void measure_step(const gate_run *run, gate_series *of, bool by_time) {
         comparison_set_counts(&of->step, shallow->base.cost, deep->base.cost);
 }
 
-static bool has_new_finding(const fc_results *results, fc_fault fault) {
+/* A fault that took earlier calls to show is not explained by a finding that needs none, which may
+ * be a known fault. */
+static bool has_new_finding(const fc_results *results, const preflight *met) {
     FC_EACH (finding, results->findings)
-        if (!finding->shared && text_equal(finding->fault, fc_fault_name(fault)))
+        if (!finding->shared && text_equal(finding->fault, fc_fault_name(met->fault)) &&
+            (finding->after.count > 0 || met->earlier == 0))
             return true;
     return false;
 }
@@ -136,9 +115,10 @@ static void confirm_fault(const gate_run *run, comparison *one, fc_results *resu
         one->base.preflight.timeable = false;
         return;
     }
+    size_t before = results->findings.count;
     if (calls > 0)
         confirm_add_finding(run->head, one->head.place.call, calls, results);
-    if (!has_new_finding(results, met->fault))
+    if (results->findings.count == before)
         one->obstacle =
             keep_format("head showed the fault %s while it was timed, but not when asked again",
                         fc_fault_name(met->fault));
@@ -149,7 +129,7 @@ static void account_for_faults(gate_run *run, fc_results *results) {
     FC_EACH (one, run->comparisons) {
         const preflight *head = &one->head.preflight;
         if (head->fault && !head->excused && head->fault != one->base.preflight.fault &&
-            !has_new_finding(results, head->fault) && !interrupt_seen())
+            !has_new_finding(results, head) && !interrupt_seen())
             confirm_fault(run, one, results);
     }
 }
@@ -160,8 +140,9 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     bool comparable =
         !base->unavailable && !head->unavailable && text_equal(base->family, head->family);
     gate_run run = {.base = base, .head = head, .seed = results->seed};
-    wanted_series_list planned_series =
-        comparable ? plan_series(&run, settings, results) : (wanted_series_list){0};
+    gate_plan plan = comparable
+                         ? gate_plan_make(base, head, settings, &checking->added_apis, results)
+                         : (gate_plan){0};
     /* With --time, checking gets up to half of it, and timing whatever is then left. */
     double started = clock_wall_seconds();
     check_settings halved = *checking;
@@ -173,9 +154,9 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     double budget =
         left > 0 && !(settings->budget > 0 && settings->budget < left) ? left : settings->budget;
 
-    for (size_t i = 0; i < planned_series.count; i++) {
-        progress_show("checking answers before timing", i, planned_series.count);
-        preflight_series(&run, &planned_series.items[i], results);
+    for (size_t i = 0; i < plan.count; i++) {
+        progress_show("checking answers before timing", i, plan.count);
+        preflight_series(&run, &plan.items[i], results);
     }
     const char *metric = settings->metric ? settings->metric : "time";
     bool by_time = text_equal(metric, "time");

@@ -1,5 +1,6 @@
 #include "supervisor/gate/verdicts.h"
 #include "supervisor/timing/growth.h"
+#include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
 #include "support/keep.h"
 #include "support/text.h"
@@ -32,9 +33,9 @@ static const char *answer_words(const preflight *found) {
     return found->fault ? keep_format("%s (%s)", how, fc_fault_name(found->fault)) : "right";
 }
 
-static void note_wrong_answers(const comparison *one, const char *window, fc_results *results) {
-    text_list_add_once(
-        &results->notes,
+static void omit_wrong_answers(const comparison *one, const char *window, fc_results *results) {
+    omission_add(
+        results, one->head.subject, "timing of wrong answers",
         keep_format("Costs for the window '%s' were not compared where base is %s and head is %s.",
                     window, answer_words(&one->base.preflight),
                     answer_words(&one->head.preflight)));
@@ -47,7 +48,8 @@ static const char *cost_detail(const comparison *one, const fc_comparison *row) 
     if (one->uneven)
         return "a few captures carry the difference";
     if (one->head.preflight.fault)
-        return keep_format("both answers are %s", answer_words(&one->head.preflight));
+        return keep_format(one->base.preflight.fault ? "both answers are %s" : "head is also %s",
+                           answer_words(&one->head.preflight));
     if (!text_equal(row->verdict, "slower") && one->pairs > 0 &&
         one->threshold == PAIRED_LEAST_NS / one->base.cost)
         return keep_format("threshold raised to %g ns", PAIRED_LEAST_NS);
@@ -58,19 +60,44 @@ static void add_cost(const comparison *one, const char *window, const char *metr
                      fc_results *results) {
     fc_comparison row = blank_row(one, metric);
     row.detail = comparison_obstacle(one);
-    if (!row.detail && !comparison_is_fair(one)) {
-        note_wrong_answers(one, window, results);
+    const char *verdict = statistics_verdict(one->ratio, one->threshold);
+    omission_add_page_copies(results, one->head.subject, one->shares_pages);
+    if (!row.detail && !comparison_is_fair(one) && !text_equal(verdict, "slower")) {
+        omit_wrong_answers(one, window, results);
         return;
     }
     if (!row.detail) {
         set_ratio(&row, one->ratio);
-        row.verdict = statistics_verdict(one->ratio, one->threshold);
+        row.verdict = verdict;
         row.threshold = one->threshold;
         row.base_value = one->base.cost;
         row.head_value = one->head.cost;
         row.pairs = one->pairs;
         row.detail = cost_detail(one, &row);
     }
+    KEEP_PUSH(results->comparisons, row);
+}
+
+/* A spike is never inconclusive, and has a row only if it fails where time did not. */
+static void add_spike(const comparison *one, const spike *found, fc_results *results) {
+    if (!spike_looks_slower(found) ||
+        text_equal(statistics_verdict(one->ratio, one->threshold), "slower"))
+        return;
+    if (!spike_is_surely_slower(found)) {
+        omission_add(
+            results, one->head.subject, keep_format("a verdict on '%s'", found->metric),
+            keep_format(
+                "The metric '%s' looks slower at depth %zu, but not surely; raise --budget.",
+                found->metric, one->head.place.depth));
+        return;
+    }
+    fc_comparison row = blank_row(one, found->metric);
+    set_ratio(&row, found->ratio);
+    row.verdict = "slower";
+    row.threshold = spike_threshold(found);
+    row.base_value = found->base_ns;
+    row.head_value = found->head_ns;
+    row.pairs = found->pairs;
     KEEP_PUSH(results->comparisons, row);
 }
 
@@ -132,6 +159,8 @@ static bool asks_for_far_more(const preflight *one, const preflight *other) {
 
 static void add_allocations(const comparison *one, fc_results *results) {
     const preflight *base = &one->base.preflight, *head = &one->head.preflight;
+    if (comparison_is_fair(one) && isnan(base->allocations + head->allocations))
+        omission_add(results, one->head.subject, "counts of allocations", NULL);
     if (!comparison_is_fair(one) || !(base->allocations > 0 || head->allocations > 0))
         return;
     fc_comparison row = blank_row(one, "allocations");
@@ -170,6 +199,9 @@ void verdicts_add(const gate_run *run, const char *metric, fc_results *results) 
             add_growth(each, results);
     FC_EACH (one, run->comparisons)
         add_allocations(one, results);
+    FC_EACH (one, run->comparisons)
+        for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
+            add_spike(one, &one->spikes[kind], results);
     if (!has_outcome(run, results))
         KEEP_PUSH(results->gaps, "no cost was compared, as head is right on none of the cases");
 }

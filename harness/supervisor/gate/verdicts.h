@@ -4,8 +4,8 @@
 
 #include "supervisor/gate/gate_run.h"
 
-/* Adds the rows for cost, then for growth, then for allocations. A comparison that was not
- * measured is inconclusive, or has a note if a wrong answer is why. */
+/* Adds the rows for cost, then for growth, for allocations and for spikes. A comparison that was
+ * not measured is inconclusive, or an omission if a wrong answer is why. */
 void verdicts_add(const gate_run *run, const char *metric, fc_results *results);
 
 #endif

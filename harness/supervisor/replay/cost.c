@@ -71,7 +71,8 @@ static comparison comparison_of(const subject *which, const fc_timing *base,
 /* Decides whether head costs at most `times` as much as base, just as a gate would. */
 static void try_limit(comparison *one, double times, cost_outcome *outcome) {
     one->threshold = times - 1;
-    paired_decide(one, 1, 0, 0);
+    if (comparison_is_fair(one))
+        paired_decide(one, 1, 0, 0);
     const char *verdict = statistics_verdict(one->ratio, one->threshold);
     outcome->held &= !text_equal(verdict, "slower");
     if (text_equal(verdict, "inconclusive"))

@@ -3,6 +3,7 @@
 #include "supervisor/timing/cell.h"
 #include "supervisor/timing/confirm.h"
 #include "supervisor/timing/growth.h"
+#include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
 #include "supervisor/timing/ranking.h"
 #include "supervisor/timing/whole_process.h"
@@ -29,23 +30,21 @@ typedef struct {
     FC_LIST(cell_row) rows;
 } bench;
 
-static void add_note(const bench *self, const char *note) {
-    text_list_add_once(&self->results->notes, note);
-}
-
 static void add_series(bench *self, const subject *which, const series *depths) {
     cell_row row = {self->cells.count, 0,
                     series_window_words(depths->window, depths->cases[0].call)};
     double ns[SERIES_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++, row.count++) {
         if (series_too_slow(depths, i, ns)) {
-            add_note(self, keep_format("%s was not timed beyond depth %zu: it would take too long.",
-                                       which->name, depths->cases[i - 1].depth));
+            size_t last = depths->cases[i - 1].depth;
+            omission_add(self->results, which, keep_format("timing beyond depth %zu", last),
+                         keep_format("%s was not timed beyond depth %zu: it would take too long.",
+                                     which->name, last));
             break;
         }
         preflight found = preflight_run(which, &depths->cases[i].call);
         if (found.inexpressible && depths->by_default) {
-            add_note(self, series_left_out_note(depths, which));
+            omission_add_window(self->results, which, depths);
             break;
         }
         ns[i] = found.rough_ns;
@@ -59,7 +58,7 @@ static void add_series(bench *self, const subject *which, const series *depths) 
         PUSH(self->rows, row);
 }
 
-/* The dearer measurements are made on one case: the last window, nearest to this depth. */
+/* The slower measurements are made on one case: the last window, nearest to this depth. */
 static size_t typical_cell(const bench *self, cell_row row) {
     enum { TYPICAL_DEPTH = 100 };
     size_t at = row.first;
@@ -76,7 +75,8 @@ static void add_threaded_cells(bench *self, cell alone) {
     vocabulary_find_api(vocabulary, alone.place.call.api, &api, &ruled_out);
     if (most > 1 &&
         (!alone.preflight.in_process || vocabulary_method_of(vocabulary, api)->has_own_stacks)) {
-        add_note(self, "--threads applies only to plain calls of a plug-in or a library.");
+        omission_add(self->results, alone.subject, "timing on several threads",
+                     "--threads applies only to plain calls of a plug-in or a library.");
         return;
     }
     while (alone.threads < most) {
@@ -97,7 +97,8 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
 }
 
 /* Returns a plan for each subject, which is empty for one that is left out. */
-static series_set *plan_subjects(const subject_list *subjects, const bench_settings *settings) {
+static series_set *plan_subjects(const subject_list *subjects, const bench_settings *settings,
+                                 fc_results *results) {
     series_set *plans = keep_zeroed(subjects->count, sizeof *plans);
     fc_problem problem;
     bool fitted = false, refused = false;
@@ -105,12 +106,14 @@ static series_set *plan_subjects(const subject_list *subjects, const bench_setti
         const subject *which = subjects->items[i];
         if (which->unavailable)
             continue;
-        if (series_plan(which, &settings->pins, settings->brief, &plans[i], &problem))
+        if (series_plan(which, &settings->pins, settings->brief, &plans[i], &problem)) {
             fitted = true;
-        else if (which->optional)
-            refused = true;
-        else
+            continue;
+        }
+        if (!which->optional)
             problem_exit_with(&problem);
+        refused = true;
+        omission_add(results, which, "timing of a case that does not fit", NULL);
     }
     if (refused && !fitted)
         problem_exit_with(&problem);
@@ -156,9 +159,14 @@ static void report_wrong_answer(const bench *self, const cell *from) {
 }
 
 /* What could not be timed of a subject that the user named keeps the run from passing. */
-static void add_untimed(const bench *self, const subject *which, const char *sentence) {
-    if (!interrupt_seen())
-        KEEP_PUSH(*(which->optional ? &self->results->notes : &self->results->gaps), sentence);
+static void add_untimed(const bench *self, const subject *which, const char *what,
+                        const char *sentence) {
+    if (interrupt_seen())
+        return;
+    if (which->optional)
+        omission_add(self->results, which, what, sentence);
+    else
+        KEEP_PUSH(self->results->gaps, sentence);
 }
 
 static fc_timing finish_cell(bench *self, cell *from) {
@@ -168,13 +176,18 @@ static fc_timing finish_cell(bench *self, cell *from) {
     fc_problem problem;
     if (met->what && !met->fault)
         add_untimed(
-            self, which,
+            self, which, keep_format("timing at depth %zu", timing.depth),
             keep_format("%s was not timed at depth %zu: %s", which->name, timing.depth, met->what));
+    if (timing.wrong && isnan(timing.ns))
+        omission_add(self->results, which,
+                     keep_format("timing where the answer is wrong (%s)", timing.wrong), NULL);
+    omission_add_page_copies(self->results, which, from->shares_pages);
     if (timing.wrong && !from->preflight.excused && !which->optional && !interrupt_seen())
         report_wrong_answer(self, from);
     if (from->whole_process && from->preflight.timeable && !timing.wrong && !interrupt_seen() &&
         !whole_process_time(which, &timing, &problem))
-        add_note(self, keep_format("The cost to a whole process is missing: %s", problem.message));
+        omission_add(self->results, which, "timing of a whole process",
+                     keep_format("The cost to a whole process is missing: %s", problem.message));
     return timing;
 }
 
@@ -193,7 +206,7 @@ static void add_growth(bench *self, cell_row row) {
     if (paired_estimate(&step, self->settings->seed))
         KEEP_PUSH(self->results->growths, growth_of(&step, row.window));
     else
-        add_untimed(self, deep->subject,
+        add_untimed(self, deep->subject, keep_format("growth of the window '%s'", row.window),
                     keep_format("the growth of '%s' could not be timed for %s", row.window,
                                 deep->subject->name));
 }
@@ -215,7 +228,7 @@ static void add_results(bench *self) {
 void bench_subjects(const subject_list *subjects, const bench_settings *settings,
                     fc_results *results) {
     bench self = {.settings = settings, .results = results};
-    const series_set *plans = plan_subjects(subjects, settings);
+    const series_set *plans = plan_subjects(subjects, settings, results);
     for (size_t i = 0; i < subjects->count && !interrupt_seen(); i++) {
         progress_show("checking answers before timing", i, subjects->count);
         if (plans[i].count > 0)

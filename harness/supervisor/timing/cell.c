@@ -2,11 +2,13 @@
 #include "supervisor/timing/statistics.h"
 #include "support/heap.h"
 
+enum { MOST_SINGLES = 300, TIMER_SINGLES = 30 };
+
 static void add_singles(timing_session *timer, size_t how_many, bool control, cell_samples *to) {
-    const json_t *times =
-        json_object_get(session_measure(timer, "singles", how_many, control), "ns");
-    for (size_t i = 0; i < json_array_size(times); i++)
-        PUSH(*to, timing_figure_from_json(json_array_get(times, i)));
+    double ns[MOST_SINGLES];
+    size_t taken = session_singles(timer, how_many, control, ns);
+    for (size_t i = 0; i < taken; i++)
+        PUSH(*to, ns[i]);
 }
 
 static double control_ns(timing_session *timer, size_t times) {
@@ -19,7 +21,7 @@ static double control_ns(timing_session *timer, size_t times) {
 /* The empty subject goes first, so that the subject does not pay for waking the loop. */
 static double first_call_ns(timing_session *timer) {
     double empty = control_ns(timer, 1);
-    return session_turn(timer, 1, false) - empty;
+    return session_less_loop(session_turn(timer, 1, false), empty);
 }
 
 static double warm_ns(cell *self, timing_session *timer) {
@@ -31,23 +33,24 @@ static double warm_ns(cell *self, timing_session *timer) {
     double ns = timing_figure_at(figures, "ns");
     size_t times = wire_get_size(figures, "times");
     self->iterations += wire_get_size(figures, "captures");
-    return ns - control_ns(timer, times);
+    return session_less_loop(ns, control_ns(timer, times));
 }
 
 static void sample_tail(cell *self, timing_session *timer) {
     const double spend_ns = 3e6;
-    enum { MOST_SINGLES = 300, TIMER_SINGLES = 30 };
     size_t singles = fc_min(timing_captures_in(spend_ns, self->preflight.rough_ns), MOST_SINGLES);
     add_singles(timer, TIMER_SINGLES, true, &self->timer);
     session_turn(timer, 1, false);
     add_singles(timer, singles, false, &self->singles);
 }
 
-static timing_error sample_alone(cell *self, bool with_tail, uint64_t layout) {
-    timing_session timer =
-        session_begin(self->subject, NULL, timing_request("timing", &self->place.call, layout));
-    double first = first_call_ns(&timer), warm = warm_ns(self, &timer);
-    if (with_tail)
+static timing_error sample_alone(cell *self, bool thorough, uint64_t layout) {
+    timing_session timer = session_begin_shifted(self->subject, &self->place.call, layout);
+    double first = first_call_ns(&timer);
+    if (thorough)
+        self->shares_pages = session_copy_pages(&timer, NULL);
+    double warm = warm_ns(self, &timer);
+    if (thorough)
         sample_tail(self, &timer);
     session_end(&timer);
     PUSH(self->first, first);
@@ -62,24 +65,22 @@ static timing_error sample_together(cell *self) {
     wire_put_size(request, "threads", self->threads);
     wire_put_size(request, "times", times);
     timing_session timer = session_begin(self->subject, NULL, request);
-    PUSH(self->warm, timing_figure_at(timer.reply, "ns"));
+    PUSH(self->warm, session_less_loop(timing_figure_at(timer.reply, "ns"),
+                                       timing_figure_at(timer.reply, "loop_ns")));
     self->iterations += wire_get_size(timer.reply, "captures");
     session_end(&timer);
     return timer.error;
 }
 
-void cell_sample(cell *self, bool with_tail, uint64_t layout) {
+void cell_sample(cell *self, bool thorough, uint64_t layout) {
     if (!self->preflight.timeable)
         return;
-    preflight_add_error(&self->preflight, self->threads > 1
-                                              ? sample_together(self)
-                                              : sample_alone(self, with_tail, layout));
+    preflight_add_error(&self->preflight, self->threads > 1 ? sample_together(self)
+                                                            : sample_alone(self, thorough, layout));
 }
 
-/* Noise can make a very cheap capture look cheaper than none. */
 static double quantile_of(cell_samples of, double share) {
-    double ns = statistics_quantile(of.items, of.count, share);
-    return ns < 0 ? 0 : ns;
+    return statistics_quantile(of.items, of.count, share);
 }
 
 fc_timing cell_finish(cell *self) {

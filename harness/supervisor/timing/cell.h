@@ -18,10 +18,12 @@ typedef struct {
     cell_samples warm, first;    /* One from each process, less the empty subject. */
     cell_samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
     size_t iterations;
+    const char *shares_pages; /* Why its processes could not have pages of their own, or null. */
 } cell;
 
-/* Adds the samples of one more process, or records an error in the preflight. */
-void cell_sample(cell *self, bool with_tail, uint64_t layout);
+/* Adds the samples of one more process, or records an error in the preflight. A thorough sample
+ * has pages of its own, and includes the tail. */
+void cell_sample(cell *self, bool thorough, uint64_t layout);
 /* Returns the figures that the samples give, and frees the samples. */
 fc_timing cell_finish(cell *self);
 

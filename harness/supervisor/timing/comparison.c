@@ -29,7 +29,9 @@ bool comparison_is_fair(const comparison *one) {
 }
 
 bool comparison_can_be_measured(const comparison *one) {
-    return comparison_is_fair(one) && !one->obstacle;
+    const preflight *base = &one->base.preflight, *head = &one->head.preflight;
+    return base->timeable && head->timeable && (base->fault == head->fault || !base->fault) &&
+           !one->obstacle;
 }
 
 const char *comparison_obstacle(const comparison *one) {

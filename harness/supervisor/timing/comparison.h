@@ -5,6 +5,7 @@
 
 #include "supervisor/timing/preflight.h"
 #include "supervisor/timing/series.h"
+#include "supervisor/timing/spike.h"
 #include "supervisor/timing/statistics.h"
 
 typedef struct {
@@ -23,13 +24,15 @@ typedef struct {
         };
         comparison_side sides[COMPARISON_SIDES];
     };
-    double threshold;     /* The fraction by which head may cost more. */
-    const char *obstacle; /* Why it could not be measured, or null. */
+    double threshold;          /* The fraction by which head may cost more. */
+    const char *obstacle;      /* Why it could not be measured, or null. */
+    spike spikes[SPIKE_KINDS]; /* Those that are to be compared besides, if the metric is time. */
 
     /* The metric fills in the rest. */
     statistics_estimate ratio; /* Of head's cost to base's. */
     size_t pairs;
     bool uneven; /* The ratio is of total times, as a few captures carry the difference. */
+    const char *shares_pages; /* Why its processes could not have pages of their own, or null. */
 } comparison;
 
 typedef FC_LIST(comparison) comparison_list;
@@ -43,9 +46,10 @@ void comparison_set_counts(comparison *one, double base, double head);
 /* Returns "base" or "head". */
 const char *comparison_side_name(size_t side);
 
-/* Says whether the answers allow their costs to be compared. A wrong answer is never compared with
- * a right one, nor with another kind of wrong. */
+/* Says whether both answers are right, or wrong in the same way, so that any verdict is fair. */
 bool comparison_is_fair(const comparison *one);
+/* Says whether it is fair, or only head is wrong. Such a head earns nothing by being quick, but its
+ * fault must not hide that it is slow. */
 bool comparison_can_be_measured(const comparison *one);
 /* Returns why the comparison could not run. It is null if it could, or if a side's fault is why. */
 const char *comparison_obstacle(const comparison *one);

@@ -1,123 +1,28 @@
 #include "supervisor/timing/paired.h"
+#include "supervisor/timing/pair.h"
 #include "support/clock.h"
 #include "support/heap.h"
 #include "support/interrupt.h"
 #include "support/progress.h"
-#include "support/random.h"
 #include "support/text.h"
-#include <sched.h>
-
-enum { BASE, HEAD, SIDES };
-enum { FEWEST_TURNS = 3, MOST_TURNS = 31, CONTROL_TURNS = 3 };
 
 /* What is known of one comparison: one sample from each pair of processes. */
 typedef struct {
     comparison *of;
-    size_t times[SIDES]; /* Captures in one turn. */
-    size_t turns;
+    pair_plan plan;
     double stated_threshold;
-    FC_LIST(double) ratios, total_ratios, costs[SIDES];
+    FC_LIST(double) ratios, total_ratios, base_costs, head_costs;
 } paired_samples;
 
 static paired_samples samples_begin(comparison *of) {
-    /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
-    double turn_ns = of->base.preflight.in_process ? 5e4 : 1e6, round_ns = 0;
-    paired_samples self = {.of = of, .stated_threshold = of->threshold};
-    for (size_t side = 0; side < SIDES; side++) {
-        self.times[side] = timing_captures_in(turn_ns, of->sides[side].preflight.rough_ns);
-        round_ns += (double)self.times[side] * of->sides[side].preflight.rough_ns;
-    }
-    /* Sides of like cost get loops of the same length, so that the loop favours neither. */
-    size_t fewer = fc_min(self.times[BASE], self.times[HEAD]);
-    if (fc_max(self.times[BASE], self.times[HEAD]) < 4 * fewer)
-        self.times[BASE] = self.times[HEAD] = fewer;
-    const double pair_ns = 4e7;
-    self.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), FEWEST_TURNS), MOST_TURNS);
-    return self;
+    return (paired_samples){of, pair_plan_for(of), .stated_threshold = of->threshold};
 }
 
 static void samples_end(paired_samples *self) {
     free(self->ratios.items);
     free(self->total_ratios.items);
-    free(self->costs[BASE].items);
-    free(self->costs[HEAD].items);
-}
-
-/* Returns the cores that were allowed before. Workers, and what they start, inherit the choice. */
-static cpu_set_t keep_to_this_core(void) {
-    cpu_set_t before, one;
-    CPU_ZERO(&before);
-    CPU_ZERO(&one);
-    int core = sched_getcpu();
-    if (core >= 0 && core < CPU_SETSIZE && sched_getaffinity(0, sizeof before, &before) == 0) {
-        CPU_SET(core, &one);
-        sched_setaffinity(0, sizeof one, &one);
-    }
-    return before;
-}
-
-typedef struct {
-    double ratio, base_ns, loop_ns; /* Medians over the turns; the first two include the loop. */
-    double total_ratio;             /* Of all the turns together. */
-} pair_sample;
-
-static pair_sample take_turns(const paired_samples *self, timing_session timers[SIDES],
-                              random_source *random) {
-    double ratios[MOST_TURNS], base[MOST_TURNS], loop[CONTROL_TURNS], totals[SIDES] = {0};
-    /* The first round is not kept: it pays for first calls and cold pages. */
-    for (size_t round = 0; round <= self->turns; round++) {
-        double ns[SIDES] = {0};
-        size_t first = random_below(random, SIDES), second = SIDES - 1 - first;
-        ns[first] = session_turn(&timers[first], self->times[first], false);
-        ns[second] = session_turn(&timers[second], self->times[second], false);
-        if (round > 0) {
-            ratios[round - 1] = ns[HEAD] / ns[BASE];
-            base[round - 1] = ns[BASE];
-            totals[BASE] += ns[BASE];
-            totals[HEAD] += ns[HEAD];
-        }
-    }
-    size_t cheaper = self->times[HEAD] > self->times[BASE] ? HEAD : BASE;
-    for (size_t i = 0; i < CONTROL_TURNS; i++)
-        loop[i] = session_turn(&timers[cheaper], self->times[cheaper], true);
-    return (pair_sample){statistics_median(ratios, self->turns),
-                         statistics_median(base, self->turns),
-                         statistics_median(loop, CONTROL_TURNS), totals[HEAD] / totals[BASE]};
-}
-
-static void add_sample(paired_samples *self, pair_sample sample) {
-    double base = sample.base_ns, head = base * sample.ratio;
-    /* A capture that hides in the shadow of the loop must not make a ratio of two noises. */
-    double loop = fmin(sample.loop_ns, fmin(base, head) / 2);
-    if (!(base > 0 && head > 0 && isfinite(head))) {
-        self->of->obstacle = "the clock is too coarse to time a turn";
-        return;
-    }
-    PUSH(self->ratios, (head - loop) / (base - loop));
-    PUSH(self->total_ratios, sample.total_ratio);
-    PUSH(self->costs[BASE], base - loop);
-    PUSH(self->costs[HEAD], head - loop);
-}
-
-static void sample_pair(paired_samples *self, random_source *random) {
-    cpu_set_t allowed = keep_to_this_core();
-    timing_session timers[SIDES] = {0};
-    size_t first = random_below(random, SIDES);
-    for (size_t i = 0; i < SIDES; i++) {
-        const comparison_side *side = &self->of->sides[i ^ first];
-        json_t *request = timing_request("timing", &side->place.call, random_next(random));
-        timers[i ^ first] = session_begin(side->subject, NULL, request);
-    }
-    pair_sample sample = take_turns(self, timers, random);
-    for (size_t side = 0; side < SIDES; side++) {
-        session_end(&timers[side]);
-        if (!interrupt_seen())
-            preflight_add_error(&self->of->sides[side].preflight, timers[side].error);
-    }
-    if (CPU_COUNT(&allowed) > 0)
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    if (!timers[BASE].error.what && !timers[HEAD].error.what)
-        add_sample(self, sample);
+    free(self->base_costs.items);
+    free(self->head_costs.items);
 }
 
 /* A cost that falls on a few turns only, such as a periodic flush, moves no median of turns. The
@@ -132,19 +37,45 @@ static void consider_totals(paired_samples *self, double risk) {
     of->head.cost = of->base.cost * of->ratio.middle;
 }
 
-static void sum_up(paired_samples *self, double risk) {
+static void add_sample(paired_samples *self, const pair_sample *sample, double risk) {
     comparison *of = self->of;
-    of->pairs = self->ratios.count;
-    of->ratio = statistics_sequential_median(self->ratios.items, self->ratios.count, risk);
-    for (size_t side = 0; side < SIDES; side++)
-        of->sides[side].cost = statistics_median(self->costs[side].items, self->costs[side].count);
+    PUSH(self->ratios, sample->head_ns / sample->base_ns);
+    PUSH(self->total_ratios, sample->total_ratio);
+    PUSH(self->base_costs, sample->base_ns);
+    PUSH(self->head_costs, sample->head_ns);
+    of->pairs++;
+    of->ratio = statistics_sequential_median(self->ratios.items, of->pairs, risk);
+    of->base.cost = statistics_median(self->base_costs.items, of->pairs);
+    of->head.cost = statistics_median(self->head_costs.items, of->pairs);
     of->threshold = fmax(self->stated_threshold, PAIRED_LEAST_NS / of->base.cost);
     consider_totals(self, risk);
 }
 
+static bool has_verdict(const comparison *one, const char *verdict) {
+    return text_equal(statistics_verdict(one->ratio, one->threshold), verdict);
+}
+
+/* A verdict on time stands once it is reached, so pairs that are taken for a spike cannot undo it.
+ */
+static void take_pair(paired_samples *self, random_source *random, double risk) {
+    spike *spikes = self->of->spikes;
+    for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
+        self->plan.spikes[kind] = spike_is_open(&spikes[kind]);
+    pair_sample sample;
+    if (!pair_take(self->of, &self->plan, random, &sample))
+        return;
+    if (has_verdict(self->of, "inconclusive"))
+        add_sample(self, &sample, risk);
+    for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
+        if (self->plan.spikes[kind])
+            spike_add(&spikes[kind], sample.spikes[kind][0], sample.spikes[kind][1], risk);
+}
+
 static bool is_open(const comparison *one) {
-    return comparison_can_be_measured(one) &&
-           text_equal(statistics_verdict(one->ratio, one->threshold), "inconclusive");
+    bool open = has_verdict(one, "inconclusive");
+    for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
+        open |= spike_is_open(&one->spikes[kind]) && !has_verdict(one, "slower");
+    return open && comparison_can_be_measured(one);
 }
 
 /* One case ends within three seconds, and a suite within a minute. An interpreter starts slowly. */
@@ -178,8 +109,7 @@ void paired_decide(comparison *comparisons, size_t count, uint64_t seed, double 
             if (interrupt_seen() || !is_open(each->of) ||
                 !may_go_on(each->of, clock_wall_seconds() - started, budget, by_default))
                 continue;
-            sample_pair(each, &random);
-            sum_up(each, PAIRED_RISK / (double)all.count);
+            take_pair(each, &random, PAIRED_RISK / (double)all.count);
             sampled++;
         }
     }
@@ -195,8 +125,7 @@ bool paired_estimate(comparison *one, uint64_t seed) {
     paired_samples samples = samples_begin(one);
     random_source random = {seed};
     for (size_t i = 0; i < PAIRS && comparison_can_be_measured(one) && !interrupt_seen(); i++)
-        sample_pair(&samples, &random);
-    sum_up(&samples, PAIRED_RISK);
+        take_pair(&samples, &random, PAIRED_RISK);
     samples_end(&samples);
     return one->pairs == PAIRS;
 }

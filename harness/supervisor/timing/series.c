@@ -113,9 +113,3 @@ const char *series_window_words(const char *window, fc_call call) {
     return call.count == FC_ALL ? keep_format("skip %zu, count all", call.skip)
                                 : keep_format("skip %zu, count %zu", call.skip, call.count);
 }
-
-const char *series_left_out_note(const series *depths, const subject *which) {
-    const char *api = depths->cases[0].call.api;
-    return keep_format("The window '%s' was not timed, as %s cannot ask for it.", depths->window,
-                       api ? api : which->vocabulary.apis[0].name);
-}

@@ -38,7 +38,4 @@ bool series_too_slow(const series *depths, size_t index, const double *ns_below)
 /* Returns the window's name or, if that is null, the call's numbers in kept memory. */
 const char *series_window_words(const char *window, fc_call call);
 
-/* Returns a sentence which says that the API has no way to ask for a default window. */
-const char *series_left_out_note(const series *depths, const subject *which);
-
 #endif

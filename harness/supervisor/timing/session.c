@@ -19,6 +19,18 @@ timing_session session_begin(const subject *which, const worker_options *options
     return self;
 }
 
+timing_session session_begin_shifted(const subject *which, const fc_call *call, uint64_t layout) {
+    /* Anything shorter would be put in a gap of the heap. */
+    enum { LEAST_PADDING = 1024, PAGE_BYTES = 4096 };
+    char *padding =
+        heap_format(TIMING_PADDING_VARIABLE "=%*s", (int)(LEAST_PADDING + layout % PAGE_BYTES), "");
+    const char *setting = padding;
+    timing_session self = session_begin(which, &(worker_options){.environment = {&setting, 1, 1}},
+                                        timing_request("timing", call, layout));
+    free(padding);
+    return self;
+}
+
 static timing_error error_in(const worker_reply *reply) {
     if (reply->status == WORKER_TROUBLE)
         return (timing_error){.what = keep_string(reply->trouble.message)};
@@ -54,6 +66,27 @@ double session_turn(timing_session *self, size_t times, bool control) {
     if (isnan(ns) && !self->error.what)
         self->error.what = "the family gave no time for this query";
     return ns / (double)times;
+}
+
+size_t session_singles(timing_session *self, size_t count, bool control, double *ns) {
+    const json_t *times = json_object_get(session_measure(self, "singles", count, control), "ns");
+    size_t taken = fc_min(json_array_size(times), count);
+    for (size_t i = 0; i < taken; i++)
+        ns[i] = timing_figure_from_json(json_array_get(times, i));
+    return taken;
+}
+
+json_t *session_files(timing_session *self) {
+    return json_incref(json_object_get(session_measure(self, "files", 0, true), "files"));
+}
+
+const char *session_copy_pages(timing_session *self, json_t *spared) {
+    json_t *request = json_pack("{ss so*}", "measurement", "copy-pages", "spared", spared);
+    return wire_get_string(session_send(self, request), "refusal");
+}
+
+double session_less_loop(double ns, double loop_ns) {
+    return ns - fmin(loop_ns, ns / 2);
 }
 
 void session_end(timing_session *self) {

@@ -28,6 +28,10 @@ json_t *timing_request(const char *request, const fc_call *call, uint64_t layout
 
 /* Starts the worker and sends it the request, which it takes over. `options` may be null. */
 timing_session session_begin(const subject *which, const worker_options *options, json_t *request);
+/* Begins a session to time a case, in a process whose heap and stack are shifted by amounts that
+ * follow from `layout`. Where buffers lie within a page changes their speed, and would otherwise
+ * follow from such things as the length of the subject's path. */
+timing_session session_begin_shifted(const subject *which, const fc_call *call, uint64_t layout);
 /* Takes over a message and returns the reply, which lives until the next measurement. */
 const json_t *session_send(timing_session *self, json_t *message);
 /* Asks for one of the measurements of worker/timing/measurement.c, on `times` captures. With
@@ -36,6 +40,17 @@ const json_t *session_measure(timing_session *self, const char *measurement, siz
                               bool control);
 /* Returns the nanoseconds of one capture in a loop of `times`, the loop's own cost included. */
 double session_turn(timing_session *self, size_t times, bool control);
+/* Times `count` captures one by one, writes their nanoseconds, and returns how many it wrote. */
+size_t session_singles(timing_session *self, size_t count, bool control, double *ns);
+/* Returns the files that the subject's processes have mapped, for session_copy_pages. */
+json_t *session_files(timing_session *self);
+/* Gives those processes physical pages of their own, for the code and data that they have used so
+ * far. It takes over `spared`, the files to leave as they are, which may be null. Returns null, or
+ * why the system does not allow it. */
+const char *session_copy_pages(timing_session *self, json_t *spared);
+/* Takes the cost of the loop off that of a capture in it. A processor overlaps the two, so at most
+ * half is taken off, and the result is never zero or a difference of two noises. */
+double session_less_loop(double ns, double loop_ns);
 /* Stops the worker. The error stays readable. */
 void session_end(timing_session *self);
 

@@ -1,4 +1,5 @@
 #include "worker/timing/measurement.h"
+#include "platform/linux/page_copies.h"
 #include "preload/allocation_counter.h"
 #include "protocol/timing.h"
 #include "support/heap.h"
@@ -87,6 +88,25 @@ static json_t *measure_allocations(timed_stack *on, const json_t *request) {
                      (json_int_t)(after.bytes - before.bytes));
 }
 
+/* Whatever keeps it from listing a file keeps copy_pages from copying it, and is reported there. */
+static json_t *list_files(timed_stack *on, const json_t *request) {
+    (void)on, (void)request;
+    fc_strings files = {0};
+    fc_problem problem;
+    json_t *reply = json_object();
+    page_copies_list_files(&files, &problem);
+    wire_put_strings(reply, "files", &files);
+    return reply;
+}
+
+static json_t *copy_pages(timed_stack *on, const json_t *request) {
+    (void)on;
+    fc_strings spared = wire_get_strings(request, "spared");
+    fc_problem problem;
+    return page_copies_make(&spared, &problem) ? json_object()
+                                               : json_pack("{ss}", "refusal", problem.message);
+}
+
 __attribute__((noinline)) void framecheck_instruction_mark(void) {
     __asm__ volatile("");
 }
@@ -111,6 +131,8 @@ static const struct {
     {"benchmark", measure_benchmark},
     {"allocations", measure_allocations},
     {"marked", measure_marked},
+    {"files", list_files},
+    {"copy-pages", copy_pages},
 };
 
 json_t *measurement_take(timed_stack *on, const json_t *request) {

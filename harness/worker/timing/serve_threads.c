@@ -111,8 +111,10 @@ json_t *serve_threads(worker_session *session, const json_t *request, fc_problem
     double ns = time_together(&all, threads, problem);
     activity_leave_subject(session->activity);
     all.control = true;
-    ns -= time_together(&all, threads, problem);
+    double loop_ns = time_together(&all, threads, problem);
     free(all.wanted.shape.items);
     size_t captures = threads * TIMED_LOOPS * all.times;
-    return isnan(ns) ? NULL : json_pack("{sf sI}", "ns", ns, "captures", (json_int_t)captures);
+    return isnan(ns + loop_ns) ? NULL
+                               : json_pack("{sf sf sI}", "ns", ns, "loop_ns", loop_ns, "captures",
+                                           (json_int_t)captures);
 }

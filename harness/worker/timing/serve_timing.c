@@ -21,8 +21,8 @@ static void converse(timed_stack *on) {
 
 static json_t *run_script(worker_session *session, const json_t *request,
                           void (*script)(timed_stack *), fc_problem *problem) {
-    /* Where buffers lie within a page changes their speed, and would otherwise follow from such
-     * things as the length of the subject's path. Shifting them turns that bias into noise. */
+    /* Where buffers lie within a page changes their speed. Shifting them turns that bias into
+     * noise. */
     enum { PAGE_BYTES = 4096 };
     random_source layout = {wire_get_size(request, "layout")};
     void *heap_shift = malloc(PAGE_BYTES + random_below(&layout, PAGE_BYTES));

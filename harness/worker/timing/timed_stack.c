@@ -19,6 +19,10 @@ struct timed_stack {
     size_t orders_left;
     fc_cost *next_cost;
     timed_stack_answer answer;
+    /* The most CPU time that other threads can have used when that was last read, and the captures
+     * that were made since. */
+    double others_ns;
+    uint64_t captures;
 };
 
 /* makecontext cannot pass a pointer. */
@@ -76,6 +80,7 @@ bool timed_stack_run(worker_session *session, const fc_shape *shape, fc_query qu
                         .session = session,
                         .query = query,
                         .script = script,
+                        .others_ns = NAN,
                         .script_stack = heap_zeroed(1, SCRIPT_STACK_BYTES)};
     bool built = methods_time(&session->methods, query.api, shape, &self.driver, problem);
     free(self.script_stack);
@@ -105,19 +110,39 @@ void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *
     for (size_t i = 0; i < rounds; i++)
         costs[i] = (fc_cost){NAN, NAN};
     on->next_cost = costs;
+    on->captures += control ? 0 : times * rounds;
     give_orders(on, (fc_order){.action = FC_REPEAT, .times = times, .control = control}, rounds);
+}
+
+static double cpu_ns(clockid_t clock) {
+    return clock_seconds(clock) * 1e9;
+}
+
+/* Returns the CPU time that other threads have used for each capture since the last call, even
+ * between loops. The clocks cannot be read at once, so it errs on the low side. */
+static double others_ns_a_capture(timed_stack *on) {
+    double own_before = cpu_ns(CLOCK_THREAD_CPUTIME_ID), all = cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
+    double used = all - cpu_ns(CLOCK_THREAD_CPUTIME_ID) - on->others_ns;
+    double each = on->captures > 0 && used > 0 ? used / (double)on->captures : 0;
+    on->others_ns = all - own_before;
+    on->captures = 0;
+    return each;
 }
 
 double timed_stack_time(timed_stack *on, uint64_t times, bool control) {
     struct rusage before, after;
     fc_cost cost;
+    if (isnan(on->others_ns))
+        others_ns_a_capture(on);
     getrusage(RUSAGE_THREAD, &before);
-    double started = clock_seconds(CLOCK_THREAD_CPUTIME_ID);
+    double started = cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     timed_stack_repeat(on, times, control, &cost, 1);
-    double cpu_ns = (clock_seconds(CLOCK_THREAD_CPUTIME_ID) - started) * 1e9;
+    double computed = fmin(cpu_ns(CLOCK_THREAD_CPUTIME_ID) - started, cost.ns);
     getrusage(RUSAGE_THREAD, &after);
+    if (!on->session->subject.in_process || isnan(cost.ns))
+        return cost.ns;
     /* A capture that sleeps or waits for a lock pays for that itself. */
     bool only_preempted = after.ru_nivcsw > before.ru_nivcsw && after.ru_nvcsw == before.ru_nvcsw;
-    bool on_this_thread = on->session->subject.in_process;
-    return on_this_thread && only_preempted && cpu_ns < cost.ns ? cpu_ns : cost.ns;
+    double handed_over = control ? 0 : others_ns_a_capture(on) * (double)times;
+    return fmax(only_preempted ? computed : cost.ns, computed + handed_over);
 }

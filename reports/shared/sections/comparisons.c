@@ -32,6 +32,9 @@ static const metric metrics[] = {
      "or waiting for locks."},
     {"growth", "Growth with depth", exponent_words, false, NULL},
     {"allocations", "Allocations per capture", count_words, false, NULL},
+    {"first-call", "First capture of a process", words_duration, true, NULL},
+    {"tail", "Slow tail, the 99th percentile", words_duration, true, NULL},
+    {"long-run", "Time per capture in a long run", words_duration, true, NULL},
 };
 
 static void add_row(table *to, const metric *kind, const fc_comparison *row) {

@@ -2,7 +2,8 @@
  * the arguments, and `calls`, which counts from 1 in each thread.
  *
  * On the clock of fake_clock.c, a capture takes 100 ns, 2 ns more for each entry, and what BEFORE
- * adds with compute() or wait_for(). */
+ * adds with the functions of fake_clock.h. */
+#include "fake_clock.h"
 #include <framecheck.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,27 +21,6 @@ static ptrdiff_t right_capture(const fc_frame *, size_t, size_t, size_t, fc_entr
 
 void *volatile block;
 _Atomic size_t threads;
-
-__attribute__((weak)) void fake_clock_start(void);
-__attribute__((weak)) void fake_clock_compute(uint64_t ns);
-__attribute__((weak)) void fake_clock_wait(uint64_t ns);
-
-__attribute__((constructor)) static void start_clock(void) {
-    if (fake_clock_start)
-        fake_clock_start();
-}
-
-static void compute(uint64_t ns) {
-    if (fake_clock_compute)
-        fake_clock_compute(ns);
-}
-
-/* It really gives up the core, as the kernel's count of that is read. */
-void wait_for(uint64_t ns) {
-    usleep(1);
-    if (fake_clock_wait)
-        fake_clock_wait(ns);
-}
 
 /* Real work, for counting instructions. */
 __attribute__((noinline)) void spin(size_t steps) {

@@ -1,8 +1,8 @@
 /* A preloaded clock that only moves when it is told to, so that no test depends on real time.
  *
- * It stays real in a process until fake_clock_start, which costly.c calls. From then on each thread
- * has a time of its own. Built with -DINTERPRETER='"ruby"', it starts by itself in the program of
- * that name, and moves with the bytes that the program allocates. */
+ * It stays real in a process until fake_clock_start, which fake_clock.h calls. From then on each
+ * thread has a time of its own. Built with -DINTERPRETER='"ruby"', it starts by itself in the
+ * program of that name, and moves with the bytes that the program allocates. */
 #define _GNU_SOURCE
 #include <errno.h>
 #include <stdbool.h>
@@ -15,7 +15,8 @@
 enum { READING_NS = 20, SECOND_NS = 1000000000 };
 
 static bool started;
-static __attribute__((tls_model("initial-exec"))) _Thread_local uint64_t computed, waited;
+static __attribute__((tls_model("initial-exec"))) _Thread_local uint64_t computed, waited,
+    handed_over;
 
 void fake_clock_start(void) {
     started = true;
@@ -29,11 +30,17 @@ void fake_clock_wait(uint64_t ns) {
     waited += ns;
 }
 
+/* As if another thread had computed for so long. */
+void fake_clock_hand_over(uint64_t ns) {
+    handed_over += ns;
+}
+
 int clock_gettime(clockid_t clock, struct timespec *now) {
     if (!started || clock == CLOCK_REALTIME)
         return (int)syscall(SYS_clock_gettime, clock, now);
     computed += READING_NS;
-    uint64_t ns = SECOND_NS + computed + (clock == CLOCK_MONOTONIC ? waited : 0);
+    uint64_t ns = SECOND_NS + computed + (clock == CLOCK_MONOTONIC ? waited : 0) +
+                  (clock == CLOCK_PROCESS_CPUTIME_ID ? handed_over : 0);
     *now = (struct timespec){(time_t)(ns / SECOND_NS), (long)(ns % SECOND_NS)};
     return 0;
 }

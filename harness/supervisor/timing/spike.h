@@ -1,0 +1,43 @@
+/* A spike is a cost that falls on too few captures to show in the turns of a pair: the first call
+ * of a process, the slow tail, or a stall that only a long run of captures meets.
+ *
+ * Spikes are noisy, so they have wide thresholds, and count only when they are surely slower. One
+ * that does not look slower in its first pairs is not timed again. */
+#ifndef FRAMECHECK_TIMING_SPIKE_H
+#define FRAMECHECK_TIMING_SPIKE_H
+
+#include "supervisor/timing/preflight.h"
+#include "supervisor/timing/statistics.h"
+
+typedef enum { SPIKE_FIRST_CALL, SPIKE_TAIL, SPIKE_LONG_RUN, SPIKE_KINDS } spike_kind;
+
+enum { SPIKE_MOST_PAIRS = 40 };
+
+/* All zeroes is a spike that is not compared. */
+typedef struct {
+    const char *metric;
+    double threshold, least_ns; /* Head may exceed base by the greater of these. */
+    statistics_estimate ratio;
+    double base_ns, head_ns; /* Medians. */
+    size_t pairs;
+    double ratios[SPIKE_MOST_PAIRS], base_samples[SPIKE_MOST_PAIRS];
+} spike;
+
+/* Returns the spike to compare on a case, given base's preflight and the threshold for time. Some
+ * kinds need only the shallowest stack of a series, where captures are quickest. */
+spike spike_begin(spike_kind kind, const preflight *base, bool shallowest, double threshold);
+/* Adds the sample of one pair. `risk` is as for statistics_sequential_median. */
+void spike_add(spike *self, double base_ns, double head_ns, double risk);
+
+/* Says whether another pair should time it. */
+bool spike_is_open(const spike *self);
+/* Returns the fraction by which head may exceed base. */
+double spike_threshold(const spike *self);
+bool spike_is_surely_slower(const spike *self);
+bool spike_looks_slower(const spike *self);
+
+/* These return the nanoseconds of one side, given the rough cost of a capture. */
+double spike_time_tail(timing_session *timer);
+double spike_time_long_run(timing_session *timer, double rough_ns);
+
+#endif
