@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from costs import ONE_CASE, comparisons, costly, omissions, only, timed
+from costs import ONE_CASE, comparisons, costly, fake_clock, omissions, only, timed
 from helpers import PLUGINS, compile_library, need_program, run
 
 TOP = ("--skip", 1, "--count", 1, "--exhaustive", 2)
@@ -64,6 +64,22 @@ def test_a_known_fault_does_not_hide_a_cost(work, code):
     result = timed("gate", costly("base"), head, *ONE_CASE, "--known", "known.json", expect=code)
     assert (slower(result), omissions(result)) == (
         (["time"], []) if code else ([], ["timing of wrong answers"]))
+
+
+def test_a_known_fault_does_not_hide_its_like_that_only_timing_meets():
+    on_cfunc = "if (frames[0].kind == FC_CFUNC) abort();"
+    cases = ("--frames", "method,cfunc", "--exhaustive", 1)
+    timed("check", costly("head", on_cfunc), *cases, "--write-known", "known.json")
+    head = costly("head", on_cfunc + "if (calls == 5000) abort()")
+    result = timed("gate", costly("base"), head, *cases, "--known", "known.json", expect=1)
+    assert any(finding.get("after") and not finding.get("known") for finding in result.findings)
+
+
+@pytest.mark.parametrize("command, copies", [("bench", 1), ("gate", 2)])
+def test_a_time_of_zero_is_no_result(command, copies):
+    free = costly("free", "compute(-140)")
+    result = run(command, *[free] * copies, *ONE_CASE, env=fake_clock("-DREADING_NS=0"), expect=3)
+    assert "the clock shows no time" in result.output and not result.json["timings"]
 
 
 def native(name, *flags):

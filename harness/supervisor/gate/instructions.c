@@ -21,11 +21,14 @@ typedef struct {
 } counter;
 
 static worker_options under_callgrind(const counter *self) {
-    /* The first flag keeps VALGRIND_OPTS and every .valgrindrc from changing what is counted. */
+    /* The first flag keeps VALGRIND_OPTS and every .valgrindrc from changing what is counted.
+     * Valgrind runs one thread at a time, and without the second a spinning one starves the rest.
+     */
     worker_options options = {
-        .wrapper = text_split("valgrind --command-line-only=yes --tool=callgrind --quiet --vgdb=no "
-                              "--dump-line=no --dump-before=" TIMING_INSTRUCTION_MARK,
-                              " ")};
+        .wrapper =
+            text_split("valgrind --command-line-only=yes --fair-sched=try --tool=callgrind "
+                       "--quiet --vgdb=no --dump-line=no --dump-before=" TIMING_INSTRUCTION_MARK,
+                       " ")};
     /* In this name Valgrind gives % a meaning. */
     text name = {0};
     for (const char *at = self->dump_stem; *at; at++)

@@ -20,6 +20,8 @@ static double rough_ns(timing_session *timer) {
         times *= 8;
         ns = fmin(session_turn(timer, times, false), session_turn(timer, times, false));
     }
+    if (ns <= 0 && !timer->error.what)
+        timer->error.what = "the clock shows no time for a loop of captures";
     return ns;
 }
 

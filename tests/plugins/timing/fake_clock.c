@@ -12,7 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { READING_NS = 20, SECOND_NS = 1000000000 };
+#ifndef READING_NS
+#define READING_NS 20
+#endif
+
+enum { SECOND_NS = 1000000000 };
 
 static bool started;
 static __attribute__((tls_model("initial-exec"))) _Thread_local uint64_t computed, waited,
