@@ -59,12 +59,13 @@ static bool has_verdict(const comparison *one, const char *verdict) {
  */
 static void take_pair(paired_samples *self, random_source *random, double risk) {
     spike *spikes = self->of->spikes;
+    bool undecided = has_verdict(self->of, "inconclusive");
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
-        self->plan.spikes[kind] = spike_is_open(&spikes[kind]);
+        self->plan.spikes[kind] = (undecided ? spike_is_urgent : spike_is_open)(&spikes[kind]);
     pair_sample sample;
     if (!pair_take(self->of, &self->plan, random, &sample))
         return;
-    if (has_verdict(self->of, "inconclusive"))
+    if (undecided)
         add_sample(self, &sample, risk);
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
         if (self->plan.spikes[kind])

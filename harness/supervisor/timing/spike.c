@@ -39,13 +39,21 @@ bool spike_looks_slower(const spike *self) {
     return self->pairs > 0 && self->ratio.middle > 1 + spike_threshold(self);
 }
 
-/* It is given up once two more pairs lie within the threshold than beyond it. */
-bool spike_is_open(const spike *self) {
+static size_t pairs_beyond(const spike *self) {
     size_t beyond = 0;
     for (size_t i = 0; i < self->pairs; i++)
         beyond += self->ratios[i] > 1 + spike_threshold(self);
-    return self->metric && self->pairs < fc_min(2 * beyond + 2, SPIKE_MOST_PAIRS) &&
+    return beyond;
+}
+
+/* It is given up once two more pairs lie within the threshold than beyond it. */
+bool spike_is_open(const spike *self) {
+    return self->metric && self->pairs < fc_min(2 * pairs_beyond(self) + 2, SPIKE_MOST_PAIRS) &&
            !spike_is_surely_slower(self);
+}
+
+bool spike_is_urgent(const spike *self) {
+    return spike_is_open(self) && (self->pairs < 2 || pairs_beyond(self) == self->pairs);
 }
 
 double spike_time_tail(timing_session *timer) {

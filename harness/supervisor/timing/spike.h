@@ -31,6 +31,9 @@ void spike_add(spike *self, double base_ns, double head_ns, double risk);
 
 /* Says whether another pair should time it. */
 bool spike_is_open(const spike *self);
+/* Says whether it is open, and either new or slower in every pair so far. One that is not urgent
+ * waits for the verdict on time, so that its noise cannot use up the budget for that. */
+bool spike_is_urgent(const spike *self);
 /* Returns the fraction by which head may exceed base. */
 double spike_threshold(const spike *self);
 bool spike_is_surely_slower(const spike *self);
