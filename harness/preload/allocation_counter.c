@@ -15,7 +15,7 @@ PER_THREAD bool looking_up;
 /* Above 0 inside the allocator, whose own calls to these functions are not the subject's. */
 PER_THREAD unsigned nesting;
 
-allocation_counter_totals framecheck_allocation_totals(void) {
+allocation_counter_totals allocation_counter_read(void) {
     return totals;
 }
 

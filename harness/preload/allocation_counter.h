@@ -15,11 +15,11 @@ typedef struct {
 
 /* Returns the totals of the calling thread. */
 typedef allocation_counter_totals allocation_counter_reader(void);
-allocation_counter_reader framecheck_allocation_totals;
+allocation_counter_reader allocation_counter_read;
 
 /* Returns that function, or null if the counter is not preloaded. */
 static inline allocation_counter_reader *allocation_counter_find(void) {
-    return (allocation_counter_reader *)dlsym(RTLD_DEFAULT, "framecheck_allocation_totals");
+    return (allocation_counter_reader *)dlsym(RTLD_DEFAULT, "allocation_counter_read");
 }
 
 #endif

@@ -32,7 +32,7 @@ void run_job(benchmark::State &state, const google_benchmark_job *job) {
 
 } // namespace
 
-google_benchmark_figures framecheck_benchmark(const google_benchmark_job *job) {
+google_benchmark_figures google_benchmark_run(const google_benchmark_job *job) {
     // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the library owns the benchmark.
     benchmark::RegisterBenchmark("capture", run_job, job)
         ->UseManualTime()

@@ -29,7 +29,7 @@ typedef struct {
 
 /* Runs the job as a benchmark, and writes nothing. */
 typedef google_benchmark_figures google_benchmark_function(const google_benchmark_job *job);
-google_benchmark_function framecheck_benchmark;
+google_benchmark_function google_benchmark_run;
 
 #ifdef __cplusplus
 }

@@ -60,7 +60,7 @@ static void *load_google_benchmark(void) {
 static json_t *measure_benchmark(timed_stack *on, const json_t *request) {
     void *shim = load_google_benchmark();
     google_benchmark_function *run =
-        shim ? (google_benchmark_function *)dlsym(shim, "framecheck_benchmark") : 0;
+        shim ? (google_benchmark_function *)dlsym(shim, "google_benchmark_run") : 0;
     if (!run)
         return json_pack("{ss+}", "failure", "cannot load Google Benchmark: ", dlerror());
     timed_stack_time(on, 1, false);
