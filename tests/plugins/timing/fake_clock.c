@@ -52,8 +52,11 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
 #ifdef INTERPRETER
 void *__libc_malloc(size_t size), *__libc_calloc(size_t count, size_t size);
 
-__attribute__((constructor)) static void start_in_the_interpreter(void) {
+/* The script that discovers kinds of frame sleeps, and on this clock it would never wake. */
+__attribute__((constructor)) static void start_in_the_interpreter(int count, char **arguments) {
     started = strcmp(program_invocation_short_name, INTERPRETER) == 0;
+    for (int i = 1; i < count; i++)
+        started &= !strstr(arguments[i], "/discover.");
 }
 
 void *malloc(size_t size) {
