@@ -300,3 +300,12 @@ def test_every_report_has_the_safety_table(tmp_path):
     shown = run("report", "saved.json", "--html", "page.html", "--markdown", "page.md", expect=1)
     for text in shown.stdout, *((tmp_path / name).read_text() for name in ("page.html", "page.md")):
         assert "Signal safety" in text and "malloc (24 bytes)" in text.replace("\\", "")
+
+
+@pytest.mark.parametrize("code, fault", [
+    (f"if (skip > 16) {{ {ALLOCATE}; }}", "allocates"),
+    ("change_mask(SIG_BLOCK, SIGWINCH, NULL)", "changes-signal-mask")])
+def test_a_default_check_finds_a_rare_hazard(tmp_path, code, fault):
+    result = run("check", planted(tmp_path, before=code), "--api", "safety", "--frames", "plain",
+                 "--seed", 1, expect=1)
+    assert result.faults == {fault}

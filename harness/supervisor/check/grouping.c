@@ -1,5 +1,109 @@
+/* A group only decides what a report shows in full. Each finding is still matched against the known
+ * faults, and counted, by itself. */
 #include "supervisor/check/grouping.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "supervisor/check/bounds.h"
+#include "supervisor/check/causes.h"
+#include "support/heap.h"
+#include "support/interrupt.h"
+#include "support/text.h"
 
+static const fc_vocabulary *vocabulary_of(const diagnosis *made) {
+    return &made->suspect.job->subject->vocabulary;
+}
+
+/* One miscount can give any wrong answer, an overrun or a crash. What a call does besides
+ * answering, such as allocating, has a cause of its own. */
+static bool faults_may_share_a_cause(fc_fault a, fc_fault b) {
+    return a == b || ((fc_fault_is_harmful(a) || fc_fault_is(a, FC_CLASS_WRONG_ANSWER)) &&
+                      (fc_fault_is_harmful(b) || fc_fault_is(b, FC_CLASS_WRONG_ANSWER)));
+}
+
+static bool share_an_api(const diagnosis *a, const diagnosis *b) {
+    FC_EACH (api, a->finding.apis)
+        if (text_list_contains(&b->finding.apis, *api))
+            return true;
+    return !a->finding.apis.count;
+}
+
+static bool are_adjacent(size_t a, size_t b) {
+    return fc_max(a, b) - fc_min(a, b) <= 1;
+}
+
+/* With no kind of frame to blame, two findings are alike if they begin at about the same place. */
+static bool plain_findings_agree(const diagnosis *a, const diagnosis *b) {
+    bool same_skip = are_adjacent(a->suspect.call.query.skip, b->suspect.call.query.skip);
+    bool same_depth = causes_depths_alike(a->finding.depth, b->finding.depth);
+    bool is_deep = !causes_depths_alike(0, a->finding.depth);
+    return share_an_api(a, b) && bounds_agree(&a->finding, &b->finding) && same_depth &&
+           (same_skip || is_deep);
+}
+
+/* Whether the case of `other` fails with plain frames in the place of its own, and with a fault
+ * that `plain` is about. */
+static bool fails_on_plain_frames(const diagnosis *plain, const diagnosis *other) {
+    suspect it = other->suspect;
+    candidate replaced = {.query = it.call.query};
+    FC_EACH (link, it.call.shape)
+        shape_add(&replaced.shape, (fc_link){0}, vocabulary_of(other)->kinds[link->kind].visible);
+    probe_result result = suspect_probe(&it, it.job->subject, &replaced, false);
+    free(replaced.shape.items);
+    return result.faults & fc_fault_bit(plain->suspect.fault);
+}
+
+/* Whether what `simple` needs is enough to account for `other`. */
+static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
+    if (simple->suspect.status != other->suspect.status ||
+        !faults_may_share_a_cause(simple->suspect.fault, other->suspect.fault) ||
+        !simple->finding.after.count != !other->finding.after.count)
+        return false;
+    /* Nothing is known of the causes of a fault that does not repeat. */
+    if (simple->outcome != DIAGNOSIS_FOUND || other->outcome != DIAGNOSIS_FOUND)
+        return simple->outcome == other->outcome && share_an_api(simple, other);
+    if (!simple->causes.count && !other->causes.count)
+        return plain_findings_agree(simple, other);
+    if (!simple->causes.count)
+        return share_an_api(simple, other) && other->suspect.fault != FC_HANG &&
+               !interrupt_seen() && fails_on_plain_frames(simple, other);
+    fc_shape present = causes_with_likenesses(vocabulary_of(other), &other->causes);
+    return causes_within(&simple->causes, &present) &&
+           causes_depths_alike(simple->finding.depth, other->finding.depth);
+}
+
+/* Fewer kinds come first, and among as many, fewer attributes. */
+static size_t complexity(const diagnosis *made) {
+    enum { PER_KIND = 100 };
+    size_t total = 0;
+    FC_EACH (cause, made->causes)
+        total += PER_KIND + (size_t)__builtin_popcount(cause->attributes);
+    return total;
+}
+
+typedef FC_LIST(diagnosis *) diagnosis_list;
+
+static diagnosis_list simplest_first(bucket *buckets, size_t count) {
+    diagnosis_list all = {0};
+    for (bucket *each = buckets; each < buckets + count; each++)
+        FC_EACH (made, each->diagnoses) {
+            size_t at = all.count;
+            PUSH(all, made);
+            for (; at > 0 && complexity(all.items[at - 1]) > complexity(made); at--)
+                all.items[at] = all.items[at - 1];
+            all.items[at] = made;
+        }
+    return all;
+}
+
+/* A finding joins one group only, so a stack with the kinds of two bugs does not unite them. */
 void grouping_apply(bucket *buckets, size_t count) {
-    (void)buckets, (void)count;
+    diagnosis_list all = simplest_first(buckets, count);
+    size_t groups = 0;
+    FC_EACH (made, all) {
+        diagnosis **simple = all.items;
+        while (simple < made && !accounts_for(*simple, *made))
+            simple++;
+        (*made)->finding.group = simple < made ? (*simple)->finding.group : ++groups;
+    }
+    free(all.items);
 }
