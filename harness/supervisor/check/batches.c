@@ -150,7 +150,7 @@ static void add_death(runner *self, const worker_reply *reply, const shared_memo
     result->next = fatal.query + 1 < queries
                        ? (batch_cursor){fatal.trial, fatal.query + 1, fatal.cell}
                        : (batch_cursor){fatal.trial + 1, 0, fatal.cell + queries};
-    deaths_add(self->job, self->index, context.start, fatal, reply->fault);
+    deaths_add(self->job, self->index, context.start, fatal, reply->fault, seen.calls_before);
     if (deaths_are_too_many(result->deaths, may_be_tolerated(self->job)) &&
         result->next.trial < self->end)
         result->cut = BATCH_TOO_DEADLY;

@@ -7,6 +7,10 @@
 
 enum {
     MOST_CRASHES = 400,
+    /* A death that a fresh process does not repeat teaches no rule. If such deaths leave a worker
+     * only a short life, the batch would need a process for every few cases. */
+    MOST_EARLY_DEATHS = 8,
+    SHORT_LIFE = 1000,
     /* Each hang is waited for. They are borne for longer where they may not fail the run. */
     MOST_HANGS = 4,
     MOST_TOLERATED_HANGS = 48,
@@ -29,7 +33,7 @@ typedef struct {
 } survivor;
 
 struct death_log {
-    size_t crashes, hangs;
+    size_t crashes, hangs, early_deaths;
     FC_LIST(draft_rule) drafts;
     exclusion_set in_force;
     FC_LIST(survivor) survivors; /* The latest, as a ring. */
@@ -194,7 +198,8 @@ static bool join_draft(death_log *log, const death *seen, const fc_shape *links)
     return false;
 }
 
-static void learn(death_log *log, death *seen) {
+/* Returns false if the death follows no rule. */
+static bool learn(death_log *log, death *seen) {
     fc_shape links = {0};
     /* Finding the links takes several processes, so a rule that fits already is tried first. */
     FC_EACH (draft, log->drafts) {
@@ -202,19 +207,23 @@ static void learn(death_log *log, death *seen) {
             !exclusion_links_within(&draft->rule.links, &seen->fatal.shape))
             continue;
         if (widen(log, draft, &seen->point))
-            return;
+            return true;
         links = links.count ? links : draft->rule.links;
     }
-    if (!links.count && (!find_links(seen, &links) || join_draft(log, seen, &links)))
-        return;
+    bool links_are_new = !links.count;
+    if (links_are_new && !find_links(seen, &links))
+        return false;
+    if (links_are_new && join_draft(log, seen, &links))
+        return true;
     draft_rule made = {{seen->point.api, .links = links}, seen->fault, 1};
     for (exclusion_axis axis = 0; axis < EXCLUSION_AXES; axis++)
         made.rule.low[axis] = made.rule.high[axis] = seen->point.at[axis];
     PUSH(log->drafts, made);
+    return true;
 }
 
 void deaths_add(const job *of, size_t batch_index, batch_cursor start, batch_cursor fatal,
-                fc_fault fault) {
+                fc_fault fault, size_t calls_before) {
     batch_result *result = &of->results[batch_index];
     death_log *log = result->deaths = result->deaths ? result->deaths : heap_zeroed(1, sizeof *log);
     ++*(fault == FC_HANG ? &log->hangs : &log->crashes);
@@ -223,7 +232,7 @@ void deaths_add(const job *of, size_t batch_index, batch_cursor start, batch_cur
     death seen = {of, fault, .fatal = candidate_from(&made, fatal.query)};
     seen.point = exclusion_point_of(
         made.shape.count, shape_visible(of->plan.vocabulary, &made.shape), seen.fatal.query);
-    learn(log, &seen);
+    log->early_deaths += !learn(log, &seen) && calls_before < SHORT_LIFE;
     free(seen.fatal.shape.items);
     plan_trial_free(&made);
 
@@ -242,7 +251,7 @@ exclusion_set deaths_exclusions(const death_log *log) {
 }
 
 bool deaths_are_too_many(const death_log *log, bool may_be_tolerated) {
-    return log->crashes >= MOST_CRASHES ||
+    return log->crashes >= MOST_CRASHES || log->early_deaths >= MOST_EARLY_DEATHS ||
            log->hangs >= (may_be_tolerated ? MOST_TOLERATED_HANGS : MOST_HANGS);
 }
 

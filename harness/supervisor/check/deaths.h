@@ -12,7 +12,7 @@
 /* Notes that a worker of the batch began at `start`, and died of `fault` at `fatal`. Starts the log
  * if the result has none, and may start workers of its own. */
 void deaths_add(const job *of, size_t batch_index, batch_cursor start, batch_cursor fatal,
-                fc_fault fault);
+                fc_fault fault, size_t calls_before);
 
 /* Returns what the next worker is to leave out, in kept memory. The log may be null. */
 exclusion_set deaths_exclusions(const death_log *log);

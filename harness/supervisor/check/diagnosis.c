@@ -74,7 +74,9 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
     free(deeper.shape.items);
 }
 
-static void note_no_excuse(fc_finding *finding) {
+static void note_no_excuse(const job *of, fc_finding *finding) {
+    const char *gate = reproduce_gate(of->partner, of->subject, &finding->call);
+    finding->reproduce = gate && !finding->after.count ? gate : finding->reproduce;
     finding->detail = keep_format(
         "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
     finding->trait = NULL;
@@ -145,7 +147,7 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     if (!pinned && original->shape.count > it->call.shape.count)
         self->finding.shrunk_from = original->shape.count;
     if (it->status != FAILURE_LIMIT && self->finding.trait)
-        note_no_excuse(&self->finding);
+        note_no_excuse(it->job, &self->finding);
     else if (it->status != FAILURE_LIMIT)
         suggest_max_depth(it, &self->finding);
     if (it->status == FAILURE_NEW && it->job->settings->has_known_faults && thorough)

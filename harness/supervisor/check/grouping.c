@@ -27,29 +27,37 @@ static bool share_an_api(const diagnosis *a, const diagnosis *b) {
     return !a->finding.apis.count;
 }
 
-static bool are_adjacent(size_t a, size_t b) {
-    return fc_max(a, b) - fc_min(a, b) <= 1;
+/* A fault at one place in the backtrace changes its name as the window moves over that place. */
+enum { NEARBY = 3 };
+
+static bool are_near(size_t a, size_t b) {
+    return fc_max(a, b) - fc_min(a, b) <= NEARBY;
 }
 
 /* With no kind of frame to blame, two findings are alike if they begin at about the same place. */
 static bool plain_findings_agree(const diagnosis *a, const diagnosis *b) {
-    bool same_skip = are_adjacent(a->suspect.call.query.skip, b->suspect.call.query.skip);
+    bool same_skip = are_near(a->suspect.call.query.skip, b->suspect.call.query.skip);
     bool same_depth = causes_depths_alike(a->finding.depth, b->finding.depth);
     bool is_deep = !causes_depths_alike(0, a->finding.depth);
     return share_an_api(a, b) && bounds_agree(&a->finding, &b->finding) && same_depth &&
            (same_skip || is_deep);
 }
 
-/* Whether the case of `other` fails with plain frames in the place of its own, and with a fault
- * that `plain` is about. */
+/* Whether the case of `other` fails with plain frames in the place of its own, at the same skip or
+ * a near one, and with the fault that `plain` is about. */
 static bool fails_on_plain_frames(const diagnosis *plain, const diagnosis *other) {
     suspect it = other->suspect;
     candidate replaced = {.query = it.call.query};
     FC_EACH (link, it.call.shape)
         shape_add(&replaced.shape, (fc_link){0}, vocabulary_of(other)->kinds[link->kind].visible);
-    probe_result result = suspect_probe(&it, it.job->subject, &replaced, false);
+    /* The frames of the process around the stack differ with its kinds, as under a new thread. */
+    size_t last = plain->suspect.fault == it.fault ? NEARBY : 0;
+    bool fails = false;
+    for (size_t i = 0; i <= last && !fails; i++, replaced.query.skip++)
+        fails = suspect_probe(&it, it.job->subject, &replaced, false).faults &
+                fc_fault_bit(plain->suspect.fault);
     free(replaced.shape.items);
-    return result.faults & fc_fault_bit(plain->suspect.fault);
+    return fails;
 }
 
 /* Whether what `simple` needs is enough to account for `other`. */

@@ -5,14 +5,21 @@
 #include <inttypes.h>
 #include <string.h>
 
-static text begin(const subject *which) {
+static const char *operand(const subject *which) {
+    if (which->words.count)
+        return which->words.items[0];
+    return *which->name == '-' ? keep_format("./%s", which->name) : which->name;
+}
+
+/* With a `base`, the command is a gate. */
+static text begin(const subject *base, const subject *which) {
     text command = {0};
-    text_add(&command, "framecheck check");
-    FC_EACH (word, which->words)
-        text_add_word(&command, *word);
-    if (!which->words.count)
-        text_add_word(&command,
-                      *which->name == '-' ? keep_format("./%s", which->name) : which->name);
+    text_add(&command, "framecheck %s", base ? "gate" : "check");
+    if (base)
+        text_add_word(&command, operand(base));
+    text_add_word(&command, operand(which));
+    for (size_t i = 1; i < which->words.count; i++)
+        text_add_word(&command, which->words.items[i]);
     if (which->config) {
         text_add_word(&command, "--config");
         text_add_word(&command, which->config);
@@ -39,11 +46,8 @@ static const char *earlier_call_text(const fc_call *call) {
     return text_keep(&written);
 }
 
-const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after) {
+static const char *end_with_call(text command, const fc_call *call) {
     enum { LONGEST_COMMAND = 100000 };
-    text command = begin(which);
-    FC_EACH (earlier, *after)
-        add_flag(&command, "--after", earlier_call_text(earlier));
     add_flag(&command, "--shape", call->shape);
     text_add(&command, " --skip %zu --count %s", call->skip, count_text(call->count));
     if (call->api)
@@ -52,8 +56,19 @@ const char *reproduce_call(const subject *which, const fc_call *call, const fc_c
     return strlen(whole) <= LONGEST_COMMAND ? whole : NULL;
 }
 
+const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after) {
+    text command = begin(NULL, which);
+    FC_EACH (earlier, *after)
+        add_flag(&command, "--after", earlier_call_text(earlier));
+    return end_with_call(command, call);
+}
+
+const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call) {
+    return end_with_call(begin(base, head), call);
+}
+
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch) {
-    text command = begin(which);
+    text command = begin(NULL, which);
     if (settings->shape)
         add_flag(&command, "--shape", settings->shape);
     if (settings->has_skip)

@@ -7,6 +7,8 @@
 
 /* Null if the shape is too long for a command line. */
 const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after);
+/* Likewise, for a fault that shows only beside the base. */
+const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call);
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch);
 
 /* Reads what reproduce_call writes after --after: SHAPE/SKIP/COUNT[/TIMES[/API]]. */
