@@ -15,7 +15,7 @@ bool cost_limits_read(const json_t *case_root, cost_limits *limits, fc_problem *
     *limits = (cost_limits){.present = cost != NULL, .bytes = SIZE_MAX};
     if (!cost)
         return true;
-    if (!timing_pins_read(case_root, &limits->pins, problem))
+    if (!gate_settings_read_pins(case_root, &limits->pins, problem))
         return false;
     limits->pins.has_skip = true;
     if (!input_keys(cost, keys, problem) ||

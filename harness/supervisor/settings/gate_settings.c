@@ -65,7 +65,7 @@ static bool read_setting(const json_t *object, const char *key, gate_settings *s
            problem_at(problem, "%s", key);
 }
 
-bool timing_pins_read(const json_t *object, timing_pins *pins, fc_problem *problem) {
+bool gate_settings_read_pins(const json_t *object, timing_pins *pins, fc_problem *problem) {
     pins->has_skip = input_get(object, "skip") != NULL;
     pins->has_count = input_has(object, "count");
     return input_string(object, "shape", &pins->shape, problem) &&
@@ -78,7 +78,7 @@ static bool read_case(const json_t *object, gate_case *result, fc_problem *probl
     static const char *const keys[] = {"shape", "skip", "count", "api", "threshold", NULL};
     gate_settings own = {0};
     bool read = input_keys(object, keys, problem) &&
-                timing_pins_read(object, &result->pins, problem) &&
+                gate_settings_read_pins(object, &result->pins, problem) &&
                 read_setting(object, "threshold", &own, problem);
     result->threshold = own.threshold;
     return read;

@@ -38,7 +38,7 @@ bool gate_settings_set(gate_settings *settings, const char *key, const char *val
 bool gate_settings_seconds(const char *source, double *seconds, fc_problem *problem);
 bool gate_settings_read(const json_t *object, gate_settings *settings, fc_problem *problem);
 /* Reads the keys "shape", "skip", "count" and "api" of a case. */
-bool timing_pins_read(const json_t *object, timing_pins *pins, fc_problem *problem);
+bool gate_settings_read_pins(const json_t *object, timing_pins *pins, fc_problem *problem);
 
 /* The file's settings, except where the flags give one. */
 gate_settings gate_settings_merge(const gate_settings *file, const gate_settings *flags);
