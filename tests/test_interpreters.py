@@ -104,6 +104,19 @@ def test_a_users_capture_is_not_blamed_for_the_interpreters_own_backtrace():
     assert not result.findings
 
 
+def test_a_seed_gives_the_same_cases_however_long_the_interpreter_takes():
+    Path("capture.lua").write_text((FIXTURES / "capture.lua").read_text() + """
+        local capture, pause = framecheck_capture, os.getenv("PAUSE")
+        function framecheck_capture(skip, count)
+          if pause and debug.getinfo(100) and not debug.getinfo(500) then pause = os.execute(pause) and nil end
+          return capture(skip, count)
+        end""")
+    name = name_subject(subject=f"lua:{need_program('lua5.4')}", capture="capture.lua")
+    quick, slow = (run("check", name, "--frames", "function", "--seed", 1, env=env,
+                       expect=0).json["checks"][0] for env in ({}, {"PAUSE": "sleep 1"}))
+    assert quick["cases"] == slow["cases"] and slow["deepest"] >= 1000 and not slow["skipped"]
+
+
 def test_two_functions_that_fail_alike_on_plain_frames_are_two_findings():
     Path("faulty.rb").write_text("""
         def warn(*, **) raise "no luck" end
@@ -181,7 +194,7 @@ def test_orders_for_an_interpreter_that_has_gone_do_not_kill_the_worker():
     Path("brief").chmod(0o755)
     [finding] = run("check", "ruby:./brief", "--shape", "method", "--api", PLAINEST["ruby"],
                     expect=1).findings
-    assert finding["detail"] == "The interpreter exited with code 0."
+    assert finding["detail"].startswith("The interpreter exited with code 0.")
 
 
 @pytest.mark.parametrize("fault", ["missing-frame", "duplicate-frame", "wrong-location"])

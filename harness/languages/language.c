@@ -27,7 +27,8 @@ static fc_effort read_effort(const template_section *settings) {
                        .deepest = template_number(settings, "deepest", 1000),
                        .extra_frames = template_number(settings, "extra_frames", 2),
                        .largest_number = template_number(settings, "largest_number", INT32_MAX),
-                       .slowest_case_ms = 2000};
+                       .slowest_case_ms = 2000,
+                       .ignores_cost = true};
 }
 
 static bool read_settings(language *self, fc_problem *problem) {

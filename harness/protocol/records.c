@@ -70,8 +70,10 @@ static const field api_fields[] = {FIELD(fc_api, name),
                                    FIELD(fc_api, argument_sort),
                                    {0}};
 
-static const field vocabulary_fields[] = {
-    FIELD(fc_vocabulary, family), FIELD(fc_vocabulary, apis_are_apart), {0}};
+static const field vocabulary_fields[] = {FIELD(fc_vocabulary, family),
+                                          FIELD(fc_vocabulary, apis_are_apart),
+                                          FIELD(fc_vocabulary, truth_varies),
+                                          {0}};
 
 static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, random_stacks),
@@ -89,6 +91,7 @@ static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, extra_frames),
                                       FIELD(fc_effort, largest_number),
                                       FIELD(fc_effort, slowest_case_ms),
+                                      FIELD(fc_effort, ignores_cost),
                                       FIELD(fc_effort, timed_motif),
                                       FIELD(fc_effort, timed_motif_links),
                                       FIELD(fc_effort, deepest_timed),
@@ -134,19 +137,14 @@ static const field extent_fields[] = {
     FIELD(fc_extent, right), FIELD(fc_extent, wrong), FIELD(fc_extent, occasions), {0}};
 
 /* Only what a worker needs in order to load one. */
-static const field subject_fields[] = {FIELD(subject, kind),
-                                       FIELD(subject, family),
-                                       FIELD(subject, source),
-                                       FIELD(subject, path),
-                                       FIELD(subject, symbol),
-                                       FIELD(subject, symbol_is_borrowed),
-                                       FIELD(subject, capture),
-                                       FIELD(subject, traits),
-                                       FIELD(subject, arguments),
-                                       FIELD(subject, prepared),
-                                       FIELD(subject, link_line),
-                                       FIELD(subject, memo),
-                                       {0}};
+static const field subject_fields[] = {
+    FIELD(subject, kind),      FIELD(subject, family),
+    FIELD(subject, source),    FIELD(subject, path),
+    FIELD(subject, symbol),    FIELD(subject, symbol_is_borrowed),
+    FIELD(subject, capture),   FIELD(subject, traits),
+    FIELD(subject, arguments), FIELD(subject, environment),
+    FIELD(subject, prepared),  FIELD(subject, link_line),
+    FIELD(subject, memo),      {0}};
 
 static uint64_t read_number(const void *at, size_t size) {
     return size == 1   ? *(const uint8_t *)at

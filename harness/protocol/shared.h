@@ -16,6 +16,7 @@ typedef struct {
     size_t cases, failed, limited;
     size_t unmatched; /* In a gate: cases that the base did not run. */
     size_t excluded;  /* Cases that were not run, as they would repeat a crash or a hang. */
+    size_t unjudged;  /* Cases that were not run, as there was no truth to judge them by. */
     size_t deepest;
     size_t failure_count;
     bool overflowed; /* There were more signatures than room. */

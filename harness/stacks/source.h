@@ -21,6 +21,14 @@ typedef struct {
     fc_link new_call_site; /* A link of which every copy calls from an address of its own. */
 } frame_builder;
 
+/* Calls on one stack, in the order in which they were made. */
+typedef struct {
+    fc_query query;
+    size_t times;
+} source_call;
+
+typedef FC_LIST(source_call) source_calls;
+
 /* An open source. It is the first member of the source's own state, which is in kept memory. */
 typedef struct stack_source stack_source;
 struct stack_source {
@@ -43,9 +51,13 @@ struct stack_source {
     /* Describes an entry while its outcome is being reported: by name and line, or by a module and
      * offset that the supervisor resolves. The strings need only live until the next call. */
     fc_place (*describe)(const stack_source *self, uint64_t entry);
-    /* May be null. Follows `call` on the same shape, and returns the text of a stand-alone program
-     * that exits non-zero while this query goes wrong, or null. The caller frees it. */
-    char *(*program)(stack_source *self, const fc_shape *shape, fc_query query);
+    /* May be null. While the outcome of the last of `calls` is being reported, returns the text of
+     * a stand-alone program that makes them and exits non-zero if the last goes wrong, or null. The
+     * text lives until the next `call`, and until then `describe` gives this program's lines. */
+    const char *(*program)(stack_source *self, const fc_shape *shape, const source_calls *calls);
+    /* Runs that program after `call` has returned, and tells whether it fails. `output` becomes
+     * the start of what it printed, in kept memory, or null. */
+    bool (*program_fails)(stack_source *self, const char **output);
 };
 
 /* One row of the table. */

@@ -28,9 +28,10 @@ typedef struct {
     /* Otherwise it is a program to start. `path` is null if only the vocabulary is wanted. */
     const char *path;
     fc_strings arguments;
-    const char *capture;   /* A file that defines the user's own API, or null. */
-    const char *memo;      /* What an earlier worker found out about it, or null. */
-    fc_activity *activity; /* Through which the supervisor watches that program. */
+    fc_strings environment; /* What its settings add, which the worker has been given already. */
+    const char *capture;    /* A file that defines the user's own API, or null. */
+    const char *memo;       /* What an earlier worker found out about it, or null. */
+    fc_activity *activity;  /* Through which the supervisor watches that program. */
 } loaded_subject;
 
 #endif

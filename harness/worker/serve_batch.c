@@ -64,6 +64,11 @@ static void spared(fc_driver *driver, size_t query_index) {
     ((batch_driver *)driver)->counter.tally->excluded++;
 }
 
+static void unjudged(fc_driver *driver, size_t query_index) {
+    (void)query_index;
+    ((batch_driver *)driver)->counter.tally->unjudged++;
+}
+
 static void measured(fc_driver *driver, size_t query_index, const fc_figure *figure) {
     batch_driver *self = (batch_driver *)driver;
     size_t api = self->trial.queries.items[self->first_query + query_index].api;
@@ -137,6 +142,7 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
                                     .answered = answered,
                                     .measured = measured,
                                     .spared = spared,
+                                    .unjudged = unjudged,
                                     .activity = session->activity},
                          .methods = &session->methods,
                          .counter = {&session->methods, &worker_shared->tally,

@@ -18,7 +18,9 @@ typedef struct {
     fc_calls calls;
     size_t next_call, repeats_made;
     const char *shape; /* Of the stack that stands, */
-    size_t method;     /* and how it is being asked. */
+    fc_shape links;    /* the same when parsed, */
+    size_t method;     /* how it is being asked, */
+    size_t first_call; /* and the first call that was made on it. */
     query_list queries;
     size_t calls_before; /* This order. */
     size_t last;         /* The number of the last call of all. */
@@ -29,6 +31,7 @@ typedef struct {
     uint16_t occasions;
     fc_fault_set limits;
     baseline_cell last_call;
+    const char *program; /* For the outcome that is described, or null. */
     json_t *reply;
     json_t *every; /* In the reply, if the outcomes of the earlier calls are wanted too. */
 } probe_driver;
@@ -64,6 +67,20 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     return self->queries.count > 0;
 }
 
+/* The program comes first, so that the outcome is told in its lines. */
+static void describe(probe_driver *self, const fc_outcome *outcome) {
+    stack_source *source = self->session->methods.source;
+    if (source->program) {
+        source_calls made = {0};
+        for (const fc_call *call = self->calls.items + self->first_call;
+             call < self->calls.items + self->calls.count; call++)
+            PUSH(made, (source_call){query_of(self, call), fc_max(call->times, 1)});
+        self->program = source->program(source, &self->links, &made);
+        free(made.items);
+    }
+    json_object_set_new(self->reply, "outcome", outcome_encode(source, outcome, LONGEST_LISTING));
+}
+
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     probe_driver *self = (probe_driver *)driver;
     const stack_source *source = self->session->methods.source;
@@ -92,8 +109,7 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
     wire_put_size(self->reply, "loss_place", outcome->loss.place);
     wire_put_size(self->reply, "loss_frame", outcome->loss.frame);
     if (self->describe)
-        json_object_set_new(self->reply, "outcome",
-                            outcome_encode(source, outcome, LONGEST_LISTING));
+        describe(self, outcome);
 }
 
 static void caught(fc_driver *driver, fc_fault fault, const void *context) {
@@ -117,29 +133,37 @@ static bool read_calls(probe_driver *self, const json_t *list, fc_problem *probl
     return true;
 }
 
-static void add_program(probe_driver *self, const fc_shape *shape) {
+/* A program is handed out only if it fails. That of a hang is not waited for. */
+static void add_program(probe_driver *self) {
     stack_source *source = self->session->methods.source;
-    fc_query query = query_of(self, &self->calls.items[self->calls.count - 1]);
-    char *program = source->program(source, shape, query);
-    wire_put_string(self->reply, "program", program);
-    free(program);
+    json_t *outcome = json_object_get(self->reply, "outcome");
+    const char *output = NULL, *detail = wire_get_string(outcome, "detail");
+    if (self->described != FC_HANG && !source->program_fails(source, &output)) {
+        wire_put_string(outcome, "detail",
+                        keep_format("%s%sA stand-alone program did not show it, so none is given.",
+                                    detail ? detail : "", detail ? " " : ""));
+        return;
+    }
+    wire_put_string(self->reply, "program", self->program);
+    /* A crash report names lines too. */
+    if (self->described == FC_CRASH && output)
+        wire_put_string(outcome, "output", output);
 }
 
 static bool make_calls(probe_driver *self, fc_problem *problem) {
     const method_set *methods = &self->session->methods;
-    fc_shape shape = {0};
     bool fine = true;
     while (fine && self->next_call < self->calls.count) {
-        const fc_call *first = &self->calls.items[self->next_call];
+        const fc_call *first = &self->calls.items[self->first_call = self->next_call];
         size_t api = query_of(self, first).api;
         self->shape = first->shape;
         self->method = methods->vocabulary.apis[api].method;
-        fine = shape_parse(&methods->vocabulary, self->shape, &shape, problem) &&
-               methods_ask(methods, api, &shape, &self->driver, problem);
+        fine = shape_parse(&methods->vocabulary, self->shape, &self->links, problem) &&
+               methods_ask(methods, api, &self->links, &self->driver, problem);
     }
-    if (fine && self->describe && self->described && methods->source->program)
-        add_program(self, &shape);
-    free(shape.items);
+    if (fine && self->described && self->program)
+        add_program(self);
+    free(self->links.items);
     return fine;
 }
 

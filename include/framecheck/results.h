@@ -157,6 +157,7 @@ typedef struct {
     const char *fault; /* Null if right or excused. */
     fc_listing answer;
     const char *trait; /* The declared trait that excuses a wrong answer, or null. */
+    fc_listing truth;  /* Present if this subject's truth is not that of the difference. */
 } fc_column;
 
 /* Several subjects' answers to one query, beside the truth. */

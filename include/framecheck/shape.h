@@ -105,6 +105,9 @@ typedef struct {
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */
     size_t slowest_case_ms; /* Depth stops rising where one case would take longer. */
+    /* What a call costs cannot be told from a busy machine, as the subject is another process. So
+     * no measured time chooses the cases, short of a last resort. */
+    bool ignores_cost;
     /* Stacks that are timed repeat this shape of so many links, or else the plain kind. */
     const char *timed_motif;
     size_t timed_motif_links;
@@ -125,6 +128,8 @@ typedef struct {
     size_t method_count;
     /* The groups are unrelated functions, so two that fail on plain frames have a fault each. */
     bool apis_are_apart;
+    /* Labels and foreign frames are the subject's own, so two subjects may have two truths. */
+    bool truth_varies;
     fc_effort effort;
 } fc_vocabulary;
 

@@ -143,7 +143,8 @@ RECORD(column,
     FIELD(subject, SCHEMA_STRING, .required = true),
     FIELD(fault, SCHEMA_STRING),
     FIELD(trait, SCHEMA_STRING),
-    FIELD(answer, SCHEMA_LISTING, .record = &place));
+    FIELD(answer, SCHEMA_LISTING, .record = &place),
+    FIELD(truth, SCHEMA_LISTING, .record = &place));
 #undef OWNER
 
 #define OWNER fc_difference

@@ -45,6 +45,18 @@ static bool same_place(const fc_place *a, const fc_place *b) {
            text_equal(a->module, b->module) && a->offset == b->offset;
 }
 
+bool listings_read_alike(const fc_listing *a, const fc_listing *b) {
+    if (a->present != b->present || a->past_end != b->past_end ||
+        a->places.count != b->places.count)
+        return false;
+    for (size_t i = 0; i < a->places.count; i++) {
+        const fc_place *one = &a->places.items[i], *other = &b->places.items[i];
+        if (!text_equal(one->name, other->name) || one->line != other->line)
+            return false;
+    }
+    return true;
+}
+
 /* Opens a gap in the shorter listing, if the two then agree on the row after it. */
 static void open_gap(listing_column *shorter, const fc_listing *longer) {
     const fc_listing *own = shorter->listing;

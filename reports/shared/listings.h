@@ -16,4 +16,7 @@ const char *listings_module_name(const fc_place *place);
 /* Writes a subject's own stack, a line to a frame. */
 const char *listings_lines(const fc_places *places);
 
+/* Tells whether two listings have the same names and lines. */
+bool listings_read_alike(const fc_listing *a, const fc_listing *b);
+
 #endif

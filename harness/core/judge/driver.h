@@ -81,6 +81,8 @@ struct fc_driver {
     /* May be null. The query was not put, as it would only repeat a crash or a hang on this stack.
      */
     void (*spared)(fc_driver *driver, size_t query_index);
+    /* May be null. The query was not put, as there is nothing to judge its answer by. */
+    void (*unjudged)(fc_driver *driver, size_t query_index);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
 };

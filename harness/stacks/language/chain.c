@@ -198,25 +198,36 @@ static bool mentions(const text *code, const char *word) {
     return false;
 }
 
-/* The helpers that the code names. A helper may name those that stand before it. */
-static text needed_helpers(const builder *self) {
+/* Notes the helpers that the code names, last first. A helper may name those before it. */
+static void find_helpers(builder *self) {
     const template_sections *sections = &self->interpreter->sections;
-    text helpers = {0};
+    text found = {0};
     for (size_t i = sections->count; i--;) {
         const template_section *helper = sections->items[i];
         if (!text_equal(helper->type, "helper") ||
             !(mentions(&self->top_level, helper->name) || mentions(&self->supports, helper->name) ||
-              mentions(&self->definitions, helper->name) || mentions(&helpers, helper->name)))
+              mentions(&self->definitions, helper->name) || mentions(&found, helper->name)))
             continue;
         const char *code = template_get(helper, "code");
-        text longer = {0};
-        text_add(&longer, "%s\n%s",
-                 self->leaf->stands_alone ? template_get_or(helper, "alone", code) : code,
-                 text_string(&helpers));
-        free(helpers.items);
-        helpers = longer;
+        code = self->leaf->stands_alone ? template_get_or(helper, "alone", code) : code;
+        text_add(&found, "%s\n", code);
+        PUSH(self->result.helpers,
+             (placed_helper){code, .lines = (uint32_t)template_count_newlines(code) + 1});
     }
-    return helpers;
+    free(found.items);
+}
+
+static void write_heading_and_helpers(builder *self) {
+    chain *result = &self->result;
+    find_helpers(self);
+    text_add(&result->source, "%s\n", self->leaf->heading);
+    result->body_first_line = (uint32_t)template_count_newlines(result->source.items) + 1;
+    for (size_t i = result->helpers.count; i--;) {
+        placed_helper *helper = &result->helpers.items[i];
+        text_add(&result->source, "%s\n", helper->code);
+        helper->first_line = result->body_first_line;
+        result->body_first_line += helper->lines;
+    }
 }
 
 static uint32_t append(text *source, text *piece) {
@@ -228,9 +239,7 @@ static uint32_t append(text *source, text *piece) {
 
 static void lay_out(builder *self) {
     chain *result = &self->result;
-    text helpers = needed_helpers(self);
-    text_add(&result->source, "%s\n", self->leaf->heading);
-    append(&result->source, &helpers);
+    write_heading_and_helpers(self);
     append(&result->source, &self->supports);
     uint32_t definitions = append(&result->source, &self->definitions);
     uint32_t top_level = append(&result->source, &self->top_level);
@@ -244,6 +253,8 @@ static void lay_out(builder *self) {
     result->landmarks.count -= self->left_behind;
     result->leaf_first_line += self->leaf_in_definitions ? definitions : top_level;
     result->leaf_last_line += self->leaf_in_definitions ? definitions : top_level;
+    result->capturing_line = result->leaf_first_line + (uint32_t)self->leaf->lines_before_capture;
+    result->last_line = (uint32_t)template_count_newlines(result->source.items);
 }
 
 chain chain_build(const interpreter *self, const fc_shape *shape, const chain_leaf *leaf) {
@@ -258,7 +269,27 @@ chain chain_build(const interpreter *self, const fc_shape *shape, const chain_le
 
 void chain_free(chain *built) {
     free(built->source.items);
+    free(built->helpers.items);
     free(built->landmarks.items);
+    *built = (chain){0};
+}
+
+static uint32_t same_line_of_helper(const chain *from, uint32_t line, const chain *to) {
+    FC_EACH (helper, from->helpers)
+        FC_EACH (other, to->helpers)
+            if (other->code == helper->code && line - helper->first_line < helper->lines)
+                return line - helper->first_line + other->first_line;
+    return line;
+}
+
+uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to) {
+    if (line < from->body_first_line)
+        return same_line_of_helper(from, line, to);
+    if (line < from->leaf_first_line)
+        return line - from->body_first_line + to->body_first_line;
+    if (line <= from->leaf_last_line)
+        return to->capturing_line;
+    return line <= from->last_line ? line - from->leaf_last_line + to->leaf_last_line : line;
 }
 
 const char *chain_generated_name(const char *label) {

@@ -12,10 +12,20 @@ typedef struct {
 
 typedef FC_LIST(landmark) landmark_list;
 
+/* Where the code of a [helper] stands in a program. */
+typedef struct {
+    const char *code;
+    uint32_t first_line, lines;
+} placed_helper;
+
+/* A program is its heading, its helpers and its body, within which the leaf stands. */
 typedef struct {
     text source;
+    FC_LIST(placed_helper) helpers;
     landmark_list landmarks; /* Outermost first. */
+    uint32_t body_first_line, last_line;
     uint32_t leaf_first_line, leaf_last_line;
+    uint32_t capturing_line; /* Within the leaf. */
 } chain;
 
 /* What runs in the innermost frame. */
@@ -23,11 +33,16 @@ typedef struct {
     const char *code;
     const char *define;  /* The function that `code` calls, if the leaf needs one; or null. */
     const char *heading; /* The program's first lines. */
+    size_t lines_before_capture; /* In `define` if there is one, and otherwise in `code`. */
     bool stands_alone;
 } chain_leaf;
 
 chain chain_build(const interpreter *self, const fc_shape *shape, const chain_leaf *leaf);
 void chain_free(chain *built);
+
+/* Finds a line of one program in another of the same shape. Every line of the leaf becomes the one
+ * that captures. A line that has no counterpart, such as one past the end, stays as it is. */
+uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to);
 
 /* The generated function that a label names, such as "m3" in "Object#m3"; null if it is another,
  * or a block within one. */

@@ -1,5 +1,6 @@
 #include "stacks/language/conversation.h"
 #include "platform/linux/process.h"
+#include "stacks/language/command.h"
 #include "support/encoding.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -34,33 +35,13 @@ bool conversation_write_file(const char *name, const char *content, fc_problem *
            problem_unavailable(problem, "cannot write %s: %s", in_folder(name), strerror(errno));
 }
 
-static void add_arguments(process_plan *plan, const interpreter *subject, const char *key,
-                          const char *driver_folder) {
-    fc_strings lines = text_split(template_get_or(subject->settings, key, ""), "\n");
-    FC_EACH (line, lines) {
-        char *filled =
-            template_filled(*line, VALUES({"program", in_folder(subject->language->program)},
-                                          {"drivers", driver_folder}));
-        KEEP_PUSH(plan->arguments, keep_block(filled));
-    }
-}
-
 static process_plan make_plan(const interpreter *subject, const char *purpose) {
-    process_plan plan = {0};
+    process_plan plan = {.arguments =
+                             command_words(subject, purpose, in_folder(subject->language->program)),
+                         .environment = command_default_environment(subject)};
     const char *drivers = subject->language->folder;
-    KEEP_PUSH(plan.arguments, subject->target.path);
-    /* A user's capture may need the packages that a lean start leaves out. */
-    if (!subject->target.capture)
-        add_arguments(&plan, subject, "lean_start", drivers);
-    FC_EACH (argument, subject->target.arguments)
-        KEEP_PUSH(plan.arguments, *argument);
-    add_arguments(&plan, subject, purpose, drivers);
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_DRIVERS=%s", drivers));
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
-    fc_strings defaults = text_split(template_get_or(subject->settings, "environment", ""), "\n");
-    FC_EACH (setting, defaults)
-        if (!getenv(text_split(*setting, "=").items[0]))
-            KEEP_PUSH(plan.environment, *setting);
     return plan;
 }
 
@@ -154,6 +135,7 @@ static char *give_up(conversation *self, fc_fault fault) {
     await_exit(self->pid);
     int status = end_process(self);
     self->fault = fault;
+    self->succeeded = fault == FC_CRASH && status == 0;
     self->fate =
         fault == FC_CRASH ? process_fate(status) : keep_format("gave no answer in %.1f s", timeout);
     self->output = start_of_output();

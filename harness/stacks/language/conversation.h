@@ -20,6 +20,7 @@ typedef struct {
     /* After conversation_receive returned null, in kept memory. */
     fc_fault fault;
     const char *fate, *output;
+    bool succeeded; /* It exited with code 0. */
 } conversation;
 
 /* Where the generated program goes, ending in a slash. */

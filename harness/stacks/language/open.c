@@ -168,8 +168,10 @@ bool interpreter_open(interpreter *self, fc_problem *problem) {
     if (!read_templates(self, problem) ||
         (self->target.path && !learn_from_interpreter(self, problem)))
         return false;
-    self->vocabulary = (fc_vocabulary){
-        .family = self->language->name, .apis_are_apart = true, .effort = self->language->effort};
+    self->vocabulary = (fc_vocabulary){.family = self->language->name,
+                                       .apis_are_apart = true,
+                                       .truth_varies = true,
+                                       .effort = self->language->effort};
     add_kinds(self);
     add_apis(self);
 

@@ -1,5 +1,6 @@
 #include "stacks/language/programs.h"
 #include "stacks/language/arguments.h"
+#include "stacks/language/command.h"
 #include "support/keep.h"
 #include <inttypes.h>
 #include <string.h>
@@ -29,12 +30,20 @@ static const char *quoted(const interpreter *self, const char *string) {
     return text_keep(&literal);
 }
 
-/* `values` fill the [leaf] of that name. */
-static chain_leaf make_leaf(const interpreter *self, const char *name,
+/* The capture is where @got@ stands, below any earlier calls, or else it is the first statement. */
+static size_t lines_before_capture(const template_section *leaf, const template_field *values) {
+    const char *define = template_get(leaf, "define");
+    size_t line = template_line_of(define ? define : template_get(leaf, "code"), "got");
+    return line ? line - 1 + template_count_newlines(fill("@earlier@", values)) : define != NULL;
+}
+
+/* `values` fill the [leaf] of that name. `alone` is the shape of a stand-alone program, or null. */
+static chain_leaf make_leaf(const interpreter *self, const char *name, const fc_shape *alone,
                             const template_field *values) {
     const template_section *source = template_find(&self->sections, "leaf", name);
     const char *heading = fill(template_get(source, "heading"),
-                               VALUES({"version", self->version ? self->version : ""}));
+                               VALUES({"version", self->version ? self->version : ""},
+                                      {"command", alone ? command_for_user(self, alone) : ""}));
     if (self->target.capture)
         heading = keep_format("%s\n%s", heading,
                               fill(setting(self, "load_capture"),
@@ -42,7 +51,8 @@ static chain_leaf make_leaf(const interpreter *self, const char *name,
     return (chain_leaf){.code = fill(template_get(source, "code"), values),
                         .define = fill(template_get(source, "define"), values),
                         .heading = heading,
-                        .stands_alone = !text_equal(name, "serving")};
+                        .lines_before_capture = lines_before_capture(source, values),
+                        .stands_alone = alone != NULL};
 }
 
 /* `numbers` is null for the variables in which the driver keeps them. */
@@ -79,7 +89,7 @@ chain_leaf program_serving_leaf(const interpreter *self) {
         add_branch(self, &branches, program_view_number(self, i), &self->views.items[i]);
     add_branch(self, &branches, program_control_number(self),
                &(language_capture){.ask = setting(self, "null"), .read = "@got@"});
-    return make_leaf(self, "serving",
+    return make_leaf(self, "serving", NULL,
                      VALUES({"branches", with_arguments(self, text_keep(&branches), NULL)}));
 }
 
@@ -87,17 +97,23 @@ static const char *asked_and_read(const language_capture *taken) {
     return fill(taken->read, VALUES({"got", taken->ask}));
 }
 
-static char *source_of(chain built) {
-    free(built.landmarks.items);
-    return built.source.items;
+void program_add_earlier_call(const interpreter *self, source_call call, size_t depth, text *to) {
+    const language_capture *api = &self->apis.items[call.query.api];
+    arguments numbers;
+    if (!setting(self, "earlier") || !arguments_for(api, call.query, depth, &numbers))
+        return;
+    template_fill(to, setting(self, "earlier"),
+                  VALUES({"times", keep_format("%zu", call.times)},
+                         {"ask", with_arguments(self, asked_and_read(api), &numbers)}));
+    text_add(to, "\n");
 }
 
-char *program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
-                        size_t depth) {
+chain program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
+                        size_t depth, const char *earlier) {
     const language_capture *api = &self->apis.items[query.api];
     arguments numbers;
     if (!arguments_for(api, query, depth, &numbers))
-        return NULL;
+        return (chain){0};
     const char *usual_slice = query.count != FC_ALL ? setting(self, "slice")
                               : query.skip          ? setting(self, "slice_to_end")
                                                     : "@whole@";
@@ -109,10 +125,11 @@ char *program_for_query(const interpreter *self, const fc_shape *shape, fc_query
         want = fill(setting(self, "blur_end"), VALUES({"list", want}));
         got = fill(setting(self, "blur_end"), VALUES({"list", got}));
     }
-    chain_leaf leaf = make_leaf(self, template_get_or(api->source, "leaf", "query"),
-                                VALUES({"want", with_arguments(self, want, &numbers)},
-                                       {"got", with_arguments(self, got, &numbers)}));
-    return source_of(chain_build(self, shape, &leaf));
+    chain_leaf leaf =
+        make_leaf(self, template_get_or(api->source, "leaf", "query"), shape,
+                  VALUES({"earlier", earlier}, {"want", with_arguments(self, want, &numbers)},
+                         {"got", with_arguments(self, got, &numbers)}));
+    return chain_build(self, shape, &leaf);
 }
 
 static chain build_with_landmarks(const interpreter *self, const fc_shape *shape,
@@ -126,15 +143,16 @@ static chain build_with_landmarks(const interpreter *self, const fc_shape *shape
         if (mark->line)
             text_add(&places, "%s\"%s:%u\"", places.count ? ", " : "", mark->name, mark->line);
     }
-    chain_leaf leaf = make_leaf(
-        self, "landmarks", VALUES({"names", text_keep(&names)}, {"places", text_keep(&places)}));
+    chain_leaf leaf =
+        make_leaf(self, "landmarks", shape,
+                  VALUES({"names", text_keep(&names)}, {"places", text_keep(&places)}));
     return chain_build(self, shape, &leaf);
 }
 
-char *program_for_landmarks(const interpreter *self, const fc_shape *shape) {
+chain program_for_landmarks(const interpreter *self, const fc_shape *shape) {
     /* The program quotes its own lines, which a first draft of the same layout tells. */
     chain draft = build_with_landmarks(self, shape, &(landmark_list){0});
-    char *source = source_of(build_with_landmarks(self, shape, &draft.landmarks));
+    chain built = build_with_landmarks(self, shape, &draft.landmarks);
     chain_free(&draft);
-    return source;
+    return built;
 }

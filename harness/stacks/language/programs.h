@@ -3,6 +3,7 @@
 #define FRAMECHECK_LANGUAGE_PROGRAMS_H
 
 #include "stacks/language/chain.h"
+#include "stacks/source.h"
 
 /* The served program numbers its captures: the APIs, then the views, then an empty control. */
 static inline size_t program_view_number(const interpreter *self, size_t view) {
@@ -16,10 +17,13 @@ static inline size_t program_control_number(const interpreter *self) {
 /* Returns the leaf that obeys orders from the innermost frame, in kept memory. */
 chain_leaf program_serving_leaf(const interpreter *self);
 
-/* These exit non-zero while one query goes wrong on a full backtrace of `depth` entries, or while
- * the landmarks do. The caller frees them. The first is null if the query cannot be put. */
-char *program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
-                        size_t depth);
-char *program_for_landmarks(const interpreter *self, const fc_shape *shape);
+/* Adds the statements that make a call on a full backtrace of `depth` entries, if it can be put. */
+void program_add_earlier_call(const interpreter *self, source_call call, size_t depth, text *to);
+
+/* These exit non-zero while one query goes wrong after the `earlier` statements, or while the
+ * landmarks do. The caller frees them. The first has no source if the query cannot be put. */
+chain program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
+                        size_t depth, const char *earlier);
+chain program_for_landmarks(const interpreter *self, const fc_shape *shape);
 
 #endif

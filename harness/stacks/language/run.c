@@ -124,7 +124,6 @@ static bool can_ask(const asking *self, fc_query query, arguments *numbers) {
     const language_capture *api = &self->subject->apis.items[query.api];
     return !self->subject->vocabulary.apis[query.api].unavailable &&
            view_is_sound(self->latest, view_for(self->latest, query.api)) &&
-
            arguments_for(api, query, self->latest->views[api->view].whole.entries.count, numbers);
 }
 
@@ -166,10 +165,13 @@ static bool ask(asking *self) {
         size_t which = view_for(self->latest, self->order->queries[i].api);
         if (!take_view(self, which))
             return false;
-        /* A user's capture is not to blame for that, and goes unjudged on this stack. */
-        if (!view_is_sound(self->latest, which) &&
-            self->order->queries[i].api >= self->subject->plainest_api)
+        if (view_is_sound(self->latest, which))
+            continue;
+        /* A user's capture is not to blame for that. */
+        if (self->order->queries[i].api >= self->subject->plainest_api)
             report_view(self, i, which);
+        else if (self->driver->unjudged)
+            self->driver->unjudged(self->driver, i);
     }
     for (size_t next = 0; next < self->order->query_count;)
         if (!ask_some(self, &next))
@@ -200,6 +202,7 @@ bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_
     const interpreter *subject = &self->interpreter;
     for (size_t i = 0; i < subject->views.count; i++)
         self->views[i].taken = false;
+    chain_free(&self->alone);
     bool going = stack_prepare(&self->stack, shape, problem);
     landmarks_as_truth(&self->stack.table, &self->stack.program.landmarks, &self->landmarks);
     for (fc_order order; going && judge_next_order(judging, &order);) {
@@ -212,11 +215,40 @@ bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_
     return going;
 }
 
-char *run_reproducer(stack_source *source, const fc_shape *shape, fc_query query) {
-    const language_instance *self = (language_instance *)source;
-    size_t which = view_for(self, query.api);
-    if (which == 0 && !view_is_sound(self, 0))
+static size_t depth_for(const language_instance *self, fc_query query) {
+    return self->views[view_for(self, query.api)].whole.entries.count;
+}
+
+static chain program_for_calls(const language_instance *self, const fc_shape *shape,
+                               const source_calls *calls) {
+    const source_call *last = &calls->items[calls->count - 1];
+    if (view_for(self, last->query.api) == 0 && !view_is_sound(self, 0))
         return program_for_landmarks(&self->interpreter, shape);
-    return program_for_query(&self->interpreter, shape, query,
-                             self->views[which].whole.entries.count);
+    text earlier = {0};
+    for (const source_call *call = calls->items; call < last; call++)
+        program_add_earlier_call(&self->interpreter, *call, depth_for(self, call->query), &earlier);
+    return program_for_query(&self->interpreter, shape, last->query, depth_for(self, last->query),
+                             text_keep(&earlier));
+}
+
+const char *run_write_program(stack_source *source, const fc_shape *shape,
+                              const source_calls *calls) {
+    language_instance *self = (language_instance *)source;
+    chain_free(&self->alone);
+    self->alone = program_for_calls(self, shape, calls);
+    return self->alone.source.items;
+}
+
+bool run_program_fails(stack_source *source, const char **output) {
+    const language_instance *self = (language_instance *)source;
+    const interpreter *subject = &self->interpreter;
+    conversation talk;
+    fc_problem ignored;
+    if (!conversation_write_file(subject->language->program, self->alone.source.items, &ignored) ||
+        !conversation_start(&talk, subject, "alone", &ignored))
+        return false;
+    while (conversation_receive(&talk, CONVERSATION_START_SECONDS))
+        continue;
+    *output = talk.output;
+    return !talk.succeeded;
 }

@@ -19,10 +19,13 @@ typedef struct {
     taken_view *views; /* One for each of the interpreter's. */
     fc_truth_list landmarks;
     bool landmarks_hold;
+    chain alone; /* Its stand-alone program, once one has been asked for. */
 } language_instance;
 
-/* These are the source's `call` and `program`. */
+/* These are the source's `call`, `program` and `program_fails`. */
 bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem);
-char *run_reproducer(stack_source *source, const fc_shape *shape, fc_query query);
+const char *run_write_program(stack_source *source, const fc_shape *shape,
+                              const source_calls *calls);
+bool run_program_fails(stack_source *source, const char **output);
 
 #endif

@@ -2,6 +2,8 @@
 #include "stacks/language/landmarks.h"
 #include "stacks/language/run.h"
 #include "support/keep.h"
+#include <ctype.h>
+#include <string.h>
 
 static const entry_table *table_of(const entry_rules *rules) {
     return &((const language_instance *)rules)->stack.table;
@@ -24,8 +26,31 @@ static uint64_t complete(const entry_rules *rules, uint64_t word, const fc_truth
     return landmarks_complete(table_of(rules), word, known);
 }
 
+static uint32_t line_when_alone(const language_instance *self, uint64_t line) {
+    return chain_same_line(&self->stack.program, (uint32_t)line, &self->alone);
+}
+
+/* A name may quote a line too, as in "(eval at program.rb:3)". */
+static const char *name_when_alone(const language_instance *self, const char *name) {
+    const char *file = self->stack.table.program, *found = name ? strstr(name, file) : NULL;
+    const char *colon = found ? found + strlen(file) : "";
+    if (*colon != ':' || !isdigit((unsigned char)colon[1]))
+        return name;
+    char *rest;
+    uint32_t line = line_when_alone(self, strtoul(colon + 1, &rest, 10));
+    return keep_format("%.*s:%u%s", (int)(colon - name), name, line, name_when_alone(self, rest));
+}
+
 static fc_place describe(const stack_source *source, uint64_t entry) {
-    return entry_describe(table_of(&source->rules), entry);
+    const language_instance *self = (const language_instance *)source;
+    fc_place place = entry_describe(&self->stack.table, entry);
+    if (!self->alone.source.items)
+        return place;
+    if (text_equal(place.file, self->stack.table.program))
+        place.line = line_when_alone(self, place.line);
+    place.file = name_when_alone(self, place.file);
+    place.name = name_when_alone(self, place.name);
+    return place;
 }
 
 static stack_source *open_language(const loaded_subject *subject, fc_problem *problem) {
@@ -48,7 +73,8 @@ static stack_source *open_language(const loaded_subject *subject, fc_problem *pr
                                   .memo = opened->target.memo,
                                   .call = run_orders,
                                   .describe = describe,
-                                  .program = run_reproducer};
+                                  .program = run_write_program,
+                                  .program_fails = run_program_fails};
     return &self->source;
 }
 

@@ -45,6 +45,7 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     (void)problem;
     loaded->path = which->path;
     loaded->arguments = which->arguments;
+    loaded->environment = which->environment;
     loaded->capture = which->capture;
     loaded->memo = which->memo;
     return true;

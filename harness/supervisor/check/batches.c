@@ -37,15 +37,18 @@ static double timeout_for(const runner *self) {
     double least = job_short_timeout(of, self->result->longest_call) + 4 * of->foreseen_call;
     if (of->hangs || self->result->has_hung)
         return least;
-    return fmax(least, self->part->level > 0 ? full / 8 : full);
+    bool gets_less = self->part->level > 0 && !of->subject->vocabulary.effort.ignores_cost;
+    return fmax(least, gets_less ? full / 8 : full);
 }
 
 /* Shallow stacks must all be run for a check to pass. So there a slow subject may go on for as long
  * as its pace would end the batch within some minutes. */
 static worker_allowance allowance_for(const runner *self) {
-    const double longest_shallow_batch = 180;
+    const double longest_shallow_batch = 180, last_resort = 1200;
+    const fc_effort *effort = &self->job->subject->vocabulary.effort;
     const check_settings *settings = self->job->settings;
-    double usual = fmax(5, 0.02 * (double)self->job->subject->vocabulary.effort.slowest_case_ms);
+    double usual =
+        effort->ignores_cost ? last_resort : fmax(5, 0.02 * (double)effort->slowest_case_ms);
     if (settings->has_exhaustive || settings->has_batch || settings->shape || settings->seconds > 0)
         return (worker_allowance){INFINITY, 0, self->time.deadline};
     if (self->job->too_slow)
@@ -81,6 +84,7 @@ static void add_tally(runner *self, const tally *counted, worker_cost cost, batc
     result->limited += counted->limited;
     result->unmatched += counted->unmatched;
     result->excluded += counted->excluded;
+    result->unjudged += counted->unjudged;
     result->overflowed |= counted->overflowed;
     result->deepest = fc_max(result->deepest, counted->deepest);
     result->spent += cost.spent;

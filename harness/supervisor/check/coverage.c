@@ -13,8 +13,12 @@ typedef struct {
     size_t only_slow,
         slow_depth; /* Hangs that proved to be slowness, and the least depth of one. */
     size_t levels;  /* How many levels of depth were affordable. */
+    size_t unjudged;
     const char *trouble;
 } coverage;
+
+static const char NO_TRUTH[] = "the interpreter's own full backtrace is wrong, so the capture "
+                               "cannot be judged; a check without the capture shows the fault";
 
 static void omit(const coverage *self, size_t cases, const char *what) {
     results_add_omission(self->results, (fc_omission){self->job->subject->name, what, cases});
@@ -47,7 +51,8 @@ static void add_counts(coverage *self) {
         check->cases += part->cases;
         check->failed += part->failed;
         check->limited += part->limited;
-        check->skipped += part->skipped + part->excluded;
+        check->skipped += part->skipped + part->excluded + part->unjudged;
+        self->unjudged += part->unjudged;
         check->deepest = fc_max(check->deepest, part->deepest);
         self->trouble = self->trouble ? self->trouble : part->trouble;
     }
@@ -102,6 +107,8 @@ static void note_cuts(const coverage *self) {
         omit(self, 0, "a long history of calls in one process");
     else if (lacks_history)
         add_gap(self, "no process lived long enough for a long history of calls");
+    if (self->unjudged)
+        add_gap(self, keep_format("in %s %s", words_counted(self->unjudged, "case"), NO_TRUTH));
     if (overflowed)
         add_gap(self, "it fails in too many ways to keep each");
     if (unmatched)
@@ -175,6 +182,7 @@ static void correct_verdict(const coverage *self) {
     check->verdict = check->failed ? "fail" : "unavailable";
     check->reason = self->trouble    ? self->trouble
                     : check->failed  ? NULL
+                    : self->unjudged ? NO_TRUTH
                     : check->skipped ? "it is too slow for this stack"
                                      : "no case ran";
 }

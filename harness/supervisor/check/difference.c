@@ -1,5 +1,6 @@
 #include "supervisor/check/difference.h"
 #include "core/shapes/shapes.h"
+#include "reports/shared/listings.h"
 #include "supervisor/check/probe.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -28,29 +29,29 @@ fc_difference difference_at(const subject_list *subjects, fc_call call, fc_resul
                                   result.trouble ? result.trouble : "it cannot take this query"));
             continue;
         }
+        fc_column column = {.subject = which->name,
+                            .fault = result.faults ? fc_fault_name(result.fault) : NULL,
+                            .answer = result.finding.actual,
+                            .trait = result.faults ? NULL : result.finding.trait};
+        const fc_listing *truth = &result.finding.expected;
         /* A native truth has gaps, which only a right answer fills in. */
         if (!truth_is_whole && (!result.fault || !made.truth.present))
-            made.truth = result.finding.expected;
-        truth_is_whole |= !result.fault;
-        KEEP_PUSH(made.columns,
-                  (fc_column){which->name, result.faults ? fc_fault_name(result.fault) : NULL,
-                              result.finding.actual, result.faults ? NULL : result.finding.trait});
+            made.truth = *truth;
+        else if (which->vocabulary.truth_varies && !listings_read_alike(truth, &made.truth))
+            column.truth = *truth;
+        truth_is_whole |= !result.fault || which->vocabulary.truth_varies;
+        KEEP_PUSH(made.columns, column);
     }
     return made;
 }
 
+/* Where the truths differ, so do the labels, and only the lengths of wrong answers compare. */
 static bool same_answer(const fc_column *a, const fc_column *b) {
-    const fc_listing *left = &a->answer, *right = &b->answer;
     if (!a->fault || !text_equal(a->fault, b->fault))
         return text_equal(a->fault, b->fault);
-    if (left->past_end != right->past_end || left->places.count != right->places.count)
-        return false;
-    for (size_t i = 0; i < left->places.count; i++) {
-        const fc_place *one = &left->places.items[i], *other = &right->places.items[i];
-        if (!text_equal(one->name, other->name) || one->line != other->line)
-            return false;
-    }
-    return true;
+    return listings_read_alike(&a->truth, &b->truth)
+               ? listings_read_alike(&a->answer, &b->answer)
+               : a->answer.past_end == b->answer.past_end && a->answer.length == b->answer.length;
 }
 
 bool difference_shows(const fc_difference *of) {

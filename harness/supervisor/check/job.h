@@ -47,6 +47,7 @@ typedef struct {
 
     size_t cases, failed, limited, unmatched, deepest;
     size_t excluded; /* Cases that would only have repeated a crash or a hang. */
+    size_t unjudged; /* Cases that had no truth to be judged by. */
     size_t skipped;  /* Cases that were not run because of `cut`. */
     batch_cut cut;
     const char *trouble;

@@ -44,8 +44,9 @@ static void foresee(job *self, size_t level) {
         before.mean_call > 0 && last.mean_call / before.mean_call > 2.5 * last.depth / before.depth;
     double call = fmax(last.longest_call, last.mean_call);
     self->foreseen_call = call * ratio * (steep ? ratio : 1);
-    double affordable = 1e-3 * (double)self->subject->vocabulary.effort.slowest_case_ms;
-    if (call >= measurable && self->foreseen_call > affordable)
+    const fc_effort *effort = &self->subject->vocabulary.effort;
+    double affordable = 1e-3 * (double)effort->slowest_case_ms;
+    if (!effort->ignores_cost && call >= measurable && self->foreseen_call > affordable)
         self->levels_allowed = level;
 }
 

@@ -1,0 +1,99 @@
+#include "stacks/language/command.h"
+#include "support/keep.h"
+#include <fnmatch.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A stack of at most this many links needs none of the room that a language's environment makes. */
+enum { SHALLOW_LINKS = 32 };
+
+static fc_strings setting_split(const interpreter *self, const char *key, const char *separators) {
+    return text_split(template_get_or(self->settings, key, ""), separators);
+}
+
+static void add_arguments(fc_strings *words, const interpreter *self, const char *key,
+                          const char *program) {
+    fc_strings lines = setting_split(self, key, "\n");
+    FC_EACH (line, lines) {
+        char *filled = template_filled(
+            *line, VALUES({"program", program}, {"drivers", self->language->folder}));
+        KEEP_PUSH(*words, keep_block(filled));
+    }
+}
+
+fc_strings command_words(const interpreter *self, const char *purpose, const char *program) {
+    fc_strings words = {0};
+    KEEP_PUSH(words, self->target.path);
+    /* A user's capture may need the packages that a lean start leaves out. */
+    if (!self->target.capture)
+        add_arguments(&words, self, "lean_start", program);
+    FC_EACH (argument, self->target.arguments)
+        KEEP_PUSH(words, *argument);
+    add_arguments(&words, self, purpose, program);
+    return words;
+}
+
+static const char *name_of(const char *variable) {
+    return keep_format("%.*s", (int)strcspn(variable, "="), variable);
+}
+
+fc_strings command_default_environment(const interpreter *self) {
+    fc_strings all = setting_split(self, "environment", "\n"), unset = {0};
+    FC_EACH (variable, all)
+        if (!getenv(name_of(*variable)))
+            KEEP_PUSH(unset, *variable);
+    return unset;
+}
+
+/* Whether the subject's settings name the variable, or the interpreter or its loader reads it. */
+static bool matters(const interpreter *self, const char *variable) {
+    const char *name = name_of(variable);
+    fc_strings patterns = setting_split(self, "reads_environment", " \n");
+    KEEP_PUSH(patterns, "LD_PRELOAD");
+    KEEP_PUSH(patterns, "LD_LIBRARY_PATH");
+    FC_EACH (pattern, patterns)
+        if (fnmatch(*pattern, name, 0) == 0)
+            return true;
+    return text_list_contains(&self->target.environment, variable);
+}
+
+static bool is_control(char c) {
+    return (unsigned char)c < ' ';
+}
+
+/* The command stands in a comment, which a line break would end. The shell's $'...' hides one. */
+static const char *shell_word(const char *word) {
+    text quoted = {0};
+    const char *at = word;
+    while (*at && !is_control(*at))
+        at++;
+    if (!*at) {
+        text_add_word(&quoted, word);
+        return text_keep(&quoted);
+    }
+    for (at = word; *at; at++)
+        text_add(&quoted, is_control(*at) || strchr("'\\", *at) ? "\\%03o" : "%c", *at);
+    return keep_format("$'%s'", text_keep(&quoted));
+}
+
+/* A shell would take some names for a command, so those go through env. */
+static void add_variable(fc_strings *words, const char *variable) {
+    const char *name = name_of(variable);
+    if (fnmatch("[A-Za-z_]*([A-Za-z0-9_])", name, FNM_EXTMATCH) != 0)
+        KEEP_PUSH(*words, keep_format("env %s", shell_word(variable)));
+    else
+        KEEP_PUSH(*words, keep_format("%s=%s", name, shell_word(variable + strlen(name) + 1)));
+}
+
+const char *command_for_user(const interpreter *self, const fc_shape *shape) {
+    fc_strings words = {0}, defaults = command_default_environment(self),
+               arguments = command_words(self, "alone", self->language->program);
+    for (size_t i = 0; shape->count > SHALLOW_LINKS && i < defaults.count; i++)
+        add_variable(&words, defaults.items[i]);
+    for (char **variable = environ; *variable; variable++)
+        if (strchr(*variable, '=') && matters(self, *variable))
+            add_variable(&words, *variable);
+    FC_EACH (argument, arguments)
+        KEEP_PUSH(words, shell_word(*argument));
+    return text_join(&words, " ");
+}
