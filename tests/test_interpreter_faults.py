@@ -49,6 +49,26 @@ def test_ruby_4_0_6_shows_its_four_faults_on_stacks_that_no_seed_leaves_out():
     assert not any(fails(each, "3.3.6") for each in findings if "api" not in each)
 
 
+def test_gate_fails_on_a_crash_in_an_api_that_only_the_head_has():
+    result = run("gate", f"ruby:{ruby('3.3.6')}", f"ruby:{ruby('3.4.8')}", "--shape", "method each",
+                 "--seed", 1, "--budget", 1, expect=1)
+    [crash] = [each for each in result.findings if each["fault"] == "crash"]
+    assert crash["api"].startswith("Thread.each_caller_location/") and not crash["known"]
+
+
+def test_a_tolerated_crash_costs_only_cases_of_its_function_and_the_verdict_says_so():
+    def check(version, *more):
+        return run("check", f"ruby:{ruby(version)}", "--shape", "method each", "--seed", 1, "--known",
+                   ROOT / "fixtures" / "known" / "upstream.json", *more, expect=0).json
+
+    crashing = check("3.4.8", "--junit", "results.xml")
+    [counts], [sound] = crashing["checks"], check("4.0.6")["checks"]
+    assert counts["cases"] + counts["skipped"] == sound["cases"]
+    assert 0 < counts["skipped"] < sound["cases"] / 5
+    for report in (crashing["summary"], Path("results.xml").read_text()):
+        assert "would repeat a crash" in report
+
+
 @pytest.mark.parametrize("version", RUBIES)
 def test_shipped_cases_go_as_they_say(version):
     cases = [path for path in (ROOT / "fixtures" / "cases").glob("ruby-*.json")

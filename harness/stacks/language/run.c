@@ -134,12 +134,13 @@ static bool ask_some(asking *self, size_t *next) {
     for (; *next < self->order->query_count && count < ORDERS_AT_ONCE; ++*next) {
         fc_query query = self->order->queries[*next];
         arguments numbers;
-        if (keeps_dying(self, query)) {
-            if (self->driver->spared)
-                self->driver->spared(self->driver, *next);
-        } else if (can_ask(self, query, &numbers)) {
+        if (!can_ask(self, query, &numbers))
+            continue;
+        if (!keeps_dying(self, query)) {
             stack_order(&orders, query.api, 0, &numbers);
             asked[count++] = *next;
+        } else if (self->driver->spared) {
+            self->driver->spared(self->driver, *next);
         }
     }
     bool built = count && stack_build(&self->latest->stack, self->problem);
