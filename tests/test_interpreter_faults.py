@@ -58,8 +58,8 @@ def test_gate_fails_on_a_crash_in_an_api_that_only_the_head_has():
 
 def test_a_tolerated_crash_costs_only_cases_of_its_function_and_the_verdict_says_so():
     def check(version, *more):
-        return run("check", f"ruby:{ruby(version)}", "--shape", "method each", "--seed", 1, "--known",
-                   ROOT / "fixtures" / "known" / "upstream.json", *more, expect=0).json
+        return run("check", f"ruby:{ruby(version)}", "--shape", "method each", "--seed", 1,
+                   "--known", ROOT / "fixtures" / "known" / "upstream.json", *more, expect=0).json
 
     crashing = check("3.4.8", "--junit", "results.xml")
     [counts], [sound] = crashing["checks"], check("4.0.6")["checks"]

@@ -1,4 +1,4 @@
-"""What a finding in an interpreter prints can be pasted, and its table reads against its program."""
+"""What a finding in an interpreter prints can be pasted, and its table has its program's lines."""
 import json
 import re
 from pathlib import Path
@@ -43,7 +43,8 @@ framecheck_capture(0, all) ->
 local calls = 0
 function framecheck_capture()
   calls = calls + 1
-  local wrong = planted and os.getenv("FAULT") == "it's\\non" and calls > tonumber(os.getenv("AFTER"))
+  local wrong = planted and os.getenv("FAULT") == "it's\\non"
+    and calls > tonumber(os.getenv("AFTER"))
   local frames = {}
   for level = wrong and 3 or 2, 99 do frames[#frames + 1] = debug.getinfo(level, "Sln") end
   return frames
@@ -147,13 +148,15 @@ def test_diff_shows_each_interpreter_beside_its_own_truth():
         class Thread::Backtrace::Location
           def to_s() "#{path}:#{lineno}:in 'Other##{label}'" end
         end""")
-    name_subjects("ruby", one={}, two={"arguments": ["-r./labels.rb"]}, three={"arguments": ["-W0"]})
+    name_subjects("ruby", one={}, two={"arguments": ["-r./labels.rb"]},
+                  three={"arguments": ["-W0"]})
     result = run("diff", "one", "two", "three", "--shape", "method each", *WHOLE, expect=0)
     [difference] = result.json["differences"]
     one, two, three = difference["columns"]
     assert "truth" not in one and "truth" not in three and one["answer"] == difference["truth"]
     assert two["truth"] == two["answer"] != difference["truth"]
-    headings = [line.split() for line in result.stdout.splitlines() if line.split()[:1] == ["truth"]]
+    rows = [line.split() for line in result.stdout.splitlines()]
+    headings = [row for row in rows if row[:1] == ["truth"]]
     assert headings == [["truth", "one", "three"], ["truth", "two"]]
 
 

@@ -108,7 +108,9 @@ def test_a_seed_gives_the_same_cases_however_long_the_interpreter_takes():
     Path("capture.lua").write_text((FIXTURES / "capture.lua").read_text() + """
         local capture, pause = framecheck_capture, os.getenv("PAUSE")
         function framecheck_capture(skip, count)
-          if pause and debug.getinfo(100) and not debug.getinfo(500) then pause = os.execute(pause) and nil end
+          if pause and debug.getinfo(100) and not debug.getinfo(500) then
+            pause = os.execute(pause) and nil
+          end
           return capture(skip, count)
         end""")
     name = name_subject(subject=f"lua:{need_program('lua5.4')}", capture="capture.lua")
