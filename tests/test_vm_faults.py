@@ -1,9 +1,11 @@
 """Each planted fault is found by a default check, named, shrunk and reproduced."""
 import shlex
 
+from pathlib import Path
+
 import pytest
 
-from helpers import run
+from helpers import ROOT, run
 from vm_model import expand, frames_of, listed, plant, truth
 
 DROP = "if (n > 0) n--;"
@@ -186,3 +188,11 @@ def test_depth_cap_is_a_limit_only_as_declared(tmp_path):
         traits = f'const char framecheck_traits[] = "max-depth={declared}";'
         result = run("check", plant(tmp_path, after=cap, extra=traits), expect=code)
         assert code or {each["trait"] for each in result.json["limits"]} == {"max-depth"}
+
+
+def test_a_write_that_runs_off_a_large_block_is_a_crash():
+    """The block lies beside the memory in which the worker keeps its results."""
+    source = (ROOT / "algorithms" / "vm" / "full-then-slice.c").read_text()
+    endless = source.replace("size_t i = 0; i < depth", "uint16_t i = 0; i < depth")
+    Path("mine.c").write_text(endless)
+    assert "crash" in run("check", "mine.c", "--seed", 1, expect=1).faults

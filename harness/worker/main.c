@@ -32,7 +32,9 @@ static shared_memory *join_supervisor(void) {
     for (int descriptor = SOCKET_DESCRIPTOR; descriptor <= BASELINE_DESCRIPTOR; descriptor++)
         if (fcntl(descriptor, F_SETFD, FD_CLOEXEC) != 0)
             problem_exit(FC_EXIT_BAD_INPUT, "framecheck-worker is only for framecheck to run");
-    return pages_map_file(NULL, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
+    /* The fence stops a subject that runs off a large block of its own, which may lie beside it. */
+    void *place = pages_fenced(sizeof *worker_shared, PAGES_GRAIN);
+    return pages_map_file(place, sizeof *worker_shared, PROT_READ | PROT_WRITE, SHARED_DESCRIPTOR);
 }
 
 int main(int count, char **arguments) {
