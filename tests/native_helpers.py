@@ -9,6 +9,7 @@ import pytest
 from helpers import ROOT, Outcome, run
 
 KNOWN_FAULTS = ROOT / "fixtures" / "known" / "native.json"
+OTHER_VERSION = "It is listed only for "
 WHOLE_BACKTRACE = ("--skip", 0, "--count", "all")
 
 only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
@@ -37,7 +38,7 @@ def holds_truth(truth: list[list[int]], answer: list[int]) -> bool:
 
 def listed_versions() -> set[str]:
     return {version for fault in json.loads(KNOWN_FAULTS.read_text())["faults"]
-            for version in fault.get("versions", [])}
+            for version in fault.get("only_versions", [])}
 
 
 def is_another_distribution() -> bool:
@@ -51,10 +52,11 @@ def is_unlisted_release(check: Any) -> bool:
 
 
 def require_only_known_faults(results: Any) -> None:
-    """A new fault in another distribution's library is news about that library, not a failure."""
+    """A fault that is listed for another release of the library is expected. No other is."""
     checks = {check["subject"]: check for check in results["checks"]}
     new = [finding for finding in results["findings"] if not finding.get("known")]
-    assert [each for each in new if not is_unlisted_release(checks[each["subject"]])] == []
+    assert [each for each in new if not (is_unlisted_release(checks[each["subject"]]) and
+                                         each.get("note", "").startswith(OTHER_VERSION))] == []
     if new:
-        pytest.xfail("faults of this system's libraries that are not listed yet: "
+        pytest.xfail("faults that are listed only for other releases of this system's libraries: "
                      + "; ".join(each["reproduce"] for each in new))

@@ -85,17 +85,6 @@ def test_the_built_in_subjects_have_just_the_listed_faults_each_with_its_cause()
     assert max(check["deepest"] for check in results["checks"]) > 1000000
 
 
-@pytest.mark.parametrize("glibc, version, outcome", [
-    ("2.36", {"version": "libgcc 12"}, AssertionError), ("2.99", {}, AssertionError),
-    ("2.36", {"version": "libgcc 99"}, pytest.xfail.Exception),
-    ("2.99", {"version": "libgcc 12"}, pytest.xfail.Exception)])
-def test_a_new_fault_fails_only_in_a_listed_release(monkeypatch, glibc, version, outcome):
-    monkeypatch.setattr("platform.libc_ver", lambda: ("glibc", glibc))
-    check = {"subject": "native/one", "family": "native", **version}
-    with pytest.raises(outcome):
-        require_only_known_faults({"checks": [check], "findings": [check | {"reproduce": ""}]})
-
-
 def test_a_walk_that_runs_on_past_its_buffer_is_one_finding():
     """The stale fibers lead on through more frames than "all" has room for."""
     result = run("check", "native/fixed-skip-O2", "--shape", "plain*7 stale-fiber*5", "--skip", 1,

@@ -69,7 +69,9 @@ typedef struct {
      * found out only when there is such a list, and are not saved with the results. */
     bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
     size_t smallest_skip, smallest_count; /* Those of the shrunk case. */
-    const char *when;        /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
+    const char *when; /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
+    /* In stepping, the share of this case's instructions that are wrong; otherwise 0. Not saved. */
+    unsigned wrong_percent;
     const char *note, *link; /* From the known or upstream fault that it matches. */
     /* The findings of one subject that have one cause share this number, which counts from 1. A
      * finding whose number is 0 is a group of its own. */

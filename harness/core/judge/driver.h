@@ -22,6 +22,8 @@ typedef struct {
 typedef struct {
     uint32_t right, wrong; /* Of the entries of an answer, or of a method's captures. */
     uint16_t occasions;    /* One bit for each occasion that showed it. The method numbers them. */
+    /* Of the steps, on the worse route, those that are wrong with no excuse. It is rounded up. */
+    uint16_t wrong_percent;
 } fc_extent;
 
 /* What the judge made of one answer. */

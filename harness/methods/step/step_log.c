@@ -86,6 +86,11 @@ static uint64_t blamed_caller(const fc_outcome *outcome, uint64_t pc, fc_trace l
     return further_out && !holds(last_right, expected.entries[last]) ? expected.entries[last] : 0;
 }
 
+static size_t wrong_percent(const query_score *score) {
+    size_t wrong = score->captures - score->right - score->excused;
+    return wrong ? (100 * wrong + score->captures - 1) / score->captures : 0;
+}
+
 static void judge_route(query_score *score, const logged_step *steps, size_t count,
                         capture_route route) {
     fc_truth_list entries = {0};
@@ -110,6 +115,8 @@ static void judge_route(query_score *score, const logged_step *steps, size_t cou
     free(entries.items);
     score->extent.right += (uint32_t)score->right;
     score->extent.wrong += (uint32_t)(score->captures - score->right);
+    score->extent.wrong_percent =
+        (uint16_t)fc_max(score->extent.wrong_percent, wrong_percent(score));
     score_add_figures(score, route_names[route]);
 }
 

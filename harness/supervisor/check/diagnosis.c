@@ -86,6 +86,7 @@ static void note_no_excuse(const job *of, fc_finding *finding) {
 static bool describe(suspect *self, const candidate *shown, fc_finding *finding) {
     probe_result result = suspect_probe(self, self->job->subject, shown, true);
     *finding = result.finding;
+    finding->wrong_percent = result.extent.wrong_percent;
     if (result.only_when_cold && self->job->settings->has_known_faults)
         finding->when = FC_WHEN_FIRST;
     return result.fault == self->fault;

@@ -24,9 +24,10 @@ static bool read_when(const json_t *entry, const char **when, fc_problem *proble
 }
 
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
-    static const char *const keys[] = {"subject", "family", "fault", "kinds", "apis",
-                                       "depth",   "skip",   "count", "when",  "versions",
-                                       "note",    "link",   NULL};
+    static const char *const keys[] = {
+        "subject", "family", "fault",    "kinds", "apis", "depth",         "skip",
+        "count",   "when",   "versions", "note",  "link", "only_versions", "most_wrong_percent",
+        NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
@@ -38,6 +39,8 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         !input_number(entry, "skip", &fault->skip, problem) ||
         !input_number(entry, "count", &fault->count, problem) ||
         !read_when(entry, &fault->when, problem) ||
+        !input_strings(entry, "only_versions", ",", &fault->only_versions, problem) ||
+        !input_number(entry, "most_wrong_percent", &fault->most_wrong_percent, problem) ||
         !input_string(entry, "note", &fault->note, problem) ||
         !input_string(entry, "link", &fault->link, problem))
         return false;
@@ -45,6 +48,11 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
     fault->has_skip = input_get(entry, "skip");
     fault->has_count = input_get(entry, "count");
     fault->has_depth = input_get(entry, "depth");
+    if (input_get(entry, "only_versions") && !fault->only_versions.count)
+        return problem_refuse(problem, "'only_versions' names no version");
+    if (input_get(entry, "most_wrong_percent") &&
+        (fault->most_wrong_percent < 1 || fault->most_wrong_percent > 100))
+        return problem_refuse(problem, "'most_wrong_percent' must be from 1 to 100");
     if (!fault->fault || (!fault->subject && !fault->family))
         return problem_refuse(problem, "'%s' is missing", fault->fault ? "subject" : "fault");
     return strcmp(fault->fault, "*") == 0 || input_fault_name(&fault->fault, problem);
@@ -96,6 +104,10 @@ static json_t *encode_entry(const known_fault *fault) {
         output_strings(entry, "apis", &fault->apis);
     if (fault->versions.count)
         output_strings(entry, "versions", &fault->versions);
+    if (fault->only_versions.count)
+        output_strings(entry, "only_versions", &fault->only_versions);
+    if (fault->most_wrong_percent)
+        output_number(entry, "most_wrong_percent", fault->most_wrong_percent);
     output_string(entry, "note", fault->note);
     output_string(entry, "link", fault->link);
     return entry;

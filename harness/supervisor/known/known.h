@@ -14,7 +14,9 @@ typedef struct {
     size_t depth;
     bool has_skip, has_count; /* It shows at this value alone. */
     size_t skip, count;
-    const char *when; /* As in fc_finding; null for any. */
+    const char *when;          /* As in fc_finding; null for any. */
+    fc_strings only_versions;  /* If there are any, it holds for no other. */
+    size_t most_wrong_percent; /* Limits the finding's `wrong_percent`, unless it is 0. */
     const char *note, *link;
     bool gone;
 } known_fault;

@@ -5,6 +5,7 @@
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/text.h"
+#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -104,6 +105,21 @@ static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
            (!entry->when || text_equal(entry->when, finding->when));
 }
 
+/* "libunwind 1.6" holds for "libunwind 1.6.2", and not for "libunwind 1.60". */
+static bool holds_for_version(const known_fault *entry, const fc_check *check) {
+    const char *version = check && check->version ? check->version : "";
+    FC_EACH (prefix, entry->only_versions)
+        if (text_starts_with(version, *prefix) && !isdigit((unsigned char)version[strlen(*prefix)]))
+            return true;
+    return !entry->only_versions.count;
+}
+
+/* A finding whose captures were not counted is not known to be within a limit. */
+static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) {
+    return !entry->most_wrong_percent ||
+           (finding->wrong_percent && finding->wrong_percent <= entry->most_wrong_percent);
+}
+
 static bool describes(const known_fault *entry, const fc_finding *finding,
                       const fc_results *results) {
     const fc_check *check = check_of(results, finding->subject);
@@ -112,6 +128,7 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
+           holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
            covers_apis(entry, finding) && within_bounds(entry, finding);
 }
 
@@ -127,7 +144,8 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
                     check->planned || (settings->frames.count && !entry->has_kinds);
-    if (narrowed || !check->kinds.count || !check->cases || entry->depth > check->deepest)
+    if (narrowed || !holds_for_version(entry, check) || !check->kinds.count || !check->cases ||
+        entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
         if (!text_equal(*kind, "*") && !was_generated(check, *kind))
@@ -172,6 +190,19 @@ static void mark(const known_list *list, bool labels_only, fc_results *results) 
     }
 }
 
+/* A finding that only its version keeps from being excused says so. */
+static void note_other_versions(const known_list *list, fc_results *results) {
+    FC_EACH (entry, *list) {
+        known_fault any_version = *entry;
+        any_version.only_versions.count = 0;
+        FC_EACH (finding, results->findings)
+            if (!finding->known && !finding->note && describes(&any_version, finding, results))
+                finding->note = keep_format("It is listed only for %s.%s%s",
+                                            text_join(&entry->only_versions, ", "),
+                                            entry->note ? " " : "", entry->note ? entry->note : "");
+    }
+}
+
 static void correct_verdict(fc_check *check, const fc_results *results) {
     size_t known = 0, unknown = 0;
     FC_EACH (finding, results->findings)
@@ -185,6 +216,7 @@ void known_apply(known_list *list, const check_settings *settings, fc_results *r
     known_list shipped = known_shipped();
     mark(&shipped, true, results);
     mark(list, false, results);
+    note_other_versions(list, results);
     FC_EACH (check, results->checks)
         correct_verdict(check, results);
     FC_EACH (entry, *list)
