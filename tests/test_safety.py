@@ -309,3 +309,9 @@ def test_a_default_check_finds_a_rare_hazard(tmp_path, code, fault):
     result = run("check", planted(tmp_path, before=code), "--api", "safety", "--frames", "plain",
                  "--seed", 1, expect=1)
     assert result.faults == {fault}
+
+
+@pytest.mark.parametrize("api", ["call", "reentry", "every-instruction"])
+def test_every_method_refuses_minus_one_past_the_end(tmp_path, api):
+    subject = planted(tmp_path, after="if (!written) written = (size_t)-1")
+    run("check", subject, "--api", api, "--shape", "plain", "--skip", 90, "--count", 2, expect=1)
