@@ -31,10 +31,13 @@ PAIRS = {
     "a-cap-beside-one-skip": (AT_SKIP_5, "if (n > 100) n = 100;"),
     "another-skip": (AT_SKIP_5, "if (skip == 7) " + DROP),
     "one-depth-beside-one-skip": (AT_SKIP_5, "if (depth == 3072) " + DROP),
-    "a-lower-cap": ("if (n > 1000) n = 1000;", "if (n > 100) n = 100;"),
+    "a-lower-cap": ("if (n > 1000) n = 1000;", "if (n > 900) n = 900;"),
     "all-calls-after-the-first": ("if (calls == 1) " + DROP, "if (calls > 1) " + DROP),
     "a-rare-line-beside-a-crash": (ABORT, "if (calls % 65536 == 0) " + WRONG_LINE),
     "another-crash": (ABORT, "if (depth > 300 && skip == 0) abort();"),
+    "a-crash-that-needs-a-further-kind": (
+        "if (depth && f[depth - 1].kind == FC_HIDDEN && !skip) abort();",
+        "if (depth > 3 && f[1].kind == FC_HIDDEN && f[2].kind == FC_CFUNC && skip == 1) abort();"),
     "a-line-beside-a-hang": ("if (depth == 4 && skip == 3 && count == 1) spin();",
                              "if (depth > 2000) " + WRONG_LINE),
 }
@@ -55,6 +58,17 @@ def test_a_shared_fault_hides_no_other(tmp_path, old, new):
     head = plant(tmp_path, after=old + new, name="head.c")
     finding = new_findings(run("gate", base, head, "--seed", 2, *NO_TIMING, expect=1))[0]
     run(*shlex.split(finding["reproduce"])[1:], expect=1)
+
+
+@pytest.mark.parametrize("old, new", [
+    (WRONG_LINE, "for (ptrdiff_t i = 1; i < n; i++) out[i].line++;"),
+    (AT_SKIP_5, AT_SKIP_5),
+    ("if (n > 1) memmove(out, out + 1, --n * sizeof *out);",) * 2])
+def test_a_shared_fault_that_has_grown_is_new(tmp_path, old, new):
+    base, head = plant(tmp_path, after=old, name="base.c"), plant(tmp_path, after=old + new)
+    flags = ("--frames", "method", "--exhaustive", 8, *NO_TIMING)
+    assert new_findings(run("gate", base, head, *flags, expect=1))
+    run("gate", base, base, *flags, expect=0)
 
 
 def test_a_tolerated_crash_costs_only_its_own_cases(tmp_path):

@@ -69,7 +69,8 @@ typedef struct {
      * found out only when there is such a list, and are not saved with the results. */
     bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
     size_t smallest_skip, smallest_count; /* Those of the shrunk case. */
-    const char *when; /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
+    size_t least_depth; /* For a cap on the length: a depth at which it does not show yet. */
+    const char *when;   /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
     /* In stepping, the share of this case's instructions that are wrong; otherwise 0. Not saved. */
     unsigned wrong_percent;
     const char *note, *link; /* From the known or upstream fault that it matches. */

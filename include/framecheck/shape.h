@@ -98,7 +98,8 @@ typedef struct {
     size_t deep_stacks, deep_windows; /* Per step of depth; fewer beyond quick_depth. */
     size_t quick_depth, deepest;      /* Where `run` and `check` stop. */
     size_t sweep;           /* Every depth, skip and count up to this is tried, one at a time. */
-    size_t every_depth;     /* Beyond that, a plain stack of every depth up to this. */
+    size_t every_depth;     /* Beyond that, a plain stack of every depth up to this, */
+    size_t depth_windows;   /* with this many windows, of which the first is the whole. */
     size_t run_sweep;       /* And a run of each other kind, of every length up to this. */
     size_t round_depths;    /* Beyond the sweep, depths at powers of two and ten up to this. */
     size_t long_life;       /* Calls that one process makes, to wear out counters. */

@@ -87,9 +87,12 @@ static void make_look_alike(maker *self) {
     size_t depth = 1 + random_below(&shared, LONG_LIFE_DEPTH);
     stack_random(self->plan, &self->random, depth, &self->made->shape);
     query_list *queries = &self->made->queries;
+    /* Every other set asks mostly for the top, which makes a long history cheap. */
+    bool is_cheap = self->number / ALIKE % 2;
     while (queries->count + 1 < LONG_LIFE_CALLS) {
         size_t count = random_below(&shared, 3) ? 1 + random_below(&shared, depth) : FC_ALL;
-        PUSH(*queries, (fc_query){.skip = random_below(&shared, depth), .count = count});
+        fc_query query = {.skip = random_below(&shared, depth), .count = count};
+        PUSH(*queries, is_cheap ? (fc_query){.count = 1} : query);
     }
     fc_query first = queries->items[0];
     queries->items[1] = (fc_query){.count = FC_ALL};
@@ -118,7 +121,7 @@ static void make_depth(maker *self) {
     size_t from = self->batch->shallowest;
     size_t depth = from + 1 + self->number * DEPTH_SCATTER % (self->batch->depth - from);
     stack_pattern(self->plan, 0, depth, &self->made->shape);
-    choose_windows(self, 2);
+    choose_windows(self, self->plan->vocabulary->effort.depth_windows);
 }
 
 static void make_run(maker *self) {

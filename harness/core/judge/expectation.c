@@ -69,6 +69,22 @@ static void name_fault(const expectation *self, fc_trace whole, size_t skip, fc_
         outcome->limit = NULL;
 }
 
+/* Counts the entries that are right. What follows the first wrong step of an outward walk comes by
+ * chance, unless only locations are wrong. Elsewhere, an entry is right if it is in its place as
+ * counted from either end. */
+static size_t count_right(const entry_rules *rules, const fc_outcome *outcome) {
+    fc_trace expected = outcome->expected, actual = outcome->actual;
+    size_t right = trace_agreeing(expected, actual);
+    if (rules->walks_outward && outcome->fault != FC_WRONG_LOCATION)
+        return right;
+    for (ptrdiff_t i = (ptrdiff_t)right; i < expected.count; i++) {
+        ptrdiff_t from_end = actual.count - expected.count + i;
+        right += (i < actual.count && actual.entries[i] == expected.entries[i]) ||
+                 (from_end >= 0 && actual.entries[from_end] == expected.entries[i]);
+    }
+    return right;
+}
+
 /* `whole` is `truth` aligned with the whole answer. An empty truth has no frame that a trait
  * covers. */
 static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whole,
@@ -86,13 +102,14 @@ static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whol
     }
     if (outcome.fault || trace_equals(outcome.expected, outcome.actual))
         return outcome;
-    size_t right = trace_agreeing(outcome.expected, outcome.actual);
-    outcome.extent =
-        (fc_extent){(uint32_t)right, .wrong = (uint32_t)(trace_length(outcome.expected) - right)};
+
     traits_apply(self->traits, self->rules, truth, whole, skip, &outcome);
     if (self->rules->walks_outward)
         outcome.loss = find_loss(self->rules, whole, skip, &outcome);
     name_fault(self, whole, skip, &outcome);
+    size_t right = count_right(self->rules, &outcome);
+    outcome.extent =
+        (fc_extent){(uint32_t)right, .wrong = (uint32_t)(trace_length(outcome.expected) - right)};
     return outcome;
 }
 

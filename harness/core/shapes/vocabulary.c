@@ -35,3 +35,10 @@ bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size
 const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api) {
     return vocabulary->apis[api].group ? vocabulary->apis[api].group : vocabulary->apis[api].name;
 }
+
+bool vocabulary_frames_are_entries(const fc_vocabulary *vocabulary) {
+    bool exact = !vocabulary->effort.extra_frames && vocabulary->api_count == 1;
+    for (size_t i = 0; i < vocabulary->kind_count; i++)
+        exact &= vocabulary->kinds[i].visible <= 1;
+    return exact;
+}

@@ -10,6 +10,9 @@ bool vocabulary_find_kind(const fc_vocabulary *vocabulary, const char *name, siz
 /* Null is the first API, and a group's name is its first form. */
 bool vocabulary_find_api(const fc_vocabulary *vocabulary, const char *name, size_t *index,
                          fc_problem *problem);
+/* Tells whether each frame of a shape is one entry of the backtrace or none, with no others around
+ * them. That is only an estimate where a runtime adds frames or has many APIs. */
+bool vocabulary_frames_are_entries(const fc_vocabulary *vocabulary);
 const char *vocabulary_api_group(const fc_vocabulary *vocabulary, size_t api);
 
 static inline const fc_method *vocabulary_method_of(const fc_vocabulary *vocabulary, size_t api) {

@@ -30,10 +30,21 @@ static void find_window(suspect *self, fc_finding *finding) {
     free(deeper.shape.items);
 }
 
+/* Whole backtraces are asked for at every depth, so each seed finds a cap at the same one. The
+ * frames of the process around a native stack count towards a cap, and may change by a few. */
+static size_t least_depth(const suspect *shrunk) {
+    enum { LEEWAY = 8 };
+    size_t depth = shrunk->call.shape.count;
+    bool is_cap = shrunk->fault == FC_TRUNCATED && !shrunk->call.query.skip &&
+                  shrunk->call.query.count == FC_ALL && !causes_of(&shrunk->call.shape).count;
+    return is_cap && depth > LEEWAY ? depth - LEEWAY : 0;
+}
+
 void bounds_find(suspect *shrunk, fc_finding *finding) {
     const job *of = shrunk->job;
     finding->smallest_skip = shrunk->call.query.skip;
     finding->smallest_count = shrunk->call.query.count;
+    finding->least_depth = finding->after.count ? 0 : least_depth(shrunk);
     /* What a lost walk finds, and what many captures meet, varies too much to be bounded. */
     if (causes_of(&shrunk->call.shape).count || finding->after.count ||
         shrunk->call.shape.count > DEEPEST ||

@@ -26,6 +26,7 @@ typedef struct {
     FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
     json_t *signatures;      /* Used as a set. */
     worker *reused;
+    bool further_kinds_matter; /* For the failure at hand. */
 } sorter;
 
 typedef struct {
@@ -184,7 +185,7 @@ static suspect suspect_for(const sorter *self, const batch_failure *seen,
     return made;
 }
 
-/* Whether a case has shrunk to what an earlier finding is. It may have further kinds. */
+/* Whether a case has shrunk to what an earlier finding is. */
 static bool has_become_known(void *context, const candidate *shrunk) {
     const sorter *self = context;
     fc_shape causes = causes_of(&shrunk->shape),
@@ -193,7 +194,8 @@ static bool has_become_known(void *context, const candidate *shrunk) {
         if (earlier->outcome == DIAGNOSIS_FOUND && earlier->suspect.status == FAILURE_NEW &&
             !earlier->finding.after.count && lists_api(self, earlier, shrunk->query.api) &&
             causes_within(&earlier->causes, &suspects) &&
-            (earlier->causes.count || !causes.count) &&
+            ((earlier->causes.count && !self->further_kinds_matter) ||
+             causes_within(&causes, &earlier->causes)) &&
             causes_depths_alike(earlier->finding.depth, shrunk->shape.count) &&
             bounds_admit(&earlier->finding, &(failure){0}, shrunk->query))
             return true;
@@ -207,6 +209,11 @@ static bool shrinks_to_earlier(sorter *self, const batch_failure *seen, const ca
     bool needs_fresh =
         fc_fault_is_harmful(quick.fault) ||
         vocabulary_method_of(self->vocabulary, failing->query.api)->makes_many_captures;
+    /* A kind that a shrunk case still needs points to another fault, unless it only stands in for a
+     * number of entries. Random stacks would show that on some seeds alone. */
+    self->further_kinds_matter =
+        vocabulary_frames_are_entries(self->vocabulary) &&
+        self->bucket->job->plan.batches.items[seen->batch].section == SECTION_EXHAUSTIVE;
     quick.reused = needs_fresh ? NULL : &self->reused;
     bool known =
         suspect_shows(&quick, &quick.call) && suspect_shrink_until(&quick, has_become_known, self);

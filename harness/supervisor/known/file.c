@@ -25,8 +25,9 @@ static bool read_when(const json_t *entry, const char **when, fc_problem *proble
 
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
     static const char *const keys[] = {
-        "subject", "family", "fault",    "kinds", "apis", "depth",         "skip",
-        "count",   "when",   "versions", "note",  "link", "only_versions", "most_wrong_percent",
+        "subject",  "family",      "fault", "kinds",         "apis",
+        "depth",    "least_depth", "skip",  "count",         "when",
+        "versions", "note",        "link",  "only_versions", "most_wrong_percent",
         NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
@@ -36,6 +37,7 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         !input_strings(entry, "apis", "", &fault->apis, problem) ||
         !input_strings(entry, "versions", ",", &fault->versions, problem) ||
         !input_number(entry, "depth", &fault->depth, problem) ||
+        !input_number(entry, "least_depth", &fault->least_depth, problem) ||
         !input_number(entry, "skip", &fault->skip, problem) ||
         !input_number(entry, "count", &fault->count, problem) ||
         !read_when(entry, &fault->when, problem) ||
@@ -95,6 +97,8 @@ static json_t *encode_entry(const known_fault *fault) {
         output_strings(entry, "kinds", &fault->kinds);
     if (fault->has_depth)
         output_number(entry, "depth", fault->depth);
+    if (fault->least_depth)
+        output_number(entry, "least_depth", fault->least_depth);
     if (fault->has_skip)
         output_number(entry, "skip", fault->skip);
     if (fault->has_count)

@@ -11,7 +11,7 @@ typedef struct {
     const char *family, *fault;
     bool has_kinds, has_depth; /* Without them, any will do. */
     fc_strings kinds, apis, versions;
-    size_t depth;
+    size_t depth, least_depth;
     bool has_skip, has_count; /* It shows at this value alone. */
     size_t skip, count;
     const char *when;          /* As in fc_finding; null for any. */

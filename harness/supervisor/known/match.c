@@ -99,7 +99,8 @@ static bool names_fault(const known_fault *entry, const char *name) {
 }
 
 static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
-    return (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
+    return finding->depth >= entry->least_depth &&
+           (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
            (!entry->has_count ||
             (finding->only_at_count && finding->smallest_count == entry->count)) &&
            (!entry->when || text_equal(entry->when, finding->when));
@@ -235,6 +236,7 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
                                    .kinds = finding->kinds,
                                    .apis = finding->apis,
                                    .depth = finding->depth,
+                                   .least_depth = finding->least_depth,
                                    .has_skip = finding->only_at_skip,
                                    .has_count = finding->only_at_count,
                                    .skip = finding->smallest_skip,

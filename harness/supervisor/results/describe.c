@@ -4,16 +4,13 @@
 #include "support/keep.h"
 #include "support/text.h"
 
-/* A kind's count of entries is only an estimate where a runtime adds frames or has many APIs. */
 static void describe_frames(const fc_vocabulary *family, const char *subject,
                             fc_findings *findings) {
-    bool exact = !family->effort.extra_frames && family->api_count == 1;
+    bool exact = vocabulary_frames_are_entries(family);
     fc_strings hidden = {0};
-    for (const fc_kind *kind = family->kinds; kind < family->kinds + family->kind_count; kind++) {
-        exact &= kind->visible <= 1;
+    for (const fc_kind *kind = family->kinds; kind < family->kinds + family->kind_count; kind++)
         if (!kind->visible)
             KEEP_PUSH(hidden, kind->name);
-    }
     FC_EACH (finding, *findings)
         if (exact && text_equal(finding->subject, subject)) {
             finding->frames_are_entries = true;
