@@ -23,7 +23,7 @@ PROGRAM = Path(os.environ.get("FRAMECHECK", ROOT / "build" / "framecheck")).reso
 COMPILE = ["cc", "-O2", "-fPIC", "-fno-omit-frame-pointer", "-D_GNU_SOURCE", f"-I{ROOT}/include"]
 
 # The sound subjects, with their flags. A header's mutant goes into the first whose code it changes.
-SUBJECTS = {
+SUBJECTS: dict[str, list[str]] = {
     "vm/full-then-slice.c": [], "vm/counted-skip.c": [], "vm/scan-then-fill.c": [],
     "vm/innermost-outward.c": [], "native/innermost-outward.c": [], "native/counted-skip.c": [],
     "native/full-then-slice.c": [], "native/fixed-skip.c": ["-O0"],
