@@ -30,8 +30,9 @@ static const ElfW(Sym) * symbol_at(const module *in, size_t index) {
 /* Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */
 static size_t symbol_count(const module *in) {
     const uint32_t *hash = (const uint32_t *)dynamic_entry(in, DT_GNU_HASH);
+    const uint32_t *old_hash = (const uint32_t *)dynamic_entry(in, DT_HASH);
     if (!hash)
-        return ((const uint32_t *)dynamic_entry(in, DT_HASH))[1];
+        return old_hash ? old_hash[1] : 0;
     uint32_t bucket_count = hash[0], first_hashed = hash[1], filter_words = hash[2], last = 0;
     const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(hash + 4) + filter_words);
     for (size_t i = 0; i < bucket_count; i++)
