@@ -71,7 +71,7 @@ PLANTED = [
           before="if (calls >= 50000) return 0"),
     fault("wrong-after-100000-calls", "missing-frame extra-frame",
           before="if (calls > 100000) return 0"),
-    *(fault(f"only-at-depth-{depth}", "truncated", depth, after=f"n -= n == {depth}")
+    *(fault(f"only-at-depth-{depth}", "truncated extra-frame", depth, after=f"n -= n == {depth}")
       for depth in (150, 200, 777)),
     fault("stale-cache", "wrong-frame wrong-start duplicate-frame truncated",
           after="if (!skip && n == 7) { if (!kept_length++) memcpy(kept, out, 56); "

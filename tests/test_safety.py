@@ -121,7 +121,7 @@ def test_a_safe_plug_in_passes(tmp_path, statements):
     result = run("check", planted(tmp_path, **statements), "--safety", *ONE_CASE, expect=0)
     assert figures(result, "captures observed").keys() == {
         "first call in the process", "first call in a thread", "warm call"}
-    assert "Not seen:" in result.stdout
+    assert "This check cannot see" in result.stdout
 
 
 @pytest.mark.parametrize("condition, moments", [
@@ -283,8 +283,8 @@ def test_hazards_do_not_hide_which_kinds_are_walked_rightly(tmp_path):
 
 
 def test_a_family_without_the_check_says_so():
-    result = run("check", "vm/innermost-outward", "--safety", "--exhaustive", 1, expect=0)
-    assert "--safety was left out" in result.stdout
+    result = run("check", "vm/innermost-outward", "--safety", "--exhaustive", 1, expect=3)
+    assert "the vm family has no --safety" in result.stdout
 
 
 @pytest.mark.slow

@@ -220,10 +220,11 @@ static bool has_fault_of_its_own(const expectation *self, const fc_answer *answe
 }
 
 /* A trait admits that the walk goes astray at some frame. Each window must still be a part of that
- * one walk, unless it is right. */
+ * one walk, unless it is right. Past code with no table, though, a reader of tables can only guess,
+ * and its cache may make it guess otherwise the next time. */
 static bool strays_from_excused_whole(const expectation *self, const fc_answer *answer) {
     return self->has_whole_answer && self->whole_outcome.limit && !answer->fault &&
-           !expectation_follows_whole(self, answer) &&
+           !self->traits->needs_unwind_tables && !expectation_follows_whole(self, answer) &&
            !trace_is_prefix(answer->trace, slice(self, self->whole, answer->window));
 }
 

@@ -26,7 +26,7 @@ static const fc_effort effort = {
     .quick_depth = 70000,
     .deepest = 1100000,
     .every_depth = 1100,
-    .depth_windows = 1,
+    .depth_windows = 2,
     .long_life = (1 << 17) + (1 << 12),
     .extra_frames = 4,
     /* A plain adapter makes room for skip + count + 1 entries, perhaps on its stack. */

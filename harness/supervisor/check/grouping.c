@@ -74,7 +74,11 @@ static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
     if (!simple->causes.count)
         return share_an_api(simple, other) && other->suspect.fault != FC_HANG &&
                !interrupt_seen() && fails_on_plain_frames(simple, other);
-    fc_shape present = causes_with_likenesses(vocabulary_of(other), &other->causes);
+    /* A kind that contains another's frames may also have a bug of its own. */
+    bool looks_the_same =
+        simple->suspect.fault == other->suspect.fault && share_an_api(simple, other);
+    fc_shape present = looks_the_same ? causes_with_likenesses(vocabulary_of(other), &other->causes)
+                                      : other->causes;
     return causes_within(&simple->causes, &present) &&
            causes_depths_alike(simple->finding.depth, other->finding.depth);
 }
