@@ -53,6 +53,15 @@ void expectation_take_whole(expectation *self, const fc_answer *answer);
 /* Tells whether the whole answer is wrong, and this one is merely the matching slice of it. */
 bool expectation_follows_whole(const expectation *self, const fc_answer *answer);
 
+/* Tells whether the whole backtrace is known exactly, and this answer is the right window of it. */
+static inline bool expectation_is_met_exactly(const expectation *self, const fc_answer *answer) {
+    fc_trace part = trace_window(self->whole, answer->window.skip, answer->window.count);
+    return !self->truth.count && !answer->fault && !answer->blurs_end && self->rules->marks_end &&
+           part.count == answer->trace.count &&
+           (part.count <= 0 || !memcmp(part.entries, answer->trace.entries,
+                                       (size_t)part.count * sizeof *part.entries));
+}
+
 /* Judges an answer. The outcome is valid until the next answer. */
 fc_outcome expectation_compare(expectation *self, const fc_answer *answer);
 

@@ -2,8 +2,9 @@
 
 judge judge_begin(fc_driver *driver, const fc_vocabulary *vocabulary, const entry_rules *rules,
                   const fc_traits *traits) {
-    return (judge){
-        driver, {.rules = rules, .traits = traits}, {.driver = driver, .apis = vocabulary->apis}};
+    return (judge){driver,
+                   {.rules = rules, .traits = traits},
+                   .repeats = {.driver = driver, .apis = vocabulary->apis}};
 }
 
 void judge_end(judge *self) {
@@ -37,6 +38,13 @@ bool judge_take_whole(judge *self, const fc_answer *whole) {
 }
 
 void judge_answer(judge *self, const fc_answer *answer) {
+    if (expectation_is_met_exactly(&self->expected, answer)) {
+        self->right.index = answer->index;
+        self->right.expected.count = self->right.actual.count = answer->trace.count;
+        self->right.expected.entries = self->right.actual.entries = answer->trace.entries;
+        self->driver->answered(self->driver, &self->right);
+        return;
+    }
     fc_outcome outcome = expectation_compare(&self->expected, answer);
     outcome.index = answer->index;
     repeats_offer(&self->repeats, &self->expected, answer, &outcome);

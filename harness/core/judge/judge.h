@@ -14,6 +14,7 @@ typedef struct {
     fc_driver *driver;
     expectation expected;
     repeat_filter repeats;
+    fc_outcome right; /* Nearly every answer is, and building an outcome for each is slow. */
 } judge;
 
 judge judge_begin(fc_driver *driver, const fc_vocabulary *vocabulary, const entry_rules *rules,
