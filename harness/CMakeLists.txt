@@ -4,18 +4,32 @@ include_directories(. "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 add_compile_definitions(FRAMECHECK_VERSION="${PROJECT_VERSION}")
 link_libraries(PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 
-framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/*)
+framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/* tables)
 framecheck_library(framecheck_common ${common_sources})
+
+# The tracer is written for x86-64 only. Elsewhere, its functions say that it is unavailable.
+if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
+  find_library(FRAMECHECK_ZYDIS Zydis)
+  if(NOT FRAMECHECK_ZYDIS)
+    message(FATAL_ERROR "Zydis was not found; install libzydis-dev")
+  endif()
+  framecheck_sources(tracer_sources platform/x86_64/tracer)
+  list(APPEND tracer_sources platform/x86_64/tracer/routines.S platform/x86_64/tracing.c
+    platform/x86_64/traced_mask.c)
+  set(tracer_libraries "${FRAMECHECK_ZYDIS}")
+else()
+  set(tracer_sources platform/${FRAMECHECK_ARCHITECTURE}/unavailable.c)
+endif()
 
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
 # resolves is its own affair.
 framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*
   platform/${FRAMECHECK_ARCHITECTURE})
-add_executable(framecheck-worker ${worker_sources})
+add_executable(framecheck-worker ${worker_sources} ${tracer_sources})
 # --every-instruction steps through the binding of a PLT stub.
 target_link_options(framecheck-worker PRIVATE LINKER:-z,lazy)
 target_link_libraries(framecheck-worker PRIVATE
-  framecheck_fixtures framecheck_common framecheck_support)
+  framecheck_fixtures framecheck_common framecheck_support ${tracer_libraries})
 set_target_properties(framecheck-worker PROPERTIES
   LINKER_LANGUAGE C RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")
 
@@ -28,11 +42,12 @@ if(NOT FRAMECHECK_LIBIBERTY)
   message(FATAL_ERROR "libiberty was not found; install libiberty-dev")
 endif()
 framecheck_sources(engine_sources supervisor/*)
-add_library(framecheck_engine STATIC ${engine_sources})
+add_library(framecheck_engine STATIC ${engine_sources}
+  platform/${FRAMECHECK_ARCHITECTURE}/disassembly.c)
 target_include_directories(framecheck_engine PUBLIC .)
 target_link_libraries(framecheck_engine PUBLIC
   framecheck_reports framecheck_fixtures framecheck_common_checked framecheck_support_checked
-  PkgConfig::LIBDW PkgConfig::LIBELF "${FRAMECHECK_LIBIBERTY}")
+  PkgConfig::LIBDW PkgConfig::LIBELF "${FRAMECHECK_LIBIBERTY}" ${tracer_libraries})
 framecheck_sanitize(framecheck_engine)
 
 framecheck_sources(cli_sources cli)
@@ -51,3 +66,15 @@ target_compile_definitions(framecheck_engine PRIVATE
 framecheck_module(framecheck_google_benchmark google-benchmark worker/timing/google_benchmark.cc)
 target_link_libraries(framecheck_google_benchmark PRIVATE PkgConfig::FRAMECHECK_BENCHMARK)
 framecheck_module(framecheck_allocation_counter allocation-counter preload/allocation_counter.c)
+
+# The agent is preloaded into a user's program. It exports nothing but an allocator, and brings no
+# library with it but Zydis.
+framecheck_sources(agent_sources agent core/judge tables)
+framecheck_module(framecheck_agent agent ${agent_sources} ${tracer_sources}
+  protocol/program_environment.c stacks/calls.c stacks/guard.c platform/linux/pages.c
+  platform/${FRAMECHECK_ARCHITECTURE}/context.c)
+target_compile_options(framecheck_agent PRIVATE -fvisibility=hidden -fno-builtin-malloc
+  -ffunction-sections)
+target_link_options(framecheck_agent PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
+  LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--gc-sections)
+target_link_libraries(framecheck_agent PRIVATE framecheck_support ${tracer_libraries})

@@ -25,6 +25,20 @@ void progress_show(const char *label, size_t done, size_t total) {
     pthread_mutex_unlock(&lock);
 }
 
+void progress_count(const char *label, size_t done, const char *unit) {
+    static size_t shown;
+    double now = clock_wall_seconds();
+    pthread_mutex_lock(&lock);
+    if (next_time == 0)
+        next_time = now + 3;
+    if (now >= next_time && done != shown) {
+        fprintf(stderr, "framecheck: %s: %zu %s\n", label, done, unit);
+        shown = done;
+        next_time = now + 10;
+    }
+    pthread_mutex_unlock(&lock);
+}
+
 void progress_clear(void) {
     pthread_mutex_lock(&lock);
     if (drawn)

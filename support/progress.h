@@ -6,6 +6,9 @@
 #include <stddef.h>
 
 void progress_show(const char *label, size_t done, size_t total);
+/* For work whose total is not known, beside a program that has the terminal too: whole lines only.
+ */
+void progress_count(const char *label, size_t done, const char *unit);
 void progress_clear(void);
 
 #endif

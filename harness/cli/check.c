@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/known/known.h"
+#include "supervisor/program/program.h"
 #include "supervisor/replay/case.h"
 #include "supervisor/results/fingerprint.h"
 #include "supervisor/settings/settings.h"
@@ -14,7 +15,8 @@
 #include <string.h>
 
 known_list command_known_faults(const options *given) {
-    known_list list = given->words.count ? (known_list){0} : known_shipped();
+    known_list list =
+        given->words.count || given->program.command.count ? (known_list){0} : known_shipped();
     fc_problem problem;
     const char *path = given->known ? given->known : settings_loaded()->known;
     if (path && !known_read(path, &list, &problem))
@@ -119,9 +121,11 @@ void command_check(const options *given, fc_results *results) {
     const char *cases = given->save_case;
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
-    subject_list subjects = given->subject || given->build
-                                ? command_revision_to_check(given, results)
-                                : catalog_from_words(&given->words);
+    bool has_program = given->program.command.count;
+    subject_list subjects =
+        given->subject || given->build       ? command_revision_to_check(given, results)
+        : has_program && !given->words.count ? (subject_list){0}
+                                             : catalog_from_words(&given->words);
     if (given->check.shards) {
         results->shard = given->check.shard;
         results->shards = given->check.shards;
@@ -129,7 +133,10 @@ void command_check(const options *given, fc_results *results) {
     }
     check_settings settings = given->check;
     settings.has_known_faults = known.count || given->write_known;
-    check_subjects(&subjects, &settings, results);
+    if (has_program)
+        program_check(&subjects, &given->program, results);
+    else
+        check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);
     note_compiler_settings(&subjects, results);
     if (given->write_known)

@@ -50,6 +50,8 @@ static fc_strings inputs(const options *given) {
     for (size_t i = 0; i < FC_COUNT(flags); i++)
         if (flags[i])
             KEEP_PUSH(all, flags[i]);
+    FC_EACH (word, given->program.command)
+        KEEP_PUSH(all, *word);
     FC_EACH (word, given->words) {
         KEEP_PUSH(all, *word);
         fc_strings parts = text_split(*word, ":");
@@ -78,6 +80,14 @@ void destinations_check(const options *given) {
     }
 }
 
+bool destinations_take_output(const options *given) {
+    destination_list all = destinations(given);
+    FC_EACH (each, all)
+        if (text_equal(each->path, "-"))
+            return true;
+    return false;
+}
+
 static reports_terminal_style style_of_standard_output(void) {
     const char *no_colour = getenv("NO_COLOR");
     struct winsize size = {0};
@@ -91,11 +101,10 @@ static reports_terminal_style style_of_standard_output(void) {
 
 bool destinations_write(const options *given, const fc_results *results) {
     destination_list all = destinations(given);
-    bool written = true, terminal_free = true;
+    bool written = true, terminal_free = !destinations_take_output(given);
     FC_EACH (each, all) {
         file_writer writer;
         fc_problem problem;
-        terminal_free &= !text_equal(each->path, "-");
         if (file_begin(&writer, each->path, &problem)) {
             each->write(writer.stream, results);
             if (file_commit(&writer, &problem))

@@ -10,4 +10,7 @@ void destinations_check(const options *given);
  * having said why, if one could not be written. */
 bool destinations_write(const options *given, const fc_results *results);
 
+/* Tells whether a report goes to standard output. */
+bool destinations_take_output(const options *given);
+
 #endif

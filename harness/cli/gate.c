@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/gate/revision.h"
+#include "supervisor/program/program.h"
 #include "supervisor/settings/settings.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -125,6 +126,9 @@ void command_gate(const options *given, fc_results *results) {
     catalog_prepare_all(&pair);
     check_settings checking = given->check;
     checking.has_known_faults = known.count > 0;
-    gate_subjects(pair.items[0], pair.items[1], &checking, &settings, results);
+    if (given->program.command.count)
+        program_gate(pair.items[0], pair.items[1], &given->program, results);
+    else
+        gate_subjects(pair.items[0], pair.items[1], &checking, &settings, results);
     known_apply(&known, &given->check, results);
 }

@@ -22,7 +22,8 @@ typedef struct {
 
 enum {
     REPORTING = FLAGS_OUTPUT | FLAGS_CONFIG,
-    GENERATING = REPORTING | FLAGS_CASE | FLAGS_GENERATE | FLAGS_SEED
+    GENERATING = REPORTING | FLAGS_CASE | FLAGS_GENERATE | FLAGS_SEED,
+    JUDGING = GENERATING | FLAGS_KNOWN | FLAGS_TIME | FLAGS_PROGRAM
 };
 
 /* clang-format off */
@@ -31,9 +32,8 @@ static const command commands[] = {
      "check and time the built-in subjects, and write every report"},
     {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON, command_list,
      "show subjects, frame kinds and cases"},
-    {"check", "[SUBJECT...]", 0, SIZE_MAX, GENERATING | FLAGS_KNOWN | FLAGS_CHECK | FLAGS_TIME,
-     command_check,
-     "generate stacks, and compare each answer with the truth"},
+    {"check", "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK, command_check,
+     "compare each answer with the truth, on generated stacks or in a program"},
     {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING, command_diff,
      "show answers side by side, for one case or the smallest where they differ"},
     {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX, REPORTING | FLAGS_REPLAY, command_replay,
@@ -41,7 +41,7 @@ static const command commands[] = {
     {"bench", "[SUBJECT...]", 0, SIZE_MAX,
      REPORTING | FLAGS_CASE | FLAGS_SEED | FLAGS_BENCH | FLAGS_TIMINGS, command_bench,
      "measure the time and memory of a capture, by depth and window"},
-    {"gate", "BASE HEAD", 2, 2, GENERATING | FLAGS_KNOWN | FLAGS_GATE | FLAGS_TIME, command_gate,
+    {"gate", "BASE HEAD", 2, 2, JUDGING | FLAGS_GATE, command_gate,
      "fail if HEAD is wrong where BASE was right, or is slower"},
     {"report", "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
      "merge results that --json saved, such as shards, and render them"},
@@ -68,8 +68,9 @@ static void print_overview(FILE *out) {
 }
 
 static void print_usage(const command *which) {
-    printf("Usage: framecheck %s %s%s[FLAG...]\n  %s\n\n", which->name, which->operands,
-           *which->operands ? " " : "", which->summary);
+    printf("Usage: framecheck %s %s%s[FLAG...]%s\n  %s\n\n", which->name, which->operands,
+           *which->operands ? " " : "",
+           which->groups & FLAGS_PROGRAM ? " [-- PROGRAM [ARGUMENT...]]" : "", which->summary);
     options_print_help(stdout, which->groups);
 }
 
@@ -103,9 +104,10 @@ static fc_exit carry_out(const command *which, options *given) {
     if ((which->groups & FLAGS_RUN) && !given->out)
         given->out = "reports/out";
     destinations_check(given);
+    given->program.output_to_error = destinations_take_output(given);
     fc_results results = {.command = which->name,
                           .version = FRAMECHECK_VERSION,
-                          .seeded = which->groups & FLAGS_SEED,
+                          .seeded = which->groups & FLAGS_SEED && !given->program.command.count,
                           .seed = given->check.seed};
     machine_describe(&results);
     interrupt_catch();
@@ -133,7 +135,8 @@ static int run_command_line(int count, char **arguments) {
         print_overview(stdout);
     } else {
         const command *which = find_command(first);
-        options given = options_parse(which->name, which->groups, count - 2, arguments + 2);
+        options given =
+            options_parse(which->name, which->groups, which->least, count - 2, arguments + 2);
         if (!given.help)
             return (int)carry_out(which, &given);
         print_usage(which);

@@ -23,6 +23,11 @@ struct flag {
     const char *help;
 };
 
+enum {
+    WITH_A_PROGRAM = FLAGS_PROGRAM | FOR_PROGRAMS_TOO | FLAGS_OUTPUT | FLAGS_CONFIG | FLAGS_KNOWN |
+                     FLAGS_TIME | FLAGS_SEED
+};
+
 #define AT(member) offsetof(options, member)
 
 static void *field_of(const flag *row, options *in) {
@@ -54,6 +59,14 @@ static bool read_another(const flag *row, const char *value, options *into, fc_p
     (void)problem;
     text_list_add_once(field_of(row, into), value);
     return true;
+}
+
+static bool read_module(const flag *row, const char *value, options *into, fc_problem *problem) {
+    if (!*value || strchr(value, '/'))
+        return problem_refuse(problem, "'%s' is not the name of a file without its folder", value);
+    return read_another(row, value, into, problem) &&
+           (into->program.modules.count <= PROGRAM_MOST_PATTERNS ||
+            problem_refuse(problem, "it may be given at most %d times", PROGRAM_MOST_PATTERNS));
 }
 
 static bool read_own_name(const flag *row, const char *value, options *into, fc_problem *problem) {
@@ -131,6 +144,8 @@ static const flag flags[] = {
      "repeat the run that printed this seed"},
     {"--time", "SECONDS", FLAGS_TIME, read_seconds, AT(check.seconds), 0,
      "run as much of the plan as fits in this time, and say how much that was"},
+    {"--module", "NAME", FLAGS_PROGRAM, read_module, AT(program.modules), 0,
+     "in a program, judge only files of this name; may hold *, and be repeated"},
     {"--after", "CALL", FLAGS_CHECK, read_call, AT(check.after), 0,
      "first make the call SHAPE/SKIP/COUNT[/TIMES]; may be repeated"},
     {"--batch", "N", FLAGS_CHECK, read_number, AT(check.batch), AT(check.has_batch),
@@ -139,7 +154,7 @@ static const flag flags[] = {
      "run part I of N; 'report' merges the parts"},
     {"--known", "FILE", FLAGS_KNOWN, read_text, AT(known), 0,
      "faults that do not fail the run"},
-    {"--write-known", "FILE", FLAGS_CHECK, read_text, AT(write_known), 0,
+    {"--write-known", "FILE", FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(write_known), 0,
      "create or update a file of known faults from the findings"},
     {"--save-case", "PATH", FLAGS_CHECK, read_text, AT(save_case), 0,
      "save the first finding as PATH.json, or each one in a folder"},
@@ -159,9 +174,9 @@ static const flag flags[] = {
      "how long to keep timing undecided cases (default 2 a case, at most 30)"},
     {"--inconclusive", "AS", FLAGS_GATE, read_gate, 0, 0,
      "pass or fail, in place of exit code 3 for an undecided case"},
-    {"--subject", "PATH", FLAGS_GATE | FLAGS_CHECK, read_text, AT(subject), 0,
+    {"--subject", "PATH", FLAGS_GATE | FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(subject), 0,
      "the operands are git revisions, and this is the subject in each"},
-    {"--build", "COMMAND", FLAGS_GATE | FLAGS_CHECK, read_text, AT(build), 0,
+    {"--build", "COMMAND", FLAGS_GATE | FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(build), 0,
      "the shell command that builds --subject in a clone of each revision"},
     {"--config", "FILE", FLAGS_CONFIG, read_text, AT(config), 0,
      "settings (default framecheck.json, if there is one)"},
@@ -215,6 +230,8 @@ static int read_flag(const char *command, unsigned groups, char **arguments, opt
     fc_problem problem;
     if (!row->read(row, separate ? arguments[1] : value, into, &problem))
         problem_exit(FC_EXIT_BAD_INPUT, "%s: %s", name, problem.message);
+    if (!(row->groups & WITH_A_PROGRAM))
+        into->flag_for_stacks = row->name;
     if (row->given)
         *((bool *)((char *)into + row->given)) = true;
     return 1 + separate;
@@ -229,19 +246,36 @@ static void refuse_contradictions(const options *given) {
     if (check->after.count && !check_is_one_case(check))
         problem_exit(FC_EXIT_BAD_INPUT,
                      "--after needs --shape, --skip and --count for the last call");
+    if (given->program.command.count && given->flag_for_stacks)
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "%s is for the stacks that framecheck builds, and cannot go with a program",
+                     given->flag_for_stacks);
+    if (given->program.modules.count && !given->program.command.count && !given->help)
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "--module needs a program: --module NAME -- PROGRAM [ARGUMENT...]");
     if (check->has_batch && !given->has_seed)
         problem_exit(FC_EXIT_BAD_INPUT, "--batch needs the --seed of the run that it comes from");
 }
 
-options options_parse(const char *command, unsigned groups, int count, char **arguments) {
+/* Before it stands all that says what to check, or else it only ends the flags. */
+static bool begins_program(const options *so_far, unsigned groups, size_t least_operands) {
+    return groups & FLAGS_PROGRAM &&
+           (so_far->program.modules.count || so_far->words.count >= fc_max(least_operands, 1));
+}
+
+options options_parse(const char *command, unsigned groups, size_t least_operands, int count,
+                      char **arguments) {
     options given = {0};
     bool flags_ended = false;
+    fc_strings *operands = &given.words;
     for (int i = 0; i < count;) {
         if (!flags_ended && text_equal(arguments[i], "--")) {
             flags_ended = true;
+            if (begins_program(&given, groups, least_operands))
+                operands = &given.program.command;
             i++;
         } else if (flags_ended || arguments[i][0] != '-' || !arguments[i][1]) {
-            KEEP_PUSH(given.words, arguments[i++]);
+            KEEP_PUSH(*operands, arguments[i++]);
         } else {
             i += read_flag(command, groups, arguments + i, &given);
         }
@@ -251,6 +285,7 @@ options options_parse(const char *command, unsigned groups, int count, char **ar
     if (given.crash_log && !given.help)
         given.check.shape = crash_log_flag_shape(given.crash_log);
     refuse_contradictions(&given);
+    given.program.seconds = given.check.seconds;
     /* Shards must agree on their seed, so without one they take 0. */
     if (!given.has_seed && !given.check.shards)
         given.check.seed = random_mix(clock_wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;

@@ -3,6 +3,7 @@
 #define FRAMECHECK_CLI_OPTIONS_H
 
 #include "supervisor/check/check.h"
+#include "supervisor/program/run.h"
 #include "supervisor/settings/gate_settings.h"
 #include <stdio.h>
 
@@ -21,7 +22,10 @@ enum {
     FLAGS_GATE = 1 << 10,
     FLAGS_JSON = 1 << 11,
     FLAGS_TIMINGS = 1 << 12, /* --benchmark-json */
-    FLAGS_TIME = 1 << 13
+    FLAGS_TIME = 1 << 13,
+    FLAGS_PROGRAM = 1 << 14, /* --module, and a program after -- */
+    /* No command names this. It marks a flag of another group that goes with a program too. */
+    FOR_PROGRAMS_TOO = 1 << 15
 };
 
 typedef struct {
@@ -37,10 +41,13 @@ typedef struct {
     size_t threads;
     gate_settings gate;
     const char *subject, *build;
+    const char *flag_for_stacks; /* One that was given, and has no meaning for a program. */
+    program_settings program;    /* Its command is empty if there is none. */
 } options;
 
 /* Bad usage ends the program. */
-options options_parse(const char *command, unsigned groups, int count, char **arguments);
+options options_parse(const char *command, unsigned groups, size_t least_operands, int count,
+                      char **arguments);
 void options_print_help(FILE *out, unsigned groups);
 
 #endif

@@ -1,31 +1,14 @@
 #include "subjects/binding.h"
+#include "platform/linux/dynamic.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <dlfcn.h>
 #include <gnu/lib-names.h>
 #include <jansson.h>
-#include <link.h>
 
-/* In glibc, a handle from dlopen is the library's link map. */
 typedef struct link_map module;
 typedef FC_LIST(module *) module_list;
-
-/* Returns 0 if there is no such entry. The loader has made those that are addresses absolute. */
-static uintptr_t dynamic_entry(const module *in, ElfW(Sxword) tag) {
-    for (const ElfW(Dyn) *entry = in->l_ld; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
-}
-
-static const char *string_at(const module *in, size_t offset) {
-    return (const char *)dynamic_entry(in, DT_STRTAB) + offset;
-}
-
-static const ElfW(Sym) * symbol_at(const module *in, size_t index) {
-    return (const ElfW(Sym) *)dynamic_entry(in, DT_SYMTAB) + index;
-}
 
 /* Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */
 static size_t symbol_count(const module *in) {
@@ -70,8 +53,9 @@ static module_list with_dependencies(module *library) {
     module_list all = {0};
     KEEP_PUSH(all, library);
     for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
-        module *needed =
-            entry->d_tag == DT_NEEDED ? loaded_as(string_at(library, entry->d_un.d_val)) : NULL;
+        module *needed = entry->d_tag == DT_NEEDED
+                             ? loaded_as(dynamic_string(library, entry->d_un.d_val))
+                             : NULL;
         if (needed && !is_part_of_libc(needed))
             KEEP_PUSH(all, needed);
     }
@@ -89,8 +73,8 @@ typedef FC_LIST(hidden_symbol) hidden_list;
 
 static void add_hidden_symbols(hidden_list *to, const module *definer) {
     for (size_t i = 1, count = symbol_count(definer); i < count; i++) {
-        const ElfW(Sym) *symbol = symbol_at(definer, i);
-        const char *name = string_at(definer, symbol->st_name);
+        const ElfW(Sym) *symbol = dynamic_symbol(definer, i);
+        const char *name = dynamic_string(definer, symbol->st_name);
         bool defined = symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
         const void *address = defined ? dlsym(RTLD_DEFAULT, name) : NULL;
         /* For an indirect function or a thread's variable, the symbol's value is no address. */
@@ -102,23 +86,19 @@ static void add_hidden_symbols(hidden_list *to, const module *definer) {
     }
 }
 
-static bool table_binds_to(const module *in, ElfW(Sxword) table, ElfW(Sxword) size,
-                           const hidden_symbol *hidden) {
-    const ElfW(Rela) *relocations = (const ElfW(Rela) *)dynamic_entry(in, table);
-    for (size_t i = 0; i < dynamic_entry(in, size) / sizeof *relocations; i++) {
-        const ElfW(Sym) *symbol = symbol_at(in, ELF64_R_SYM(relocations[i].r_info));
-        if (text_equal(string_at(in, symbol->st_name), hidden->name) &&
-            *(const uintptr_t *)(in->l_addr + relocations[i].r_offset) == hidden->address)
+static bool binds_to(const module *in, const hidden_symbol *hidden) {
+    const char *name = NULL;
+    const uintptr_t *word = NULL;
+    for (size_t i = 0; (word = dynamic_import(in, i, &name)); i++)
+        if (text_equal(name, hidden->name) && *word == hidden->address)
             return true;
-    }
     return false;
 }
 
 /* Whether the loader gave any of these libraries the provider's definition. */
 static bool is_used(const hidden_symbol *hidden, const module_list *users) {
     FC_EACH (user, *users)
-        if (table_binds_to(*user, DT_RELA, DT_RELASZ, hidden) ||
-            table_binds_to(*user, DT_JMPREL, DT_PLTRELSZ, hidden))
+        if (binds_to(*user, hidden))
             return true;
     return false;
 }

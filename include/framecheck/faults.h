@@ -4,6 +4,7 @@
 #define FRAMECHECK_FAULTS_H
 
 #include "framecheck/basics.h"
+#include <string.h>
 
 typedef enum {
     FC_NO_FAULT,
@@ -24,6 +25,8 @@ typedef enum {
     FC_CHANGES_ERRNO,
     FC_CHANGES_SIGNAL_MASK,
     FC_LEAKS_DESCRIPTOR,
+    FC_WRONG_TABLE,
+    FC_NO_TABLE,
     FC_FAULT_COUNT
 } fc_fault;
 
@@ -33,7 +36,8 @@ typedef enum {
     FC_CLASS_DAMAGE,       /* It wrote to memory that is not its own. */
     FC_CLASS_WRONG_ANSWER, /* Its answer differs from the truth. */
     FC_CLASS_UNSAFE_CALL,  /* It did something that a signal handler must not. */
-    FC_CLASS_SIDE_EFFECT   /* It left the thread or the process changed. */
+    FC_CLASS_SIDE_EFFECT,  /* It left the thread or the process changed. */
+    FC_CLASS_INPUT         /* What a subject has to read is itself wrong. */
 } fc_fault_class;
 
 typedef struct {
@@ -60,6 +64,8 @@ static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
     [FC_CHANGES_ERRNO] = {"changes-errno", FC_CLASS_SIDE_EFFECT},
     [FC_CHANGES_SIGNAL_MASK] = {"changes-signal-mask", FC_CLASS_SIDE_EFFECT},
     [FC_LEAKS_DESCRIPTOR] = {"leaks-descriptor", FC_CLASS_SIDE_EFFECT},
+    [FC_WRONG_TABLE] = {"wrong-table", FC_CLASS_INPUT},
+    [FC_NO_TABLE] = {"no-table", FC_CLASS_INPUT},
 };
 
 static inline const char *fc_fault_name(fc_fault fault) {
@@ -68,6 +74,14 @@ static inline const char *fc_fault_name(fc_fault fault) {
 
 static inline bool fc_fault_is(fc_fault fault, fc_fault_class fault_class) {
     return fc_faults[fault].fault_class == fault_class;
+}
+
+static inline bool fc_fault_is_named(const char *name, fc_fault_class fault_class) {
+    for (fc_fault fault = FC_NO_FAULT; name && fault < FC_FAULT_COUNT;
+         fault = (fc_fault)(fault + 1))
+        if (fc_fault_is(fault, fault_class) && strcmp(name, fc_fault_name(fault)) == 0)
+            return true;
+    return false;
 }
 
 /* Whether the process cannot be trusted with further calls. No trait excuses such a fault. */

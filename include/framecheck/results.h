@@ -81,7 +81,20 @@ typedef struct {
      * among `hidden_kinds`. A report can then number the frames. */
     bool frames_are_entries;
     fc_strings hidden_kinds;
+    /* For a fault in code that has a place: the first such place in its function. It has a module
+     * or a name. A finding in a user's program has this and no shape. */
+    fc_place site;
+    const char
+        *function; /* Its name less any suffix, or else its offset. Known faults go by this. */
+    size_t places,
+        times_seen;    /* How many places in that function show it, and in how many checks. */
+    const char *code;  /* The instructions around the site. */
+    const char *label; /* Why a fault of the tables is expected, such as "start-up code". */
 } fc_finding;
+
+static inline bool fc_has_site(const fc_finding *finding) {
+    return finding->site.module || finding->site.name;
+}
 
 typedef FC_LIST(fc_finding) fc_findings;
 
@@ -114,6 +127,13 @@ typedef struct {
     const char *api, *method;
 } fc_api_method;
 
+/* One file of a user's program. It counts places: instructions, and calls as return addresses. */
+typedef struct {
+    const char *module;
+    size_t ran, checked;
+    size_t wrong, limited, input_faults; /* The first two are the subject's. */
+} fc_module;
+
 typedef struct {
     const char *subject, *family, *version;
     const char *verdict; /* "pass", "fail", "known" or "unavailable". */
@@ -130,6 +150,9 @@ typedef struct {
     FC_LIST(fc_api_method) methods; /* For those of `apis` that are not a plain call. */
     FC_LIST(fc_kind_result) kinds;
     fc_figures figures;
+    /* For a user's program: its command line, and how it ended, as in "exited with code 0". */
+    const char *program, *program_status;
+    FC_LIST(fc_module) modules;
 } fc_check;
 
 /* Something that was left out. It stands in the verdict line and does not change the exit code. */
@@ -228,6 +251,7 @@ typedef struct {
     FC_LIST(fc_omission) omissions;
     FC_LIST(fc_check) checks;
     fc_findings findings, limits;
+    fc_findings input_faults; /* Wrong or missing unwind tables. They fail no subject. */
     FC_LIST(fc_gone) gone;
     FC_LIST(fc_replay) replays;
     FC_LIST(fc_difference) differences;

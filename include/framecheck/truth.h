@@ -17,7 +17,13 @@ enum {
     FC_PASSED_OVER = 16,
     /* Only its line is known. So it looks like a foreign frame, and one entry of an answer may
      * stand both for it and for the next known frame. */
-    FC_ANONYMOUS = 32
+    FC_ANONYMOUS = 32,
+    /* The unwind tables on the way to this entry are wrong, or one is missing that should be there.
+     * That is no fault of a subject that reads them. */
+    FC_WRONG_TABLE_BEFORE = 64,
+    FC_MISSING_TABLE = 128,
+    /* It is the last gap, and nothing at all is known of what stands there. */
+    FC_UNSEEN = 256
 };
 
 /* A gap of this size matches any number of foreign frames, identical ones included. */

@@ -124,6 +124,10 @@ void reports_html(FILE *out, const fc_results *results) {
     sections_comparisons(&to, results);
     sections_checks(&to, results);
     sections_check_notes(&to, results);
+    sections_programs(&to, results);
+    sections_input_faults(&to, results);
+    write_folded(&to, sections_input_fault_groups(results, false), "table fault");
+    write_folded(&to, sections_input_fault_groups(results, true), "usual gap");
     sections_kinds(&to, results);
     sections_safety(&to, results);
     sections_safety_by_call(&to, results);

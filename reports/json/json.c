@@ -47,6 +47,13 @@ static json_t *list_value(const schema_record *record, const void *member) {
     return array;
 }
 
+static json_t *place_value(const schema_record *record, const fc_place *place) {
+    json_t *object = place->module || place->name ? json_object() : NULL;
+    if (object)
+        put_fields(object, record, place);
+    return object;
+}
+
 static void put_listing(json_t *object, const schema_field *field, const fc_listing *listing) {
     if (!listing->present)
         return;
@@ -85,6 +92,8 @@ static json_t *field_value(const schema_field *field, const void *owner, const v
         return field->sparse && !((const fc_strings *)member)->count ? NULL : strings_value(member);
     case SCHEMA_FACTS:
         return facts_value(owner);
+    case SCHEMA_PLACE:
+        return place_value(field->record, member);
     default:
         return list_value(field->record, member);
     }

@@ -62,7 +62,23 @@ RECORD(finding,
     FIELD(known, SCHEMA_FLAG),
     FIELD(shared, SCHEMA_FLAG),
     FIELD(note, SCHEMA_STRING),
-    FIELD(link, SCHEMA_STRING));
+    FIELD(link, SCHEMA_STRING),
+    FIELD(site, SCHEMA_PLACE, .record = &place),
+    FIELD(function, SCHEMA_STRING),
+    FIELD(places, SCHEMA_NUMBER, .sparse = true),
+    FIELD(times_seen, SCHEMA_NUMBER, .sparse = true),
+    FIELD(code, SCHEMA_STRING),
+    FIELD(label, SCHEMA_STRING));
+#undef OWNER
+
+#define OWNER fc_module
+RECORD(module,
+    FIELD(module, SCHEMA_STRING, .required = true),
+    FIELD(ran, SCHEMA_NUMBER),
+    FIELD(checked, SCHEMA_NUMBER),
+    FIELD(wrong, SCHEMA_NUMBER),
+    FIELD(limited, SCHEMA_NUMBER),
+    FIELD(input_faults, SCHEMA_NUMBER));
 #undef OWNER
 
 #define OWNER fc_kind_result
@@ -108,7 +124,10 @@ RECORD(check,
     FIELD(apis, SCHEMA_STRINGS),
     FIELD(methods, SCHEMA_LIST, .record = &api_method),
     FIELD(kinds, SCHEMA_LIST, .record = &kind_result),
-    FIELD(figures, SCHEMA_LIST, .record = &figure));
+    FIELD(figures, SCHEMA_LIST, .record = &figure),
+    FIELD(program, SCHEMA_STRING),
+    FIELD(program_status, SCHEMA_STRING),
+    FIELD(modules, SCHEMA_LIST, .record = &module));
 #undef OWNER
 
 #define OWNER fc_omission
@@ -226,6 +245,7 @@ static const schema_field results_fields[] = {
     FIELD(checks, SCHEMA_LIST, .record = &check),
     FIELD(findings, SCHEMA_LIST, .record = &finding),
     FIELD(limits, SCHEMA_LIST, .record = &finding),
+    FIELD(input_faults, SCHEMA_LIST, .record = &finding),
     FIELD(gone, SCHEMA_LIST, .record = &gone),
     FIELD(replays, SCHEMA_LIST, .record = &replay),
     FIELD(differences, SCHEMA_LIST, .record = &difference),

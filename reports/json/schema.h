@@ -19,6 +19,7 @@ typedef enum {
      * comes with NAME_first and NAME_length. */
     SCHEMA_LISTING,
     SCHEMA_INLINE, /* A record whose fields stand among those of its owner. */
+    SCHEMA_PLACE,  /* An fc_place, as an object; left out if it has no module and no name. */
     SCHEMA_LIST    /* An FC_LIST of records. */
 } schema_type;
 

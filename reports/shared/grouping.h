@@ -8,6 +8,7 @@ typedef struct {
     /* The finding that is shown in full: the smallest new one, or the smallest if all are known. */
     const fc_finding *lead;
     FC_LIST(const fc_finding *) others;
+    bool is_input_fault; /* It is from that list, and fails nothing. */
 } grouping_group;
 
 typedef FC_LIST(grouping_group) grouping_list;

@@ -99,7 +99,7 @@ static const char *address_words(const fc_place *place) {
                        place->module ? "+" : "", place->offset);
 }
 
-static const char *place_words(const fc_place *place) {
+const char *listings_place(const fc_place *place) {
     if (!place->name)
         return address_words(place);
     const char *name = words_shortened(place->name, 60);
@@ -114,7 +114,7 @@ static bool needs_addresses(const listing_column *columns, size_t count, size_t 
     for (size_t i = 1; right && i < count; i++) {
         const fc_place *given = place_in_row(&columns[i], row);
         if (given && !same_place(right, given) &&
-            text_equal(place_words(right), place_words(given)))
+            text_equal(listings_place(right), listings_place(given)))
             return true;
     }
     return false;
@@ -124,8 +124,8 @@ static const char *cell_words(const listing_column *of, size_t row, bool with_ad
                               bool all_empty) {
     const fc_place *place = place_in_row(of, row);
     if (place)
-        return with_address ? keep_format("%s (%s)", place_words(place), address_words(place))
-                            : place_words(place);
+        return with_address ? keep_format("%s (%s)", listings_place(place), address_words(place))
+                            : listings_place(place);
     if (!of->listing->present)
         return row ? "" : "(no answer)";
     if (of->listing->past_end)

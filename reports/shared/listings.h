@@ -13,6 +13,9 @@ table listings_table(const char *truth_title, const fc_listing *truth, const fc_
 /* Returns the name of the place's module without its folder, or "?". */
 const char *listings_module_name(const fc_place *place);
 
+/* Writes a place as the tables do: its name and line, or its module and offset. */
+const char *listings_place(const fc_place *place);
+
 /* Writes a subject's own stack, a line to a frame. */
 const char *listings_lines(const fc_places *places);
 

@@ -26,6 +26,8 @@ static void write_everything(page *to, const fc_results *results) {
     sections_differences(to, results);
     sections_limits(to, results);
     sections_gone(to, results);
+    sections_input_faults(to, results);
+    sections_programs(to, results);
     if (results->checks.count > 1 && any_kind_goes_wrong(results) && !results->replays.count)
         sections_kinds(to, results);
     sections_interruptions(to, results);

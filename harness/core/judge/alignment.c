@@ -97,6 +97,8 @@ static bool gap_ends_here(const aligner *self, const fc_truth_entry *gap) {
 
 static void align_gap(aligner *self, const fc_truth_entry *gap) {
     bool bounded = gap->gap != FC_ANY_GAP;
+    for (; gap->flags & FC_UNSEEN && self->in_step && self->at < self->length; self->at++)
+        PUSH(*self->expected, self->answer[self->at]);
     for (size_t taken = 0; (!bounded || taken < gap->gap) && self->at < self->length; taken++) {
         uint64_t word = self->answer[self->at];
         bool repeats = bounded && self->at > 0 && self->answer[self->at - 1] == word;

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <strings.h>
 
+enum { TABLE_FAULTS = FC_WRONG_TABLE_BEFORE | FC_MISSING_TABLE };
+
 static bool add_trait(fc_traits *traits, const char *word, fc_problem *problem) {
     const struct {
         const char *name;
@@ -86,7 +88,9 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
         const char *name;
         unsigned flag;
         bool declared;
-    } needs[] = {{"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
+    } needs[] = {{fc_fault_name(FC_WRONG_TABLE), FC_WRONG_TABLE_BEFORE, traits_read_tables(traits)},
+                 {fc_fault_name(FC_NO_TABLE), FC_MISSING_TABLE, traits_read_tables(traits)},
+                 {"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
                  {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers}};
     if (outcome->actual.count == FC_PAST_END)
         return;
@@ -105,7 +109,8 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
         }
         bool would_go_on =
             needs[i].flag == FC_NO_FRAME_POINTER && first.entry->flags & FC_PASSED_OVER;
-        if (!hint && wrong_at <= first.place && !(stops && would_go_on))
+        if (!hint && !(needs[i].flag & TABLE_FAULTS) && wrong_at <= first.place &&
+            !(stops && would_go_on))
             hint = needs[i].name;
     }
     if (rules->walks_outward && !traits->call_site_addresses &&
@@ -127,7 +132,8 @@ bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome 
 
 fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth) {
     unsigned flags = (traits->needs_frame_pointers ? FC_NO_FRAME_POINTER : 0) |
-                     (traits->needs_unwind_tables ? FC_NO_UNWIND_TABLE : 0);
+                     (traits->needs_unwind_tables ? FC_NO_UNWIND_TABLE : 0) |
+                     (traits_read_tables(traits) ? TABLE_FAULTS : 0);
     size_t count = 0;
     while (count < truth.count && !(truth.entries[count].flags & flags))
         count++;

@@ -11,12 +11,18 @@ typedef struct {
     size_t max_depth; /* 0 for none. */
 } fc_traits;
 
+/* Tells whether a subject may be taken to read unwind tables, and so be misled by them. */
+static inline bool traits_read_tables(const fc_traits *traits) {
+    return traits->needs_unwind_tables || !traits->needs_frame_pointers;
+}
+
 /* Adds the traits that `words` names, which may be null. An unknown word is a problem. */
 bool traits_parse(fc_traits *traits, const char *words, fc_problem *problem);
 
 /* Takes a wrong answer that should begin at `skip` of `whole`, which is the aligned truth. Sets
  * outcome->limit if the subject admits that it cannot get past some frame before the first wrong
- * entry, and otherwise outcome->hint if a trait that it does not declare would say so. */
+ * entry, or to the name of the tables' fault if that is what stops it; and otherwise outcome->hint
+ * if a trait that it does not declare would say so. */
 void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth, fc_trace whole,
                   size_t skip, fc_outcome *outcome);
 

@@ -25,7 +25,7 @@ static bool is_set_later(const char *setting, const fc_strings *settings, size_t
     return false;
 }
 
-static fc_strings merged_environment(const fc_strings *added) {
+fc_strings process_environment_with(const fc_strings *added) {
     fc_strings all = {0};
     for (char **setting = environ; *setting; setting++)
         if (!is_set_later(*setting, added, 0))
@@ -69,11 +69,19 @@ static _Noreturn void become(const process_plan *plan, const fc_strings *argumen
     if (plan->own_group)
         setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     int moved = out_of_the_way(complaints);
-    if (moved >= 0 && place_descriptors(plan->descriptors) && getppid() == parent &&
-        (!plan->folder || chdir(plan->folder) == 0))
+    bool is_ready =
+        moved >= 0 && getppid() == parent && (!plan->folder || chdir(plan->folder) == 0);
+    if (is_ready && plan->users_environment) {
+        signal(SIGXFSZ, SIG_DFL);
+        for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
+            if (plan->descriptors[i])
+                dup2(plan->descriptors[i], i);
+        execve(plan->file, (char **)arguments->items, plan->users_environment);
+    } else if (is_ready && place_descriptors(plan->descriptors)) {
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
         execvpe(arguments->items[0], (char **)arguments->items, (char **)environment->items);
+    }
     int cause = errno;
     _exit(write(moved >= 0 ? moved : complaints, &cause, sizeof cause) < 0 ? 126 : 127);
 }
@@ -95,7 +103,7 @@ bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     int complaints[2];
     if (pipe2(complaints, O_CLOEXEC) != 0)
         return problem_unavailable(problem, "cannot create a pipe: %s", ulimit_strerror(errno));
-    fc_strings arguments = {0}, environment = merged_environment(&plan->environment);
+    fc_strings arguments = {0}, environment = process_environment_with(&plan->environment);
     FC_EACH (argument, plan->arguments)
         PUSH(arguments, *argument);
     PUSH(arguments, NULL);

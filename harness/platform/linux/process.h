@@ -15,7 +15,15 @@ typedef struct {
      * child gets /dev/null. It inherits no others. */
     int descriptors[PROCESS_DESCRIPTORS];
     bool own_group; /* Lead a process group, so that process_end reaches its children too. */
+
+    /* Set for a user's own program, and ended by null. It then has just this environment, and keeps
+     * our limits and those descriptors that are not given above. `file` is what is run. */
+    char **users_environment;
+    const char *file;
 } process_plan;
+
+/* Returns our environment with these added, ended by null. The list is on the heap. */
+fc_strings process_environment_with(const fc_strings *added);
 
 /* The child dumps no core, and is killed when the thread that started it ends. */
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem);

@@ -37,17 +37,18 @@ static uint64_t applied(uint64_t how, uint64_t mask, uint64_t set) {
 }
 
 /* Some unwinders test addresses with this call, so the kernel gets to judge every pointer. */
-static long emulate(ucontext_t *at, uint64_t how, const uint64_t *set, uint64_t *old,
-                    uint64_t bytes) {
-    uint64_t mask;
+long traced_mask_carry_out(ucontext_t *at, uint64_t kept_open, uint64_t *believed) {
+    const uint64_t *set = (const uint64_t *)context_argument(at, 1);
+    uint64_t *old = (uint64_t *)context_argument(at, 2);
+    uint64_t how = context_argument(at, 0), bytes = (uint64_t)at->uc_mcontext.gregs[REG_R10], mask;
     memcpy(&mask, &at->uc_sigmask, sizeof mask);
-    mask |= believed_blocked;
+    mask |= *believed;
     if (set) {
         long refusal = change_mask(UINT64_MAX, set, NULL, bytes);
         if (refusal == -EFAULT || bytes != sizeof mask || (uint32_t)how > SIG_SETMASK)
             return refusal;
-        uint64_t wanted = applied((uint32_t)how, mask, *set), real = wanted & ~TRACING_SIGNALS;
-        believed_blocked = wanted & TRACING_SIGNALS;
+        uint64_t wanted = applied((uint32_t)how, mask, *set), real = wanted & ~kept_open;
+        *believed = wanted & kept_open;
         memcpy(&at->uc_sigmask, &real, sizeof real);
     }
     long result = change_mask(SIG_BLOCK, NULL, old, bytes);
@@ -57,7 +58,5 @@ static long emulate(ucontext_t *at, uint64_t how, const uint64_t *set, uint64_t 
 }
 
 void traced_mask_emulate(ucontext_t *at) {
-    greg_t *registers = at->uc_mcontext.gregs;
-    registers[REG_RAX] = emulate(at, context_argument(at, 0), (uint64_t *)context_argument(at, 1),
-                                 (uint64_t *)context_argument(at, 2), (uint64_t)registers[REG_R10]);
+    at->uc_mcontext.gregs[REG_RAX] = traced_mask_carry_out(at, TRACING_SIGNALS, &believed_blocked);
 }

@@ -36,5 +36,8 @@ void traced_mask_end(void);
 
 /* Carries out the rt_sigprocmask whose arguments are in the registers, and sets its result. */
 void traced_mask_emulate(ucontext_t *at);
+/* Does the same for any thread and any signals that are to stay open, and returns the result.
+ * `believed` holds those of them that the thread takes to be blocked. */
+long traced_mask_carry_out(ucontext_t *at, uint64_t kept_open, uint64_t *believed);
 
 #endif

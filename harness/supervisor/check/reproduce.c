@@ -15,6 +15,8 @@ static const char *operand(const subject *which) {
 static text begin(const subject *base, const subject *which) {
     text command = {0};
     text_add(&command, "framecheck %s", base ? "gate" : "check");
+    if (!which)
+        return command;
     if (base)
         text_add_word(&command, operand(base));
     text_add_word(&command, operand(which));
@@ -65,6 +67,17 @@ const char *reproduce_call(const subject *which, const fc_call *call, const fc_c
 
 const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call) {
     return end_with_call(begin(base, head), call);
+}
+
+const char *reproduce_program(const subject *base, const subject *which, const char *module,
+                              const fc_strings *program) {
+    text command = begin(base, which);
+    if (module)
+        add_flag(&command, "--module", module);
+    text_add_word(&command, "--");
+    FC_EACH (word, *program)
+        text_add_word(&command, *word);
+    return text_keep(&command);
 }
 
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch) {

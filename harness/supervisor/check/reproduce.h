@@ -9,6 +9,9 @@
 const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after);
 /* Likewise, for a fault that shows only beside the base. */
 const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call);
+/* For a user's program. Any of the first three may be null. */
+const char *reproduce_program(const subject *base, const subject *which, const char *module,
+                              const fc_strings *program);
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch);
 
 /* Reads what reproduce_call writes after --after: SHAPE/SKIP/COUNT[/TIMES[/API]]. */

@@ -1,4 +1,5 @@
 #include "supervisor/isolation/symbols.h"
+#include "supervisor/isolation/symbol_table.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <dwarf.h>
@@ -12,7 +13,8 @@ typedef struct {
     const char *path;
     Dwfl *session;
     Dwfl_Module *module; /* Null if the file could not be read. */
-    void *resolved; /* A search tree of resolved_address, since libdw scans symbols linearly. */
+    symbol_table symbols;
+    void *resolved; /* A search tree of resolved_address. */
 } symbol_file;
 
 typedef struct {
@@ -24,17 +26,22 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FC_LIST(symbol_file) files;
 
 static symbol_file *open_symbol_file(const char *path) {
-    /* Unlike libdw's standard search, the one by build ID never asks a debuginfod server. */
-    static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
+    /* libdw's standard search also follows .gnu_debuglink, but would ask a debuginfod server. */
+    static const Dwfl_Callbacks standard = {.find_debuginfo = dwfl_standard_find_debuginfo};
+    static const Dwfl_Callbacks by_id = {.find_debuginfo = dwfl_build_id_find_debuginfo};
+    const char *servers = getenv("DEBUGINFOD_URLS");
     FC_EACH (known, files) {
         if (text_equal(known->path, path))
             return known;
     }
-    symbol_file file = {.path = keep_string(path), .session = dwfl_begin(&callbacks)};
+    symbol_file file = {.path = keep_string(path),
+                        .session = dwfl_begin(servers && *servers ? &by_id : &standard)};
     if (file.session) {
         file.module = dwfl_report_elf(file.session, path, path, -1, 0, true);
         dwfl_report_end(file.session, NULL, NULL);
     }
+    if (file.module)
+        file.symbols = symbol_table_of(file.module);
     KEEP_PUSH(files, file);
     return &files.items[files.count - 1];
 }
@@ -109,15 +116,14 @@ static bool peel_inlined_calls(Dwarf_Die *unit, Dwarf_Die *parent, Dwarf_Addr ad
     return false;
 }
 
-static void look_up(Dwfl_Module *module, resolved_address *to) {
+static void look_up(const symbol_file *file, resolved_address *to) {
+    Dwfl_Module *module = file->module;
     fc_place *place = &to->place;
     Dwarf_Addr address = place->offset - !place->is_instruction, bias = 0;
-    GElf_Off within = 0;
-    GElf_Sym symbol;
-    const char *name = dwfl_module_addrinfo(module, address, &within, &symbol, NULL, NULL, NULL);
-    if (name && within < symbol.st_size) {
-        place->name = readable_name(name);
-        place->within = within + !place->is_instruction;
+    const table_symbol *symbol = symbol_table_find(&file->symbols, address);
+    if (symbol) {
+        place->name = readable_name(symbol->name);
+        place->within = place->offset - symbol->start;
     }
 
     Dwarf_Die *unit = find_unit(module, address, &bias);
@@ -147,7 +153,7 @@ static resolved_address resolve_in(symbol_file *file, const fc_place *wanted) {
     made->place = (fc_place){
         .module = file->path, .offset = wanted->offset, .is_instruction = wanted->is_instruction};
     if (file->module)
-        look_up(file->module, made);
+        look_up(file, made);
     tsearch(made, &file->resolved, compare_offsets);
     return *made;
 }
@@ -175,4 +181,12 @@ fc_places symbols_with_inlined_calls(const fc_places *places) {
         KEEP_PUSH(all, resolved.place);
     }
     return all;
+}
+
+Elf *symbols_file(const char *module) {
+    GElf_Addr bias = 0;
+    pthread_mutex_lock(&lock);
+    Elf *elf = dwfl_module_getelf(open_symbol_file(module)->module, &bias);
+    pthread_mutex_unlock(&lock);
+    return elf;
 }

@@ -3,6 +3,7 @@
 #define FRAMECHECK_ISOLATION_SYMBOLS_H
 
 #include "framecheck/results.h"
+#include <gelf.h>
 
 /* Gives a name, and a file and line where the module has them, to each place that has a module
  * and no name. An offset is an address as the module's own symbols count them (the run-time address
@@ -15,5 +16,8 @@ void symbols_resolve(fc_places *places);
 /* Returns a kept list of the places, resolved in the same way, in which each comes after the calls
  * that were inlined at its address, innermost first. */
 fc_places symbols_with_inlined_calls(const fc_places *places);
+
+/* Returns a module's file, or null if it cannot be read. It stays open, and is for one thread. */
+Elf *symbols_file(const char *module);
 
 #endif

@@ -28,11 +28,13 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         "subject",  "family",      "fault", "kinds",         "apis",
         "depth",    "least_depth", "skip",  "count",         "when",
         "versions", "note",        "link",  "only_versions", "most_wrong_percent",
-        NULL};
+        "module",   "function",    NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
         !input_string(entry, "fault", &fault->fault, problem) ||
+        !input_string(entry, "module", &fault->module, problem) ||
+        !input_string(entry, "function", &fault->function, problem) ||
         !input_strings(entry, "kinds", " ,", &fault->kinds, problem) ||
         !input_strings(entry, "apis", "", &fault->apis, problem) ||
         !input_strings(entry, "versions", ",", &fault->versions, problem) ||
@@ -55,6 +57,8 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
     if (input_get(entry, "most_wrong_percent") &&
         (fault->most_wrong_percent < 1 || fault->most_wrong_percent > 100))
         return problem_refuse(problem, "'most_wrong_percent' must be from 1 to 100");
+    if (fault->function && !fault->module)
+        return problem_refuse(problem, "'function' needs 'module'");
     if (!fault->fault || (!fault->subject && !fault->family))
         return problem_refuse(problem, "'%s' is missing", fault->fault ? "subject" : "fault");
     return strcmp(fault->fault, "*") == 0 || input_fault_name(&fault->fault, problem);
@@ -93,6 +97,8 @@ static json_t *encode_entry(const known_fault *fault) {
     output_string(entry, "subject", fault->subject);
     output_string(entry, "family", fault->family);
     output_string(entry, "fault", fault->fault);
+    output_string(entry, "module", fault->module);
+    output_string(entry, "function", fault->function);
     if (fault->has_kinds)
         output_strings(entry, "kinds", &fault->kinds);
     if (fault->has_depth)

@@ -9,7 +9,8 @@ typedef struct {
     const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
     const char *file; /* That lists it; a path in `subject` may be relative to that, or to here. */
     const char *family, *fault;
-    bool has_kinds, has_depth; /* Without them, any will do. */
+    const char *module, *function; /* For a fault in a user's program. Either may hold a *. */
+    bool has_kinds, has_depth;     /* Without them, any will do. */
     fc_strings kinds, apis, versions;
     size_t depth, least_depth;
     bool has_skip, has_count; /* It shows at this value alone. */

@@ -89,13 +89,32 @@ static bool names_release(const known_fault *entry, const fc_finding *finding,
     return listed && text_equal(entry->family, finding->family);
 }
 
-/* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. */
+/* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. So does the name
+ * of one in a user's program, where what follows a wrong step is chance. */
 static bool names_fault(const known_fault *entry, const char *name) {
-    bool any = text_equal(entry->fault, "*");
-    for (fc_fault fault = 0; any && fault < FC_FAULT_COUNT; fault++)
-        if (fc_fault_is(fault, FC_CLASS_WRONG_ANSWER) && text_equal(name, fc_fault_name(fault)))
-            return true;
-    return text_equal(entry->fault, name);
+    bool any = text_equal(entry->fault, "*") ||
+               (entry->module && fc_fault_is_named(entry->fault, FC_CLASS_WRONG_ANSWER));
+    return text_equal(entry->fault, name) ||
+           (any && fc_fault_is_named(name, FC_CLASS_WRONG_ANSWER));
+}
+
+static const char *module_of(const fc_finding *finding) {
+    return finding->site.module ? basename(finding->site.module) : finding->site.name;
+}
+
+/* The * of a C++ parameter, as in "f(char*)", is no wildcard. */
+static bool names_function(const char *listed, const char *function) {
+    return text_equal(listed, function) ||
+           (!strpbrk(listed, "(<[") && fnmatch(listed, function, 0) == 0);
+}
+
+/* An entry is either for generated stacks or for users' programs. */
+static bool names_site(const known_fault *entry, const fc_finding *finding) {
+    if (!entry->module || !finding->function)
+        return !entry->module && !finding->function;
+    return (text_equal(entry->module, module_of(finding)) ||
+            fnmatch(entry->module, module_of(finding), 0) == 0) &&
+           (!entry->function || names_function(entry->function, finding->function));
 }
 
 static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
@@ -124,7 +143,7 @@ static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) 
 static bool describes(const known_fault *entry, const fc_finding *finding,
                       const fc_results *results) {
     const fc_check *check = check_of(results, finding->subject);
-    return names_fault(entry, finding->fault) &&
+    return names_fault(entry, finding->fault) && names_site(entry, finding) &&
            (entry->subject ? names_subject(entry, finding->subject)
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
@@ -145,8 +164,8 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
                     check->planned || (settings->frames.count && !entry->has_kinds);
-    if (narrowed || !holds_for_version(entry, check) || !check->kinds.count || !check->cases ||
-        entry->depth > check->deepest)
+    if (narrowed || entry->module || !holds_for_version(entry, check) || !check->kinds.count ||
+        !check->cases || entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
         if (!text_equal(*kind, "*") && !was_generated(check, *kind))
@@ -231,11 +250,13 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
             return entry;
     KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
                                    .fault = finding->fault,
-                                   .has_kinds = true,
-                                   .has_depth = true,
+                                   .module = finding->function ? module_of(finding) : NULL,
+                                   .function = finding->function,
+                                   .has_kinds = !finding->function,
+                                   .has_depth = !finding->function,
                                    .kinds = finding->kinds,
                                    .apis = finding->apis,
-                                   .depth = finding->depth,
+                                   .depth = finding->function ? 0 : finding->depth,
                                    .least_depth = finding->least_depth,
                                    .has_skip = finding->only_at_skip,
                                    .has_count = finding->only_at_count,

@@ -209,6 +209,7 @@ void results_add_shard(fc_results *run, const fc_results *shard) {
         add_check(run, check);
     merge_findings(&run->findings, &shard->findings);
     merge_findings(&run->limits, &shard->limits);
+    merge_findings(&run->input_faults, &shard->input_faults);
     size_t still_gone = 0;
     FC_EACH (gone, run->gone)
         if (is_gone(shard, gone))
@@ -221,6 +222,7 @@ void results_add_run(fc_results *all, const fc_results *run) {
     APPEND(all->checks, run->checks);
     groups_append(&all->findings, &run->findings);
     groups_append(&all->limits, &run->limits);
+    groups_append(&all->input_faults, &run->input_faults);
     FC_EACH (gone, run->gone)
         if (!is_gone(all, gone))
             KEEP_PUSH(all->gone, *gone);

@@ -112,6 +112,10 @@ static bool read_field(const json_t *object, const schema_field *field, void *ow
         return read_listing(object, field, member, problem);
     case SCHEMA_INLINE:
         return read_fields(object, field->record, member, problem);
+    case SCHEMA_PLACE:
+        return !input_get(object, field->name) ||
+               read_fields(input_get(object, field->name), field->record, member, problem) ||
+               problem_at(problem, "\"%s\"", field->name);
     default:
         return read_list(object, field, member, problem);
     }

@@ -4,6 +4,7 @@
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <inttypes.h>
 
 enum {
     NAMES_SHOWN = 4,
@@ -12,15 +13,43 @@ enum {
     OUTPUT_BYTES_SHOWN = 2000
 };
 
+/* A finding in a user's program has a function in place of a stack that could be built. */
 static const char *short_shape(const fc_finding *finding) {
+    if (finding->function)
+        return finding->site.name ? words_shortened(finding->function, SHAPE_BYTES_IN_A_TABLE)
+                                  : listings_place(&finding->site);
     return words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE);
 }
 
 static const char *finding_title(const fc_finding *finding) {
     const char *title = keep_format("%s  %s", finding->subject, words_fault(finding->fault));
+    if (finding->function)
+        return keep_format("%s  in %s", title, short_shape(finding));
     if (finding->shrunk_from <= finding->depth)
         return title;
     return keep_format("%s  (shrunk from %s)", title, words_counted(finding->shrunk_from, "frame"));
+}
+
+static void write_site(page *to, const fc_finding *finding) {
+    const fc_place *site = &finding->site;
+    text line = {0};
+    if (site->module)
+        text_add(&line, "At %s+0x%" PRIx64, listings_module_name(site), site->offset);
+    else
+        text_add(&line, "In code that is in no file");
+    if (site->file)
+        text_add(&line, ", %s:%" PRIu64, site->file, site->line);
+    if (site->module && !site->is_instruction)
+        text_add(&line, ", as a return address");
+    if (finding->places > 1)
+        text_add(&line, ", and %s of this function",
+                 words_counted(finding->places - 1, "more place"));
+    if (finding->times_seen)
+        text_add(&line, "; seen in %s", words_counted(finding->times_seen, "capture"));
+    if (finding->label)
+        text_add(&line, " (%s)", finding->label);
+    page_sentence(to, TONE_PLAIN, keep_format("%s.", text_keep(&line)));
+    page_verbatim(to, NULL, finding->code);
 }
 
 static const char *earlier_calls_lines(const fc_calls *calls) {
@@ -45,6 +74,10 @@ static void write_answers(page *to, const fc_finding *finding) {
                  !actual->past_end;
     if (blank || (!expected->present && !actual->present))
         return;
+    if (fc_fault_is_named(finding->fault, FC_CLASS_INPUT)) {
+        page_verbatim(to, "the true stack", listings_lines(&expected->places));
+        return;
+    }
     fc_column answer = {.subject = "got", .fault = finding->fault, .answer = finding->actual};
     table answers = listings_table("expected", &finding->expected, &answer, 1);
     page_table(to, NULL, &answers);
@@ -65,7 +98,8 @@ static void write_explanations(page *to, const fc_finding *finding) {
         page_sentence(to, TONE_PLAIN, "The base has this fault too.");
     page_sentence(to, TONE_PLAIN, finding->note);
     page_sentence(to, TONE_QUIET, finding->link);
-    if ((finding->note || finding->link) && !finding->trait && !grouping_is_known(finding))
+    if ((finding->note || finding->link) && !finding->trait && !finding->function &&
+        !grouping_is_known(finding))
         page_sentence(to, TONE_PLAIN,
                       "It fails here because it is not in your list of known faults (--known).");
 }
@@ -121,10 +155,16 @@ static const char *others_line(const grouping_group *group) {
 
 void sections_group(page *to, const grouping_group *group) {
     const fc_finding *finding = group->lead;
-    bool excused = finding->trait || grouping_is_known(finding);
-    const char *word = finding->trait ? "LIMIT" : excused ? "KNOWN" : "FAIL";
+    bool excused = finding->trait || grouping_is_known(finding) || group->is_input_fault;
+    const char *word = group->is_input_fault ? "TABLE"
+                       : finding->trait      ? "LIMIT"
+                       : excused             ? "KNOWN"
+                                             : "FAIL";
     to->format->begin_card(to, excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding));
-    to->format->stack(to, &finding->call, finding);
+    if (!finding->function)
+        to->format->stack(to, &finding->call, finding);
+    if (fc_has_site(finding))
+        write_site(to, finding);
     page_verbatim(to, "only after these calls in the same process",
                   earlier_calls_lines(&finding->after));
     write_answers(to, finding);
@@ -163,7 +203,10 @@ bool sections_show_known_in_full(const fc_results *results) {
 
 void sections_known(page *to, const fc_results *results) {
     table known = {0};
-    TABLE_TITLES(&known, "subject", "fault", "smallest stack", "query", "");
+    TABLE_TITLES(&known, "subject", "fault",
+                 results->findings.count && results->findings.items->function ? "function"
+                                                                              : "smallest stack",
+                 "query", "");
     grouping_list groups = grouping_of(&results->findings, true);
     FC_EACH (group, groups) {
         const fc_finding *finding = group->lead;
@@ -172,7 +215,7 @@ void sections_known(page *to, const fc_results *results) {
         table_text(&known, TONE_PLAIN, finding->subject);
         table_text(&known, TONE_UNSURE, words_some_of(&names.faults, NAMES_SHOWN));
         table_text(&known, TONE_PLAIN, short_shape(finding));
-        table_text(&known, TONE_PLAIN, words_query(&finding->call));
+        table_text(&known, TONE_PLAIN, finding->function ? NULL : words_query(&finding->call));
         table_text(&known, TONE_QUIET, finding->shared ? "the base has it too" : NULL);
     }
     page_table(to, "Known faults", &known);
@@ -184,7 +227,9 @@ static bool share_a_row(const fc_finding *a, const fc_finding *b) {
 
 void sections_limits(page *to, const fc_results *results) {
     table limits = {0};
-    TABLE_TITLES(&limits, "subject", "trait", "smallest stacks");
+    TABLE_TITLES(&limits, "subject", "trait",
+                 results->limits.count && results->limits.items->function ? "functions"
+                                                                          : "smallest stacks");
     FC_EACH (limit, results->limits) {
         const fc_finding *first = results->limits.items;
         while (!share_a_row(first, limit))

@@ -30,6 +30,15 @@ void sections_replays(page *to, const fc_results *results);
 void sections_notes(page *to, const fc_results *results);
 void sections_machine(page *to, const fc_results *results);
 
+/* programs.c */
+
+/* Writes, for each run of a user's program, its modules and how it ended. */
+void sections_programs(page *to, const fc_results *results);
+/* Writes a line for each of the first faults of the unwind tables. */
+void sections_input_faults(page *to, const fc_results *results);
+/* Returns those that have a label, or those that have none; each site once. */
+grouping_list sections_input_fault_groups(const fc_results *results, bool labelled);
+
 /* kinds.c */
 
 /* Returns "right", "limit", "unavailable" or a fault's name, or null for a kind not generated. */

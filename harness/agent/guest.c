@@ -1,0 +1,223 @@
+#include "agent/guest.h"
+#include "agent/loader.h"
+#include "agent/log.h"
+#include "agent/snapshot.h"
+#include "agent/stand_ins.h"
+#include "platform/context.h"
+#include "stacks/calls.h"
+#include "stacks/guard.h"
+#include <dlfcn.h>
+#include <sched.h>
+#include <setjmp.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static const int fault_signals[] = {SIGSEGV, SIGBUS};
+
+static loaded_subject subject;
+static struct link_map *last_of_program;
+static bool is_fit, needs_restoring;
+/* Some unwinders probe memory under a handler of their own. */
+static struct sigaction own_handlers[FC_COUNT(fault_signals)];
+
+static struct {
+    volatile bool is_under_way;
+    jmp_buf escape;
+    guest_reply reply;
+} call;
+
+const loaded_subject *guest_subject(void) {
+    return is_fit ? &subject : NULL;
+}
+
+const void *guest_plugin_address(void) {
+    return subject.exports.takes_only_size ? NULL : subject.exports.capture;
+}
+
+static _Noreturn void break_off(fc_fault fault, int signal_number, uint64_t pc) {
+    call.is_under_way = false;
+    call.reply = (guest_reply){{.fault = fault}, signal_number, pc};
+    _longjmp(call.escape, 1);
+}
+
+static void on_exit_call(void) {
+    if (call.is_under_way)
+        break_off(FC_CRASH, 0, 0);
+}
+
+bool guest_interrupted(siginfo_t *info, ucontext_t *at, bool is_own) {
+    bool is_asking = stand_ins_are_in_use() && call.is_under_way;
+    if (info->si_code == SI_QUEUE && info->si_value.sival_int == LOG_CALL_IS_ENDED) {
+        if (is_asking && !stand_ins_heap_is_busy()) /* Or else another will come. */
+            break_off(FC_HANG, 0, context_pc(at));
+        return true;
+    }
+    if (!is_own || !is_asking)
+        return false;
+    if (info->si_signo == SIGSEGV && guard_surrounds(info->si_addr) &&
+        guard_give_way(info->si_addr))
+        return true;
+    for (size_t i = 0; i < FC_COUNT(fault_signals); i++)
+        if (info->si_signo == fault_signals[i] && own_handlers[i].sa_sigaction) {
+            own_handlers[i].sa_sigaction(info->si_signo, info, at);
+            return true;
+        }
+    break_off(FC_CRASH, info->si_signo, context_pc(at));
+}
+
+static logged_call *announce(logged_place place) {
+    int32_t thread = gettid();
+    for (size_t i = (size_t)thread;; i++) {
+        logged_call *slot = &log_shared->calls[i % LOG_SLOTS];
+        int32_t unused = 0;
+        if (!__atomic_compare_exchange_n(&slot->thread, &unused, thread, false, __ATOMIC_ACQUIRE,
+                                         __ATOMIC_RELAXED))
+            continue;
+        slot->process = getpid();
+        slot->place = place;
+        uint32_t beat = __atomic_add_fetch(&log_shared->beats, 1, __ATOMIC_RELAXED);
+        __atomic_store_n(&slot->beat, beat % (LOG_CALL_IS_ENDED - 1) + 1, __ATOMIC_RELEASE);
+        return slot;
+    }
+}
+
+/* Once the supervisor has marked a call as ended, its signal must find the thread still here. */
+static void withdraw(logged_call *slot) {
+    uint32_t beat = slot->beat;
+    if (beat == LOG_CALL_IS_ENDED ||
+        !__atomic_compare_exchange_n(&slot->beat, &beat, 0, false, __ATOMIC_ACQ_REL,
+                                     __ATOMIC_RELAXED))
+        while (call.is_under_way)
+            sched_yield();
+    call.is_under_way = false;
+    slot->beat = 0;
+    __atomic_store_n(&slot->thread, 0, __ATOMIC_RELEASE);
+}
+
+/* Returns false if the call was broken off. With no arguments, it calls the set-up function. */
+__attribute__((noinline)) static bool make_call(const ucontext_t *at, native_call *arguments,
+                                                logged_place place) {
+    logged_call *volatile slot = announce(place);
+    if (_setjmp(call.escape)) {
+        loader_unlock();
+        withdraw(slot);
+        return false;
+    }
+    call.is_under_way = true;
+    if (!arguments)
+        subject.exports.setup();
+    else if (at)
+        arguments->result = subject.exports.capture_at(at, arguments->out, 0, arguments->count);
+    else
+        arguments->result =
+            subject.exports.capture(arguments->out, arguments->skip, arguments->count);
+    withdraw(slot);
+    return true;
+}
+
+guest_reply guest_ask(const ucontext_t *at, size_t count, logged_place place) {
+    fc_query window = {.count = count};
+    native_call arguments = call_guarded(&subject, call_for_window(&subject, count, window));
+    if (make_call(at, &arguments, place))
+        return (guest_reply){.answer = call_answer(&subject, &arguments, 0, window)};
+    fc_trace *written = &call.reply.answer.trace;
+    written->entries = (const uint64_t *)arguments.out;
+    while ((size_t)written->count < count && written->entries[written->count] != GUARD_POISON)
+        written->count++;
+    return call.reply;
+}
+
+/* Two frames of the agent's own are as easy a question as there is. */
+static bool still_answers(logged_place place) {
+    return !fc_fault_is(guest_ask(NULL, 2, place).answer.fault, FC_CLASS_DEATH);
+}
+
+void guest_recover(logged_place place) {
+    /* A call that was broken off may have left a lock of the subject's own taken. */
+    if (!needs_restoring && still_answers(place))
+        return;
+    needs_restoring = true;
+    snapshot_restore();
+    is_fit = still_answers(place);
+    if (!is_fit)
+        log_complain("was not checked to its end, as the subject no longer answered after it had "
+                     "crashed or hung");
+}
+
+static void bind_new_libraries(void) {
+    for (const struct link_map *each = last_of_program->l_next; each; each = each->l_next)
+        stand_ins_bind(each, on_exit_call);
+}
+
+/* Whatever handlers the subject has set are noted, and the ones from before are put back. */
+static void take_own_handlers(const struct sigaction *before) {
+    for (size_t i = 0; i < FC_COUNT(fault_signals); i++) {
+        struct sigaction now;
+        sigaction(fault_signals[i], &before[i], &now);
+        if (now.sa_handler != before[i].sa_handler && now.sa_handler != SIG_IGN)
+            own_handlers[i] = now;
+    }
+}
+
+static void note_handlers(struct sigaction *before) {
+    for (size_t i = 0; i < FC_COUNT(fault_signals); i++)
+        sigaction(fault_signals[i], NULL, &before[i]);
+}
+
+void guest_warm_up(void) {
+    struct sigaction before[FC_COUNT(fault_signals)];
+    note_handlers(before);
+    is_fit = !subject.exports.setup || make_call(NULL, NULL, (logged_place){0});
+    take_own_handlers(before);
+    if (!is_fit) {
+        log_complain("was not checked, as the subject's set-up crashed or hung in it");
+        return;
+    }
+    /* If this dies, so will the first real question, and be reported. */
+    still_answers((logged_place){0});
+    take_own_handlers(before);
+    bind_new_libraries();
+    stand_ins_freeze_heap();
+    snapshot_take(last_of_program->l_next);
+}
+
+/* The program may have another unwinder with the same names, and each must keep to its own. */
+static void *open_library(const char *path) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_DEEPBIND);
+    char why[LOG_LINE_BYTES];
+    if (!library) {
+        snprintf(why, sizeof why, "cannot load the subject: %s", dlerror());
+        log_complain(why);
+    }
+    return library;
+}
+
+bool guest_load(void) {
+    struct sigaction before[FC_COUNT(fault_signals)];
+    note_handlers(before);
+    for (last_of_program = _r_debug.r_map; last_of_program->l_next;)
+        last_of_program = last_of_program->l_next;
+    for (const char *each = log_shared->preloads; *each; each += strlen(each) + 1)
+        if (!open_library(each))
+            return false;
+    void *library = open_library(log_shared->subject);
+    if (!library)
+        return false;
+    take_own_handlers(before);
+    bind_new_libraries();
+    subject_exports *exports = &subject.exports;
+    exports->takes_only_size = *log_shared->symbol;
+    exports->capture =
+        dlsym(library, *log_shared->symbol ? log_shared->symbol : "framecheck_capture");
+    exports->capture_at = exports->takes_only_size ? NULL : dlsym(library, "framecheck_capture_at");
+    exports->setup = dlsym(library, "framecheck_setup");
+    const char *traits = dlsym(library, "framecheck_traits");
+    dlerror();         /* The program must not be told of what was not found. */
+    fc_problem unused; /* A worker has read the same traits. */
+    stand_ins_use(true);
+    traits_parse(&subject.traits, traits, &unused);
+    traits_parse(&subject.traits, log_shared->traits, &unused);
+    stand_ins_use(false);
+    return true;
+}

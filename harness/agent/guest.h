@@ -1,0 +1,38 @@
+/* The subject, as a guest in the program's process. Its crashes and hangs are survived. Only one
+ * thread at a time may call it, with the stand-ins on. */
+#ifndef FRAMECHECK_AGENT_GUEST_H
+#define FRAMECHECK_AGENT_GUEST_H
+
+#include "core/judge/expectation.h"
+#include "protocol/program_log.h"
+#include "subjects/loaded.h"
+
+/* Loads the log's subject. Returns false after a complaint. */
+bool guest_load(void);
+/* Returns an address in a plug-in, or null for a function of some library. */
+const void *guest_plugin_address(void);
+/* Runs its set-up and a first capture, as a profiler would before it samples. The tracer's signal
+ * handlers must be in place. */
+void guest_warm_up(void);
+
+/* Returns null if there is no subject, or it is no longer fit to be asked. */
+const loaded_subject *guest_subject(void);
+
+typedef struct {
+    /* After a crash or a hang, its entries are those that had been written. They last until the
+     * next call. */
+    fc_answer answer;
+    int signal_number;
+    uint64_t died_at;
+} guest_reply;
+
+/* Asks for `count` entries: from the context, or from the caller if that is null. */
+guest_reply guest_ask(const ucontext_t *at, size_t count, logged_place place);
+
+/* Must follow a crash or a hang, once its entries have been read. */
+void guest_recover(logged_place place);
+
+/* The tracer's `interrupted`. */
+bool guest_interrupted(siginfo_t *info, ucontext_t *at, bool is_own);
+
+#endif

@@ -1,0 +1,168 @@
+#include "agent/modules.h"
+#include "agent/log.h"
+#include "tables/tables.h"
+#include <elf.h>
+#include <sys/auxv.h>
+
+extern const char __ehdr_start[], __etext[];
+
+typedef struct {
+    uint64_t image;
+    loaded_file file;
+    size_t index; /* In the log. */
+} mapped_module;
+
+static mapped_module mapped[LOG_MODULES], generated = {.index = GENERATED_MODULE};
+static size_t mapped_count;
+
+bool modules_is_agents(uint64_t address) {
+    return address >= (uint64_t)__ehdr_start && address < (uint64_t)__etext;
+}
+
+/* fnmatch may allocate, and the program may be in the middle of doing so. */
+static bool matches(const char *pattern, const char *name) {
+    const char *star = NULL, *resume = NULL;
+    while (*name) {
+        if (*pattern == '*')
+            star = ++pattern, resume = name;
+        else if (*pattern == *name)
+            pattern++, name++;
+        else if (star)
+            pattern = star, name = ++resume;
+        else
+            return false;
+    }
+    return !pattern[strspn(pattern, "*")];
+}
+
+static const char *soname_of(const loaded_file *file) {
+    uint64_t strings = 0, offset = 0;
+    for (const Elf64_Dyn *entry = file->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
+        strings = entry->d_tag == DT_STRTAB ? entry->d_un.d_ptr : strings;
+        offset = entry->d_tag == DT_SONAME ? entry->d_un.d_val : offset;
+    }
+    /* The loader makes the address absolute only where the section is writable. */
+    return offset ? (const char *)(strings + offset + (strings < file->bias ? file->bias : 0)) : "";
+}
+
+static const void *left_out[3] = {modules_is_agents};
+
+void modules_leave_out(const void *decoder, const void *subject) {
+    left_out[1] = decoder;
+    left_out[2] = subject;
+}
+
+static bool holds(const loaded_file *file, uint64_t address) {
+    return file->code_start <= address && address < file->code_end;
+}
+
+static bool is_left_out(const loaded_file *file) {
+    for (size_t i = 0; i < FC_COUNT(left_out); i++)
+        if (holds(file, (uint64_t)left_out[i]))
+            return true;
+    return false;
+}
+
+/* A file is also known by the names of the usual links to it. */
+static void note_patterns(const mapped_module *made, const char *path) {
+    logged_module *row = &log_shared->modules[made->index];
+    bool is_program = holds(&made->file, getauxval(AT_ENTRY));
+    const char *names[] = {basename(path), is_program ? basename((const char *)getauxval(AT_EXECFN))
+                                                      : soname_of(&made->file)};
+    uint32_t bit = 1, found = 0;
+    for (const char *each = log_shared->patterns; *each; each += strlen(each) + 1, bit <<= 1)
+        found |= matches(each, names[0]) || matches(each, names[1]) ? bit : 0;
+    __atomic_or_fetch(&row->patterns, found, __ATOMIC_RELAXED);
+    if ((found || !*log_shared->patterns) && !is_left_out(&made->file))
+        row->is_wanted = true;
+}
+
+void *modules_see_code(const tracer_code *code) {
+    if (!code->image)
+        return &generated;
+    mapped_module made = {code->image, tables_of_image(code->image), NO_MODULE};
+    made.index = log_module(code->path, code->inode, made.file.code_start - made.file.bias,
+                            made.file.code_end - made.file.code_start);
+    if (made.index != NO_MODULE)
+        note_patterns(&made, code->path);
+    size_t place = 0;
+    while (place < mapped_count && mapped[place].image != made.image)
+        place++;
+    if (place == LOG_MODULES) {
+        log_complain("loads more libraries than there is room to check");
+        return &generated;
+    }
+    mapped_count = fc_max(mapped_count, place + 1);
+    mapped[place] = made;
+    return &mapped[place];
+}
+
+static logged_place place_in(const mapped_module *in, uint64_t address, bool is_instruction) {
+    if (!in)
+        return (logged_place){address, is_instruction, NO_MODULE};
+    /* Code may also be written into a file's data. */
+    bool is_code = holds(&in->file, address - !is_instruction);
+    return is_code ? (logged_place){address - in->file.bias, is_instruction, in->index}
+                   : (logged_place){address, is_instruction, GENERATED_MODULE};
+}
+
+logged_place modules_place_in(const tracer_code *code, uint64_t address, bool is_instruction) {
+    return place_in(code->note, address, is_instruction);
+}
+
+static bool is_unjudged(logged_place place) {
+    return log_shared->modules[place.module].is_wanted &&
+           (place.module == GENERATED_MODULE || !(log_mark(place, 0) & MARK_JUDGED));
+}
+
+unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end) {
+    if (log_shared->is_over)
+        return 0;
+    return (is_unjudged(modules_place_in(code, address, true)) ? TRACER_BEFORE : 0) |
+           (is_unjudged(modules_place_in(code, end, false)) ? TRACER_AFTER_CALL : 0);
+}
+
+/* The same return addresses come again at one instruction after another. */
+typedef struct {
+    uint64_t address, generation;
+    const mapped_module *in;
+    table_row row;
+} memo;
+
+static const memo *look_up(uint64_t address) {
+    static memo memos[1021];
+    memo *slot = &memos[address % FC_COUNT(memos)];
+    uint64_t generation = tracer_generation();
+    tracer_code code;
+    if (slot->in && slot->address == address && slot->generation == generation)
+        return slot;
+    if (!tracer_find_code(address, &code))
+        return NULL;
+    slot->address = address;
+    slot->generation = generation;
+    slot->in = code.note;
+    tables_find_row(&slot->in->file, address, &slot->row);
+    return slot;
+}
+
+logged_place modules_place_of(uint64_t address, bool is_instruction) {
+    const memo *found = look_up(address - !is_instruction);
+    return place_in(found ? found->in : NULL, address, is_instruction);
+}
+
+const table_row *modules_row_at(uint64_t address) {
+    const memo *found = look_up(address);
+    return found ? &found->row : NULL;
+}
+
+uint64_t modules_function_at(uint64_t address, bool is_instruction) {
+    const memo *found = look_up(address - !is_instruction);
+    return found ? found->row.start - found->in->file.bias : 0;
+}
+
+/* dladdr would wait for the loader's lock, whose holder may be waiting for us. */
+logged_place modules_place_of_guest(uint64_t address) {
+    tracer_code code;
+    return tracer_map_code(address, &code) ? modules_place_in(&code, address, true)
+                                           : (logged_place){address, true, NO_MODULE};
+}

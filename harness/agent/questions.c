@@ -1,0 +1,251 @@
+#include "agent/questions.h"
+#include "agent/guest.h"
+#include "agent/log.h"
+#include "agent/modules.h"
+#include "platform/context.h"
+#include "stacks/guard.h"
+#include "support/heap.h"
+#include "support/text.h"
+
+enum {
+    WORD = sizeof(uint64_t),
+    MOST_OWN_FRAMES = 12, /* Between the subject and the stopped instruction. */
+    SPARE_ENTRIES = 4,    /* Asked for beyond the outermost frame, so that one too many shows. */
+    CALL_BYTES = 5
+};
+
+static bool same_call(const entry_rules *rules, uint64_t a, uint64_t b) {
+    (void)rules;
+    return (a > b ? a - b : b - a) <= CALL_BYTES;
+}
+
+static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
+    (void)rules;
+    return word + 1 - known->word <= 2;
+}
+
+/* Every frame was seen being called, up to where the truth is open. */
+static bool is_foreign(const entry_rules *rules, uint64_t word) {
+    (void)rules, (void)word;
+    return false;
+}
+
+static const entry_rules rules = {.same_function = same_call,
+                                  .unwritten = GUARD_POISON,
+                                  .is_foreign = is_foreign,
+                                  .stands_for = stands_for,
+                                  .walks_outward = true};
+
+typedef struct {
+    const judged_stop *stop;
+    const loaded_subject *subject;
+    size_t known; /* The entries that are asked for. */
+    bool is_whole;
+    bool from_context;
+} question;
+
+/* The frames from one on which the subject has died are not asked for again. */
+static question question_for(const judged_stop *stop, const loaded_subject *subject) {
+    question made = {stop, subject, stop->stack.frame_count + 1, .is_whole = stop->tables.is_whole};
+    for (size_t entry = stop->checked + 1; entry < made.known; entry++)
+        if (log_mark(stop_place(stop, entry), 0) & MARK_DEADLY) {
+            made.known = fc_max(entry, stop->checked + 2);
+            made.is_whole = false;
+            break;
+        }
+    return made;
+}
+
+static bool frame_pointer_leads_to(const audited_stack *stack, size_t entry) {
+    const tracer_frame *frame = audit_frame(stack, entry), *inner = entry > 1 ? frame + 1 : NULL;
+    uint64_t fp = inner ? inner->saved[0] : context_fp(stack->at), record[2];
+    uint64_t sp = !inner                  ? context_sp(stack->at)
+                  : inner->interrupted_sp ? inner->interrupted_sp
+                                          : inner->slot;
+    return fp >= sp && fp < frame->slot && tracer_read(fp, record, sizeof record) &&
+           record[0] == frame->saved[0] && record[1] == frame->address;
+}
+
+static fc_truth_entry truth_entry(const question *self, size_t entry) {
+    const audited_stack *stack = &self->stop->stack;
+    const audit_result *tables = &self->stop->tables;
+    bool follows_frame_pointers = self->subject->traits.needs_frame_pointers;
+    bool is_instruction = audit_is_instruction(stack, entry);
+    fc_truth_entry made = {audit_entry(stack, entry), .flags = is_instruction ? FC_INTERRUPTED : 0};
+    if (!is_instruction && !frame_pointer_leads_to(stack, entry))
+        made.flags |= FC_NO_FRAME_POINTER;
+    if (tables->fault && entry == tables->lost)
+        made.flags |= tables->fault == FC_NO_TABLE ? FC_MISSING_TABLE : FC_WRONG_TABLE_BEFORE;
+    /* A signal's frame holds no frame record. And some unwinders report a frame only once they have
+     * found its table, which for the outermost there may be none of. */
+    if (audit_is_trampoline(stack, entry) ||
+        (is_instruction && follows_frame_pointers && (entry || !self->from_context)) ||
+        (tables->fault && entry + 1 == self->known && tables->blamed == entry)) {
+        made.gap = 1;
+        made.flags |= FC_OPTIONAL;
+    }
+    return made;
+}
+
+/* Entry i of the stack is entry i + 1 of this. */
+static fc_truth truth_of(const question *self) {
+    static fc_truth_list entries;
+    entries.count = 0;
+    PUSH(entries, (fc_truth_entry){.gap = 1});
+    for (size_t entry = 0; entry < self->known; entry++)
+        PUSH(entries, truth_entry(self, entry));
+    PUSH(entries, (fc_truth_entry){.gap = 1, .flags = self->is_whole ? 0 : FC_UNSEEN});
+    return (fc_truth){entries.items, entries.count};
+}
+
+static size_t own_frames_in(fc_trace answer, const ucontext_t *at) {
+    size_t count = 0, length = fc_min(trace_length(answer), MOST_OWN_FRAMES);
+    while (count < length && modules_is_agents(answer.entries[count]))
+        count++;
+    return count + (count < length && context_trampoline(at) - answer.entries[count] <= 1);
+}
+
+/* The reply begins at the stopped instruction. It goes no further than the truth does, where that
+ * is open, because what lies beyond may be rubbish. */
+static guest_reply ask(const question *self) {
+    static size_t own_frames[2] = {MOST_OWN_FRAMES, MOST_OWN_FRAMES};
+    const ucontext_t *at = self->stop->stack.at;
+    size_t wanted = self->known + (self->is_whole ? SPARE_ENTRIES : 0);
+    logged_place place = stop_place(self->stop, self->stop->checked);
+    if (self->from_context) {
+        static ucontext_t copy; /* The subject may write to it. */
+        copy = *at;
+        return guest_ask(&copy, wanted, place);
+    }
+    for (size_t *expected = &own_frames[self->stop->checked];;) {
+        guest_reply reply = guest_ask(NULL, *expected + wanted, place);
+        fc_trace *trace = &reply.answer.trace;
+        size_t own = own_frames_in(*trace, at);
+        bool was_cut_short = own > *expected && !reply.answer.fault;
+        *expected = own ? own : *expected;
+        if (own)
+            *trace = trace_window(*trace, own, FC_ALL);
+        if (!was_cut_short)
+            return reply;
+    }
+}
+
+/* Returns the last entry of the stack that the answer has right, or 0. */
+static size_t last_right_entry(fc_truth truth, const fc_outcome *outcome) {
+    size_t right = trace_agreeing(outcome->expected, outcome->actual), last = 0, matched = 0;
+    for (size_t i = 1; i + 1 < truth.count && matched < right; i++)
+        if (stands_for(&rules, outcome->expected.entries[matched], &truth.entries[i])) {
+            last = i - 1;
+            matched++;
+        }
+    return last;
+}
+
+/* Returns the entry to blame for a fault that showed at `stuck`. If the subject has got past that
+ * frame before, what is new is the checked one. */
+static size_t blamed_entry(const judged_stop *stop, size_t stuck, const logged_record *fault) {
+    if (*fault->excuse && strcmp(fault->excuse, fc_fault_name(stop->tables.fault)) == 0)
+        return stop->tables.blamed;
+    bool has_passed = stuck > stop->checked && log_mark(stop_place(stop, stuck), 0) & MARK_PASSED;
+    return has_passed ? stop->checked : stuck;
+}
+
+static void note_fault(const question *self, const fc_outcome *outcome, size_t stuck,
+                       logged_record *fault) {
+    const judged_stop *stop = self->stop;
+    fault->state = RECORD_STANDS;
+    fault->fault = (uint8_t)outcome->fault;
+    fault->from_context = self->from_context;
+    fault->stuck = stop_place(stop, stuck);
+    strncpy(fault->excuse, outcome->limit ? outcome->limit : "", sizeof fault->excuse - 1);
+    strncpy(fault->hint, outcome->hint ? outcome->hint : "", sizeof fault->hint - 1);
+    log_mark(fault->stuck, MARK_STUCK);
+    for (size_t entry = stuck + 1; entry-- > 0;)
+        if (stop_repeats(stop, entry, fault))
+            return;
+    stop_keep_listings(stop, outcome->expected.entries, trace_length(outcome->expected),
+                       outcome->actual.entries, trace_length(outcome->actual),
+                       trace_agreeing(outcome->expected, outcome->actual), fault);
+    stop_record(stop, blamed_entry(stop, stuck, fault), fault);
+}
+
+/* A subject that wrote nothing before it died may have got to any frame. */
+static size_t likeliest_deadly_entry(const judged_stop *stop) {
+    for (size_t entry = 0; entry <= stop->stack.frame_count; entry++)
+        if ((stop->tables.fault && entry == stop->tables.blamed) ||
+            log_mark(stop_place(stop, entry), 0) & MARK_DEADLY)
+            return entry;
+    return stop->checked;
+}
+
+static size_t note_harm(const question *self, const guest_reply *reply, fc_outcome outcome,
+                        size_t stuck) {
+    const judged_stop *stop = self->stop;
+    const audit_result *tables = &stop->tables;
+    bool has_died = fc_fault_is(reply->answer.fault, FC_CLASS_DEATH);
+    bool wrote_some = reply->answer.trace.count > 0;
+    bool may_be_led = has_died && traits_read_tables(&self->subject->traits);
+    if (may_be_led && tables->goes_astray && (!wrote_some || stuck + 1 >= self->known))
+        return wrote_some ? stuck : 0;
+    stuck = !has_died ? stop->checked : wrote_some ? stuck : likeliest_deadly_entry(stop);
+    bool was_led = may_be_led && tables->fault == FC_WRONG_TABLE &&
+                   (wrote_some ? stuck + 2 >= tables->lost : stuck == tables->blamed);
+    outcome.fault = reply->answer.fault;
+    outcome.limit = was_led ? fc_fault_name(FC_WRONG_TABLE) : NULL;
+    outcome.hint = NULL;
+    logged_record fault = {.signal_number = reply->signal_number,
+                           .died_at = modules_place_of_guest(reply->died_at)};
+    note_fault(self, &outcome, stuck, &fault);
+    if (has_died)
+        log_mark(stop_place(stop, was_led ? tables->blamed : stuck), MARK_DEADLY);
+    return wrote_some ? stuck : 0;
+}
+
+/* Returns how many entries the subject found the callers of. */
+static size_t put(const question *self) {
+    static expectation expected = {.rules = &rules};
+    guest_reply reply = ask(self);
+    fc_truth truth = truth_of(self);
+    expected.traits = &self->subject->traits;
+    expectation_of_truth(&expected, truth);
+    fc_outcome outcome = expectation_compare(
+        &expected, &(fc_answer){.window.count = FC_ALL, .trace = reply.answer.trace});
+    size_t stuck = last_right_entry(truth, &outcome);
+    if (reply.answer.fault) {
+        stuck = note_harm(self, &reply, outcome, stuck);
+        guest_recover(stop_place(self->stop, self->stop->checked));
+        return stuck;
+    }
+    /* A subject that has found a frame with no frame pointer does not need them. */
+    static bool needs_no_frame_pointers;
+    needs_no_frame_pointers |= !outcome.fault && truth.entries[2].flags & FC_NO_FRAME_POINTER;
+    if (needs_no_frame_pointers && text_equal(outcome.hint, "needs-frame-pointers"))
+        outcome.hint = NULL;
+    if (!outcome.fault)
+        return self->known - !self->is_whole;
+    note_fault(self, &outcome, stuck, &(logged_record){0});
+    /* In a recursion, an answer that lacks a frame is right for a little longer. */
+    const audited_stack *stack = &self->stop->stack;
+    while (stuck && stuck + 1 < self->known &&
+           audit_entry(stack, stuck) == audit_entry(stack, stuck + 1))
+        stuck--;
+    return stuck;
+}
+
+bool questions_ask(const judged_stop *stop) {
+    question self = question_for(stop, guest_subject());
+    size_t passed = put(&self), furthest = passed;
+    self.from_context = true;
+    if (guest_subject() && self.subject->exports.capture_at) {
+        size_t other = put(&self);
+        passed = fc_min(passed, other);
+        furthest = fc_max(furthest, other);
+    }
+    for (size_t entry = 0; entry < passed; entry++) {
+        logged_place place = stop_place(stop, entry);
+        if (!(log_mark(place, MARK_PASSED) & MARK_JUDGED) && !place.is_instruction &&
+            log_shared->modules[place.module].is_wanted)
+            log_outcome(place, NOT_PUT_OFF);
+    }
+    return furthest >= stop->checked;
+}

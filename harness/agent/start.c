@@ -1,0 +1,94 @@
+/* The agent is preloaded into a user's program. It has the tracer follow the program from before
+ * the first constructor of any library, and goes along into each program that is exec'd. */
+#include "agent/guest.h"
+#include "agent/loader.h"
+#include "agent/log.h"
+#include "agent/modules.h"
+#include "agent/stand_ins.h"
+#include "agent/stop.h"
+#include "agent/visit.h"
+#include "protocol/program_environment.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+/* The room begins with the exec's slot in the log, or null. */
+static char **before_exec(const char *path, char **environment, tracer_signals kept, void *room,
+                          size_t bytes) {
+    logged_exec **claimed = room;
+    *claimed = NULL;
+    for (size_t slot = 0; slot < LOG_SLOTS && !log_shared->is_over; slot++) {
+        logged_exec *each = &log_shared->execs[slot];
+        if (__atomic_exchange_n(&each->in_use, true, __ATOMIC_ACQUIRE))
+            continue;
+        *claimed = each;
+        strncpy(each->path, path, sizeof each->path - 1);
+        char **with_agent = program_environment_add(
+            environment, log_shared->agent, (program_ticket){log_shared->own_path, slot, kept},
+            claimed + 1, bytes - sizeof *claimed);
+        return with_agent ? with_agent : environment;
+    }
+    log_complain("starts more programs than could be followed");
+    return environment;
+}
+
+static void exec_failed(void *room) {
+    logged_exec *claimed = *(logged_exec **)room;
+    if (claimed)
+        __atomic_store_n(&claimed->in_use, false, __ATOMIC_RELEASE);
+}
+
+/* A static program passes its ticket on to its own children, which must not use it. */
+static void use_ticket(const program_ticket *ticket) {
+    logged_exec *slot = &log_shared->execs[ticket->slot];
+    const char *own = (const char *)getauxval(AT_EXECFN);
+    /* The kernel puts /dev/fd/N before a path that is relative to a descriptor. */
+    bool is_relative = strncmp(own, "/dev/fd/", strlen("/dev/fd/")) == 0;
+    if (is_relative || strncmp(slot->path, own, sizeof slot->path - 1) == 0)
+        __atomic_store_n(&slot->in_use, false, __ATOMIC_RELEASE);
+}
+
+static void begin(void) {
+    modules_leave_out(dlsym(RTLD_DEFAULT, "ZydisGetVersion"), guest_plugin_address());
+    if (!*log_shared->subject)
+        return;
+    stand_ins_use(true);
+    guest_warm_up();
+    stand_ins_use(false);
+}
+
+static const char *obstacle(void) {
+    if (dlsym(RTLD_DEFAULT,
+              "__sanitizer_get_current_allocated_bytes")) /* It must be the only malloc. */
+        return "was built with a sanitiser, and cannot be followed";
+    dlerror();
+    return tracer_unavailable() ? "may not generate code, and so cannot be followed" : NULL;
+}
+
+__attribute__((constructor)) static void start(int count, char **arguments, char **environment) {
+    static const tracer_client client = {.begin = begin,
+                                         .see_code = modules_see_code,
+                                         .wants = modules_stops_wanted,
+                                         .visit = visit_stop,
+                                         .frame_ended = stop_frame_ended,
+                                         .complain = log_complain,
+                                         .interrupted = guest_interrupted,
+                                         .hold_visits = visit_hold,
+                                         .before_exec = before_exec,
+                                         .exec_failed = exec_failed};
+    program_ticket ticket;
+    stand_ins_find_real();
+    loader_start_libc(count, arguments, environment);
+    if (program_environment_take(environment, &ticket) && log_open(ticket.log_path)) {
+        use_ticket(&ticket);
+        loader_find_lock();
+        const char *why_not = obstacle();
+        if (why_not)
+            log_complain(why_not);
+        else if (!*log_shared->subject || guest_load())
+            tracer_start(&client, ticket.kept);
+    }
+    errno = 0;
+}

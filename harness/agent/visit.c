@@ -1,0 +1,86 @@
+#include "agent/visit.h"
+#include "agent/guest.h"
+#include "agent/loader.h"
+#include "agent/log.h"
+#include "agent/modules.h"
+#include "agent/questions.h"
+#include "agent/stand_ins.h"
+#include "platform/context.h"
+#include "platform/linux/lock.h"
+
+/* A place that cannot be judged now is tried again when it next runs, this many times. */
+enum { MOST_TRIES = 64 };
+
+static int lock;
+
+void visit_hold(bool held) {
+    (held ? lock_take : lock_release)(&lock);
+}
+
+static void note_table_fault(const judged_stop *stop, size_t entry, logged_record fault) {
+    uint64_t truth[LOG_ENTRIES_SHOWN];
+    size_t length = 0;
+    if (stop_repeats(stop, entry, &fault))
+        return;
+    for (; length < FC_COUNT(truth) && entry + length <= stop->stack.frame_count; length++)
+        truth[length] = audit_entry(&stop->stack, entry + length);
+    stop_keep_listings(stop, truth, length, NULL, 0, 0, &fault);
+    stop_record(stop, entry, &fault);
+}
+
+static void note_table_faults(const judged_stop *stop, const audit_result *found) {
+    if (found->fault)
+        note_table_fault(stop, found->blamed,
+                         (logged_record){.state = RECORD_STANDS,
+                                         .fault = (uint8_t)found->fault,
+                                         .evidence = found->evidence});
+    if (found->lost_register.column && !(found->fault && found->blamed == stop->checked))
+        note_table_fault(stop, stop->checked,
+                         (logged_record){.state = RECORD_AWAITS_RETURN,
+                                         .fault = FC_WRONG_TABLE,
+                                         .evidence = found->lost_register});
+}
+
+static put_off_reason judge_stop(const tracer_stop *stop) {
+    judged_stop self = {audit_stack_at(stop, LOG_DEEPEST, modules_row_at),
+                        .checked = stop->why == TRACER_AFTER_CALL};
+    if (self.stack.frame_count < self.checked)
+        return NO_KNOWN_CALLER;
+    self.tables = audit_tables(&self.stack, self.checked);
+    note_table_faults(&self, &self.tables);
+    if (self.stack.frame_count == self.checked && !self.tables.is_whole)
+        return self.tables.fault ? NOT_PUT_OFF : NO_KNOWN_CALLER;
+    if (self.stack.frame_count > log_shared->deepest)
+        log_shared->deepest = (uint32_t)self.stack.frame_count;
+    if (!guest_subject())
+        return *log_shared->subject ? SUBJECT_CANNOT_REACH : NOT_PUT_OFF;
+    if (self.checked) {
+        if (log_mark(stop_place(&self, self.checked), 0) & MARK_JUDGED)
+            return NOT_PUT_OFF;
+        self.tables = audit_tables(&self.stack, 0); /* The subject has to start from the callee. */
+    }
+    return questions_ask(&self) ? NOT_PUT_OFF : SUBJECT_CANNOT_REACH;
+}
+
+bool visit_stop(const tracer_stop *stop) {
+    uint64_t pc = context_pc(stop->at);
+    bool is_before = stop->why == TRACER_BEFORE;
+    logged_place place = modules_place_in(
+        stop->code, is_before ? pc : stop->frames[stop->frame_count - 1].address, is_before);
+    bool is_generated = place.module == GENERATED_MODULE;
+    if (log_shared->is_over || (!is_generated && log_mark(place, 0) & MARK_JUDGED))
+        return false;
+    /* That comes before our own lock, whose holder may be waiting for the loader's. */
+    put_off_reason reason = IN_LOADER;
+    if (!*log_shared->subject ||
+        !loader_is_busy(is_before ? pc : stop->code->start, !is_generated)) {
+        lock_take(&lock);
+        stand_ins_use(true);
+        reason = judge_stop(stop);
+        stand_ins_use(false);
+        lock_release(&lock);
+    }
+    log_outcome(place, reason);
+    return (reason == IN_LOADER || reason == NO_KNOWN_CALLER) && !is_generated &&
+           stop->visits < MOST_TRIES;
+}

@@ -1,0 +1,14 @@
+#include "platform/disassembly.h"
+#include <stdio.h>
+#include <string.h>
+
+/* There is no decoder for it, so an instruction is shown as an assembler would take it. */
+size_t disassembly_of(const uint8_t *code, size_t bytes, uint64_t address, char *to, size_t room) {
+    (void)address;
+    uint32_t word = 0;
+    if (bytes < sizeof word)
+        return 0;
+    memcpy(&word, code, sizeof word);
+    snprintf(to, room, ".inst 0x%08x", word);
+    return sizeof word;
+}

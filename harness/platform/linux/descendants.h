@@ -1,0 +1,25 @@
+/* The processes that this one has started, and those that they have, as /proc shows them. */
+#ifndef FRAMECHECK_LINUX_DESCENDANTS_H
+#define FRAMECHECK_LINUX_DESCENDANTS_H
+
+#include "framecheck/basics.h"
+#include <sys/types.h>
+
+typedef struct {
+    char name[32];
+    char state; /* As ps shows it; 0 if there is no such thread. */
+    pid_t parent;
+    double cpu_seconds;
+} thread_status;
+
+thread_status descendants_status(pid_t process, pid_t thread);
+
+/* From now on, a descendant whose parent ends becomes our child, and so stays one. */
+void descendants_keep(void);
+bool descendants_include(pid_t process);
+
+typedef FC_LIST(pid_t) process_list;
+/* Returns them all, on the heap. One that has ended is among them until it is waited for. */
+process_list descendants_all(void);
+
+#endif

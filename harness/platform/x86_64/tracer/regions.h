@@ -1,0 +1,22 @@
+/* The mappings that may be executed, as /proc/self/maps lists them. All of this needs the lock. */
+#ifndef FRAMECHECK_TRACER_REGIONS_H
+#define FRAMECHECK_TRACER_REGIONS_H
+
+#include "platform/x86_64/tracer/thread.h"
+
+typedef struct chunk chunk;
+
+/* One whose `code.end` is 0 is not in use. */
+typedef struct {
+    tracer_code code;
+    bool may_change; /* With no system call to say so. */
+    chunk *chunks;   /* The cache's. Null until some of it has run. */
+} region;
+
+/* Returns the region that holds an address, with its note; or null if nothing can run there. */
+region *regions_find(uint64_t address);
+
+/* Returns the first region after `earlier`, which may be null, that overlaps a range; or null. */
+region *regions_next(const region *earlier, uint64_t start, uint64_t end);
+
+#endif

@@ -1,0 +1,34 @@
+/* What routines.S defines. */
+#ifndef FRAMECHECK_TRACER_ROUTINES_H
+#define FRAMECHECK_TRACER_ROUTINES_H
+
+#include <signal.h>
+#include <stdint.h>
+
+/* The routines that copied code jumps to in place of a transfer of control. They stand in this
+ * order, ROUTINE_BYTES apart, and all begin alike: the two labels are in the first. */
+typedef enum { ROUTINE_CALL, ROUTINE_RETURN, ROUTINE_JUMP, ROUTINE_SWITCH, ROUTINES } routine;
+extern const char routines_begin[], routines_end[], routines_after_rcx[], routines_after_saving[];
+
+/* Makes the system call that is in the registers, and traps if that returns. */
+extern const char routines_exec[];
+
+/* Returns how many bytes were not copied. After a fault at the first label, go to the second. */
+size_t routines_copy(void *to, const void *from, size_t bytes);
+extern const char routines_copy_may_fault[], routines_copy_done[];
+
+/* Goes on as `handler`, with the stack pointer at another copy of the signal's frame. */
+_Noreturn void routines_continue_on(int number, siginfo_t *info, void *context, void *frame,
+                                    void (*handler)(int, siginfo_t *, void *));
+
+/* A failure is the negated error number. A clone's child returns on its own stack. */
+long routines_system_call(long number, const uint64_t arguments[6]);
+
+/* Clears `in_use`, and ends the thread without touching its stack again. */
+_Noreturn void routines_exit_thread(int status, int *in_use);
+
+/* The tracer takes a thread over at the first, and lets go of it at the second. */
+void routines_enter(void);
+void routines_leave(void);
+
+#endif

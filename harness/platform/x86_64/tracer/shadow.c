@@ -1,0 +1,240 @@
+#include "platform/x86_64/tracer/shadow.h"
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    WORD = sizeof(uint64_t),
+    FIRST_BYTES = 4096,
+    MOST_PARKED = 4096,
+    /* A fiber is resumed within this many frames of where it was parked. */
+    PARKED_FRAMES_TRIED = 6,
+    /* A landing pad's stack pointer is at most this far above the call's, past its arguments. */
+    MOST_ARGUMENT_BYTES = 256
+};
+
+/* frames[0] stands for whatever is not known. Its slot is above every stack pointer. */
+struct shadow_stack {
+    size_t bytes;
+    size_t top; /* While it is parked. */
+    bool is_first;
+    shadow_stack *older;
+    tracer_frame frames[];
+};
+
+static shadow_stack *parked, *spare;
+static size_t parked_count;
+
+static size_t depth_of(const traced_thread *self) {
+    return (size_t)(self->top - self->stack->frames);
+}
+
+static void use(traced_thread *self, shadow_stack *stack, size_t top) {
+    self->stack = stack;
+    self->top = &stack->frames[top];
+    self->last = &stack->frames[(stack->bytes - sizeof *stack) / sizeof(tracer_frame) - 1];
+}
+
+static void set_aside(shadow_stack *stack) {
+    stack->older = spare;
+    spare = stack;
+}
+
+static shadow_stack *empty_stack(void) {
+    shadow_stack *stack = spare;
+    if (stack) {
+        spare = stack->older;
+    } else {
+        stack = thread_map(NULL, FIRST_BYTES, PROT_READ | PROT_WRITE);
+        stack->bytes = FIRST_BYTES;
+    }
+    stack->is_first = false;
+    stack->frames[0] = (tracer_frame){.slot = UINT64_MAX};
+    return stack;
+}
+
+static void push(traced_thread *self, tracer_frame frame) {
+    if (self->top == self->last) {
+        size_t top = depth_of(self), bytes = self->stack->bytes;
+        shadow_stack *grown = mremap(self->stack, bytes, 2 * bytes, MREMAP_MAYMOVE);
+        if (grown == MAP_FAILED)
+            thread_give_up("has a stack too deep to follow");
+        grown->bytes = 2 * bytes;
+        use(self, grown, top);
+    }
+    *++self->top = frame;
+}
+
+static tracer_frame frame_at(const ucontext_t *at, uint64_t slot, uint64_t address) {
+    tracer_frame frame = {slot, address, .mark = 0};
+    for (size_t i = 0; i < SAVED_REGISTERS; i++)
+        frame.saved[i] = registers_get(at, registers_saved[i]);
+    return frame;
+}
+
+static void tell_ending(tracer_frame *frame, tracer_ending how, const ucontext_t *at) {
+    if (frame->mark)
+        thread_client->frame_ended(frame, how, at);
+    frame->mark = 0;
+}
+
+static void pop_to(traced_thread *self, size_t top, const ucontext_t *at) {
+    for (; depth_of(self) > top; self->top--)
+        tell_ending(self->top, TRACER_PASSED_OVER, at);
+}
+
+void shadow_begin(traced_thread *self, const traced_thread *parent) {
+    thread_lock();
+    if (self->stack)
+        set_aside(self->stack);
+    use(self, empty_stack(), 0);
+    thread_unlock();
+    self->stack->is_first = !parent || parent->stack->is_first;
+    for (size_t i = 1; parent && i <= depth_of(parent); i++)
+        push(self, parent->stack->frames[i]);
+}
+
+static shadow_stack *unpark(shadow_stack **link) {
+    shadow_stack *stack = *link;
+    *link = stack->older;
+    parked_count--;
+    return stack;
+}
+
+void shadow_forget_parked(void) {
+    thread_lock();
+    while (parked)
+        set_aside(unpark(&parked));
+    thread_unlock();
+}
+
+/* Nothing says when a fiber has ended for good, so the oldest makes way. */
+static void park(traced_thread *self) {
+    shadow_stack *stack = self->stack;
+    stack->top = depth_of(self);
+    if (!stack->top) {
+        set_aside(stack);
+        return;
+    }
+    stack->older = parked;
+    parked = stack;
+    if (++parked_count <= MOST_PARKED)
+        return;
+    shadow_stack **oldest = &parked;
+    while ((*oldest)->older)
+        oldest = &(*oldest)->older;
+    set_aside(unpark(oldest));
+}
+
+/* What marks out the frame that a thread has come back from. */
+typedef struct {
+    uint64_t sp;      /* The caller's stack pointer, now. */
+    uint64_t slack;   /* By how much that may have risen since the call. */
+    uint64_t context; /* If not 0, it is rather the signal that saved its context here. */
+} landing;
+
+static bool is_left_by(const tracer_frame *frame, landing where) {
+    if (where.context)
+        return frame->interrupted_sp && frame->slot == where.context;
+    uint64_t sp_then = frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
+    /* Beneath the first known frame, nothing bounds the caller's. */
+    bool is_bounded = frame[-1].slot != UINT64_MAX && where.sp <= frame[-1].slot;
+    return where.sp == sp_then ||
+           (is_bounded && where.sp > sp_then && where.sp - sp_then <= where.slack);
+}
+
+/* Returns the index of that frame among the innermost `most`, or 0. */
+static size_t find(const shadow_stack *stack, size_t top, size_t most, landing where) {
+    for (size_t i = top; i > 0 && top - i < most; i--)
+        if (is_left_by(&stack->frames[i], where))
+            return i;
+    return 0;
+}
+
+static size_t resume_parked(traced_thread *self, landing where) {
+    size_t found = 0;
+    thread_lock();
+    for (shadow_stack **link = &parked; *link; link = &(*link)->older)
+        if ((found = find(*link, (*link)->top, PARKED_FRAMES_TRIED, where))) {
+            shadow_stack *stack = unpark(link);
+            park(self);
+            use(self, stack, stack->top);
+            break;
+        }
+    thread_unlock();
+    return found;
+}
+
+static void move_to_unknown_stack(traced_thread *self) {
+    thread_lock();
+    park(self);
+    use(self, empty_stack(), 0);
+    thread_unlock();
+}
+
+/* An exact fit comes first, because a fiber's stack may be an array in some frame of another. */
+static bool land(traced_thread *self, const ucontext_t *at, landing where) {
+    landing exactly = {where.sp, .context = where.context};
+    size_t found = find(self->stack, depth_of(self), SIZE_MAX, exactly);
+    if (!found)
+        found = resume_parked(self, exactly);
+    if (!found && where.slack)
+        found = find(self->stack, depth_of(self), SIZE_MAX, where);
+    if (found)
+        pop_to(self, found - 1, at);
+    else
+        move_to_unknown_stack(self);
+    return found;
+}
+
+static void switch_to(traced_thread *self, const ucontext_t *at, landing where) {
+    tell_ending(self->top, TRACER_SWITCHED, at);
+    land(self, at, where);
+}
+
+void shadow_call(traced_thread *self, const ucontext_t *at, uint64_t return_address) {
+    uint64_t sp = context_sp(at);
+    if (sp > self->top->slot)
+        switch_to(self, at, (landing){.sp = sp});
+    push(self, frame_at(at, sp - WORD, return_address));
+}
+
+void shadow_return(traced_thread *self, const ucontext_t *at, uint64_t target) {
+    tracer_frame *top = self->top;
+    uint64_t sp = context_sp(at);
+    bool same_slot = top->slot == sp, same_address = top->address == target;
+    if (same_slot || (same_address && sp + MOST_SLOT_SHIFT - top->slot <= 2 * MOST_SLOT_SHIFT)) {
+        tell_ending(top, same_slot && same_address ? TRACER_RETURNED : TRACER_SWITCHED, at);
+        self->top--;
+    } else {
+        switch_to(self, at, (landing){.sp = sp + WORD});
+    }
+}
+
+void shadow_jump(traced_thread *self, const ucontext_t *at, bool to_return_address) {
+    switch_to(
+        self, at,
+        (landing){context_sp(at), .slack = to_return_address ? UINT64_MAX : MOST_ARGUMENT_BYTES});
+}
+
+void shadow_signal(traced_thread *self, const ucontext_t *saved, uint64_t restorer) {
+    tracer_frame interrupted = frame_at(saved, (uint64_t)saved, context_pc(saved));
+    interrupted.interrupted_sp = context_sp(saved);
+    push(self, interrupted);
+    push(self, frame_at(saved, (uint64_t)saved - WORD, restorer));
+}
+
+void shadow_signal_return(traced_thread *self, const ucontext_t *at, uint64_t saved_address) {
+    /* The handler may have changed the context, as to make the function return. */
+    if (land(self, at, (landing){.context = saved_address}) &&
+        self->top[1].interrupted_sp != context_sp(at))
+        land(self, at, (landing){.sp = context_sp(at)});
+}
+
+void shadow_show(const traced_thread *self, tracer_stop *stop) {
+    stop->frames = self->stack->frames + 1;
+    stop->frame_count = depth_of(self);
+}
+
+bool shadow_is_first(const traced_thread *self) {
+    return self->stack->is_first;
+}

@@ -1,0 +1,169 @@
+/* The memory that the supervisor shares with every process of a user's program. The agent in each
+ * writes what it finds here, so nothing is lost when one dies, and an instruction that one process
+ * has checked is not checked again in the next.
+ *
+ * A place is an instruction, or a call as a return address. Its key is the offset in its module of
+ * the instruction's first byte, or of the call's last. */
+#ifndef FRAMECHECK_PROTOCOL_PROGRAM_LOG_H
+#define FRAMECHECK_PROTOCOL_PROGRAM_LOG_H
+
+#include "tables/audit.h"
+#include <limits.h>
+
+enum {
+    LOG_MODULES = 4096,
+    LOG_SLOTS = 256,
+    LOG_COMPLAINTS = 32,
+    LOG_LINE_BYTES = 1024,
+    LOG_LIST_BYTES = 16384,
+    LOG_ENTRIES_SHOWN = 10,
+    LOG_DEEPEST = 4096 /* Frames beyond these are not asked for. */
+};
+
+/* What is known of a place. */
+typedef uint32_t place_mark;
+enum {
+    MARK_RAN = 1,
+    MARK_JUDGED = 2,
+    MARK_PASSED = 4, /* The subject has found the caller of its frame. */
+    MARK_STUCK = 8,  /* It has failed to. */
+    MARK_DEADLY = 16,
+    MARK_PUT_OFF_SHIFT = 5, /* Two bits: the first put_off_reason, until it is judged. */
+    MARK_RECORD_SHIFT = 8   /* The rest: its newest record. */
+};
+
+typedef enum {
+    NOT_PUT_OFF,
+    NO_KNOWN_CALLER,
+    IN_LOADER,
+    SUBJECT_CANNOT_REACH,
+    REASONS
+} put_off_reason;
+
+/* Module 0 stands for an address in no code. The next is all generated code, which has one mark. */
+enum { NO_MODULE, GENERATED_MODULE, FIRST_FILE_MODULE };
+
+typedef struct {
+    uint64_t identity; /* Of its file. 0 in an unused row. */
+    uint64_t marks;    /* The index of its first. */
+    uint64_t code_start, code_bytes;
+    uint64_t ran, judged, put_off[REASONS]; /* Places. */
+    uint32_t patterns;                      /* A bit for each --module that matches it. */
+    bool is_wanted;
+    char path[LOG_LINE_BYTES];
+} logged_module;
+
+typedef struct {
+    uint64_t offset : 50, is_instruction : 1, module : 13;
+} logged_place;
+
+static inline uint64_t program_log_key(logged_place place) {
+    return place.offset - !place.is_instruction;
+}
+
+typedef struct {
+    uint32_t length, count; /* Of the whole, and of what is kept. */
+    logged_place places[LOG_ENTRIES_SHOWN];
+} logged_listing;
+
+typedef enum {
+    RECORD_UNFINISHED,
+    RECORD_STANDS,
+    RECORD_AWAITS_RETURN, /* It stands once the function is seen to restore the register. */
+    RECORD_TAKEN_BACK     /* The function turned out to switch stacks. */
+} record_state;
+
+/* One fault at one place: the table's if it is of that class, and otherwise the subject's. */
+typedef struct {
+    uint32_t older_here;     /* The place's previous record. */
+    uint32_t older_in_frame; /* Another that depends on how the same frame ends. */
+    uint32_t times;
+    uint8_t state, fault;
+    bool from_context; /* It came through framecheck_capture_at. */
+    logged_place site;
+    logged_place stuck;        /* The frame whose caller was not found. It may be further out. */
+    uint64_t function;         /* The offset at which the site's table entry begins. */
+    char excuse[24], hint[24]; /* A trait or a fault of the table. Either may be empty. */
+    table_evidence evidence;
+    int signal_number; /* In a crash; 0 if the subject called exit. */
+    logged_place died_at;
+    uint32_t first; /* The index at which both listings begin. */
+    logged_listing expected, actual;
+} logged_record;
+
+/* A call of the subject that is under way. The supervisor ends one that hangs: it sets `beat` to
+ * LOG_CALL_IS_ENDED, and sends a SIGTRAP with that value. */
+enum { LOG_CALL_IS_ENDED = 0x7ffffff1 };
+typedef struct {
+    int32_t thread; /* 0 in an unused slot. */
+    int32_t process;
+    uint32_t beat; /* It differs from call to call, and is 0 between them. */
+    logged_place place;
+} logged_call;
+
+/* An exec whose program has yet to show that it is followed. */
+typedef struct {
+    int32_t in_use;
+    char path[LOG_LINE_BYTES];
+} logged_exec;
+
+typedef struct {
+    /* The supervisor sets these. A list is strings, one after another, ended by an empty one. */
+    uint64_t record_room, mark_room;
+    char agent[PATH_MAX], own_path[64];
+    char subject[PATH_MAX], symbol[LOG_LINE_BYTES], traits[LOG_LINE_BYTES];
+    char preloads[LOG_LIST_BYTES], patterns[LOG_LIST_BYTES];
+    bool is_over; /* Nothing more is to be checked. */
+
+    uint64_t record_count, mark_count;
+    uint32_t deepest, beats;
+    uint64_t complaint_keys[LOG_COMPLAINTS];
+    char complaints[LOG_COMPLAINTS][LOG_LINE_BYTES];
+    logged_call calls[LOG_SLOTS];
+    logged_exec execs[LOG_SLOTS];
+    logged_module modules[LOG_MODULES];
+    logged_record records[]; /* The first is not used. The marks follow the last. */
+} program_log;
+
+static inline place_mark *program_log_marks(const program_log *log) {
+    return (place_mark *)&log->records[log->record_room];
+}
+
+/* Returns null for a place outside its module's code. */
+static inline place_mark *program_log_mark(const program_log *log, logged_place place) {
+    const logged_module *in = &log->modules[place.module];
+    uint64_t within =
+        place.module == GENERATED_MODULE ? 0 : program_log_key(place) - in->code_start;
+    return in->marks && within < in->code_bytes ? program_log_marks(log) + in->marks + within
+                                                : NULL;
+}
+
+static inline bool program_log_same_place(logged_place a, logged_place b) {
+    return a.module == b.module &&
+           (a.module == GENERATED_MODULE || program_log_key(a) == program_log_key(b));
+}
+
+/* Adds a record to its site, and returns its index; or 0 if there is no room. */
+static inline uint32_t program_log_add(program_log *log, const logged_record *made) {
+    uint64_t index = __atomic_fetch_add(&log->record_count, 1, __ATOMIC_RELAXED);
+    place_mark *mark = program_log_mark(log, made->site);
+    if (index >= log->record_room || !mark)
+        return 0;
+    logged_record *record = &log->records[index];
+    *record = *made;
+    place_mark old = *mark, flags = (1U << MARK_RECORD_SHIFT) - 1;
+    do
+        record->older_here = old >> MARK_RECORD_SHIFT;
+    while (!__atomic_compare_exchange_n(mark, &old,
+                                        (old & flags) | (place_mark)index << MARK_RECORD_SHIFT,
+                                        true, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+    return (uint32_t)index;
+}
+
+/* Points `record` at each of a mark's records, newest first. The mark may be null. */
+#define LOG_EACH_RECORD(record, log, mark)                                                         \
+    for (__typeof__((log)->records[0]) *(record) =                                                 \
+             (log)->records + ((mark) ? *(mark) >> MARK_RECORD_SHIFT : 0);                         \
+         (record) != (log)->records; (record) = (log)->records + (record)->older_here)
+
+#endif

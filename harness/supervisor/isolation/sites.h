@@ -1,0 +1,14 @@
+/* What the file of a module says about a place in its code. Strings are in kept memory. */
+#ifndef FRAMECHECK_ISOLATION_SITES_H
+#define FRAMECHECK_ISOLATION_SITES_H
+
+#include "framecheck/results.h"
+
+/* Returns the instructions around a place, with a mark on it; or null if they cannot be read. None
+ * is shown from before `function`, the offset at which its function begins. */
+const char *sites_code(const fc_place *site, uint64_t function);
+
+/* Returns "start-up code" or "C library" if a fault of the tables is usual there, or else null. */
+const char *sites_label(const fc_place *site, const char *fault);
+
+#endif

@@ -1,0 +1,199 @@
+#include "tables/audit.h"
+
+enum { WORD = sizeof(uint64_t), MOST_UNKNOWN_FRAMES = 16 };
+
+uint64_t audit_entry(const audited_stack *stack, size_t index) {
+    return index ? audit_frame(stack, index)->address : registers_get(stack->at, PC_REGISTER);
+}
+
+bool audit_is_instruction(const audited_stack *stack, size_t index) {
+    return !index || audit_frame(stack, index)->interrupted_sp;
+}
+
+bool audit_is_trampoline(const audited_stack *stack, size_t index) {
+    return index < stack->frame_count && audit_frame(stack, index + 1)->interrupted_sp;
+}
+
+static bool still_stands(const tracer_frame *frame, uint64_t sp) {
+    if (!frame->interrupted_sp) {
+        uint64_t held = 0;
+        return frame->slot >= sp && tracer_read(frame->slot, &held, WORD) && held == frame->address;
+    }
+    const ucontext_t *saved = (const ucontext_t *)frame->slot;
+    return registers_get(saved, PC_REGISTER) == frame->address &&
+           registers_get(saved, STACK_REGISTER) == frame->interrupted_sp;
+}
+
+static uint64_t callers_sp(const tracer_frame *frame) {
+    return frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
+}
+
+audited_stack audit_stack_at(const tracer_stop *stop, size_t most,
+                             const table_row *(*row_at)(uint64_t address)) {
+    const tracer_frame *end = stop->frames + stop->frame_count, *first = end;
+    uint64_t sp = registers_get(stop->at, STACK_REGISTER);
+    while (first > stop->frames && (size_t)(end - first) < most && still_stands(first - 1, sp))
+        sp = callers_sp(--first);
+    /* A trampoline means nothing without the frame that it leads to. */
+    first += first > stop->frames && first < end && first[-1].interrupted_sp;
+    return (audited_stack){stop->at, first, (size_t)(end - first), row_at};
+}
+
+/* A reader of the tables, on its way outward. */
+typedef struct {
+    frame_state frame;
+    /* The registers in which it has the wrong value, and for each, whose table first made it so. */
+    register_set astray;
+    struct {
+        size_t entry;
+        table_evidence evidence;
+    } causes[REGISTERS];
+} reader;
+
+static void load(reader *self, const ucontext_t *at) {
+    self->frame.unknown = self->astray = 0;
+    for (size_t number = 0; number < REGISTERS; number++)
+        self->frame.values[number] = registers_get(at, number);
+}
+
+static table_evidence evidence_of(const table_row *row, size_t column, evaluation said,
+                                  uint64_t truth, uint64_t sp) {
+    bool is_cfa = column == STACK_REGISTER && row->rules[column].kind == RULE_SAME;
+    uint64_t base = column == STACK_REGISTER ? sp : 0;
+    return (table_evidence){
+        ROW_FOUND,     (uint8_t)column,   is_cfa ? row->cfa : row->rules[column],
+        said.is_known, said.value - base, truth - base};
+}
+
+/* Compares what a row gave for one register with the truth. A wrong value is the fault of this
+ * row unless it was worked out from one that was wrong already. */
+static void compare(const reader *before, reader *after, size_t entry, const table_row *row,
+                    size_t column, evaluation said, uint64_t truth) {
+    if (said.is_known && said.value == truth)
+        return;
+    register_set tainted = said.used & before->astray;
+    after->astray |= (register_set)1 << column;
+    if (tainted) {
+        after->causes[column] = before->causes[__builtin_ctzll(tainted)];
+        return;
+    }
+    after->causes[column].entry = entry;
+    after->causes[column].evidence =
+        evidence_of(row, column, said, truth, before->frame.values[STACK_REGISTER]);
+}
+
+static void unwind(const frame_state *from, const table_row *row, frame_state *to,
+                   evaluation said[REGISTERS]) {
+    evaluation cfa = evaluate_cfa(row, from);
+    *to = (frame_state){.read = from->read};
+    for (size_t number = 0; number < REGISTERS; number++) {
+        said[number] = evaluate_register(row, number, cfa, from);
+        to->values[number] = said[number].value;
+        to->unknown |= (register_set)!said[number].is_known << number;
+    }
+}
+
+static void step(const reader *before, reader *after, size_t entry, const table_row *row,
+                 const tracer_frame *truth) {
+    evaluation said[REGISTERS];
+    unwind(&before->frame, row, &after->frame, said);
+    after->astray = 0;
+    for (size_t i = 0; i < SAVED_REGISTERS; i++)
+        compare(before, after, entry, row, registers_saved[i], said[registers_saved[i]],
+                truth->saved[i]);
+    compare(before, after, entry, row, STACK_REGISTER, said[STACK_REGISTER], callers_sp(truth));
+    compare(before, after, entry, row, PC_REGISTER, said[PC_REGISTER], truth->address);
+    /* A wrong CFA says more than the wrong address that follows from it. */
+    if (after->astray >> STACK_REGISTER & 1 && row->rules[PC_REGISTER].kind == RULE_AT_OFFSET)
+        after->causes[PC_REGISTER] = after->causes[STACK_REGISTER];
+}
+
+/* A function with a calling convention of its own may simply overwrite a register, and no table
+ * could bring that back. */
+static bool is_kept_somewhere(const audited_stack *stack, uint64_t value) {
+    enum { RED_ZONE = 128, MOST_BYTES = 4096 };
+    for (size_t number = 0; number < REGISTERS; number++)
+        if (registers_get(stack->at, number) == value)
+            return true;
+    uint64_t sp = registers_get(stack->at, STACK_REGISTER), held = 0;
+    uint64_t end = audit_frame(stack, 1)->slot;
+    for (uint64_t within = WORD; within < fc_min(end - sp + RED_ZONE, MOST_BYTES); within += WORD)
+        if ((tracer_read(end - within, &held, WORD) && held == value) ||
+            (tracer_read(sp - RED_ZONE + within, &held, WORD) && held == value))
+            return true;
+    return false;
+}
+
+static void note_lost_register(const audited_stack *stack, const reader *after,
+                               audit_result *result) {
+    for (size_t i = 0; i < SAVED_REGISTERS && !result->lost_register.column; i++) {
+        const table_evidence *evidence = &after->causes[registers_saved[i]].evidence;
+        if (after->astray >> registers_saved[i] & 1 && evidence->rule.kind != RULE_UNDEFINED &&
+            is_kept_somewhere(stack, evidence->truth))
+            result->lost_register = *evidence;
+    }
+}
+
+static bool is_outermost(const table_row *row) {
+    return row && row->state == ROW_FOUND && row->rules[PC_REGISTER].kind == RULE_UNDEFINED;
+}
+
+static bool goes_astray(const audited_stack *stack, frame_state frame, const table_row *row) {
+    for (size_t i = 0; i < MOST_UNKNOWN_FRAMES && row; i++) {
+        if (row->state != ROW_FOUND || is_outermost(row))
+            return false;
+        frame_state inner = frame;
+        evaluation said[REGISTERS];
+        unwind(&inner, row, &frame, said);
+        if (said[PC_REGISTER].is_known && !said[PC_REGISTER].value)
+            return false;
+        row = said[PC_REGISTER].is_known ? stack->row_at(said[PC_REGISTER].value - 1) : NULL;
+    }
+    return !row;
+}
+
+static void blame(audit_result *result, size_t entry, size_t lost, table_evidence evidence) {
+    result->fault = evidence.row == ROW_ABSENT ? FC_NO_TABLE : FC_WRONG_TABLE;
+    result->blamed = entry;
+    result->lost = lost;
+    result->evidence = evidence;
+}
+
+audit_result audit_tables(const audited_stack *stack, size_t first) {
+    audit_result result = {0};
+    reader readers[2], *now = readers, *next = readers + 1;
+    now->frame.read = tracer_read;
+    load(now, stack->at);
+    now->frame.values[STACK_REGISTER] += first * WORD;
+    now->frame.values[PC_REGISTER] = audit_entry(stack, first);
+    for (size_t entry = first;; entry++) {
+        /* Unwinders know the kernel's frame by sight, where it has no table. */
+        if (audit_is_trampoline(stack, entry)) {
+            load(now, (const ucontext_t *)audit_frame(stack, entry + 1)->slot);
+            continue;
+        }
+        const table_row *row =
+            stack->row_at(audit_entry(stack, entry) - !audit_is_instruction(stack, entry));
+        if (!row || row->state != ROW_FOUND) {
+            blame(&result, entry, entry + 1,
+                  (table_evidence){.row = row ? row->state : ROW_ABSENT});
+            return result;
+        }
+        if (entry == stack->frame_count) {
+            result.is_whole = is_outermost(row);
+            result.goes_astray = goes_astray(stack, now->frame, row);
+            return result;
+        }
+        step(now, next, entry, row, audit_frame(stack, entry + 1));
+        if (next->astray >> PC_REGISTER & 1) {
+            blame(&result, next->causes[PC_REGISTER].entry, entry + 1,
+                  next->causes[PC_REGISTER].evidence);
+            return result;
+        }
+        if (entry == 0)
+            note_lost_register(stack, next, &result);
+        reader *spare = now;
+        now = next;
+        next = spare;
+    }
+}

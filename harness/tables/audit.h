@@ -1,0 +1,54 @@
+/* Holds the unwind tables against a stack whose truth was followed: would a reader that made no
+ * mistake get the true backtrace from them? And if not, whose table is at fault?
+ *
+ * Entry 0 of a backtrace is the stopped instruction, and each frame adds one. Nothing here
+ * allocates, so it may run while a thread is stopped. */
+#ifndef FRAMECHECK_TABLES_AUDIT_H
+#define FRAMECHECK_TABLES_AUDIT_H
+
+#include "framecheck/faults.h"
+#include "platform/tracer.h"
+#include "tables/evaluate.h"
+#include "tables/evidence.h"
+
+typedef struct {
+    const ucontext_t *at;
+    const tracer_frame *frames; /* Outermost first. */
+    size_t frame_count;
+    /* Returns the row for an address in a function, or null if no code is there. It need only last
+     * until the next call. */
+    const table_row *(*row_at)(uint64_t address);
+} audited_stack;
+
+/* Returns the frame that gives a backtrace its entry `index`, which is at least 1. */
+static inline const tracer_frame *audit_frame(const audited_stack *stack, size_t index) {
+    return &stack->frames[stack->frame_count - index];
+}
+
+/* Returns an entry, and whether it is an instruction's address and not a return address. */
+uint64_t audit_entry(const audited_stack *stack, size_t index);
+bool audit_is_instruction(const audited_stack *stack, size_t index);
+/* Tells whether an entry is where a signal handler returns to. */
+bool audit_is_trampoline(const audited_stack *stack, size_t index);
+
+/* Returns a stop's stack with at most `most` frames, and only as far out as each still stands in
+ * its slot. */
+audited_stack audit_stack_at(const tracer_stop *stop, size_t most,
+                             const table_row *(*row_at)(uint64_t address));
+
+typedef struct {
+    fc_fault fault; /* FC_WRONG_TABLE, FC_NO_TABLE or FC_NO_FAULT. */
+    size_t blamed;  /* The entry whose function has the fault. */
+    size_t lost;    /* The first entry that a reader would not find. */
+    table_evidence evidence;
+    bool is_whole;    /* The tables say that the last known frame is the outermost. */
+    bool goes_astray; /* Beyond the known frames, they lead to what is not code. */
+    /* The first function's table loses this register, which no frame further out happened to
+     * need. That is a fault only if the function does restore it. Column 0 means none. */
+    table_evidence lost_register;
+} audit_result;
+
+/* Walks outward from entry `first`: 0, or 1 if the thread stands at a function's entry. */
+audit_result audit_tables(const audited_stack *stack, size_t first);
+
+#endif

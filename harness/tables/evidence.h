@@ -1,0 +1,19 @@
+/* What a table got wrong, for a report. */
+#ifndef FRAMECHECK_TABLES_EVIDENCE_H
+#define FRAMECHECK_TABLES_EVIDENCE_H
+
+#include "tables/row.h"
+
+/* It holds no pointer, so it can be kept and passed on. */
+typedef struct {
+    uint8_t row;    /* A row_state. The rest has meaning only for ROW_FOUND. */
+    uint8_t column; /* PC_REGISTER, STACK_REGISTER for the CFA, or a saved register. */
+    table_rule rule;
+    bool is_known;        /* The rule gave a value at all. */
+    uint64_t said, truth; /* For the CFA, these count from the stack pointer. */
+} table_evidence;
+
+/* Writes what the table says and what is true, as sentences. */
+void evidence_describe(const table_evidence *evidence, char *to, size_t room);
+
+#endif
