@@ -13,11 +13,14 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { MOST_RETRIES = 6 };
+
 static const int fault_signals[] = {SIGSEGV, SIGBUS};
 
 static loaded_subject subject;
-static struct link_map *last_of_program;
+static struct link_map *last_of_program, *own_library;
 static bool is_fit, needs_restoring;
+static struct { size_t depth, left; } retry;
 /* Some unwinders probe memory under a handler of their own. */
 static struct sigaction own_handlers[FC_COUNT(fault_signals)];
 
@@ -31,8 +34,8 @@ const loaded_subject *guest_subject(void) {
     return is_fit ? &subject : NULL;
 }
 
-const void *guest_plugin_address(void) {
-    return subject.exports.takes_only_size ? NULL : subject.exports.capture;
+const void *guest_own_library(void) {
+    return own_library ? own_library->l_ld : NULL;
 }
 
 static _Noreturn void break_off(fc_fault fault, int signal_number, uint64_t pc) {
@@ -133,16 +136,24 @@ static bool still_answers(logged_place place) {
     return !fc_fault_is(guest_ask(NULL, 2, place).answer.fault, FC_CLASS_DEATH);
 }
 
-void guest_recover(logged_place place) {
-    /* A call that was broken off may have left a lock of the subject's own taken. */
+/* A call that was broken off may have left a lock of the subject's own taken. */
+void guest_recover(logged_place place, size_t depth) {
     if (!needs_restoring && still_answers(place))
         return;
     needs_restoring = true;
     snapshot_restore();
     is_fit = still_answers(place);
-    if (!is_fit)
-        log_complain("was not checked to its end, as the subject no longer answered after it had "
-                     "crashed or hung");
+    retry = (__typeof__(retry)){depth, is_fit ? 0 : MOST_RETRIES};
+    __atomic_add_fetch(&log_shared->silent_subjects, !is_fit, __ATOMIC_RELAXED);
+}
+
+/* Or the program holds the lock, and then does so only until some function returns. */
+void guest_retry(logged_place place, size_t depth) {
+    if (!retry.left || depth >= retry.depth)
+        return;
+    is_fit = still_answers(place);
+    retry = (__typeof__(retry)){depth, is_fit ? 0 : retry.left - 1};
+    __atomic_sub_fetch(&log_shared->silent_subjects, is_fit, __ATOMIC_RELAXED);
 }
 
 static void bind_new_libraries(void) {
@@ -204,6 +215,8 @@ bool guest_load(void) {
     void *library = open_library(log_shared->subject);
     if (!library)
         return false;
+    for (struct link_map *each = last_of_program->l_next; each; each = each->l_next)
+        own_library = each == library ? each : own_library;
     take_own_handlers(before);
     bind_new_libraries();
     subject_exports *exports = &subject.exports;

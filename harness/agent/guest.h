@@ -9,8 +9,8 @@
 
 /* Loads the log's subject. Returns false after a complaint. */
 bool guest_load(void);
-/* Returns an address in a plug-in, or null for a function of some library. */
-const void *guest_plugin_address(void);
+/* Returns the dynamic section of the subject's library, unless the program had loaded that. */
+const void *guest_own_library(void);
 /* Runs its set-up and a first capture, as a profiler would before it samples. The tracer's signal
  * handlers must be in place. */
 void guest_warm_up(void);
@@ -29,8 +29,10 @@ typedef struct {
 /* Asks for `count` entries: from the context, or from the caller if that is null. */
 guest_reply guest_ask(const ucontext_t *at, size_t count, logged_place place);
 
-/* Must follow a crash or a hang, once its entries have been read. */
-void guest_recover(logged_place place);
+/* Must follow a crash or a hang, once its entries have been read. `depth` is that of the stack. */
+void guest_recover(logged_place place, size_t depth);
+/* Sees whether a subject that did not recover is fit again, if there is reason to hope so. */
+void guest_retry(logged_place place, size_t depth);
 
 /* The tracer's `interrupted`. */
 bool guest_interrupted(siginfo_t *info, ucontext_t *at, bool is_own);

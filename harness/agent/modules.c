@@ -1,5 +1,7 @@
 #include "agent/modules.h"
 #include "agent/log.h"
+#include "agent/registrations.h"
+#include "tables/rows.h"
 #include "tables/tables.h"
 #include <elf.h>
 #include <sys/auxv.h>
@@ -45,11 +47,11 @@ static const char *soname_of(const loaded_file *file) {
     return offset ? (const char *)(strings + offset + (strings < file->bias ? file->bias : 0)) : "";
 }
 
-static const void *left_out[3] = {modules_is_agents};
+static const void *decoders_code, *subjects_dynamic;
 
 void modules_leave_out(const void *decoder, const void *subject) {
-    left_out[1] = decoder;
-    left_out[2] = subject;
+    decoders_code = decoder;
+    subjects_dynamic = subject;
 }
 
 static bool holds(const loaded_file *file, uint64_t address) {
@@ -57,10 +59,8 @@ static bool holds(const loaded_file *file, uint64_t address) {
 }
 
 static bool is_left_out(const loaded_file *file) {
-    for (size_t i = 0; i < FC_COUNT(left_out); i++)
-        if (holds(file, (uint64_t)left_out[i]))
-            return true;
-    return false;
+    return holds(file, (uint64_t)modules_is_agents) || holds(file, (uint64_t)decoders_code) ||
+           (subjects_dynamic && file->dynamic == subjects_dynamic);
 }
 
 /* A file is also known by the names of the usual links to it. */
@@ -85,6 +85,7 @@ void *modules_see_code(const tracer_code *code) {
                             made.file.code_end - made.file.code_start);
     if (made.index != NO_MODULE)
         note_patterns(&made, code->path);
+    registrations_find_in(&made.file, soname_of(&made.file));
     size_t place = 0;
     while (place < mapped_count && mapped[place].image != made.image)
         place++;
@@ -118,46 +119,22 @@ static bool is_unjudged(logged_place place) {
 unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end) {
     if (log_shared->is_over)
         return 0;
+    if (registrations_are_made_at(address))
+        return TRACER_BEFORE;
     return (is_unjudged(modules_place_in(code, address, true)) ? TRACER_BEFORE : 0) |
            (is_unjudged(modules_place_in(code, end, false)) ? TRACER_AFTER_CALL : 0);
 }
 
-/* The same return addresses come again at one instruction after another. */
-typedef struct {
-    uint64_t address, generation;
-    const mapped_module *in;
-    table_row row;
-} memo;
-
-static const memo *look_up(uint64_t address) {
-    static memo memos[1021];
-    memo *slot = &memos[address % FC_COUNT(memos)];
-    uint64_t generation = tracer_generation();
-    tracer_code code;
-    if (slot->in && slot->address == address && slot->generation == generation)
-        return slot;
-    if (!tracer_find_code(address, &code))
-        return NULL;
-    slot->address = address;
-    slot->generation = generation;
-    slot->in = code.note;
-    tables_find_row(&slot->in->file, address, &slot->row);
-    return slot;
-}
-
 logged_place modules_place_of(uint64_t address, bool is_instruction) {
-    const memo *found = look_up(address - !is_instruction);
-    return place_in(found ? found->in : NULL, address, is_instruction);
-}
-
-const table_row *modules_row_at(uint64_t address) {
-    const memo *found = look_up(address);
-    return found ? &found->row : NULL;
+    const located_row *found = rows_locate(address - !is_instruction);
+    return place_in(found ? found->note : NULL, address, is_instruction);
 }
 
 uint64_t modules_function_at(uint64_t address, bool is_instruction) {
-    const memo *found = look_up(address - !is_instruction);
-    return found ? found->row.start - found->in->file.bias : 0;
+    const located_row *found = rows_locate(address - !is_instruction);
+    return found && found->image
+               ? found->row.start - ((const mapped_module *)found->note)->file.bias
+               : 0;
 }
 
 /* dladdr would wait for the loader's lock, whose holder may be waiting for us. */

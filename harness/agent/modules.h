@@ -4,8 +4,8 @@
 
 #include "protocol/program_log.h"
 
-/* Takes an address in each library that came with the agent, whose destructors are not the
- * program's own. Either may be null. */
+/* Takes an address in the decoder's code, and the subject's dynamic section. They came with the
+ * agent, so their destructors are not the program's own. Either may be null. */
 void modules_leave_out(const void *decoder, const void *subject);
 
 /* These two are the tracer's `see_code` and `wants`. */
@@ -17,9 +17,8 @@ logged_place modules_place_in(const tracer_code *code, uint64_t address, bool is
 /* Tells whether an address is in the agent's own code. */
 bool modules_is_agents(uint64_t address);
 
-/* Only one thread at a time may be in these two. */
+/* Only one thread at a time may be in this, or in modules_function_at. */
 logged_place modules_place_of(uint64_t address, bool is_instruction);
-const table_row *modules_row_at(uint64_t address);
 
 /* Returns the place of an instruction in any library, whether the program has run it or not. */
 logged_place modules_place_of_guest(uint64_t address);

@@ -213,7 +213,7 @@ static size_t put(const question *self) {
     size_t stuck = last_right_entry(truth, &outcome);
     if (reply.answer.fault) {
         stuck = note_harm(self, &reply, outcome, stuck);
-        guest_recover(stop_place(self->stop, self->stop->checked));
+        guest_recover(stop_place(self->stop, self->stop->checked), self->stop->stack.frame_count);
         return stuck;
     }
     /* A subject that has found a frame with no frame pointer does not need them. */

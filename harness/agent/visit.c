@@ -4,6 +4,7 @@
 #include "agent/log.h"
 #include "agent/modules.h"
 #include "agent/questions.h"
+#include "agent/registrations.h"
 #include "agent/stand_ins.h"
 #include "platform/context.h"
 #include "platform/linux/lock.h"
@@ -15,6 +16,16 @@ static int lock;
 
 void visit_hold(bool held) {
     (held ? lock_take : lock_release)(&lock);
+}
+
+static void enter(void) {
+    lock_take(&lock);
+    stand_ins_use(true);
+}
+
+static void leave(void) {
+    stand_ins_use(false);
+    lock_release(&lock);
 }
 
 static void note_table_fault(const judged_stop *stop, size_t entry, logged_record fault) {
@@ -42,7 +53,7 @@ static void note_table_faults(const judged_stop *stop, const audit_result *found
 }
 
 static put_off_reason judge_stop(const tracer_stop *stop) {
-    judged_stop self = {audit_stack_at(stop, LOG_DEEPEST, modules_row_at),
+    judged_stop self = {audit_stack_at(stop, LOG_DEEPEST),
                         .checked = stop->why == TRACER_AFTER_CALL};
     if (self.stack.frame_count < self.checked)
         return NO_KNOWN_CALLER;
@@ -52,6 +63,7 @@ static put_off_reason judge_stop(const tracer_stop *stop) {
         return self.tables.fault ? NOT_PUT_OFF : NO_KNOWN_CALLER;
     if (self.stack.frame_count > log_shared->deepest)
         log_shared->deepest = (uint32_t)self.stack.frame_count;
+    guest_retry(stop_place(&self, self.checked), self.stack.frame_count);
     if (!guest_subject())
         return *log_shared->subject ? SUBJECT_CANNOT_REACH : NOT_PUT_OFF;
     if (self.checked) {
@@ -62,25 +74,34 @@ static put_off_reason judge_stop(const tracer_stop *stop) {
     return questions_ask(&self) ? NOT_PUT_OFF : SUBJECT_CANNOT_REACH;
 }
 
-bool visit_stop(const tracer_stop *stop) {
+static bool check_place(const tracer_stop *stop) {
     uint64_t pc = context_pc(stop->at);
     bool is_before = stop->why == TRACER_BEFORE;
     logged_place place = modules_place_in(
         stop->code, is_before ? pc : stop->frames[stop->frame_count - 1].address, is_before);
     bool is_generated = place.module == GENERATED_MODULE;
-    if (log_shared->is_over || (!is_generated && log_mark(place, 0) & MARK_JUDGED))
+    if (log_shared->is_over || !log_shared->modules[place.module].is_wanted ||
+        (!is_generated && log_mark(place, 0) & MARK_JUDGED))
         return false;
     /* That comes before our own lock, whose holder may be waiting for the loader's. */
     put_off_reason reason = IN_LOADER;
     if (!*log_shared->subject ||
         !loader_is_busy(is_before ? pc : stop->code->start, !is_generated)) {
-        lock_take(&lock);
-        stand_ins_use(true);
+        enter();
         reason = judge_stop(stop);
-        stand_ins_use(false);
-        lock_release(&lock);
+        leave();
     }
     log_outcome(place, reason);
     return (reason == IN_LOADER || reason == NO_KNOWN_CALLER) && !is_generated &&
            stop->visits < MOST_TRIES;
+}
+
+bool visit_stop(const tracer_stop *stop) {
+    bool again = check_place(stop);
+    if (stop->why != TRACER_BEFORE || !registrations_are_made_at(context_pc(stop->at)))
+        return again;
+    enter();
+    registrations_note(stop->at);
+    leave();
+    return true;
 }

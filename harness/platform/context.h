@@ -1,4 +1,4 @@
-/* The registers of an interrupted thread, and the few instructions that tracing must know.
+/* The registers of an interrupted thread.
  *
  * Each architecture's folder implements this. Everything here is safe in a signal handler. */
 #ifndef FRAMECHECK_PLATFORM_CONTEXT_H
@@ -9,17 +9,8 @@
 
 enum { CALL_ARGUMENTS = 3 };
 
-typedef enum {
-    INSTRUCTION_OTHER,
-    INSTRUCTION_CALL,
-    INSTRUCTION_RETURN,
-    INSTRUCTION_INDIRECT_JUMP,
-    INSTRUCTION_SYSTEM_CALL
-} instruction_kind;
-
-/* Returns INSTRUCTION_OTHER if the address cannot be read, as after a call through a bad
- * pointer. */
-instruction_kind context_instruction_at(uint64_t address);
+/* Returns false if the address cannot be read, as after a call through a bad pointer. */
+bool context_is_system_call(uint64_t address);
 
 /* These return the next instruction's address, the stack pointer and the frame pointer. */
 uint64_t context_pc(const ucontext_t *at);
@@ -30,7 +21,7 @@ uint64_t context_fp(const ucontext_t *at);
 uint64_t context_argument(const ucontext_t *at, size_t index);
 
 /* Returns where the handler that was given this context returns to. The context must be one that
- * the stepper has handed to its visitor. */
+ * the tracer has handed to a visit. */
 uint64_t context_trampoline(const ucontext_t *at);
 
 /* Tells whether the access that raised a SIGSEGV was a write. Where the context does not say, it

@@ -117,6 +117,7 @@ typedef struct {
 
     uint64_t record_count, mark_count;
     uint32_t deepest, beats;
+    int32_t silent_subjects; /* Processes in which the subject has stopped answering. */
     uint64_t complaint_keys[LOG_COMPLAINTS];
     char complaints[LOG_COMPLAINTS][LOG_LINE_BYTES];
     logged_call calls[LOG_SLOTS];

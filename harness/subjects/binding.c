@@ -10,21 +10,6 @@
 typedef struct link_map module;
 typedef FC_LIST(module *) module_list;
 
-/* Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */
-static size_t symbol_count(const module *in) {
-    const uint32_t *hash = (const uint32_t *)dynamic_entry(in, DT_GNU_HASH);
-    const uint32_t *old_hash = (const uint32_t *)dynamic_entry(in, DT_HASH);
-    if (!hash)
-        return old_hash ? old_hash[1] : 0;
-    uint32_t bucket_count = hash[0], first_hashed = hash[1], filter_words = hash[2], last = 0;
-    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(hash + 4) + filter_words);
-    for (size_t i = 0; i < bucket_count; i++)
-        last = buckets[i] > last ? buckets[i] : last;
-    while (last && !(buckets[bucket_count + last - first_hashed] & 1))
-        last++;
-    return (size_t)last + 1;
-}
-
 static module *loaded_as(const char *name) {
     return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
 }
@@ -72,7 +57,7 @@ typedef struct {
 typedef FC_LIST(hidden_symbol) hidden_list;
 
 static void add_hidden_symbols(hidden_list *to, const module *definer) {
-    for (size_t i = 1, count = symbol_count(definer); i < count; i++) {
+    for (size_t i = 1, count = dynamic_symbol_count(definer); i < count; i++) {
         const ElfW(Sym) *symbol = dynamic_symbol(definer, i);
         const char *name = dynamic_string(definer, symbol->st_name);
         bool defined = symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;

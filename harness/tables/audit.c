@@ -1,4 +1,5 @@
 #include "tables/audit.h"
+#include "tables/rows.h"
 
 enum { WORD = sizeof(uint64_t), MOST_UNKNOWN_FRAMES = 16 };
 
@@ -28,15 +29,14 @@ static uint64_t callers_sp(const tracer_frame *frame) {
     return frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
 }
 
-audited_stack audit_stack_at(const tracer_stop *stop, size_t most,
-                             const table_row *(*row_at)(uint64_t address)) {
+audited_stack audit_stack_at(const tracer_stop *stop, size_t most) {
     const tracer_frame *end = stop->frames + stop->frame_count, *first = end;
     uint64_t sp = registers_get(stop->at, STACK_REGISTER);
     while (first > stop->frames && (size_t)(end - first) < most && still_stands(first - 1, sp))
         sp = callers_sp(--first);
     /* A trampoline means nothing without the frame that it leads to. */
     first += first > stop->frames && first < end && first[-1].interrupted_sp;
-    return (audited_stack){stop->at, first, (size_t)(end - first), row_at};
+    return (audited_stack){stop->at, first, (size_t)(end - first)};
 }
 
 /* A reader of the tables, on its way outward. */
@@ -138,7 +138,7 @@ static bool is_outermost(const table_row *row) {
     return row && row->state == ROW_FOUND && row->rules[PC_REGISTER].kind == RULE_UNDEFINED;
 }
 
-static bool goes_astray(const audited_stack *stack, frame_state frame, const table_row *row) {
+static bool goes_astray(frame_state frame, const table_row *row) {
     for (size_t i = 0; i < MOST_UNKNOWN_FRAMES && row; i++) {
         if (row->state != ROW_FOUND || is_outermost(row))
             return false;
@@ -147,7 +147,7 @@ static bool goes_astray(const audited_stack *stack, frame_state frame, const tab
         unwind(&inner, row, &frame, said);
         if (said[PC_REGISTER].is_known && !said[PC_REGISTER].value)
             return false;
-        row = said[PC_REGISTER].is_known ? stack->row_at(said[PC_REGISTER].value - 1) : NULL;
+        row = said[PC_REGISTER].is_known ? rows_at(said[PC_REGISTER].value - 1) : NULL;
     }
     return !row;
 }
@@ -173,7 +173,7 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
             continue;
         }
         const table_row *row =
-            stack->row_at(audit_entry(stack, entry) - !audit_is_instruction(stack, entry));
+            rows_at(audit_entry(stack, entry) - !audit_is_instruction(stack, entry));
         if (!row || row->state != ROW_FOUND) {
             blame(&result, entry, entry + 1,
                   (table_evidence){.row = row ? row->state : ROW_ABSENT});
@@ -181,7 +181,7 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
         }
         if (entry == stack->frame_count) {
             result.is_whole = is_outermost(row);
-            result.goes_astray = goes_astray(stack, now->frame, row);
+            result.goes_astray = goes_astray(now->frame, row);
             return result;
         }
         step(now, next, entry, row, audit_frame(stack, entry + 1));

@@ -15,9 +15,6 @@ typedef struct {
     const ucontext_t *at;
     const tracer_frame *frames; /* Outermost first. */
     size_t frame_count;
-    /* Returns the row for an address in a function, or null if no code is there. It need only last
-     * until the next call. */
-    const table_row *(*row_at)(uint64_t address);
 } audited_stack;
 
 /* Returns the frame that gives a backtrace its entry `index`, which is at least 1. */
@@ -33,8 +30,7 @@ bool audit_is_trampoline(const audited_stack *stack, size_t index);
 
 /* Returns a stop's stack with at most `most` frames, and only as far out as each still stands in
  * its slot. */
-audited_stack audit_stack_at(const tracer_stop *stop, size_t most,
-                             const table_row *(*row_at)(uint64_t address));
+audited_stack audit_stack_at(const tracer_stop *stop, size_t most);
 
 typedef struct {
     fc_fault fault; /* FC_WRONG_TABLE, FC_NO_TABLE or FC_NO_FAULT. */

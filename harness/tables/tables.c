@@ -55,8 +55,9 @@ loaded_file tables_of_image(uint64_t image) {
         }
     }
     file.code_start = fc_min(file.code_start, file.code_end);
-    if (file.index.at)
-        file.frames = segment_holding(header, file.bias, read_index(file.index).first_entry);
+    file.first_entry = read_index(file.index).first_entry;
+    if (file.first_entry)
+        file.frames = segment_holding(header, file.bias, file.first_entry);
     return file;
 }
 
@@ -136,13 +137,29 @@ static bool search(const loaded_file *file, index_header index, uint64_t address
     return read_function(file->frames, entry_at(file->frames, base + (uint64_t)pair[1]), found);
 }
 
-static void scan(const loaded_file *file, uint64_t first, uint64_t address, function_entry *found) {
+static void scan(const loaded_file *file, uint64_t address, function_entry *found) {
     function_entry each;
-    for (cursor entry = entry_at(file->frames, first); cursor_has_more(&entry);
+    for (cursor entry = entry_at(file->frames, file->first_entry); cursor_has_more(&entry);
          entry = entry_at(file->frames, (uint64_t)entry.end))
         if (read_function(file->frames, entry, &each) && each.start <= address &&
             each.start > found->start)
             *found = each;
+}
+
+loaded_file tables_of_list(uint64_t first_entry) {
+    uint64_t low = first_entry - fc_min(first_entry - 1, INT32_MAX); /* A CIE may come earlier. */
+    loaded_file file = {
+        .code_start = UINT64_MAX,
+        .frames = {(const uint8_t *)low, .end = (const uint8_t *)first_entry + INT32_MAX},
+        .first_entry = first_entry};
+    function_entry each;
+    for (cursor entry = entry_at(file.frames, first_entry); cursor_has_more(&entry);
+         entry = entry_at(file.frames, (uint64_t)entry.end))
+        if (read_function(file.frames, entry, &each) && each.end) {
+            file.code_start = fc_min(file.code_start, each.start);
+            file.code_end = fc_max(file.code_end, each.end);
+        }
+    return file;
 }
 
 void tables_find_row(const loaded_file *file, uint64_t address, table_row *row) {
@@ -150,7 +167,7 @@ void tables_find_row(const loaded_file *file, uint64_t address, table_row *row) 
     index_header index = read_index(file->index);
     bool is_whole = !index.is_searchable || search(file, index, address, &function);
     if (!index.is_searchable && file->frames.at)
-        scan(file, index.first_entry, address, &function);
+        scan(file, address, &function);
     bool covers = function.start <= address && address < function.end;
     *row = (table_row){.state = ROW_ABSENT,
                        .start = covers ? function.start : fc_max(function.end, file->code_start)};

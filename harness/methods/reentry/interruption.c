@@ -23,8 +23,8 @@ static struct {
     fc_answer answers[CAPTURES];
 } current;
 
-static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
-    (void)state, (void)arrival;
+static bool on_step(void *state, const ucontext_t *at) {
+    (void)state;
     if (current.capture != INTERRUPTED_WINDOW)
         return false;
     if (!current.caller_sp || context_sp(at) >= current.caller_sp)

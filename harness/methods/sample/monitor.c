@@ -13,8 +13,7 @@ void monitor_nap(void) {
 bool monitor_stop_target(monitor *self, const sample_post *post, suspension *stop) {
     while (sampler_suspend(stop, atomic_load(&post->thread), SIGNAL_IS_LOST)) {
         /* A target that blocks may not have reached its system call yet. */
-        if (post->spinner_return ||
-            context_instruction_at(context_pc(stop->context)) == INSTRUCTION_SYSTEM_CALL)
+        if (post->spinner_return || context_is_system_call(context_pc(stop->context)))
             return true;
         sampler_resume(stop);
         monitor_nap();

@@ -1,43 +1,110 @@
-/* The step method: single-step some code, and capture before each instruction. */
+/* The step method: have the tracer stop before each instruction of some code, and capture there. */
 #include "methods/step/step_log.h"
+#include "platform/context.h"
 #include "platform/linux/pages.h"
 #include "platform/make_library_calls.h"
 #include "support/problem.h"
 
-enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25 };
+enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25, LONGEST_ANSWER = 1 << 17 };
 
-typedef struct {
-    native_visitor visitor;
-    const method_request *request;
-    shadow_stack shadow;
+static struct {
     logged_step *steps;
-    size_t step_count;
-    uint64_t *room, *end; /* For the entries that are logged. */
-    bool full;
-} stepped_run;
+    logged_frame *frames;
+    uint64_t *entries, *answers, *series;
+} memory;
 
-static bool on_step(void *state, const ucontext_t *at, step_arrival arrival) {
-    stepped_run *self = state;
-    bool followed = shadow_follow(&self->shadow, at, arrival);
-    size_t count = 1 + self->shadow.top->depth + SPARE_ENTRIES;
-    self->full = !followed || self->step_count == MOST_STEPS ||
-                 2 * (2 * count + MOST_HANDLER_FRAMES) > (size_t)(self->end - self->room);
-    if (self->full || !shadow_is_settled(&self->shadow))
-        return !self->full;
-    logged_step *step = &self->steps[self->step_count++];
-    *step = (logged_step){context_pc(at), context_trampoline(at), .top = self->shadow.top};
-    if (self->request->subject->exports.capture_at)
-        step->answers[FROM_CONTEXT] = captures_take(self->request, at, count, &self->room);
-    step->answers[FROM_HANDLER] =
-        captures_take(self->request, NULL, count + MOST_HANDLER_FRAMES, &self->room);
+static struct {
+    const method_request *request;
+    step_log log;
+    size_t frame_count;
+    uint64_t *room; /* For the entries that are logged. */
+    bool is_full;
+} run;
+
+static unsigned stop_everywhere(const tracer_code *code, uint64_t address, uint64_t end) {
+    (void)code, (void)address, (void)end;
+    return TRACER_BEFORE;
+}
+
+static void frame_ended(const tracer_frame *frame, tracer_ending how, const ucontext_t *at) {
+    (void)at;
+    ((logged_frame *)frame->mark)->switched_stacks = how == TRACER_SWITCHED;
+}
+
+static void complain(const char *what) {
+    problem_exit(FC_EXIT_UNSURE, "the stepped code %s", what);
+}
+
+/* Each of the tracer's frames is marked with its copy in the log. */
+static logged_frame *log_frames(const tracer_stop *stop) {
+    tracer_frame *end = stop->frames + stop->frame_count, *next = end;
+    while (next > stop->frames && !next[-1].mark)
+        next--;
+    for (; next < end; next++) {
+        logged_frame *made = &memory.frames[run.frame_count++];
+        *made = (logged_frame){next > stop->frames ? (logged_frame *)next[-1].mark : NULL,
+                               next->address, .is_signal = next->interrupted_sp};
+        next->mark = (uint64_t)made;
+    }
+    return stop->frame_count ? (logged_frame *)end[-1].mark : NULL;
+}
+
+/* Comparing the saved address, not the slot, also recognises a realigned frame's copy of it. */
+static bool has_frame_pointer(const tracer_frame *top, const ucontext_t *at) {
+    uint64_t fp = context_fp(at);
+    return !top->interrupted_sp && context_sp(at) <= fp && fp < top->slot &&
+           top->slot - fp < 8192 && ((const uint64_t *)fp)[1] == top->address;
+}
+
+static void capture(logged_step *step, capture_route route, const ucontext_t *at, size_t count) {
+    uint64_t *room = memory.answers;
+    capture_pair *taken = &step->answers[route];
+    *taken = captures_take(run.request, at, count, &room);
+    taken->whole.trace = packed_pack(&run.log.wholes[route], taken->whole.trace, &run.room);
+    taken->window.trace = packed_pack(&run.log.windows[route], taken->window.trace, &run.room);
+}
+
+static bool has_room(size_t count) {
+    size_t most_entries = 2 * ROUTES * (count + PACKED_HEADER_WORDS);
+    return run.log.count < MOST_STEPS && run.frame_count + count < MOST_STEPS &&
+           count <= LONGEST_ANSWER &&
+           (size_t)(run.room - memory.entries) + most_entries <= MOST_LOGGED_ENTRIES;
+}
+
+static bool on_step(const tracer_stop *stop) {
+    size_t count = 1 + stop->frame_count + SPARE_ENTRIES;
+    run.is_full |= !has_room(count + MOST_HANDLER_FRAMES);
+    if (run.is_full)
+        return false;
+    logged_frame *top = log_frames(stop);
+    audited_stack stack = audit_stack_at(stop, SIZE_MAX);
+    if (stack.frame_count < stop->frame_count) /* Some frame is not where it was put. */
+        return true;
+    if (top)
+        top->set_frame_pointer |= has_frame_pointer(audit_frame(&stack, 1), stop->at);
+    logged_step *step = &run.log.steps[run.log.count++];
+    *step = (logged_step){context_pc(stop->at), context_trampoline(stop->at), top,
+                          .tables = audit_tables(&stack, 0)};
+    /* A crash would end the worker, and be laid on the subject. */
+    if (step_is_misleading(step) && traits_read_tables(&run.request->subject->traits))
+        return true;
+    if (run.request->subject->exports.capture_at)
+        capture(step, FROM_CONTEXT, stop->at, count);
+    capture(step, FROM_HANDLER, NULL, count + MOST_HANDLER_FRAMES);
     return true;
 }
 
 static void step_from_root(native_visitor *visitor, bool entering) {
+    static const tracer_client client = {.wants = stop_everywhere,
+                                         .visit = on_step,
+                                         .frame_ended = frame_ended,
+                                         .complain = complain,
+                                         .trusts_stacks = true};
+    (void)visitor;
     if (entering)
-        stepper_start(on_step, visitor);
+        tracer_start(&client, (tracer_signals){0});
     else
-        stepper_stop();
+        tracer_stop_following();
 }
 
 static bool make_no_call(native_visitor *visitor, fc_truth truth, native_call *call) {
@@ -47,33 +114,43 @@ static bool make_no_call(native_visitor *visitor, fc_truth truth, native_call *c
 
 static bool step_library_calls(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)truth, (void)call;
-    stepper_start(on_step, visitor);
+    step_from_root(visitor, true);
     make_library_calls();
-    stepper_stop();
+    step_from_root(visitor, false);
     return false;
+}
+
+static void *reserve(size_t count, size_t size) {
+    return pages_fenced(count * size, PAGES_GRAIN);
+}
+
+static void begin_run(const method_request *request) {
+    if (!memory.steps)
+        memory = (__typeof__(memory)){reserve(MOST_STEPS, sizeof *memory.steps),
+                                      reserve(MOST_STEPS, sizeof *memory.frames),
+                                      reserve(MOST_LOGGED_ENTRIES, sizeof(uint64_t)),
+                                      reserve(2 * LONGEST_ANSWER, sizeof(uint64_t)),
+                                      reserve(4 * ROUTES * LONGEST_ANSWER, sizeof(uint64_t))};
+    run = (__typeof__(run)){request, {.steps = memory.steps}, .room = memory.entries};
+    uint64_t *next = memory.series;
+    for (capture_route route = 0; route < ROUTES; route++, next += 4 * LONGEST_ANSWER) {
+        run.log.wholes[route] = (trace_series){next, .spare = next + LONGEST_ANSWER};
+        run.log.windows[route] =
+            (trace_series){next + 2 * LONGEST_ANSWER, .spare = next + 3 * LONGEST_ANSWER};
+    }
 }
 
 static bool run_stepped(const method_request *request, native_visitor visitor,
                         fc_problem *problem) {
-    static stepped_run empty;
-    if (!empty.steps) {
-        empty.shadow.room = MOST_STEPS;
-        empty.shadow.frames = pages_fenced(MOST_STEPS * sizeof(shadow_frame), PAGES_GRAIN);
-        empty.steps = pages_fenced(MOST_STEPS * sizeof *empty.steps, PAGES_GRAIN);
-        empty.room = pages_fenced(MOST_LOGGED_ENTRIES * sizeof *empty.room, PAGES_GRAIN);
-        empty.end = empty.room + MOST_LOGGED_ENTRIES;
-    }
-    stepped_run self = empty;
-    self.visitor = visitor;
-    self.request = request;
-    if (!captures_build(request, request->shape, &self.visitor, problem))
+    begin_run(request);
+    if (!captures_build(request, request->shape, &visitor, problem))
         return false;
-    if (self.full)
+    if (run.is_full)
         return problem_refuse(problem,
-                              "stepping is limited to %d instructions and %d captured addresses",
+                              "stepping is limited to %d instructions and %d changed addresses",
                               MOST_STEPS, MOST_LOGGED_ENTRIES);
     query_score score = {.request = request};
-    step_log_judge(&score, self.steps, self.step_count);
+    step_log_judge(&score, &run.log);
     score_finish(&score);
     return true;
 }
@@ -98,7 +175,7 @@ static bool ask_every_library_instruction(const method_request *request, fc_prob
 
 static const char *unavailable(const loaded_subject *subject) {
     (void)subject;
-    return stepper_unavailable();
+    return tracer_unavailable();
 }
 
 static const method_variant variants[] = {

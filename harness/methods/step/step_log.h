@@ -4,7 +4,8 @@
 #define FRAMECHECK_STEP_STEP_LOG_H
 
 #include "methods/shared/score.h"
-#include "platform/shadow_stack.h"
+#include "methods/step/packed_traces.h"
+#include "tables/audit.h"
 
 typedef enum { FROM_CONTEXT, FROM_HANDLER, ROUTES } capture_route;
 
@@ -15,13 +16,37 @@ enum {
     SPARE_ENTRIES = 8
 };
 
+/* Frames are never removed, so the stack of any step can still be read at the end. */
+typedef struct logged_frame logged_frame;
+struct logged_frame {
+    const logged_frame *caller; /* Null for the outermost that is known. */
+    uint64_t address;
+    bool is_signal;         /* `address` is the instruction that a signal interrupted. */
+    bool set_frame_pointer; /* At some step, the frame pointer led to this address. */
+    bool switched_stacks;   /* See TRACER_SWITCHED. */
+};
+
 typedef struct {
     uint64_t pc, trampoline;
-    const shadow_frame *top;
-    capture_pair answers[ROUTES]; /* The whole has null entries if the route was not taken. */
+    const logged_frame *top; /* Null if none is known. */
+    audit_result tables;
+    /* The entries are packed. The whole has null entries if the route was not taken. */
+    capture_pair answers[ROUTES];
 } logged_step;
 
+typedef struct {
+    logged_step *steps;
+    size_t count;
+    trace_series wholes[ROUTES], windows[ROUTES];
+} step_log;
+
+/* Tells whether the tables would lead a reader to rubbish from the step's own instruction. */
+static inline bool step_is_misleading(const logged_step *step) {
+    return step->top ? step->tables.fault == FC_WRONG_TABLE && step->tables.blamed == 0
+                     : step->tables.goes_astray;
+}
+
 /* Judges every capture, and adds the share that is right and the instructions that are not. */
-void step_log_judge(query_score *score, const logged_step *steps, size_t count);
+void step_log_judge(query_score *score, step_log *log);
 
 #endif

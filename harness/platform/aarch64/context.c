@@ -5,18 +5,6 @@
 
 enum { FRAME_POINTER = 29 };
 
-/* The patterns leave out the registers, and the bits that ask for pointer authentication. */
-static const struct {
-    uint32_t mask, bits;
-    instruction_kind kind;
-} instructions[] = {
-    {0xffe0001f, 0xd4000001, INSTRUCTION_SYSTEM_CALL},   /* svc */
-    {0xfc000000, 0x94000000, INSTRUCTION_CALL},          /* bl */
-    {0xfefff000, 0xd63f0000, INSTRUCTION_CALL},          /* blr */
-    {0xfffff000, 0xd65f0000, INSTRUCTION_RETURN},        /* ret */
-    {0xfefff000, 0xd61f0000, INSTRUCTION_INDIRECT_JUMP}, /* br */
-};
-
 /* The kernel reads the set before it rejects the meaningless first argument. */
 static bool is_readable(uint64_t address) {
     uint64_t word = address & ~UINT64_C(7);
@@ -27,13 +15,9 @@ static bool is_readable(uint64_t address) {
     return readable;
 }
 
-instruction_kind context_instruction_at(uint64_t address) {
-    if (address % sizeof(uint32_t) != 0 || !is_readable(address))
-        return INSTRUCTION_OTHER;
-    for (size_t i = 0; i < FC_COUNT(instructions); i++)
-        if ((*(const uint32_t *)address & instructions[i].mask) == instructions[i].bits)
-            return instructions[i].kind;
-    return INSTRUCTION_OTHER;
+bool context_is_system_call(uint64_t address) {
+    return address % sizeof(uint32_t) == 0 && is_readable(address) &&
+           (*(const uint32_t *)address & 0xffe0001f) == 0xd4000001; /* svc */
 }
 
 uint64_t context_pc(const ucontext_t *at) {

@@ -1,9 +1,9 @@
-/* Stepping and tripwires rest on a flag with which a thread traps after its own next instruction,
- * and AArch64 gives that only to a debugger. So both say that they are unavailable, and to call
- * what lies behind them is a bug. */
+/* The tracer has no translator for AArch64. The stepper and the tripwires rest on a flag with which
+ * a thread traps after its own next instruction, which AArch64 gives only to a debugger. So all say
+ * that they are unavailable, and to call what lies behind them is a bug. */
 #include "platform/make_library_calls.h"
-#include "platform/shadow_stack.h"
 #include "platform/stepper.h"
+#include "platform/tracer.h"
 #include "platform/tripwires.h"
 #include <stdlib.h>
 
@@ -31,13 +31,35 @@ uint64_t context_trampoline(const ucontext_t *at) {
     abort();
 }
 
-bool shadow_follow(shadow_stack *stack, const ucontext_t *at, step_arrival arrival) {
-    (void)stack, (void)at, (void)arrival;
+const char *tracer_unavailable(void) {
+    return reason;
+}
+
+void tracer_start(const tracer_client *client, tracer_signals kept) {
+    (void)client, (void)kept;
     abort();
 }
 
-bool shadow_is_settled(const shadow_stack *stack) {
-    (void)stack;
+void tracer_stop_following(void) {
+    abort();
+}
+
+bool tracer_find_code(uint64_t address, tracer_code *found) {
+    (void)address, (void)found;
+    abort();
+}
+
+bool tracer_map_code(uint64_t address, tracer_code *found) {
+    (void)address, (void)found;
+    abort();
+}
+
+uint64_t tracer_generation(void) {
+    abort();
+}
+
+bool tracer_read(uint64_t address, void *to, size_t bytes) {
+    (void)address, (void)to, (void)bytes;
     abort();
 }
 

@@ -23,6 +23,21 @@ static inline const ElfW(Sym) * dynamic_symbol(const struct link_map *in, size_t
     return (const ElfW(Sym) *)dynamic_entry(in, DT_SYMTAB) + index;
 }
 
+/* Only the hash tables tell. In GNU's, the last symbol ends the chain that starts last. */
+static inline size_t dynamic_symbol_count(const struct link_map *in) {
+    const uint32_t *hash = (const uint32_t *)dynamic_entry(in, DT_GNU_HASH);
+    const uint32_t *old_hash = (const uint32_t *)dynamic_entry(in, DT_HASH);
+    if (!hash)
+        return old_hash ? old_hash[1] : 0;
+    uint32_t bucket_count = hash[0], first_hashed = hash[1], filter_words = hash[2], last = 0;
+    const uint32_t *buckets = (const uint32_t *)((const ElfW(Addr) *)(hash + 4) + filter_words);
+    for (size_t i = 0; i < bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && !(buckets[bucket_count + last - first_hashed] & 1))
+        last++;
+    return (size_t)last + 1;
+}
+
 /* Returns the word that relocation `index` fills in and the name of its symbol, or null past the
  * last. */
 static inline uintptr_t *dynamic_import(const struct link_map *in, size_t index,

@@ -11,7 +11,7 @@ static struct {
     volatile long thread; /* 0 once the stepping is over. */
     /* The instruction that is being executed. */
     uint64_t pc, sp;
-    instruction_kind kind;
+    bool is_system_call;
     struct sigaction displaced;
     kernel_action diverted[LAST_SIGNAL + 1]; /* The true actions; all zeroes where not diverted. */
 } stepper;
@@ -51,11 +51,11 @@ static void emulate_sigreturn(ucontext_t *at) {
     memcpy(at, (const void *)context_sp(at), offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t));
 }
 
-static void visit(const ucontext_t *at, step_arrival arrival) {
+static void visit(const ucontext_t *at) {
     stepper.pc = context_pc(at);
     stepper.sp = context_sp(at);
-    stepper.kind = context_instruction_at(stepper.pc);
-    if (stepper.thread && !stepper.visit(stepper.state, at, arrival))
+    stepper.is_system_call = context_is_system_call(stepper.pc);
+    if (stepper.thread && !stepper.visit(stepper.state, at))
         stepper.thread = 0;
 }
 
@@ -65,7 +65,7 @@ static bool visit_past_system_call(ucontext_t *at) {
     greg_t number = at->uc_mcontext.gregs[REG_RAX];
     if (number == SYS_rt_sigreturn) {
         emulate_sigreturn(at);
-        visit(at, ARRIVED_BY_SIGNAL_RETURN);
+        visit(at);
         return true;
     }
     if (number == SYS_rt_sigprocmask)
@@ -73,29 +73,20 @@ static bool visit_past_system_call(ucontext_t *at) {
     if (number == SYS_rt_sigaction)
         emulate_sigaction(at);
     tracing_move(at, SYSTEM_CALL_BYTES);
-    visit(at, ARRIVED_PLAINLY);
+    visit(at);
     if (number == SYS_rt_sigprocmask || number == SYS_rt_sigaction)
         return true;
     tracing_move(at, -SYSTEM_CALL_BYTES);
     return false;
 }
 
-static step_arrival arrival_after(instruction_kind kind) {
-    return kind == INSTRUCTION_CALL            ? ARRIVED_BY_CALL
-           : kind == INSTRUCTION_RETURN        ? ARRIVED_BY_RETURN
-           : kind == INSTRUCTION_INDIRECT_JUMP ? ARRIVED_BY_INDIRECT_JUMP
-                                               : ARRIVED_PLAINLY;
-}
-
 static void on_trap(int number, siginfo_t *info, void *context) {
     ucontext_t *at = context;
     bool stepped = stepper.thread == tracing_system_call(SYS_gettid, 0, 0, 0, 0);
-    step_arrival arrival = arrival_after(stepper.kind);
     if (context_pc(at) == (uint64_t)stepper_handler_entry + 1) {
         const kernel_action *action = &stepper.diverted[context_argument(at, 0)];
         at->uc_mcontext.gregs[REG_RIP] = (greg_t)action->handler;
         stepped = stepped && tracing_is_stepped((const ucontext_t *)context_argument(at, 2));
-        arrival = ARRIVED_BY_SIGNAL;
     } else if (!stepped && info->si_code == SI_KERNEL && stepper.displaced.sa_flags & SA_SIGINFO) {
         stepper.displaced.sa_sigaction(number, info, context); /* Another thread's breakpoint. */
         return;
@@ -103,8 +94,8 @@ static void on_trap(int number, siginfo_t *info, void *context) {
     /* A repeated string instruction traps once for each element. */
     if (stepped && (context_pc(at) != stepper.pc || context_sp(at) != stepper.sp)) {
         int saved_errno = errno;
-        visit(at, arrival);
-        while (stepper.kind == INSTRUCTION_SYSTEM_CALL && visit_past_system_call(at))
+        visit(at);
+        while (stepper.is_system_call && visit_past_system_call(at))
             continue;
         errno = saved_errno;
     }
@@ -118,7 +109,6 @@ const char *stepper_unavailable(void) {
 void stepper_start(step_visitor *visitor, void *state) {
     stepper.visit = visitor;
     stepper.state = state;
-    stepper.kind = INSTRUCTION_OTHER;
     stepper.thread = tracing_system_call(SYS_gettid, 0, 0, 0, 0);
     /* SA_NODEFER, so that a crash in the visitor still reaches its diverted handler. */
     struct sigaction action = {.sa_sigaction = on_trap, .sa_flags = SA_SIGINFO | SA_NODEFER};

@@ -1,6 +1,7 @@
 #include "supervisor/check/summary.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/coverage.h"
+#include "supervisor/isolation/sites.h"
 #include "supervisor/isolation/symbols.h"
 #include "supervisor/results/combine.h"
 #include "supervisor/results/describe.h"
@@ -70,13 +71,30 @@ static bool is_reported_elsewhere(const diagnosis *made, const bucket *from, con
     return false;
 }
 
+/* The judge names a fault of the tables where it would name a trait. Only a method that stops at an
+ * instruction reads them, and that instruction is the site. */
+static fc_finding as_input_fault(fc_finding limit) {
+    limit.fault = limit.trait;
+    limit.trait = NULL;
+    FC_EACH (place, limit.expected.places)
+        if (place->is_instruction && !fc_has_site(&limit))
+            limit.site = *place;
+    limit.code =
+        limit.site.module ? sites_code(&limit.site, limit.site.offset - limit.site.within) : NULL;
+    limit.label = sites_label(&limit.site, limit.fault);
+    return limit;
+}
+
 static void add_findings(const bucket *from, const bucket *buckets, size_t bucket_count,
                          fc_check *check, fc_results *found) {
     FC_EACH (made, from->diagnoses) {
         if (is_reported_elsewhere(made, from, buckets, bucket_count))
             continue;
         bool limit = made->suspect.status == FAILURE_LIMIT;
-        KEEP_PUSH(*(limit ? &found->limits : &found->findings), made->finding);
+        if (limit && fc_fault_is_named(made->finding.trait, FC_CLASS_INPUT))
+            KEEP_PUSH(found->input_faults, as_input_fault(made->finding));
+        else
+            KEEP_PUSH(*(limit ? &found->limits : &found->findings), made->finding);
         if (!limit && !text_equal(check->verdict, "fail"))
             check->verdict = made->finding.shared ? "known" : "fail";
     }
@@ -101,6 +119,7 @@ void summary_add(const job *of, const bucket *buckets, size_t bucket_count, fc_r
         add_findings(each, buckets, bucket_count, &check, &found);
     groups_append(&results->findings, &found.findings);
     groups_append(&results->limits, &found.limits);
+    groups_append(&results->input_faults, &found.input_faults);
     add_kinds(of, buckets, bucket_count, &check);
     add_figures(of, &check);
     FC_EACH (api, of->plan.settings.apis)

@@ -129,6 +129,9 @@ static void add_gaps(program_run *run) {
     const program_log *log = run->log;
     for (size_t i = 0; i < LOG_COMPLAINTS && log->complaint_keys[i]; i++)
         text_list_add_once(&run->gaps, keep_format("%.*s", LOG_LINE_BYTES, log->complaints[i]));
+    if (log->silent_subjects > 0)
+        KEEP_PUSH(run->gaps, "a process was not checked to its end, as the subject no longer "
+                             "answered in it after a crash or a hang");
     for (size_t i = 0; i < LOG_SLOTS && !run->was_stopped; i++)
         if (log->execs[i].in_use)
             text_list_add_once(

@@ -23,11 +23,9 @@ int main(void) {
     assert(pc - (uint64_t)context_signal_self < NEARBY);
     assert(return_address - (uint64_t)main < NEARBY);
     assert((uint64_t)context_stack_pointer() - sp < NEARBY);
-    assert(context_instruction_at(pc - INSTRUCTION_BYTES) == INSTRUCTION_SYSTEM_CALL);
-    assert(context_instruction_at(return_address - INSTRUCTION_BYTES) == INSTRUCTION_CALL);
-    assert(context_instruction_at((uint64_t)context_stack_pointer + INSTRUCTION_BYTES) ==
-           INSTRUCTION_RETURN);
-    assert(context_instruction_at(0xbad0) == INSTRUCTION_OTHER);
+    assert(context_is_system_call(pc - INSTRUCTION_BYTES));
+    assert(!context_is_system_call(return_address - INSTRUCTION_BYTES));
+    assert(!context_is_system_call(0xbad0));
     printf("%s\n%s\n", stepper_unavailable(), tripwires_unavailable());
     return 0;
 }

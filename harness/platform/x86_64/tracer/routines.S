@@ -127,6 +127,7 @@ SYMBOL(routines_copy_done):
 /* The arguments of a handler are already in their registers. */
 SYMBOL(routines_continue_on):
     mov %rcx, %rsp
+    mov %r9, %rbp
     jmp *%r8
 
 SYMBOL(routines_system_call):
@@ -145,11 +146,13 @@ SYMBOL(routines_exit_thread):
     mov $60, %eax /* exit */
     syscall
 
+    .cfi_startproc
 SYMBOL(routines_enter):
     int3
     ret
 
 SYMBOL(routines_leave):
     ret
+    .cfi_endproc
 
     .section .note.GNU-stack, "", @progbits

@@ -17,9 +17,11 @@ extern const char routines_exec[];
 size_t routines_copy(void *to, const void *from, size_t bytes);
 extern const char routines_copy_may_fault[], routines_copy_done[];
 
-/* Goes on as `handler`, with the stack pointer at another copy of the signal's frame. */
+/* Goes on as `handler`, with the stack pointer at another copy of the signal's frame, and with
+ * the frame pointer of the code that was interrupted. */
 _Noreturn void routines_continue_on(int number, siginfo_t *info, void *context, void *frame,
-                                    void (*handler)(int, siginfo_t *, void *));
+                                    void (*handler)(int, siginfo_t *, void *),
+                                    uint64_t frame_pointer);
 
 /* A failure is the negated error number. A clone's child returns on its own stack. */
 long routines_system_call(long number, const uint64_t arguments[6]);

@@ -221,7 +221,7 @@ static void on_signal(int number, siginfo_t *info, void *context) {
                                   : NULL;
         if (!frame)
             frame = signals_copy_frame(at, (uint64_t)self->signal_stack);
-        routines_continue_on(number, &frame->info, frame->context, frame, handle);
+        routines_continue_on(number, &frame->info, frame->context, frame, handle, context_fp(at));
     }
 }
 
