@@ -10,14 +10,14 @@ logged_place stop_place(const judged_stop *self, size_t entry) {
 
 bool stop_repeats(const judged_stop *self, size_t entry, const logged_record *fault) {
     const place_mark *mark = program_log_mark(log_shared, stop_place(self, entry));
-    LOG_EACH_RECORD(record, log_shared, mark)
-    if (record->fault == fault->fault && program_log_same_place(record->stuck, fault->stuck) &&
-        record->evidence.column == fault->evidence.column &&
-        (record->state != RECORD_AWAITS_RETURN || fault->state == RECORD_AWAITS_RETURN) &&
-        strcmp(record->excuse, fault->excuse) == 0) {
-        __atomic_add_fetch(&record->times, 1, __ATOMIC_RELAXED);
-        return true;
-    }
+    LOG_EACH_RECORD (record, log_shared, mark)
+        if (record->fault == fault->fault && program_log_same_place(record->stuck, fault->stuck) &&
+            record->evidence.column == fault->evidence.column &&
+            (record->state != RECORD_AWAITS_RETURN || fault->state == RECORD_AWAITS_RETURN) &&
+            strcmp(record->excuse, fault->excuse) == 0) {
+            __atomic_add_fetch(&record->times, 1, __ATOMIC_RELAXED);
+            return true;
+        }
     return false;
 }
 

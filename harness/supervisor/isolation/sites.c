@@ -107,17 +107,29 @@ static address_list functions_in(Elf *elf, GElf_Word type) {
     return all;
 }
 
+/* Returns the end of the first jump, if that is among the first few instructions; or else 0. */
+static uint64_t end_of_jump(const section *in, uint64_t at) {
+    char line[LINE_BYTES];
+    for (size_t i = 0, length = 0; i < 4 && (length = decode(in, at, line)); i++, at += length)
+        if (text_starts_with(line, "jmp"))
+            return at + length;
+    return 0;
+}
+
 /* gcc's crtbegin.o has four small functions in a row. The third is a destructor, and the last a
- * constructor, which is how they are known in a file with no symbols. */
-static bool is_in_crtbegin(Elf *elf, uint64_t offset) {
-    enum { TWO_BEFORE = 0x70, THIRD_AT_MOST = 0x60, LAST_AT_MOST = 0x10 };
+ * constructor that only jumps back, which is how they are known in a file with no symbols. */
+static bool is_in_crtbegin(Elf *elf, const section *in, uint64_t offset) {
+    enum { TWO_BEFORE = 0x70, THIRD_AT_MOST = 0x60 };
     address_list destructors = functions_in(elf, SHT_FINI_ARRAY);
     address_list constructors = functions_in(elf, SHT_INIT_ARRAY);
     bool found = false;
-    FC_EACH (third, destructors)
-        FC_EACH (last, constructors)
-            found |= *last - *third - 1 < THIRD_AT_MOST && offset + TWO_BEFORE >= *third &&
-                     offset < *last + LAST_AT_MOST;
+    FC_EACH (third, destructors) {
+        uint64_t last = UINT64_MAX;
+        FC_EACH (each, constructors)
+            last = *each > *third ? fc_min(last, *each) : last;
+        found |= last - *third <= THIRD_AT_MOST && offset + TWO_BEFORE >= *third &&
+                 offset < end_of_jump(in, last);
+    }
     free(destructors.items);
     free(constructors.items);
     return found;
@@ -131,7 +143,7 @@ const char *sites_label(const fc_place *site, const char *fault) {
     section in = {0};
     if (find_section(elf, offset, &in) &&
         (text_equal(in.name, ".init") || text_equal(in.name, ".fini") ||
-         is_in_crtbegin(elf, offset)))
+         is_in_crtbegin(elf, &in, offset)))
         return "start-up code";
     const char *name = basename(site->module);
     return text_equal(name, LIBC_SO) || text_equal(name, LD_SO) ? "C library" : NULL;

@@ -24,9 +24,9 @@ static const place_mark *mark_in(const program_log *base, const program_log *hea
 }
 
 static bool has_fault(const program_log *log, const place_mark *mark, fc_fault fault) {
-    LOG_EACH_RECORD(record, log, mark)
-    if (record->fault == fault)
-        return true;
+    LOG_EACH_RECORD (record, log, mark)
+        if (record->fault == fault)
+            return true;
     return false;
 }
 

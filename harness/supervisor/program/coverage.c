@@ -13,7 +13,7 @@ static const char *const reasons[REASONS] = {
 static bool counts_for_place(const program_log *log, const cast_list *all,
                              const cast_record *cast) {
     const place_mark *mark = program_log_mark(log, cast->record->site);
-    LOG_EACH_RECORD(other, log, mark) {
+    LOG_EACH_RECORD (other, log, mark) {
         size_t index = (size_t)(other - log->records) - 1;
         if (index < all->count && all->items[index].role == cast->role &&
             other->state == cast->record->state)

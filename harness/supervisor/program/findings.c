@@ -131,13 +131,17 @@ static const char *what_happened(const logged_record *record) {
                : "It called exit.";
 }
 
-static const char *describe_tables(const program_log *log, const logged_record *record) {
+static const char *describe_tables(const program_log *log, const logged_record *example,
+                                   const record_group *group) {
     char words[256];
-    evidence_describe(&record->evidence, words, sizeof words);
-    const place_mark *mark = program_log_mark(log, record->site);
-    LOG_EACH_RECORD(other, log, mark)
-    if (*other->excuse && fc_fault_is(other->fault, FC_CLASS_DEATH))
-        return keep_format("%s It leads the subject to a %s.", words, fc_fault_name(other->fault));
+    evidence_describe(&example->evidence, words, sizeof words);
+    for (const cast_record *each = group->first; each < group->first + group->count; each++) {
+        const place_mark *mark = program_log_mark(log, each->record->site);
+        LOG_EACH_RECORD (other, log, mark)
+            if (*other->excuse && fc_fault_is(other->fault, FC_CLASS_DEATH))
+                return keep_format("%s It leads the subject to a %s.", words,
+                                   fc_fault_name(other->fault));
+    }
     return keep_string(words);
 }
 
@@ -184,7 +188,7 @@ static fc_finding finding_of(const program_log *log, const record_group *group, 
     made.code = made.site.module ? sites_code(&made.site, start) : NULL;
     made.label = sites_label(&made.site, made.fault);
     if (is_tables)
-        made.detail = describe_tables(log, record);
+        made.detail = describe_tables(log, record, group);
     else
         describe_answer(log, record, &made);
     if (role == AS_FINDING && *record->excuse)

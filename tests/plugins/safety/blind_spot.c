@@ -1,19 +1,34 @@
 /* libgcc's unwinder, which loses a frame at instructions in one place:
  *
- *   BLIND  a condition on `module`, the file name of the interrupted code, and on `code`, its bytes
- */
+ *   BLIND   a condition on `module`, the file name of the interrupted code, and on `code`, its
+ *           bytes. It may also crash or hang
+ *   BEFORE  statements that run before each capture
+ *   TRAITS  its traits, in quotes */
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
 #include <dlfcn.h>
 #include <framecheck.h>
 #include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <unwind.h>
 
 #ifndef BLIND
 #define BLIND 0
 #endif
+#ifndef BEFORE
+#define BEFORE
+#endif
+#ifdef TRAITS
+const char framecheck_traits[] = TRAITS;
+#endif
+
+/* For the planted statements. */
+pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 typedef struct {
     void **out;
@@ -44,6 +59,7 @@ static _Unwind_Reason_Code take(struct _Unwind_Context *frame, void *state) {
 
 size_t framecheck_capture(void **out, size_t skip, size_t count) {
     window into = {out, skip + 1, count, 0};
+    BEFORE;
     _Unwind_Backtrace(take, &into);
     return into.written;
 }
