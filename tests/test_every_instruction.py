@@ -40,11 +40,22 @@ def test_the_truth_agrees_with_libgcc_at_every_instruction(shape):
 
 
 def test_the_truth_follows_a_switch_of_stacks():
-    result = step("native/libgcc", "plain fiber plain fiber vla")
+    result = step("native/libgcc", "plain fiber plain fiber vla", expect=0)
     assert total(result, "captures") > 1000
-    # glibc's code under a fiber's first frame has no end marker, and libgcc reads on past it.
-    assert all("libc" in place["module"] for place in wrong_places(result))
-    assert total(result, "wrong at") < 20
+
+
+@pytest.mark.parametrize("shape", ["plain aligned", "fiber"])
+def test_a_fault_of_gccs_or_glibcs_tables_is_not_laid_on_the_subject(tmp_path, shape):
+    result = step("native/libgcc", shape, expect=0)
+    assert [(each["fault"], each["kinds"]) for each in result.json["input_faults"]] == [
+        ("wrong-table", shape.split()[-1:])]
+    assert step(blind_at(tmp_path, "code[0] == 0x55"), shape, expect=1).json["input_faults"]
+
+
+@pytest.mark.slow
+def test_a_deep_stack_is_stepped():
+    result = step("native/libgcc", "plain:O2*1500", expect=0)
+    assert total(result, "right") == total(result, "captures") > 15000
 
 
 @pytest.mark.slow

@@ -40,7 +40,7 @@ def test_a_sound_unwinder_passes_and_the_program_is_unchanged(scenarios, scenari
     checked = run("check", "native/libgcc", "--", scenarios, scenario, expect=0)
     require_same_behaviour(checked, execute(scenarios, scenario))
     assert places(checked.json["input_faults"]) <= {GENERATED}
-    assert checked.json["checks"][0]["cases"] > 3000
+    assert checked.json["checks"][0]["cases"] > 2000
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -70,7 +70,7 @@ def test_a_write_past_the_buffer_is_found():
                               expect=1).faults
 
 
-@pytest.mark.parametrize("before", ["return 0", "into.count = 8", "into.skip += 8"])
+@pytest.mark.parametrize("before", ["return 0", "into.count = 8", "into.skip++"])
 def test_a_subject_that_is_always_wrong_fails(before):
     check(unwinder(before=before, traits="needs-unwind-tables"), expect=1)
 

@@ -19,6 +19,7 @@ static const int fault_signals[] = {SIGSEGV, SIGBUS};
 
 static loaded_subject subject;
 static struct link_map *last_of_program, *own_library;
+static uint64_t call_site; /* Where the subject's `capture` returns to. */
 static bool is_fit, needs_restoring;
 static struct { size_t depth, left; } retry;
 /* Some unwinders probe memory under a handler of their own. */
@@ -40,7 +41,7 @@ const void *guest_own_library(void) {
 
 static _Noreturn void break_off(fc_fault fault, int signal_number, uint64_t pc) {
     call.is_under_way = false;
-    call.reply = (guest_reply){{.fault = fault}, signal_number, pc};
+    call.reply = (guest_reply){{.fault = fault}, signal_number, .died_at = pc};
     _longjmp(call.escape, 1);
 }
 
@@ -122,8 +123,13 @@ __attribute__((noinline)) static bool make_call(const ucontext_t *at, native_cal
 guest_reply guest_ask(const ucontext_t *at, size_t count, logged_place place) {
     fc_query window = {.count = count};
     native_call arguments = call_guarded(&subject, call_for_window(&subject, count, window));
-    if (make_call(at, &arguments, place))
-        return (guest_reply){.answer = call_answer(&subject, &arguments, 0, window)};
+    if (make_call(at, &arguments, place)) {
+        guest_reply reply = {.answer = call_answer(&subject, &arguments, 0, window)};
+        reply.misses_caller = !at && !reply.answer.fault && reply.answer.trace.count > 0 &&
+                              call_site - reply.answer.trace.entries[0] > 1;
+        reply.answer.fault = reply.misses_caller ? FC_WRONG_START : reply.answer.fault;
+        return reply;
+    }
     fc_trace *written = &call.reply.answer.trace;
     written->entries = (const uint64_t *)arguments.out;
     while ((size_t)written->count < count && written->entries[written->count] != GUARD_POISON)
@@ -176,7 +182,21 @@ static void note_handlers(struct sigaction *before) {
         sigaction(fault_signals[i], NULL, &before[i]);
 }
 
+static size_t note_call_site(void **out, size_t skip, size_t count) {
+    (void)out, (void)skip, (void)count;
+    call_site = (uint64_t)__builtin_return_address(0);
+    return 0;
+}
+
+static void find_call_site(void) {
+    subject_exports own = subject.exports;
+    subject.exports.capture = note_call_site;
+    guest_ask(NULL, 1, (logged_place){0});
+    subject.exports = own;
+}
+
 void guest_warm_up(void) {
+    find_call_site();
     struct sigaction before[FC_COUNT(fault_signals)];
     note_handlers(before);
     is_fit = !subject.exports.setup || make_call(NULL, NULL, (logged_place){0});

@@ -24,6 +24,7 @@ typedef struct {
     fc_answer answer;
     int signal_number;
     uint64_t died_at;
+    bool misses_caller; /* The first entry is not the agent's call, which makes it a wrong start. */
 } guest_reply;
 
 /* Asks for `count` entries: from the context, or from the caller if that is null. */

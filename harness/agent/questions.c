@@ -194,7 +194,8 @@ static size_t note_harm(const question *self, const guest_reply *reply, fc_outco
     outcome.limit = was_led ? fc_fault_name(FC_WRONG_TABLE) : NULL;
     outcome.hint = NULL;
     logged_record fault = {.signal_number = reply->signal_number,
-                           .died_at = modules_place_of_guest(reply->died_at)};
+                           .died_at = modules_place_of_guest(reply->died_at),
+                           .misses_caller = reply->misses_caller};
     note_fault(self, &outcome, stuck, &fault);
     if (has_died)
         log_mark(stop_place(stop, was_led ? tables->blamed : stuck), MARK_DEADLY);

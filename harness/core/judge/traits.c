@@ -48,10 +48,12 @@ typedef struct {
 } barrier;
 
 /* The entry before a barrier lies in the frame that cannot be unwound, and some unwinders report
- * a frame only once they have unwound it. */
+ * a frame only once they have unwound it. A walk by frame pointers has no such excuse for the
+ * address that a context hands it. */
 static bool takes_own_frame_with_it(const fc_truth_entry *entry, unsigned flag) {
-    bool passed_over = flag == FC_NO_FRAME_POINTER && entry->flags & FC_PASSED_OVER;
-    return !entry->gap && !entry[-1].gap && !passed_over;
+    return !entry->gap && !entry[-1].gap &&
+           !(flag == FC_NO_FRAME_POINTER &&
+             (entry->flags & FC_PASSED_OVER || entry[-1].flags & FC_INTERRUPTED));
 }
 
 static barrier find_barrier(const entry_rules *rules, fc_truth truth, fc_trace whole,

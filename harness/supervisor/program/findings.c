@@ -118,6 +118,8 @@ static const char *function_key(const fc_place *site, uint64_t function) {
 }
 
 static const char *what_happened(const logged_record *record) {
+    if (record->misses_caller)
+        return "Its first entry is not in the function that called it.";
     if (record->fault == FC_HANG)
         return "It did not return.";
     if (record->fault == FC_OVERRUN)
