@@ -87,6 +87,17 @@ def test_a_crash_to_which_a_wrong_table_leads_is_the_tables():
     assert "leads the subject to a crash" in fault["detail"]
 
 
+@pytest.mark.parametrize("subject", ["native/frame-pointers", "native/abseil"])
+def test_a_walk_by_frame_pointers_is_right_where_there_are_some(subject):
+    program = build_program("""#include <pthread.h>
+        void *leaf(void *given) { return given; }
+        void *middle(void *given) { return leaf(given); }
+        int main(void) { pthread_t t; pthread_create(&t, 0, middle, middle(0)); pthread_join(t, 0); }
+        """, "-O0")
+    checked = run("check", subject, "--module", "program", "--", program, expect=0)
+    assert checked.json["checks"][0]["cases"] > 50
+
+
 def test_each_subject_has_a_run_of_its_own():
     checked = run("check", "native/libgcc", unwinder(blind=AT_MOVE), "libc.so.6:backtrace", "--",
                   program_with(), expect=1)

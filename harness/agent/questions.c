@@ -11,7 +11,8 @@ enum {
     WORD = sizeof(uint64_t),
     MOST_OWN_FRAMES = 12, /* Between the subject and the stopped instruction. */
     SPARE_ENTRIES = 4,    /* Asked for beyond the outermost frame, so that one too many shows. */
-    CALL_BYTES = 5
+    CALL_BYTES = 5,
+    MOST_SIGNAL_FRAME_BYTES = 1 << 16
 };
 
 static bool same_call(const entry_rules *rules, uint64_t a, uint64_t b) {
@@ -94,7 +95,11 @@ static fc_truth truth_of(const question *self) {
     PUSH(entries, (fc_truth_entry){.gap = 1});
     for (size_t entry = 0; entry < self->known; entry++)
         PUSH(entries, truth_entry(self, entry));
-    PUSH(entries, (fc_truth_entry){.gap = 1, .flags = self->is_whole ? 0 : FC_UNSEEN});
+    /* A new thread has its creator's frame pointer until it clears it. */
+    const audited_stack *stack = &self->stop->stack;
+    uint64_t last_fp = stack->frame_count ? stack->frames->saved[0] : context_fp(stack->at);
+    unsigned end = !self->is_whole ? FC_UNSEEN : last_fp ? FC_NO_FRAME_POINTER : 0;
+    PUSH(entries, (fc_truth_entry){.gap = 1, .flags = end});
     return (fc_truth){entries.items, entries.count};
 }
 
@@ -156,6 +161,8 @@ static void note_fault(const question *self, const fc_outcome *outcome, size_t s
     fault->state = RECORD_STANDS;
     fault->fault = (uint8_t)outcome->fault;
     fault->from_context = self->from_context;
+    fault->on_other_stack =
+        context_sp(stop->stack.at) - (uint64_t)stop->stack.at > MOST_SIGNAL_FRAME_BYTES;
     fault->stuck = stop_place(stop, stuck);
     strncpy(fault->excuse, outcome->limit ? outcome->limit : "", sizeof fault->excuse - 1);
     strncpy(fault->hint, outcome->hint ? outcome->hint : "", sizeof fault->hint - 1);

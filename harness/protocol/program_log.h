@@ -79,8 +79,9 @@ typedef struct {
     uint32_t older_in_frame; /* Another that depends on how the same frame ends. */
     uint32_t times;
     uint8_t state, fault;
-    bool from_context;  /* It came through framecheck_capture_at. */
-    bool misses_caller; /* It began in the wrong place among the handler's frames. */
+    bool from_context;   /* It came through framecheck_capture_at. */
+    bool on_other_stack; /* The handler ran on an alternate stack. */
+    bool misses_caller;  /* It began in the wrong place among the handler's frames. */
     logged_place site;
     logged_place stuck;        /* The frame whose caller was not found. It may be further out. */
     uint64_t function;         /* The offset at which the site's table entry begins. */

@@ -68,7 +68,9 @@ static table_evidence evidence_of(const table_row *row, size_t column, evaluatio
 /* Compares what a row gave for one register with the truth. A wrong value is the fault of this
  * row unless it was worked out from one that was wrong already. */
 static void compare(const reader *before, reader *after, size_t entry, const table_row *row,
-                    size_t column, evaluation said, uint64_t truth) {
+                    size_t column, const register_set *used, uint64_t truth) {
+    evaluation said = {after->frame.values[column], !(after->frame.unknown >> column & 1),
+                       used[column]};
     if (said.is_known && said.value == truth)
         return;
     register_set tainted = said.used & before->astray;
@@ -82,27 +84,31 @@ static void compare(const reader *before, reader *after, size_t entry, const tab
         evidence_of(row, column, said, truth, before->frame.values[STACK_REGISTER]);
 }
 
+/* This runs for every frame at every place, and most registers have no rule. */
 static void unwind(const frame_state *from, const table_row *row, frame_state *to,
-                   evaluation said[REGISTERS]) {
+                   register_set used[REGISTERS]) {
     evaluation cfa = evaluate_cfa(row, from);
-    *to = (frame_state){.read = from->read};
+    *to = *from;
     for (size_t number = 0; number < REGISTERS; number++) {
-        said[number] = evaluate_register(row, number, cfa, from);
-        to->values[number] = said[number].value;
-        to->unknown |= (register_set)!said[number].is_known << number;
+        register_set own = used[number] = (register_set)1 << number;
+        if (row->rules[number].kind == RULE_SAME && number != STACK_REGISTER)
+            continue;
+        evaluation said = evaluate_register(row, number, cfa, from);
+        to->values[number] = said.value;
+        to->unknown = said.is_known ? to->unknown & ~own : to->unknown | own;
+        used[number] = said.used;
     }
 }
 
 static void step(const reader *before, reader *after, size_t entry, const table_row *row,
                  const tracer_frame *truth) {
-    evaluation said[REGISTERS];
-    unwind(&before->frame, row, &after->frame, said);
+    register_set used[REGISTERS];
+    unwind(&before->frame, row, &after->frame, used);
     after->astray = 0;
     for (size_t i = 0; i < SAVED_REGISTERS; i++)
-        compare(before, after, entry, row, registers_saved[i], said[registers_saved[i]],
-                truth->saved[i]);
-    compare(before, after, entry, row, STACK_REGISTER, said[STACK_REGISTER], callers_sp(truth));
-    compare(before, after, entry, row, PC_REGISTER, said[PC_REGISTER], truth->address);
+        compare(before, after, entry, row, registers_saved[i], used, truth->saved[i]);
+    compare(before, after, entry, row, STACK_REGISTER, used, callers_sp(truth));
+    compare(before, after, entry, row, PC_REGISTER, used, truth->address);
     /* A wrong CFA says more than the wrong address that follows from it. */
     if (after->astray >> STACK_REGISTER & 1 && row->rules[PC_REGISTER].kind == RULE_AT_OFFSET)
         after->causes[PC_REGISTER] = after->causes[STACK_REGISTER];
@@ -143,11 +149,12 @@ static bool goes_astray(frame_state frame, const table_row *row) {
         if (row->state != ROW_FOUND || is_outermost(row))
             return false;
         frame_state inner = frame;
-        evaluation said[REGISTERS];
-        unwind(&inner, row, &frame, said);
-        if (said[PC_REGISTER].is_known && !said[PC_REGISTER].value)
+        register_set used[REGISTERS];
+        unwind(&inner, row, &frame, used);
+        bool is_known = !(frame.unknown >> PC_REGISTER & 1);
+        if (is_known && !frame.values[PC_REGISTER])
             return false;
-        row = said[PC_REGISTER].is_known ? rows_at(said[PC_REGISTER].value - 1) : NULL;
+        row = is_known ? rows_at(frame.values[PC_REGISTER] - 1) : NULL;
     }
     return !row;
 }

@@ -149,11 +149,13 @@ static const char *describe_tables(const program_log *log, const logged_record *
 
 static void describe_answer(const program_log *log, const logged_record *record, fc_finding *made) {
     const char *happened = what_happened(record);
-    made->detail = keep_format("%s%s%s",
-                               record->from_context
-                                   ? "Through framecheck_capture_at."
-                                   : "From the handler of a signal, whose frames are left out.",
-                               *happened ? " " : "", happened);
+    made->detail =
+        keep_format("%s%s%s",
+                    record->from_context ? "Through framecheck_capture_at."
+                    : record->on_other_stack
+                        ? "From a signal handler on an alternate stack, whose frames are left out."
+                        : "From the handler of a signal, whose frames are left out.",
+                    *happened ? " " : "", happened);
     made->actual = listing_of(log, &record->actual, record->first);
     made->actual.present = !fc_fault_is(record->fault, FC_CLASS_DEATH);
     made->hint = *record->hint ? record->hint : NULL;

@@ -165,6 +165,8 @@ static size_t resume_parked(traced_thread *self, landing where) {
 }
 
 static void move_to_unknown_stack(traced_thread *self) {
+    if (!depth_of(self)) /* It has only returned from a frame that is older than the tracing. */
+        return;
     thread_lock();
     park(self);
     use(self, empty_stack(), 0);

@@ -11,6 +11,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+extern void *__libc_stack_end;
+
 enum { RED_ZONE = 128, VISIT_BYTES = 512 << 10 };
 
 static bool is_in_routine(uint64_t pc) {
@@ -241,7 +243,7 @@ void tracer_start(const tracer_client *client, tracer_signals kept) {
     struct rlimit limit;
     if (gettid() == getpid() && getrlimit(RLIMIT_STACK, &limit) == 0) {
         /* The arguments and the environment may have taken a quarter. */
-        self->stack_high = (uint64_t)&limit + 4096;
+        self->stack_high = (uint64_t)__libc_stack_end;
         self->stack_low = self->stack_high - fc_min(limit.rlim_cur, 8 << 20) / 4 * 3;
     }
     signals_take_over(self, on_signal, kept);
