@@ -21,7 +21,8 @@ PROGRAM = os.environ.get("FRAMECHECK") or str(ROOT / "build" / "framecheck")
 PREPARE = """
 seq 1 200000 > text.txt
 openssl genpkey -algorithm RSA -out key.pem
-openssl genpkey -algorithm X25519 -out curve.pem && openssl pkey -in curve.pem -pubout -out curve.pub
+openssl genpkey -algorithm X25519 -out curve.pem
+openssl pkey -in curve.pem -pubout -out curve.pub
 git init -q . && git add *.c *.rs && git -c user.name=a -c user.email=a@example.org commit -qm First
 g++ -O2 throws.cc -o throws -pthread
 rustc -O panics.rs

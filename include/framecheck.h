@@ -54,7 +54,8 @@ ptrdiff_t framecheck_capture_vm(const fc_frame *frames, size_t depth, size_t ski
 size_t framecheck_capture(void **out, size_t skip, size_t count);
 
 /* Optional. As framecheck_capture, but from an interrupted context, which may be that of another,
- * stopped thread. With skip 0, out[0] is the interrupted address. */
+ * stopped thread. With skip 0, out[0] is the interrupted address. A plug-in may export this alone;
+ * an ordinary call then reaches it as a context at the caller's return address. */
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count);
 
 /* Optional. Called once per process, before framecheck_setup. Returns why the plug-in cannot work

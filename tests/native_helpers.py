@@ -1,12 +1,14 @@
 """What the tests of the native family share."""
+import functools
 import json
 import platform
+import re
 from pathlib import Path
 from typing import Any
 
 import pytest
 
-from helpers import ROOT, Outcome, run
+from helpers import PROGRAM, ROOT, Outcome, execute, run
 
 KNOWN_FAULTS = ROOT / "fixtures" / "known" / "native.json"
 OTHER_VERSION = "It is listed only for "
@@ -60,3 +62,15 @@ def require_only_known_faults(results: Any) -> None:
     if new:
         pytest.xfail("faults that are listed only for other releases of this system's libraries: "
                      + "; ".join(each["reproduce"] for each in new))
+
+
+@functools.cache
+def native_kinds() -> dict[str, str]:
+    """The summary of each kind of frame, by its name."""
+    listed = execute(PROGRAM, "list", "native/frame-pointers", "--json", "-", expect=0).stdout
+    return {kind["name"]: kind["summary"] for kind in json.loads(listed)["kinds"]}
+
+
+def forms_of(kind: str) -> list[str]:
+    return [name for name in re.findall(r":([\w-]+)", native_kinds()[kind].rpartition("[")[2])
+            if name != "interrupted"]

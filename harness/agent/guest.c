@@ -244,6 +244,7 @@ bool guest_load(void) {
     exports->capture =
         dlsym(library, *log_shared->symbol ? log_shared->symbol : "framecheck_capture");
     exports->capture_at = exports->takes_only_size ? NULL : dlsym(library, "framecheck_capture_at");
+    call_complete_exports(exports);
     exports->setup = dlsym(library, "framecheck_setup");
     const char *traits = dlsym(library, "framecheck_traits");
     dlerror();         /* The program must not be told of what was not found. */

@@ -58,11 +58,12 @@ static question question_for(const judged_stop *stop, const loaded_subject *subj
 }
 
 static bool frame_pointer_leads_to(const audited_stack *stack, size_t entry) {
-    const tracer_frame *frame = audit_frame(stack, entry), *inner = entry > 1 ? frame + 1 : NULL;
-    uint64_t fp = inner ? inner->saved[0] : context_fp(stack->at), record[2];
-    uint64_t sp = !inner                  ? context_sp(stack->at)
-                  : inner->interrupted_sp ? inner->interrupted_sp
-                                          : inner->slot;
+    const tracer_frame *frame = audit_frame(stack, entry);
+    uint64_t fp = context_fp(stack->at), sp = context_sp(stack->at), record[2];
+    if (entry > 1) {
+        fp = frame[1].saved[0];
+        sp = frame[1].interrupted_sp ? frame[1].interrupted_sp : frame[1].slot;
+    }
     return fp >= sp && fp < frame->slot && tracer_read(fp, record, sizeof record) &&
            record[0] == frame->saved[0] && record[1] == frame->address;
 }
@@ -242,9 +243,11 @@ static size_t put(const question *self) {
 
 bool questions_ask(const judged_stop *stop) {
     question self = question_for(stop, guest_subject());
+    const subject_exports *exports = &self.subject->exports;
+    self.from_context = exports->takes_only_contexts;
     size_t passed = put(&self), furthest = passed;
     self.from_context = true;
-    if (guest_subject() && self.subject->exports.capture_at) {
+    if (guest_subject() && exports->capture_at && !exports->takes_only_contexts) {
         size_t other = put(&self);
         passed = fc_min(passed, other);
         furthest = fc_max(furthest, other);

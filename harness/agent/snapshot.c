@@ -31,7 +31,7 @@ static int save_library(struct dl_phdr_info *library, size_t size, void *first) 
             read_only_end = address + part->p_memsz;
     }
     start = fc_max(start, read_only_end);
-    if (start < end) {
+    if (start && start < end) {
         size_t bytes = fc_min(end - start, MOST_BYTES);
         PUSH(saved, (saved_segment){code, (char *)start,
                                     memcpy(heap_zeroed(bytes, 1), (char *)start, bytes), bytes});

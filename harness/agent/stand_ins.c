@@ -97,6 +97,7 @@ static void *allocate(size_t alignment, size_t bytes) {
     return memory;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc has its own names.
 EXPORTED void *malloc(size_t bytes) {
     return in_use ? allocate(1, bytes) : REAL(malloc)(bytes);
 }
@@ -155,6 +156,7 @@ EXPORTED void *realloc(void *memory, size_t bytes) {
     }
     return moved;
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
 static void (*exit_instead)(void);
 

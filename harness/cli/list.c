@@ -28,6 +28,9 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
         for (size_t i = 0; i < of->attribute_count; i++)
             if (kind->attributes & (of->attributes[i].group | of->attributes[i].bit))
                 KEEP_PUSH(takes, of->attributes[i].name);
+        for (size_t i = 0; i < kind->form_count; i++)
+            KEEP_PUSH(takes, of->forms[kind->first_form + i].name);
+        text_add(&summary, "%s", kind->on_request ? "; only if --frames names it" : "");
         if (takes.count)
             text_add(&summary, " [:%s]", text_join(&takes, " :"));
         KEEP_PUSH(*to,

@@ -4,6 +4,7 @@
 #ifndef FRAMECHECK_PLATFORM_CONTEXT_H
 #define FRAMECHECK_PLATFORM_CONTEXT_H
 
+#include "framecheck.h"
 #include "framecheck/basics.h"
 #include <ucontext.h>
 
@@ -31,6 +32,11 @@ bool context_was_writing(const ucontext_t *at);
 /* Sends the calling thread a signal, whose handler has run by the time this returns unless the
  * signal is blocked. The interrupted function is this one, which has a frame pointer. */
 void context_signal_self(int number);
+
+/* Returns a function that calls `capture_at` as if its own caller had been interrupted at the
+ * return address; or null where there is none. It serves one `capture_at` in a process. */
+__typeof__(framecheck_capture) *
+context_capture_through(__typeof__(framecheck_capture_at) *capture_at);
 
 /* Returns the caller's stack pointer. */
 uint64_t *context_stack_pointer(void);

@@ -1,4 +1,5 @@
 #include "protocol/failure.h"
+#include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/heap.h"
 #include "support/random.h"
@@ -8,8 +9,14 @@ enum { SMALL = 16 };
 failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape) {
     failure_stack stack = {.depth = shape->count};
     uint32_t *attributes = heap_zeroed(vocabulary->kind_count, sizeof *attributes);
-    FC_EACH (link, *shape)
+    uint64_t *forms = heap_zeroed(vocabulary->form_count + 1, sizeof *forms);
+    FC_EACH (link, *shape) {
         attributes[link->kind] |= (uint32_t)link->attributes << 1 | 1;
+        size_t form = vocabulary->kinds[link->kind].first_form + shape_form_index(*link);
+        if (shape_form_index(*link) && !forms[form]++)
+            stack.kinds_hash += random_mix(form, 0);
+    }
+    free(forms);
     for (size_t kind = 0; kind < vocabulary->kind_count; kind++) {
         stack.kinds_hash = random_mix(stack.kinds_hash, attributes[kind]);
         stack.kinds += attributes[kind] > (kind == 0);

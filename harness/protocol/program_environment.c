@@ -93,7 +93,7 @@ bool program_environment_take(char **environment, program_ticket *ticket) {
     ticket->log_path = rest + !!*rest;
     char *others = strchr(libraries, ':'), *ours = strrchr(tuned, ':');
     if (others)
-        memmove(value_of(libraries, preload), others + 1, strlen(others));
+        memmove(value_of(libraries, preload), others + 1, strlen(others + 1) + 1);
     if (ours)
         *ours = '\0';
     remove_settings(environment,

@@ -38,6 +38,16 @@ static const field kind_fields[] = {FIELD(fc_kind, name),
                                     FIELD(fc_kind, largest_number),
                                     ARRAY(fc_kind, numbers),
                                     ARRAY(fc_kind, like),
+                                    FIELD(fc_kind, first_form),
+                                    FIELD(fc_kind, form_count),
+                                    FIELD(fc_kind, on_request),
+                                    FIELD(fc_kind, remark),
+                                    {0}};
+
+static const field form_fields[] = {FIELD(fc_form, name),
+                                    FIELD(fc_form, unavailable),
+                                    FIELD(fc_form, like.kind),
+                                    FIELD(fc_form, like.number),
                                     {0}};
 
 static const field attribute_fields[] = {FIELD(fc_attribute, name),
@@ -241,6 +251,7 @@ json_t *record_encode_vocabulary(const fc_vocabulary *of) {
     put_records(encoded, "kinds", of->kinds, of->kind_count, sizeof(fc_kind), kind_fields);
     put_records(encoded, "attributes", of->attributes, of->attribute_count, sizeof(fc_attribute),
                 attribute_fields);
+    put_records(encoded, "forms", of->forms, of->form_count, sizeof(fc_form), form_fields);
     put_records(encoded, "apis", of->apis, of->api_count, sizeof(fc_api), api_fields);
     put_records(encoded, "methods", of->methods, of->method_count, sizeof(fc_method),
                 method_fields);
@@ -254,6 +265,7 @@ fc_vocabulary record_decode_vocabulary(const json_t *encoded) {
     made.kinds = get_records(encoded, "kinds", &made.kind_count, sizeof(fc_kind), kind_fields);
     made.attributes = get_records(encoded, "attributes", &made.attribute_count,
                                   sizeof(fc_attribute), attribute_fields);
+    made.forms = get_records(encoded, "forms", &made.form_count, sizeof(fc_form), form_fields);
     made.apis = get_records(encoded, "apis", &made.api_count, sizeof(fc_api), api_fields);
     made.methods =
         get_records(encoded, "methods", &made.method_count, sizeof(fc_method), method_fields);

@@ -1,10 +1,19 @@
 #include "stacks/calls.h"
+#include "platform/context.h"
 #include "stacks/guard.h"
 #include "support/heap.h"
 #include <string.h>
 
 /* Counts up to here reach the subject unchanged on any stack, past every 16-bit limit. */
 enum { EXACT_COUNTS = 70000 };
+
+bool call_complete_exports(subject_exports *exports) {
+    if (exports->capture || !exports->capture_at)
+        return true;
+    exports->takes_only_contexts = true;
+    exports->capture = context_capture_through(exports->capture_at);
+    return exports->capture;
+}
 
 native_call call_for_window(const loaded_subject *subject, size_t all, fc_query window) {
     size_t count = window.count > fc_max(all, EXACT_COUNTS) ? all : window.count;
@@ -17,6 +26,12 @@ native_call call_for_window(const loaded_subject *subject, size_t all, fc_query 
         call.skip = skip + call.count;
     }
     return call;
+}
+
+native_call call_within(const loaded_subject *subject, size_t all, fc_query window) {
+    return call_for_window(
+        subject, all,
+        (fc_query){.skip = fc_min(window.skip, all), .count = fc_min(window.count, all)});
 }
 
 size_t call_room(const loaded_subject *subject, const native_call *call) {

@@ -7,10 +7,16 @@
 #include "fixtures/native/native.h"
 #include "subjects/loaded.h"
 
+/* Gives a subject that exports only framecheck_capture_at a `capture`, which hands it the context
+ * of its caller. Returns false if this machine has no way to. */
+bool call_complete_exports(subject_exports *exports);
+
 /* Returns one call for a window, with no buffer yet. `all` is a count above the stack's depth, to
  * which huge counts are lowered. A function that takes only a size is asked for skip + count
  * entries, to be sliced afterwards. */
 native_call call_for_window(const loaded_subject *subject, size_t all, fc_query window);
+/* The same, with the skip and the count both lowered to `all`, where more would tell nothing. */
+native_call call_within(const loaded_subject *subject, size_t all, fc_query window);
 /* Returns how many entries the call's buffer needs. */
 size_t call_room(const loaded_subject *subject, const native_call *call);
 /* Returns the same call into a fresh guarded buffer. */

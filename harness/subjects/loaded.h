@@ -12,6 +12,7 @@ typedef struct {
     __typeof__(framecheck_setup) *setup;
     /* `capture` is really int f(void **buffer, int size), as backtrace(3) is. */
     bool takes_only_size;
+    bool takes_only_contexts; /* `capture` is framecheck's own way in to `capture_at`. */
 } subject_exports;
 
 typedef struct {

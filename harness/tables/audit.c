@@ -173,6 +173,7 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
     load(now, stack->at);
     now->frame.values[STACK_REGISTER] += first * WORD;
     now->frame.values[PC_REGISTER] = audit_entry(stack, first);
+    bool follows_signal_frame = false;
     for (size_t entry = first;; entry++) {
         /* Unwinders know the kernel's frame by sight, where it has no table. */
         if (audit_is_trampoline(stack, entry)) {
@@ -180,12 +181,14 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
             continue;
         }
         const table_row *row =
-            rows_at(audit_entry(stack, entry) - !audit_is_instruction(stack, entry));
+            rows_at(audit_entry(stack, entry) -
+                    !(follows_signal_frame || audit_is_instruction(stack, entry)));
         if (!row || row->state != ROW_FOUND) {
             blame(&result, entry, entry + 1,
                   (table_evidence){.row = row ? row->state : ROW_ABSENT});
             return result;
         }
+        follows_signal_frame = row->is_signal_frame;
         if (entry == stack->frame_count) {
             result.is_whole = is_outermost(row);
             result.goes_astray = goes_astray(now->frame, row);

@@ -151,6 +151,7 @@ bool instructions_run(const function_entry *function, uint64_t address, table_ro
     if (!run(&self, function->common.instructions, address))
         return false;
     self.initial = *row;
+    row->is_signal_frame = function->common.is_signal_frame;
     uint64_t column = function->common.return_column;
     if (!run(&self, function->instructions, address) || column >= REGISTERS)
         return false;

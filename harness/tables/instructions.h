@@ -9,7 +9,7 @@
 typedef struct {
     uint64_t code_factor, data_factor, return_column;
     uint8_t pointer_encoding;
-    bool has_data;
+    bool is_signal_frame, has_data;
     cursor instructions;
 } common_entry;
 

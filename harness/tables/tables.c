@@ -74,6 +74,7 @@ static void read_augmentation(cursor letters, cursor data, common_entry *common)
         uint8_t encoding = strchr("RPL", (int)letter) ? cursor_unsigned(&data, 1) : 0;
         if (letter == 'R')
             common->pointer_encoding = encoding;
+        common->is_signal_frame |= letter == 'S';
         if (letter == 'P')
             instructions_pointer(&data, encoding & ~DW_EH_PE_indirect, 0);
     }

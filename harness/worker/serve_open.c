@@ -1,6 +1,8 @@
 /* The first request: load the subject, open its stack source, and describe both. */
 #include "protocol/records.h"
+#include "stacks/calls.h"
 #include "subjects/kinds.h"
+#include "support/problem.h"
 #include "worker/serve.h"
 
 static json_t *describe(const method_set *opened) {
@@ -20,6 +22,10 @@ json_t *serve_open(worker_session *session, const json_t *request, fc_problem *p
         json_t *reply = json_object();
         wire_put_strings(reply, "link_line", &loaded->link_line);
         return reply;
+    }
+    if (!call_complete_exports(&loaded->exports)) {
+        problem_unavailable(problem, "on this machine, a plug-in needs framecheck_capture too");
+        return NULL;
     }
     loaded->activity = session->activity;
     stack_source *source = source_open(loaded, problem);

@@ -16,7 +16,7 @@ enum {
 typedef struct {
     uint16_t kind; /* Index into the vocabulary's kinds. */
     uint16_t attributes;
-    uint32_t number; /* 0 without FC_NUMBERED. */
+    uint32_t number; /* Without FC_NUMBERED: which of its kind's forms it has, or 0. */
 } fc_link;
 
 /* Outermost first. */
@@ -33,6 +33,14 @@ typedef struct {
     uint16_t group;          /* The bits of every alternative; a link takes one name per group. */
     const char *unavailable; /* Why it cannot be built here, or null. */
 } fc_attribute;
+
+/* One of many alternatives of a kind, written as an attribute is. A kind's first is its default. */
+typedef struct {
+    const char *name;
+    const char *unavailable; /* Why it cannot be built here, or null. */
+    /* A simpler link whose frames this one contains, as in fc_kind; or else the plain one. */
+    fc_link like;
+} fc_form;
 
 enum { FC_KIND_NUMBERS = 8, FC_KIND_LIKENESSES = 4 };
 
@@ -51,6 +59,10 @@ typedef struct {
     /* Earlier, simpler kinds whose frames this one contains, ended by 0. A finding on one of them
      * explains the same fault of the same API here, so that one bug is not reported per kind. */
     uint16_t like[FC_KIND_LIKENESSES];
+    uint16_t first_form,
+        form_count;     /* Among the vocabulary's. A kind with forms takes no number. */
+    bool on_request;    /* It is generated only if it is named. */
+    const char *remark; /* What a finding that it causes should say of it, or null. */
 } fc_kind;
 
 /* When and how captures are taken, as far as the engine has to know. See harness/methods. */
@@ -123,6 +135,8 @@ typedef struct {
     size_t kind_count;
     const fc_attribute *attributes; /* Besides "same". */
     size_t attribute_count;
+    const fc_form *forms;
+    size_t form_count;
     const fc_api *apis; /* At least one. */
     size_t api_count;
     const fc_method *methods;

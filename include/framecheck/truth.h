@@ -43,4 +43,8 @@ typedef struct {
 
 typedef FC_LIST(fc_truth_entry) fc_truth_list;
 
+static inline bool fc_truth_is_open(fc_truth truth) {
+    return truth.count && truth.entries[truth.count - 1].flags & FC_UNSEEN;
+}
+
 #endif

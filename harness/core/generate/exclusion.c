@@ -18,7 +18,8 @@ exclusion_point exclusion_point_of(size_t depth, size_t visible, fc_query query)
 static bool has_link(const fc_shape *shape, fc_link wanted) {
     FC_EACH (link, *shape)
         if (link->kind == wanted.kind && !(wanted.attributes & ~link->attributes) &&
-            (!(wanted.attributes & FC_NUMBERED) || link->number == wanted.number))
+            (wanted.attributes & FC_NUMBERED ? link->number : shape_form_index(*link)) ==
+                wanted.number)
             return true;
     return false;
 }

@@ -41,8 +41,8 @@ typedef FC_LIST(bool) exclusion_marks;
 
 /* `visible` is what shape_visible says of the stack. */
 exclusion_point exclusion_point_of(size_t depth, size_t visible, fc_query query);
-/* Tells whether each of `links` is in the shape, with at least its attributes and with its number.
- */
+/* Tells whether each of `links` is in the shape, with at least its attributes and with its number
+ * or form. */
 bool exclusion_links_within(const fc_shape *links, const fc_shape *shape);
 /* Tells whether a point lies in the rule's ranges, whatever the links. */
 bool exclusion_covers(const exclusion_rule *rule, const exclusion_point *point);

@@ -28,6 +28,9 @@ static void add_variants(fc_shape *variants, const fc_vocabulary *vocabulary, si
         for (size_t i = 0; exists && (bits & FC_NUMBERED) && i < FC_KIND_NUMBERS; i++)
             if ((link.number = kind->numbers[i]))
                 KEEP_PUSH(*variants, link);
+        for (link.number = 1; exists && link.number < kind->form_count; link.number++)
+            if (!shape_form_of(vocabulary, link)->unavailable)
+                KEEP_PUSH(*variants, link);
         link.number = 0;
         if (exists && (bits & FC_NUMBERED) && kind->tries_zero)
             KEEP_PUSH(*variants, link);
@@ -75,7 +78,8 @@ static fc_link random_link(const check_plan *of, random_source *random) {
         return nth_kind(of, random_next(random));
     fc_link link = of->variants.items[random_below(random, of->variants.count)];
     /* Where the number is a line, this is one function that calls itself from several places. */
-    bool is_line = link.number && !of->vocabulary->kinds[link.kind].number_is_bytes;
+    bool is_line =
+        link.number && !shape_form_index(link) && !of->vocabulary->kinds[link.kind].number_is_bytes;
     return is_line && random_below(random, 2) ? recursive(of, link) : link;
 }
 

@@ -224,15 +224,12 @@ static bool has_fault_of_its_own(const expectation *self, const fc_answer *answe
  * and its cache may make it guess otherwise the next time. */
 static bool strays_from_excused_whole(const expectation *self, const fc_answer *answer) {
     return self->has_whole_answer && self->whole_outcome.limit && !answer->fault &&
-           !self->traits->needs_unwind_tables && !expectation_follows_whole(self, answer) &&
+           !self->traits->needs_unwind_tables && !fc_truth_is_open(self->truth) &&
+           !expectation_follows_whole(self, answer) &&
            !trace_is_prefix(answer->trace, slice(self, self->whole, answer->window));
 }
 
-fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
-    if (expectation_is_whole(self, answer->window)) {
-        expectation_take_whole(self, answer);
-        return self->whole_outcome;
-    }
+static fc_outcome compare_window(expectation *self, const fc_answer *answer) {
     /* A subject that got the whole right has shown that no frame of this stack stops it. */
     if (self->trusted == SIZE_MAX)
         return compare(self, (fc_truth){0}, self->whole, answer);
@@ -247,4 +244,25 @@ fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
     fc_outcome outcome = self->whole_outcome;
     outcome.about_whole = true;
     return outcome;
+}
+
+/* What lies beyond an open truth may differ from call to call, so it is cut off first. */
+static fc_outcome compare_known_part(expectation *self, fc_answer answer) {
+    fc_truth known = {self->truth.entries, self->truth.count - 1};
+    alignment_make(self->rules, self->traits, known, self->whole_answer, &self->lenient_aligned);
+    size_t length = self->lenient_aligned.count;
+    self->whole = trace_window(self->whole, 0, length);
+    if (answer.trace.count > 0)
+        answer.trace = trace_window(answer.trace, 0, length - fc_min(length, answer.window.skip));
+    return compare_window(self, &answer);
+}
+
+fc_outcome expectation_compare(expectation *self, const fc_answer *answer) {
+    if (expectation_is_whole(self, answer->window)) {
+        expectation_take_whole(self, answer);
+        return self->whole_outcome;
+    }
+    return self->has_whole_answer && fc_truth_is_open(self->truth)
+               ? compare_known_part(self, *answer)
+               : compare_window(self, answer);
 }

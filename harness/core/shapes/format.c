@@ -12,6 +12,8 @@ static void add_link(text *out, const fc_vocabulary *vocabulary, fc_link link) {
     text_add(out, "%s", vocabulary->kinds[link.kind].name);
     if (link.attributes & FC_NUMBERED)
         text_add(out, ":%u", link.number);
+    if (shape_form_index(link))
+        text_add(out, ":%s", shape_form_of(vocabulary, link)->name);
     if (link.attributes & FC_SAME)
         text_add(out, ":same");
     for (size_t i = 0; i < vocabulary->attribute_count; i++)

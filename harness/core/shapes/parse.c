@@ -2,7 +2,7 @@
  *
  *     shape = { item }                    separated by blanks or commas
  *     item  = ( link | "(" shape ")" ) { "*" number }
- *     link  = kind { ":" ( attribute | number ) }                          */
+ *     link  = kind { ":" ( attribute | form | number ) }                   */
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/heap.h"
@@ -68,6 +68,16 @@ static bool set_number(parser *self, const fc_kind *kind, const char *digits, fc
     return true;
 }
 
+static bool take_attribute(parser *self, const char *name, const char *unavailable, unsigned group,
+                           unsigned *groups_given) {
+    if (*groups_given & group)
+        return problem_refuse(self->problem, "'%s' repeats or contradicts an earlier attribute",
+                              name);
+    *groups_given |= group;
+    return !unavailable ||
+           problem_unavailable(self->problem, "'%s' is unavailable: %s", name, unavailable);
+}
+
 static bool set_attribute(parser *self, const fc_kind *kind, const char *name, fc_link *link,
                           unsigned *groups_given) {
     static const fc_attribute same = {.name = "same", .bit = FC_SAME, .group = FC_SAME};
@@ -80,15 +90,16 @@ static bool set_attribute(parser *self, const fc_kind *kind, const char *name, f
         suggestion_offer(&nearest, attribute->name);
         if (strcasecmp(attribute->name, name) != 0)
             continue;
-        if (*groups_given & group)
-            return problem_refuse(self->problem, "'%s' repeats or contradicts an earlier attribute",
-                                  name);
-        if (attribute->unavailable)
-            return problem_unavailable(self->problem, "'%s' is unavailable: %s", name,
-                                       attribute->unavailable);
-        *groups_given |= group;
         link->attributes |= attribute->bit;
-        return true;
+        return take_attribute(self, name, attribute->unavailable, group, groups_given);
+    }
+    for (uint32_t i = 0; i < kind->form_count; i++) {
+        const fc_form *form = &self->vocabulary->forms[kind->first_form + i];
+        suggestion_offer(&nearest, form->name);
+        if (strcasecmp(form->name, name) != 0)
+            continue;
+        link->number = i;
+        return take_attribute(self, name, form->unavailable, FC_NUMBERED, groups_given);
     }
     return problem_refuse(self->problem, "'%s' has no attribute '%s'%s", kind->name, name,
                           suggestion_text(&nearest));

@@ -26,6 +26,17 @@ static inline bool shape_link_has(fc_link link, const fc_attribute *attribute) {
            (link.attributes & (attribute->group | attribute->bit)) == attribute->bit;
 }
 
+/* Returns the index of a link's form within its kind. That is 0 if the kind has none. */
+static inline uint32_t shape_form_index(fc_link link) {
+    return link.attributes & FC_NUMBERED ? 0 : link.number;
+}
+
+/* Returns a link's form, or null if its kind has none. */
+static inline const fc_form *shape_form_of(const fc_vocabulary *vocabulary, fc_link link) {
+    const fc_kind *kind = &vocabulary->kinds[link.kind];
+    return kind->form_count ? &vocabulary->forms[kind->first_form + link.number] : NULL;
+}
+
 static inline bool shape_links_equal(fc_link a, fc_link b) {
     return a.kind == b.kind && a.attributes == b.attributes && a.number == b.number;
 }

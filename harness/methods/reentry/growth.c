@@ -64,8 +64,7 @@ bool growth_interrupt(query_score *score, entry_point entry, fc_problem *problem
         .score = score,
         .problem = problem,
         .inner = {{.next_call = call_once},
-                  captures_call_within(score->request->subject, NEW_SITES,
-                                       (fc_query){.count = FC_ALL})},
+                  call_within(score->request->subject, NEW_SITES, (fc_query){.count = FC_ALL})},
         .moment = SIZE_MAX,
         .fine = true};
     self.inner.call.out = heap_zeroed((size_t)2 * NEW_SITES, sizeof(void *));

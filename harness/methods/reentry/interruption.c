@@ -95,7 +95,7 @@ static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call
         return false;
     }
     *call = call_guarded(request->subject,
-                         captures_call_within(request->subject, current.all, window_in_hand()));
+                         call_within(request->subject, current.all, window_in_hand()));
     call->function = call_through_entry;
     return true;
 }

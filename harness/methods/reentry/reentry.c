@@ -36,7 +36,7 @@ static native_call inner_call(const method_request *request) {
     enum { ENTRIES_BESIDE_SHAPE = 24 };
     size_t all = fc_min(request->shape->count + ENTRIES_BESIDE_SHAPE, MOST_INNER_COUNT);
     fc_query window = {.skip = request->query.skip > 0, .count = request->query.count};
-    native_call call = captures_call_within(request->subject, all, window);
+    native_call call = call_within(request->subject, all, window);
     call.function = call_inner_entry;
     return call;
 }

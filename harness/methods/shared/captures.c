@@ -9,13 +9,6 @@ fc_truth_list captures_truth_behind(const fc_truth_entry *inner, size_t count, f
     return entries;
 }
 
-/* Larger numbers would bring the same answer, and cost a larger buffer at every instruction. */
-native_call captures_call_within(const loaded_subject *subject, size_t all, fc_query window) {
-    return call_for_window(
-        subject, all,
-        (fc_query){.skip = fc_min(window.skip, all), .count = fc_min(window.count, all)});
-}
-
 fc_answer captures_keep(const method_request *request, const native_call *call, fc_query window,
                         uint64_t **room) {
     fc_answer answer = call_answer(request->subject, call, request->index, window);
@@ -32,7 +25,7 @@ capture_pair captures_take(const method_request *request, const ucontext_t *at, 
     /* Volatile, so that the compiler cannot give each call a site of its own. */
     for (volatile int partial = 0; partial <= !captures_whole_only(request); partial++) {
         fc_query window = partial ? request->query : (fc_query){.count = FC_ALL};
-        native_call call = call_guarded(subject, captures_call_within(subject, all, window));
+        native_call call = call_guarded(subject, call_within(subject, all, window));
         activity_enter_subject(request->activity, request->index);
         call.result = captures_call(subject, at, call.out, call.skip, call.count);
         activity_leave_subject(request->activity);

@@ -37,10 +37,7 @@ static inline bool captures_build(const method_request *request, const fc_shape 
 /* Returns a truth on the heap: `count` inner entries, then those of `outer`. */
 fc_truth_list captures_truth_behind(const fc_truth_entry *inner, size_t count, fc_truth outer);
 
-/* Returns a call for a window of a backtrace with fewer than `all` entries, with no buffer yet. */
-native_call captures_call_within(const loaded_subject *subject, size_t all, fc_query window);
-
-/* Makes such a call, through framecheck_capture_at if there is a context. */
+/* Makes a call, through framecheck_capture_at if there is a context. */
 __attribute__((always_inline)) static inline size_t captures_call(const loaded_subject *subject,
                                                                   const ucontext_t *at, void **out,
                                                                   size_t skip, size_t count) {

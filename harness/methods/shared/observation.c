@@ -70,7 +70,9 @@ static void on_system_call(long number, const ucontext_t *at) {
  * its own. */
 static bool lay_tripwires(const loaded_subject *subject) {
     Dl_info own = {0};
-    dladdr((void *)subject->exports.capture, &own);
+    const subject_exports *exports = &subject->exports;
+    dladdr(exports->takes_only_contexts ? (void *)exports->capture_at : (void *)exports->capture,
+           &own);
     void *scopes[] = {RTLD_DEFAULT, dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD),
                       dlopen(own.dli_fname, RTLD_LAZY | RTLD_NOLOAD)};
     for (const hazard *what = hazardous_functions; what->name; what++) {

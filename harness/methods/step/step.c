@@ -90,7 +90,8 @@ static bool on_step(const tracer_stop *stop) {
         return true;
     if (run.request->subject->exports.capture_at)
         capture(step, FROM_CONTEXT, stop->at, count);
-    capture(step, FROM_HANDLER, NULL, count + MOST_HANDLER_FRAMES);
+    if (!run.request->subject->exports.takes_only_contexts)
+        capture(step, FROM_HANDLER, NULL, count + MOST_HANDLER_FRAMES);
     return true;
 }
 

@@ -70,6 +70,7 @@ static const char *describe_tables(const logged_step *step) {
 static void report_misleading(query_score *score, const step_log *log) {
     for (const logged_step *step = log->steps; step < log->steps + log->count; step++) {
         if (step->answers[FROM_HANDLER].whole.trace.entries ||
+            step->answers[FROM_CONTEXT].whole.trace.entries ||
             (step->top && step->top->switched_stacks))
             continue;
         fc_truth_list entries = {0};

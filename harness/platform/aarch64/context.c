@@ -61,3 +61,9 @@ __asm__(".pushsection .text\n"
         ".cfi_endproc\n"
         ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");
+
+__typeof__(framecheck_capture) *
+context_capture_through(__typeof__(framecheck_capture_at) *capture_at) {
+    (void)capture_at;
+    return NULL;
+}

@@ -6,6 +6,8 @@
 #include <link.h>
 #include <stddef.h>
 
+typedef ElfW(Sym) dynamic_symbol_entry;
+
 /* Returns 0 if there is no such entry. The loader has made the addresses of the tables of strings,
  * symbols, hashes and relocations absolute. */
 static inline uintptr_t dynamic_entry(const struct link_map *in, ElfW(Sxword) tag) {
@@ -19,7 +21,7 @@ static inline const char *dynamic_string(const struct link_map *in, size_t offse
     return (const char *)dynamic_entry(in, DT_STRTAB) + offset;
 }
 
-static inline const ElfW(Sym) * dynamic_symbol(const struct link_map *in, size_t index) {
+static inline const dynamic_symbol_entry *dynamic_symbol(const struct link_map *in, size_t index) {
     return (const ElfW(Sym) *)dynamic_entry(in, DT_SYMTAB) + index;
 }
 
@@ -49,6 +51,8 @@ static inline uintptr_t *dynamic_import(const struct link_map *in, size_t index,
         index < data_count
             ? (const ElfW(Rela) *)dynamic_entry(in, DT_RELA) + index
             : (const ElfW(Rela) *)dynamic_entry(in, DT_JMPREL) + (index - data_count);
+    if (!relocation)
+        return NULL;
     *name = dynamic_string(in, dynamic_symbol(in, ELF64_R_SYM(relocation->r_info))->st_name);
     return (uintptr_t *)(in->l_addr + relocation->r_offset);
 }

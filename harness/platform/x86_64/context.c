@@ -58,3 +58,40 @@ __asm__(".pushsection .text\n"
         ".cfi_endproc\n"
         ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");
+
+static __typeof__(framecheck_capture_at) *chosen_capture_at;
+
+/* `pushed` holds the registers that calls preserve, and then the return address. */
+__attribute__((used)) static size_t capture_from(void **out, size_t skip, size_t count,
+                                                 const greg_t *pushed) {
+    static const int order[] = {REG_R15, REG_R14, REG_R13, REG_R12, REG_RBX, REG_RBP, REG_RIP};
+    ucontext_t at = {.uc_mcontext.fpregs = &at.__fpregs_mem};
+    for (size_t i = 0; i < FC_COUNT(order); i++)
+        at.uc_mcontext.gregs[order[i]] = pushed[i];
+    at.uc_mcontext.gregs[REG_RSP] = (greg_t)(pushed + FC_COUNT(order));
+    return chosen_capture_at(&at, out, skip, count);
+}
+
+__typeof__(framecheck_capture) context_of_caller __attribute__((visibility("hidden")));
+__asm__(".pushsection .text\n"
+        ".type context_of_caller, @function\n"
+        "context_of_caller:\n"
+        ".cfi_startproc\n"
+        ".irp saved, rbp, rbx, r12, r13, r14, r15, rax\n"
+        "    push %\\saved\n"
+        "    .cfi_adjust_cfa_offset 8\n"
+        ".endr\n"
+        "    lea 8(%rsp), %rcx\n"
+        "    call capture_from\n"
+        "    add $56, %rsp\n"
+        "    .cfi_adjust_cfa_offset -56\n"
+        "    ret\n"
+        ".cfi_endproc\n"
+        ".size context_of_caller, . - context_of_caller\n"
+        ".popsection");
+
+__typeof__(framecheck_capture) *
+context_capture_through(__typeof__(framecheck_capture_at) *capture_at) {
+    chosen_capture_at = capture_at;
+    return context_of_caller;
+}

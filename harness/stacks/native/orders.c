@@ -17,6 +17,7 @@ typedef struct {
     bool has_order;
     size_t index; /* Of the query in hand. */
     size_t all;   /* A count that stands for "all". */
+    bool is_open; /* The stack is damaged, and a walk may go round for as long as it is asked to. */
     call_purpose purpose;
 
     fc_answer held; /* The query's answer, while the whole one is fetched. */
@@ -32,7 +33,8 @@ static void fetch_order(leaf_state *self) {
 }
 
 static void start_call(leaf_state *self, call_purpose purpose, fc_query window, native_call *call) {
-    *call = call_guarded(self->subject, call_for_window(self->subject, self->all, window));
+    *call = call_guarded(self->subject, (self->is_open ? call_within : call_for_window)(
+                                            self->subject, self->all, window));
     self->purpose = purpose;
     activity_enter_subject(self->activity, self->index);
 }
@@ -103,6 +105,7 @@ static bool next_call(native_visitor *visitor, fc_truth truth, native_call *call
     case CALLING_NOTHING:
         judge_by_truth(self->judge, truth);
         self->all = expectation_count_for_all(truth);
+        self->is_open = fc_truth_is_open(truth);
         break;
     case CALLING_QUERY:
         if (finish_query(self, call))

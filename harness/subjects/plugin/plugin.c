@@ -20,9 +20,10 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     if (exports->capture_vm && exports->capture)
         return problem_refuse(problem, "it exports both framecheck_capture_vm and "
                                        "framecheck_capture; a plug-in serves one family");
-    if (!exports->capture_vm && !exports->capture)
+    if (!exports->capture_vm && !exports->capture && !exports->capture_at)
         return problem_refuse(problem,
-                              "it exports neither framecheck_capture_vm nor framecheck_capture; "
+                              "it exports neither framecheck_capture_vm nor framecheck_capture, "
+                              "nor framecheck_capture_at; "
                               "the function must not be static, and needs extern \"C\" in C++ (for "
                               "a function like backtrace(3), write LIBRARY:SYMBOL)");
     const void *const *provider = dlsym(library, "framecheck_provider");

@@ -173,10 +173,12 @@ static bool same_links(const fc_shape *a, const fc_shape *b) {
  */
 static bool differ_in_attributes(fc_shape *links, const fc_shape *others) {
     if (links->count != 1 || others->count != 1 || links->items[0].kind != others->items[0].kind ||
-        !links->items[0].kind)
+        !links->items[0].kind ||
+        shape_form_index(links->items[0]) != shape_form_index(others->items[0]))
         return false;
     fc_link common = {links->items[0].kind,
-                      links->items[0].attributes & others->items[0].attributes & ~FC_NUMBERED, 0};
+                      links->items[0].attributes & others->items[0].attributes & ~FC_NUMBERED,
+                      shape_form_index(links->items[0])};
     *links = (fc_shape){0};
     KEEP_PUSH(*links, common);
     return true;

@@ -20,6 +20,13 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
     finding->kinds = causes_names(&which->vocabulary, &causes);
     fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
     finding->alike = causes_names(&which->vocabulary, &alike);
+    fc_strings remarks = {0};
+    FC_EACH (cause, causes)
+        if (which->vocabulary.kinds[cause->kind].remark)
+            text_list_add_once(&remarks, which->vocabulary.kinds[cause->kind].remark);
+    if (remarks.count)
+        finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
+                                      finding->detail ? " " : "", text_join(&remarks, " "));
     finding->depth = shrunk->count;
     if (finding->after.count && !causes.count)
         finding->when = FC_WHEN_LATER;

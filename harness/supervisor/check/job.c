@@ -17,7 +17,7 @@ static bool names_contain(const fc_strings *names, const char *wanted) {
 
 /* Both sides of a gate list what they share in the order of the head, so their plans agree. */
 static const fc_vocabulary *leading(const job *self) {
-    return self->is_base ? &self->partner->vocabulary : &self->subject->vocabulary;
+    return self->is_base && self->partner ? &self->partner->vocabulary : &self->subject->vocabulary;
 }
 
 /* What only the head has is left to a job of its own. What only the base has cannot be asked. */
@@ -35,6 +35,16 @@ static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *
            !vocabulary->kinds[*index].unavailable;
 }
 
+static void note_absent_forms(job *self, const fc_kind *kind) {
+    const fc_form *forms = self->subject->vocabulary.forms;
+    for (size_t i = kind->first_form; i < (size_t)kind->first_form + kind->form_count; i++)
+        if (forms[i].unavailable && !self->is_base && !self->settings->shape) {
+            KEEP_PUSH(self->notes, keep_format("%s:%s is unavailable: %s", kind->name,
+                                               forms[i].name, forms[i].unavailable));
+            text_list_add_once(&self->omissions, "unavailable kinds of frame");
+        }
+}
+
 static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
     const subject *partner = self->partner;
     const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
@@ -49,7 +59,8 @@ static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
     }
     fc_strings lone = {0}, absent = {0};
     for (size_t i = 0; i < own->kind_count; i++) {
-        if (own->kinds[i].unavailable && !wanted->count && !self->settings->shape)
+        if (own->kinds[i].unavailable && !own->kinds[i].on_request && !wanted->count &&
+            !self->settings->shape)
             KEEP_PUSH(absent, own->kinds[i].name);
         if (!own->kinds[i].unavailable && partner &&
             !has_kind(&partner->vocabulary, own->kinds[i].name, &unused))
@@ -61,8 +72,10 @@ static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
     size_t new_kinds = 0;
     for (size_t i = 0; i < order->kind_count; i++) {
         const char *name = order->kinds[i].name;
-        if ((wanted->count && !names_contain(wanted, name)) || !has_kind(own, name, &index))
+        if ((wanted->count ? !names_contain(wanted, name) : order->kinds[i].on_request) ||
+            !has_kind(own, name, &index))
             continue;
+        note_absent_forms(self, &own->kinds[index]);
         bool is_new = text_list_contains(&lone, name);
         new_kinds += is_new;
         if (self->scope == JOB_NEW_KINDS ? is_new || i == 0

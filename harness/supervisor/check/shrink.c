@@ -235,6 +235,13 @@ static void simplify_link(shrinker *self, fc_link link) {
     if ((link.attributes & self->rules->vocabulary->kinds[0].attributes & FC_SAME) &&
         try_replacing(self, link, (fc_link){.attributes = FC_SAME}))
         return;
+    if (shape_form_index(link) &&
+        try_replacing(self, link, (fc_link){link.kind, link.attributes, 0}))
+        return;
+    const fc_form *form = shape_form_of(self->rules->vocabulary, link);
+    if (form && form->like.kind &&
+        try_replacing(self, link, (fc_link){form->like.kind, link.attributes, form->like.number}))
+        return;
     for (unsigned bit = 1; bit <= link.attributes; bit *= 2) {
         fc_link fewer = {link.kind, (uint16_t)(link.attributes & ~bit),
                          bit == FC_NUMBERED ? 0 : link.number};

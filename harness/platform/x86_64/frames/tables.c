@@ -1,7 +1,7 @@
 /* The table of the frames that are written for x86-64, and what finds each kind's copies. */
 #include "fixtures/native/machine.h"
-#include "fixtures/native/side_stacks.h"
 #include "jit.h"
+#include "registered.h"
 
 enum { SITE_BYTES = 32 }; /* As in sites.S. */
 
@@ -12,9 +12,7 @@ extern native_frame *const rbp_number_frames[], *const rbp_pointer_frames[];
 extern native_frame *const no_table_frames[], *const bare_frames[];
 native_frame many_sites, replaced_frame;
 native_frame trap_at_entry, trap_with_scratch_base, first_instruction_traps;
-
-/* Aligned and higher than the frame, so it passes for a frame pointer until it is read. */
-__attribute__((visibility("hidden"))) void *rbp_unreadable_pointer;
+void with_saved_stack_pointer(native_trail *trail, machine_spoiler *spoil);
 
 static native_copies load_odd_rules(fc_link link, fc_problem *problem) {
     (void)problem;
@@ -25,13 +23,8 @@ static native_copies load_odd_rules(fc_link link, fc_problem *problem) {
 }
 
 static native_copies load_rbp_data(fc_link link, fc_problem *problem) {
-    if (!(link.attributes & NATIVE_UNREADABLE))
-        return rbp_number_frames;
-    rbp_unreadable_pointer = unreadable_address();
-    if (rbp_unreadable_pointer)
-        return rbp_pointer_frames;
-    native_cannot(problem, "could not reserve memory that cannot be read");
-    return NULL;
+    (void)problem;
+    return link.attributes & NATIVE_UNREADABLE ? rbp_pointer_frames : rbp_number_frames;
 }
 
 /* Filled on first use: as a constant, the table would be relocated at the start of every worker. */
@@ -68,6 +61,8 @@ const machine_frame_table machine_frames = {
     .jit = jit_frames,
     .bare = load_bare,
     .replaced = load_replaced,
+    .registered = registered_frames,
+    .with_saved_stack_pointer = with_saved_stack_pointer,
     .trap_at_entry = trap_at_entry,
     .trap_with_scratch_base = trap_with_scratch_base,
 };

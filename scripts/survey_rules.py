@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Lists the unwind rules that real x86-64 code has: survey_rules.py FOLDER... > survey.txt
+
+It reads .eh_frame in every program and library under the folders, with readelf. A line gives a rule
+by its name in shapes, how many files have it, and one of them.
+"""
+import re
+import subprocess
+import sys
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Iterator
+
+ENCODINGS = {0x0: "absptr", 0x1: "uleb128", 0x2: "udata2", 0x3: "udata4", 0x4: "udata8",
+             0x9: "sleb128", 0xa: "sdata2", 0xb: "sdata4", 0xc: "sdata8"}
+SIZES = {"2": 2, "4": 4, "8": 8, "r": 8}
+# What a line of readelf's shows besides its own instruction and operators. \1 is a register.
+PATTERNS = [(re.compile(pattern), name) for pattern, name in [
+    (r"def_cfa(?:_register|_sf)?: r\d+ \((\w+)\)", r"base-\1"),
+    (r"register: r16 \(rip\) in r\d+ \((\w+)\)", r"return-in-\1"),
+    (r"_offset(?:_extended(?:_sf)?)?: r(?:\d|1[0-5]) \((\w+)\)", r"saved-\1"),
+    (r"_offset(?:_extended(?:_sf)?)?: r\d+ \(xmm", "saved-vector"),
+    (r"_offset(?:_extended(?:_sf)?)?: r16 \(rip\) at cfa(?!-8$)", "return-elsewhere"),
+    (r"restore: r16 ", "restore-return"),
+    (r"def_cfa_offset: (?:[7-9]\d{4}|\d{6,8})$", "large-frame"),
+    (r"DW_OP_breg16 ", "breg-rip"),
+    (r"_expression: r\d+ \(\w+\) \(DW_OP_(?:lit|const)\w+(?:: \S+)?; DW_OP_(?:plus|minus)\)",
+     "expression-from-cfa"),
+    (r"Version: +([34])", r"version-\1"),
+    (r"Code alignment factor: (?!1$)", "code-factor"),
+    (r"Data alignment factor: (?!-8$)", "data-factor"),
+    (r"Return address column: (?!16$)", "return-column"),
+    (r'Augmentation: +""', "no-augmentation"),
+    (r'Augmentation: +"z\w*[^PLRS"]', "unknown-augmentation")]]
+
+
+def encoding_name(encoding: int) -> str:
+    return ("pcrel-" if encoding & 0x70 == 0x10 else "") + ENCODINGS[encoding & 0xf]
+
+
+def augmentation_rules(letters: str, data: bytes) -> Iterator[str]:
+    for letter in letters[1:]:
+        if letter not in "PLR":
+            continue
+        name, data = encoding_name(data[0]), data[1:]
+        yield {"P": f"personality-{name}", "L": "lsda", "R": f"address-{name}"}[letter]
+        data = data[SIZES[name[-1]]:] if letter == "P" else data
+
+
+def rules_in(path: Path) -> set[str]:
+    dump = subprocess.run(["readelf", "--debug-dump=frames,no-follow-links", path], text=True,
+                          capture_output=True, errors="replace", check=False).stdout
+    dump = dump.partition("Contents of the .eh_frame")[2].partition("Contents of the")[0]
+    found = {"eh_frame"} if dump else set()
+    for line in set(re.findall(r"^  (?:DW_CFA_advance_loc\d?|.*)", dump, re.MULTILINE)):
+        found |= set(re.findall(r"DW_CFA_(\w+)", line))
+        found |= {re.sub(r"^(lit|breg|reg)\d+", r"\1", each)
+                  for each in re.findall(r"DW_OP_(\w+)", line)}
+        found |= {match.expand(name) for pattern, name in PATTERNS
+                  if (match := pattern.search(line))}
+    for letters, data in set(re.findall(r'Augmentation: +"(z\w+)"\n(?:.+\n){3}.*data: +(.+)', dump)):
+        found |= set(augmentation_rules(letters, bytes.fromhex(data)))
+    depth = 0
+    for word in re.findall(r"remember_state|restore_state| FDE ", dump):
+        depth = depth + 1 if word == "remember_state" else depth - 1 if word[0] == "r" else 0
+        found |= {"nested-states"} if depth == 2 else {"deep-states"} if depth == 8 else set()
+    return found
+
+
+def is_x86_64(path: Path) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return False
+    with open(path, "rb") as file:
+        header = file.read(20)
+    return header[:4] == b"\x7fELF" and header[16:] in (b"\2\0\x3e\0", b"\3\0\x3e\0")
+
+
+def main() -> None:
+    files = sorted({path.name: path for folder in sys.argv[1:] for path in Path(folder).rglob("*")
+                    if is_x86_64(path)}.values(),
+                   key=lambda path: (not path.name.startswith("lib"), len(path.name), path.name))
+    holders = defaultdict(list)
+    with ProcessPoolExecutor() as pool:
+        for path, rules in zip(files, pool.map(rules_in, files)):
+            for rule in rules:
+                holders[rule.replace("-", "_")].append(path.name)
+    print("# From scripts/survey_rules.py: a rule, how many files have it, and one of them.")
+    for rule, names in sorted(holders.items()):
+        print(f"{rule:28} {len(names):5}  {names[0]}")
+
+
+if __name__ == "__main__":
+    main()
