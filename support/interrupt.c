@@ -25,3 +25,23 @@ void interrupt_catch(void) {
 bool interrupt_seen(void) {
     return seen;
 }
+
+/* The signals that framecheck catches or ignores for its own sake. */
+static struct {
+    int number;
+    struct sigaction inherited;
+} taken[] = {{.number = SIGINT},
+             {.number = SIGTERM},
+             {.number = SIGXCPU},
+             {.number = SIGPIPE},
+             {.number = SIGXFSZ}};
+
+__attribute__((constructor)) static void note_inherited(void) {
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
+        sigaction(taken[i].number, NULL, &taken[i].inherited);
+}
+
+void interrupt_give_back(void) {
+    for (size_t i = 0; i < sizeof taken / sizeof *taken; i++)
+        sigaction(taken[i].number, &taken[i].inherited, NULL);
+}

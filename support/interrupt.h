@@ -7,5 +7,7 @@
 
 void interrupt_catch(void);
 bool interrupt_seen(void);
+/* Puts signals back as they were when framecheck started, for a user's program to inherit. */
+void interrupt_give_back(void);
 
 #endif

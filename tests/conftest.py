@@ -1,4 +1,6 @@
 """Settings for the whole suite. The helpers are in helpers.py."""
+import signal
+
 import pytest
 from hypothesis import settings
 
@@ -10,6 +12,7 @@ settings.load_profile("seeded")
 
 
 def pytest_sessionstart() -> None:
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, framecheck would ignore it too.
     if not PROGRAM.exists():
         raise pytest.UsageError(f"{PROGRAM} is not built; run scripts/test, or set FRAMECHECK")
 

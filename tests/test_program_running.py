@@ -67,6 +67,13 @@ def test_the_words_are_passed_as_they_are():
     assert checked.stdout.startswith("".join(f"[{each}]" for each in words))
 
 
+def test_the_program_inherits_ignored_signals():
+    shown = ("grep", "SigIgn", "/proc/self/status")
+    ignoring = ("env", "--ignore-signal=INT,PIPE")
+    checked = execute(*ignoring, PROGRAM, "check", "--module", "libc*", "--", *shown, expect=0)
+    assert checked.stdout.startswith(execute(*ignoring, *shown, expect=0).stdout)
+
+
 def test_the_program_keeps_its_streams_unless_a_report_needs_one():
     command = ("--", "sh", "-c", "cat; echo warning >&2")
     plain = run("check", "--module", "libc*", *command, stdin="typed\n", expect=0)
@@ -104,8 +111,8 @@ def test_a_process_that_outlives_the_program_is_no_pass():
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_reports_what_was_found_and_leaves_no_process(number):
-    command = [PROGRAM, "check", "--module", "program", "--json", "results.json", "--",
-               build_program(STAYS, *FAULTY)]
+    command = [PROGRAM, "check", "--module", "program", "--time", "120",
+               "--json", "results.json", "--", build_program(STAYS, *FAULTY)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True,
                           env={**os.environ, **SANITIZER_SETTINGS}) as framecheck:
         processes = framecheck.stdout.readline().split()

@@ -26,23 +26,13 @@ typedef struct {
             FC_COUNT(MEMBER(type, member))                                                         \
     }
 
-static const field kind_fields[] = {FIELD(fc_kind, name),
-                                    FIELD(fc_kind, summary),
-                                    FIELD(fc_kind, unavailable),
-                                    FIELD(fc_kind, attributes),
-                                    FIELD(fc_kind, visible),
-                                    FIELD(fc_kind, most),
-                                    FIELD(fc_kind, bytes),
-                                    FIELD(fc_kind, number_is_bytes),
-                                    FIELD(fc_kind, tries_zero),
-                                    FIELD(fc_kind, largest_number),
-                                    ARRAY(fc_kind, numbers),
-                                    ARRAY(fc_kind, like),
-                                    FIELD(fc_kind, first_form),
-                                    FIELD(fc_kind, form_count),
-                                    FIELD(fc_kind, on_request),
-                                    FIELD(fc_kind, remark),
-                                    {0}};
+static const field kind_fields[] = {
+    FIELD(fc_kind, name),           FIELD(fc_kind, summary),         FIELD(fc_kind, unavailable),
+    FIELD(fc_kind, attributes),     FIELD(fc_kind, visible),         FIELD(fc_kind, most),
+    FIELD(fc_kind, bytes),          FIELD(fc_kind, number_is_bytes), FIELD(fc_kind, tries_zero),
+    FIELD(fc_kind, largest_number), ARRAY(fc_kind, numbers),         ARRAY(fc_kind, like),
+    FIELD(fc_kind, first_form),     FIELD(fc_kind, form_count),      FIELD(fc_kind, is_damaged),
+    FIELD(fc_kind, on_request),     FIELD(fc_kind, remark),          {0}};
 
 static const field form_fields[] = {FIELD(fc_form, name),
                                     FIELD(fc_form, unavailable),

@@ -48,9 +48,12 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     self->next_query = self->excluded.count ? self->next_query : queries->count;
     while (self->next_query < queries->count && !is_excluded(self, self->next_query))
         self->next_query++;
-    *order = (fc_order){.action = FC_ASK,
-                        .queries = queries->items + self->first_query,
-                        .query_count = self->next_query - self->first_query};
+    *order =
+        (fc_order){.action = FC_ASK,
+                   .queries = queries->items + self->first_query,
+                   .query_count = self->next_query - self->first_query,
+                   .whole_is_asked = self->first_query && !queries->items[0].skip &&
+                                     queries->items[0].count == FC_ALL && !is_excluded(self, 0)};
     return true;
 }
 

@@ -60,7 +60,10 @@ typedef struct {
      * explains the same fault of the same API here, so that one bug is not reported per kind. */
     uint16_t like[FC_KIND_LIKENESSES];
     uint16_t first_form,
-        form_count;     /* Among the vocabulary's. A kind with forms takes no number. */
+        form_count; /* Among the vocabulary's. A kind with forms takes no number. */
+    /* It hides the frames outside it, and may do a subject lasting harm. So it is kept out of deep
+     * stacks and long histories, and is blamed for a death that nothing else explains. */
+    bool is_damaged;
     bool on_request;    /* It is generated only if it is named. */
     const char *remark; /* What a finding that it causes should say of it, or null. */
 } fc_kind;

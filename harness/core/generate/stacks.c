@@ -186,7 +186,7 @@ void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape 
     }
 }
 
-void stack_fit(const fc_vocabulary *vocabulary, fc_shape *shape) {
+void stack_fit(const fc_vocabulary *vocabulary, bool may_be_damaged, fc_shape *shape) {
     const size_t most_bytes = (size_t)240 << 20;
     size_t plain_bytes = vocabulary->kinds[0].bytes, bytes = shape->count * plain_bytes;
     size_t *uses = heap_zeroed(vocabulary->kind_count, sizeof *uses);
@@ -194,7 +194,8 @@ void stack_fit(const fc_vocabulary *vocabulary, fc_shape *shape) {
         const fc_kind *kind = &vocabulary->kinds[link->kind];
         size_t own = kind->bytes + (kind->number_is_bytes ? link->number : 0);
         size_t more = own > plain_bytes ? own - plain_bytes : 0;
-        if ((kind->most && ++uses[link->kind] > kind->most) || (more && bytes + more > most_bytes))
+        if ((kind->is_damaged && !may_be_damaged) ||
+            (kind->most && ++uses[link->kind] > kind->most) || (more && bytes + more > most_bytes))
             *link = (fc_link){0};
         else
             bytes += more;

@@ -21,6 +21,6 @@ void stack_exact_run(const check_plan *of, size_t number, fc_shape *shape);
 void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape *shape);
 
 /* Turns into plain frames those beyond a kind's limit or the budget of memory. */
-void stack_fit(const fc_vocabulary *vocabulary, fc_shape *shape);
+void stack_fit(const fc_vocabulary *vocabulary, bool may_be_damaged, fc_shape *shape);
 
 #endif

@@ -237,7 +237,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
     queries->count = 0;
     makers[part->section](&self);
     if (part->section != SECTION_PINNED)
-        stack_fit(of->vocabulary, &made->shape);
+        stack_fit(of->vocabulary, !part->level && !plan_builds_history(part), &made->shape);
     if (of->settings.has_skip || of->settings.has_count || part->section == SECTION_PINNED)
         pin_windows(&of->settings, queries);
     if (part->section == SECTION_EXHAUSTIVE && of->settings.has_exhaustive)

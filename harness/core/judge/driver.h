@@ -59,7 +59,8 @@ typedef struct {
     const fc_query *queries;
     size_t query_count;
     uint64_t times;
-    bool control; /* Repeat with an empty subject, to measure the loop itself. */
+    bool control;        /* Repeat with an empty subject, to measure the loop itself. */
+    bool whole_is_asked; /* On this stack, by an order before this one. */
 } fc_order;
 
 typedef struct {

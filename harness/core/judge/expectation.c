@@ -205,6 +205,11 @@ bool expectation_follows_whole(const expectation *self, const fc_answer *answer)
     if (!self->has_whole_answer || self->trusted == SIZE_MAX || self->whole_answer.count < 0)
         return false;
     fc_trace part = slice(self, self->whole_answer, answer->window);
+    if (fc_truth_is_open(self->truth)) {
+        size_t known =
+            (size_t)self->whole.count - fc_min((size_t)self->whole.count, answer->window.skip);
+        return trace_equals(trace_window(part, 0, known), trace_window(answer->trace, 0, known));
+    }
     /* A walk that ran on past the end was cut off by the buffer, and a window may see further. */
     bool cut_off = (size_t)self->whole_answer.count >= self->all;
     return cut_off ? trace_agreeing(part, answer->trace) == (size_t)part.count

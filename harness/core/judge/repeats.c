@@ -52,7 +52,7 @@ static bool order_asks_for_whole(const repeat_filter *self, const expectation *e
     for (size_t i = 0; i < self->order.query_count; i++)
         if (expectation_is_whole(expected, self->order.queries[i]))
             return true;
-    return false;
+    return self->order.whole_is_asked;
 }
 
 void repeats_offer(repeat_filter *self, const expectation *expected, const fc_answer *answer,

@@ -73,7 +73,7 @@ static _Noreturn void become(const process_plan *plan, const fc_strings *argumen
     bool is_ready =
         moved >= 0 && getppid() == parent && (!plan->folder || chdir(plan->folder) == 0);
     if (is_ready && plan->users_environment) {
-        signal(SIGXFSZ, SIG_DFL);
+        interrupt_give_back();
         for (int i = 0; i < PROCESS_DESCRIPTORS; i++)
             if (plan->descriptors[i])
                 dup2(plan->descriptors[i], i);

@@ -153,16 +153,17 @@ static bool dies_without(death *seen, fc_link link) {
     return false;
 }
 
-/* Sets the links that the death needs. False if it does not happen in a fresh process at all. */
+/* Sets the links that the death needs. False if it does not happen in a fresh process at all, and
+ * the stack has no damage to put it down to. */
 static bool find_links(death *seen, fc_shape *needed) {
-    if (!dies(seen, seen->fatal.shape))
-        return false;
+    bool repeats = dies(seen, seen->fatal.shape);
     fc_shape links = shape_distinct_links(&seen->fatal.shape);
     FC_EACH (link, links)
-        if (!dies_without(seen, *link))
+        if (repeats ? !dies_without(seen, *link)
+                    : seen->job->plan.vocabulary->kinds[link->kind].is_damaged)
             KEEP_PUSH(*needed, *link);
     free(links.items);
-    return true;
+    return repeats || needed->count;
 }
 
 static bool same_links(const fc_shape *a, const fc_shape *b) {

@@ -144,8 +144,10 @@ void levels_run(job *jobs, size_t count) {
                      .is_urgent = true};
     run_level(&self, jobs, count, 0, "checking each kind");
     self.is_urgent = false;
-    for (size_t round = 0;
-         may_go_on(&self) && (self.waiting = count_due(jobs, count), self.waiting > 0); round++) {
+    for (size_t round = 0; may_go_on(&self); round++) {
+        self.waiting = count_due(jobs, count);
+        if (self.waiting == 0)
+            break;
         for (size_t level = 0; level < levels && may_go_on(&self); level++) {
             for (job *each = jobs; round == 0 && each < jobs + count; each++) {
                 before_level(each, level);

@@ -164,8 +164,10 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
                     check->planned || (settings->frames.count && !entry->has_kinds);
-    if (narrowed || entry->module || !holds_for_version(entry, check) || !check->kinds.count ||
-        !check->cases || entry->depth > check->deepest)
+    /* The seed chooses which kinds get a long run. */
+    bool is_by_chance = entry->least_depth && entry->kinds.count;
+    if (narrowed || is_by_chance || entry->module || !holds_for_version(entry, check) ||
+        !check->kinds.count || !check->cases || entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
         if (!text_equal(*kind, "*") && !was_generated(check, *kind))

@@ -35,7 +35,7 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     timed_thread *self = (timed_thread *)driver;
     thread_group *all = self->all;
     self->counting = all->cold == 0 && self->loops < TIMED_LOOPS;
-    *order = (fc_order){FC_REPEAT, &all->wanted.query, 1, all->times, all->control};
+    *order = (fc_order){FC_REPEAT, &all->wanted.query, 1, all->times, .control = all->control};
     return all->unfinished > 0 && !all->abandoned;
 }
 

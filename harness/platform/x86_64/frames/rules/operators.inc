@@ -52,9 +52,12 @@ OPERATOR shra, -3, NEGATIVE(31), LIT(2), OP(shra), LIT(20), LIT(2), OP(shra), OP
 COMPARISON(lt, 72)
 COMPARISON(le, 104)
 COMPARISON(gt, 16)
-COMPARISON(ge, 48)
 COMPARISON(eq, 32)
 COMPARISON(ne, 88)
+/* Real code compares only in a PLT, and there no number is negative. */
+OPERATOR ge, 48, LIT(1), LIT(2), BIT(ge, 3), LIT(2), LIT(1), BIT(ge, 4), OP(plus), LIT(2), LIT(2), \
+    BIT(ge, 5), OP(plus)
+OPERATOR ge_signed, 8, LIT(1), NEGATIVE(1), BIT(ge, 3)
 
 OPERATOR const1u, 200, OP(const1u), 200
 OPERATOR const1s, -100, OP(const1s), 156
