@@ -1,0 +1,65 @@
+"""The programs in examples/faults show faults of native unwinders with no framecheck involved.
+
+The top comment of each lists build commands and what the program then prints. All are run here,
+the sound controls as well as the faults.
+"""
+import re
+import signal
+
+import pytest
+
+from helpers import ROOT, execute, need_program
+from native_helpers import is_another_distribution, only_x86_64
+
+FOLDER = ROOT / "examples" / "faults"
+PROGRAMS = sorted([*FOLDER.glob("*.c"), *FOLDER.glob("*.cc")])
+RUN = re.compile(r"^ \* +(c\S+ .*) && \./a\.out +# (.*)$", re.MULTILINE)
+RUNS = [run for program in PROGRAMS for run in RUN.findall(program.read_text())]
+CRASH = "Segmentation fault"
+
+on_the_listed_distribution = pytest.mark.skipif(
+    is_another_distribution(), reason="the faults are confirmed for Debian 12's libraries")
+
+
+def exit_code_of(result):
+    return -signal.SIGSEGV if result == CRASH else int(result.endswith(" lost"))
+
+
+def build(command):
+    compiler, source, *flags = command.split()
+    for library in (flag for flag in flags if flag.startswith("-l")):
+        if execute(compiler, "-shared", library, "-o", "probe.so").code != 0:
+            pytest.skip(f"the library for {library} is not installed")
+    execute(compiler, FOLDER / source, *flags, expect=0)
+
+
+@only_x86_64
+@on_the_listed_distribution
+@pytest.mark.parametrize("command, result", RUNS, ids=[command for command, _ in RUNS])
+def test_a_program_does_what_its_comment_says(command, result):
+    build(command)
+    ran = execute("sh", "-c", "ulimit -c 0 && exec ./a.out", env={"DEBUGINFOD_URLS": ""})
+    if ran.stdout == "ptrace is denied\n":
+        pytest.skip("libdw reads the stack with ptrace, which this system denies")
+    assert (ran.code, ran.stdout.strip() or CRASH) == (exit_code_of(result), result)
+
+
+@only_x86_64
+@on_the_listed_distribution
+def test_gdb_finds_main_after_a_restored_return_address():
+    gdb = need_program("gdb")
+    build("cc restore-return.c")
+    shown = execute(gdb, "-batch", "-nx", "-ex", "run", "-ex", "backtrace", "./a.out",
+                    env={"DEBUGINFOD_URLS": ""})
+    if "ptrace" in shown.stderr:
+        pytest.skip("gdb needs ptrace, which this system denies")
+    assert re.findall(r"^#\d.* in (\w+) ", shown.stdout, re.MULTILINE) == [
+        "unusual", "caller", "main"]
+
+
+@pytest.mark.parametrize("program", PROGRAMS, ids=lambda program: program.name)
+def test_a_program_has_a_fault_a_control_and_a_row_in_the_manual(program):
+    runs = RUN.findall(program.read_text())
+    assert {command.split()[1] for command, _ in runs} == {program.name}
+    assert {exit_code_of(result) == 0 for _, result in runs} == {True, False}
+    assert f"(../examples/faults/{program.name})" in (ROOT / "docs/confirmed-faults.md").read_text()
