@@ -59,7 +59,8 @@ def rules_in(path: Path) -> set[str]:
                   for each in re.findall(r"DW_OP_(\w+)", line)}
         found |= {match.expand(name) for pattern, name in PATTERNS
                   if (match := pattern.search(line))}
-    for letters, data in set(re.findall(r'Augmentation: +"(z\w+)"\n(?:.+\n){3}.*data: +(.+)', dump)):
+    augmentations = re.findall(r'Augmentation: +"(z\w+)"\n(?:.+\n){3}.*data: +(.+)', dump)
+    for letters, data in set(augmentations):
         found |= set(augmentation_rules(letters, bytes.fromhex(data)))
     depth = 0
     for word in re.findall(r"remember_state|restore_state| FDE ", dump):

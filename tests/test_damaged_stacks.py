@@ -45,12 +45,15 @@ def test_a_cycle_leads_round_and_round(word):
     """libgcc has no guard against one, so it fills whatever buffer it is given."""
     source = """#include <unwind.h>
         static _Unwind_Reason_Code go_on(struct _Unwind_Context *c, void *n) { return 0; }
-        size_t framecheck_capture(void **o, size_t s, size_t c) { return _Unwind_Backtrace(go_on, 0); }"""
+        size_t framecheck_capture(void **o, size_t s, size_t c) {
+            return _Unwind_Backtrace(go_on, 0);
+        }"""
     assert check_shape(write_plugin(Path(), source), f"smashed:{word}-cycle").faults == {"hang"}
     run("check", "native/libgcc", "--shape", f"plain smashed:{word}-cycle", expect=0)
 
 
-@pytest.mark.parametrize("form", ["frame-pointer-null", "return-address-null", "stack-pointer-null"])
+@pytest.mark.parametrize("form",
+                         ["frame-pointer-null", "return-address-null", "stack-pointer-null"])
 def test_what_follows_the_damage_is_free_and_what_precedes_it_is_not(form):
     shape = ("--shape", f"smashed:{form} plain*2")
     rubbish = "static size_t turn; for (; n < count && skip + n < 12; n++) out[n] = (void *)++turn"
@@ -67,7 +70,8 @@ def test_the_safety_check_is_not_clean_for_a_walk_with_no_checks():
 
 
 @pytest.mark.parametrize("shape", ["rbp-data:unreadable", "smashed:frame-pointer-guard",
-                                   "thread rbp-data:unreadable", "fiber smashed:frame-pointer-guard"])
+                                   "thread rbp-data:unreadable",
+                                   "fiber smashed:frame-pointer-guard"])
 def test_the_guard_page_is_near_enough_to_be_read(shape):
     source = """const char framecheck_traits[] = "needs-frame-pointers";
         size_t framecheck_capture(void **out, size_t skip, size_t count) {

@@ -16,7 +16,9 @@ SIZES = [16000, 17000, 99000, 101000, 5000000]
 OTHERS = """sites library catch catch:cleanup odd-rules odd-rules:in-register odd-rules:other-base
     odd-rules:after-call rbp-data rbp-data:unreadable no-table jit bare libc signal altstack:below
     altstack:above trap trap:at-entry trap:scratch badcall badcall:wild thread fiber stale-fiber
-    replaced""".split()
+    replaced linked:bfd linked:gold linked:lld linked:mold rule:mul rule:base_rax rule:saved_rsp
+    rule:first_of_row legal-rule:restore_return no-index no-header debug-frame registered overflow
+    smashed:frame-pointer-null smashed:return-address-small smashed:stack-pointer-null""".split()
 LINKS = [*(f"{kind}:{build}" for kind in COMPILED for build in BUILDS), *OTHERS,
          *(f"big:{size}" for size in SIZES)]
 MIXTURES = ["signal signal", "plain:same plain:same plain:same", "plain",
@@ -94,8 +96,10 @@ def test_the_sample_has_every_kind(program):
 def test_the_truth_is_what_gdb_sees(stacks, links):
     truth, seen = stacks[links]["truth"], [frame["pc"] for frame in real_frames(stacks[links])]
     # Without a table, or a mark at a fiber's end, gdb can only guess.
-    if links == "jit":
+    if links in ("jit", "registered"):
         truth, seen = truth[:3], seen[:3]
+    if links.startswith("smashed"):
+        truth, seen = truth[:-1], seen[:len(truth) - 1]
     if links == "bare":
         seen = [frame["pc"] for frame in stacks[links]["frames"] if frame["name"]]
     if "fiber" in links:

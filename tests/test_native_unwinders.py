@@ -1,11 +1,12 @@
 """Real unwinders: who each subject is, what each gets wrong, and other people's libraries."""
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, conda_environment, execute, run, write_plugin
+from helpers import ROOT, conda_environment, execute, need_program, run, write_plugin
 from native_helpers import (KNOWN_FAULTS, WHOLE_BACKTRACE, check_shape, is_another_distribution,
                             is_unlisted_release, only_x86_64, require_only_known_faults,
                             write_settings)
@@ -144,11 +145,26 @@ def adapter_settings(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", sorted(path.name for path in ADAPTERS.iterdir()))
+@pytest.mark.parametrize("name", sorted(path.name for path in ADAPTERS.glob("*.c*")))
 def test_an_example_adapter_passes_on_plain_frames(name):
     write_settings(adapter={"subject": ADAPTERS / name, **adapter_settings(name)})
     check = run("check", "adapter", "--frames", "plain", expect=0).json["checks"][0]
     assert check["cases"] > 50000 and not check["limited"]
+
+
+@pytest.mark.slow
+def test_the_rust_adapter_passes_on_plain_frames():
+    """Debian's copies of the crates stand in for the registry."""
+    shutil.copytree(ADAPTERS / "rust", "rust")
+    execute(need_program("cargo"), "build", "--release", "--offline",
+            "--config", 'source.crates-io.replace-with="debian"',
+            "--config", 'source.debian.directory="/usr/share/cargo/registry"',
+            cwd=Path("rust"), env={"CARGO_HOME": str(Path("home").resolve())}, timeout=600,
+            expect=0)
+    adapter = "rust/target/release/libadapter.so"
+    check = run("check", adapter, "--frames", "plain", expect=0).json["checks"][0]
+    assert check["cases"] > 50000 and not check["limited"]
+    assert check_shape(adapter, "bare", expect=0).json["limits"]
 
 
 def test_libbacktrace_needs_its_trait():

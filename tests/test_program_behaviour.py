@@ -11,7 +11,8 @@ from program_helpers import PROGRAMS, build_planted, build_scenarios, check_tabl
 
 pytestmark = only_x86_64
 
-SCENARIOS = ["plain", *re.findall(r"ROW\(([a-z_]+)\)(?! )", (PROGRAMS / "scenarios.cc").read_text())]
+SCENARIOS = ["plain",
+             *re.findall(r"ROW\(([a-z_]+)\)(?! )", (PROGRAMS / "scenarios.cc").read_text())]
 GENERATED = ("no-table", "", "(generated code)")
 
 

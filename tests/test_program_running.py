@@ -138,8 +138,8 @@ def test_every_report_holds_the_finding_and_the_modules():
     reports = ("--html", "a.html", "--junit", "a.xml", "--markdown", "a.md")
     checked = run("check", "--module", "*", "--json", "a.json", *reports, "--", program, hostile,
                   expect=1)
-    again = run("report", "a.json", "--json", "b.json", *(each.replace("a.", "b.")
-                                                           for each in reports), expect=1)
+    again = run("report", "a.json", "--json", "b.json",
+                *(each.replace("a.", "b.") for each in reports), expect=1)
     saved, read = (json.loads(Path(name).read_text()) for name in ("a.json", "b.json"))
     assert all(saved[key] == read[key] for key in ("findings", "input_faults", "checks"))
     [failure] = ElementTree.parse("b.xml").iter("failure")

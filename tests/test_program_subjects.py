@@ -92,7 +92,11 @@ def test_a_walk_by_frame_pointers_is_right_where_there_are_some(subject):
     program = build_program("""#include <pthread.h>
         void *leaf(void *given) { return given; }
         void *middle(void *given) { return leaf(given); }
-        int main(void) { pthread_t t; pthread_create(&t, 0, middle, middle(0)); pthread_join(t, 0); }
+        int main(void) {
+            pthread_t thread;
+            pthread_create(&thread, 0, middle, middle(0));
+            pthread_join(thread, 0);
+        }
         """, "-O0")
     checked = run("check", subject, "--module", "program", "--", program, expect=0)
     assert checked.json["checks"][0]["cases"] > 50

@@ -35,7 +35,8 @@ def test_right_tables_pass_and_every_instruction_and_call_is_counted():
 def test_a_finding_says_what_the_table_says_and_what_was_true(fault, name, said, count):
     checked = check_tables("planted*", program_with(fault), expect=1)
     [finding] = checked.findings
-    assert (finding["fault"], finding["site"]["name"], finding["places"]) == (name, "planted", count)
+    assert (finding["fault"], finding["places"]) == (name, count)
+    assert finding["site"]["name"] == "planted"
     assert all(each in finding["detail"] for each in said)
     assert "%rbx" in finding["code"] and finding["times_seen"] >= count
     assert finding["site"]["file"].endswith("planted.S") and finding["site"]["line"] > 20
@@ -47,7 +48,8 @@ def test_a_finding_says_what_the_table_says_and_what_was_true(fault, name, said,
 def test_a_fault_of_the_tables_does_not_fail_a_subject(fault):
     checked = run("check", "native/libgcc", "--", program_with(fault), expect=0)
     assert checked.findings == []
-    assert {each[1:] for each in places(checked.json["input_faults"])} == {("planted.so", "planted")}
+    blamed = {each[1:] for each in places(checked.json["input_faults"])}
+    assert blamed == {("planted.so", "planted")}
 
 
 def test_start_up_code_is_labelled_and_fails_nothing():
@@ -57,7 +59,8 @@ def test_start_up_code_is_labelled_and_fails_nothing():
 
 def test_a_librarys_constructor_is_checked():
     Path("early.c").write_text("long planted(long);\n"
-                               "__attribute__((constructor)) static void early(void) { planted(1); }")
+                               "__attribute__((constructor)) static void early(void)\n"
+                               "{ planted(1); }")
     execute("cc", "-shared", "-fPIC", "-DLATE_ROW", "early.c", PROGRAMS / "planted.S", "-o",
             "planted.so", expect=0)
     program = build_program("int main(void) {}", "-Wl,--no-as-needed", "./planted.so")
@@ -113,8 +116,8 @@ def test_a_known_fault_outlasts_a_rebuild_and_hides_no_other():
     build_planted(Path("planted.so"), "NO_TABLE")
     assert run(*known, expect=1).faults == {"no-table"}
     build_planted(Path("planted.so"), "LATE_ROW", "WRONG_CALLEE")
-    assert [each["function"] for each in run(*known, expect=1).findings if not each.get("known")] == [
-        "planted_callee"]
+    found = run(*known, expect=1).findings
+    assert [each["function"] for each in found if not each.get("known")] == ["planted_callee"]
 
 
 debian_12 = pytest.mark.skipif(is_another_distribution(), reason="the fault is Debian 12's")

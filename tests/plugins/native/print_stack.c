@@ -34,6 +34,10 @@ static fc_link parse_link(char *word) {
         for (size_t i = 0; i < vocabulary.attribute_count; i++)
             if (strcmp(vocabulary.attributes[i].name, name) == 0)
                 link.attributes |= vocabulary.attributes[i].bit;
+        const fc_kind *kind = &vocabulary.kinds[link.kind];
+        for (uint32_t i = 0; i < kind->form_count; i++)
+            if (strcmp(vocabulary.forms[kind->first_form + i].name, name) == 0)
+                link.number = i;
     }
     return link;
 }
