@@ -36,13 +36,19 @@ def row(*cells: str) -> str:
 
 
 def print_rows(kind: str, variants: list[str]) -> None:
-    found = {link: outcomes(link) for link in [kind, *(f"{kind}:{each}" for each in variants)]}
+    links = [f"{kind}:{each}" for each in variants if each != "interrupted"]
+    found = {link: outcomes(link) for link in links}
     if "interrupted" in variants:
-        found |= {f"{link}:interrupted": outcomes(f"{link}:interrupted")
-                  for link in list(found)[1:] if not link.endswith(":interrupted")}
+        found |= {f"{link}:interrupted": cells for link in links
+                  if (cells := outcomes(f"{link}:interrupted")) != found[link]}
+    usual = outcomes(kind)
+    if set(found.values()) <= {usual}:
+        found = {}
+    if usual not in found.values():
+        found = {kind: usual, **found}
     alike = defaultdict(list)
     for link, cells in found.items():
-        if set(cells) - {"", "limit"} and cells != found.get(link.rpartition(":")[0]):
+        if set(cells) - {"", "limit"}:
             alike[cells].append(link)
     for cells, links in alike.items():
         print(row(", ".join(f"`{link}`" for link in links), *cells))
