@@ -2,11 +2,13 @@
 import json
 import re
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, conda_environment, execute, need_program, run, write_plugin
+from helpers import PROGRAM, ROOT, conda_environment, execute, need_program, run, write_plugin
 from native_helpers import (KNOWN_FAULTS, WHOLE_BACKTRACE, check_shape, is_another_distribution,
                             is_unlisted_release, only_x86_64, require_only_known_faults,
                             write_settings)
@@ -15,6 +17,7 @@ pytestmark = only_x86_64
 
 ADAPTERS = ROOT / "examples" / "adapters"
 MANUAL = (ROOT / "docs" / "native.md").read_text()
+TABLE = re.findall(r"^\| shape \|.*\n(?:\|.*\n)+", MANUAL, re.MULTILINE)[0]
 
 
 def need_subject(name):
@@ -52,11 +55,10 @@ def test_a_preload_that_replaces_the_provider_shows_in_the_version():
 
 def manual_table():
     """The subjects, and for each shape their results, from the table in the manual."""
-    lines = re.search(r"^\| shape \|.*\n(?:\|.*\n)+", MANUAL, re.MULTILINE)
-    assert lines
-    head, _, *rows = ([cell.strip(" `") for cell in line.split("|")[1:-1]]
-                      for line in lines[0].splitlines())
-    return [pytest.param(row[0], dict(zip(head[1:], row[1:])), id=row[0]) for row in rows]
+    head, _, *rows = ([cell.strip().replace("`", "") for cell in line.split("|")[1:-1]]
+                      for line in TABLE.splitlines())
+    return [pytest.param(shape, dict(zip(head[1:], row[1:])), id=shape)
+            for row in rows for shape in row[0].split(", ")]
 
 
 @pytest.mark.parametrize("shape, stated", manual_table())
@@ -72,6 +74,25 @@ def test_the_table_in_the_manual_is_what_check_finds(shape, stated):
     assert "native/frame-pointers" in compared
     assert {name: found.get(name, "") for name in compared} == {
         name: stated[name.removeprefix("native/")] for name in compared}
+
+
+@pytest.mark.slow
+def test_the_table_in_the_manual_leaves_no_fault_out():
+    checks = run("check", "native/*", "--shape", "plain", *WHOLE_BACKTRACE).json["checks"]
+    if is_another_distribution() or any(not check["cases"] or is_unlisted_release(check)
+                                        for check in checks):
+        pytest.skip("the table is for other releases of the unwinders")
+    made = subprocess.run([sys.executable, ROOT / "scripts/unwinder_table.py", PROGRAM],
+                          capture_output=True, text=True, check=True)
+    assert made.stdout == TABLE
+
+
+def test_guesses_past_code_with_no_table_do_not_give_a_fault_a_second_name():
+    results = run("check", "native/libunwind-backtrace", "--shape",
+                  "rule:same_value no-fp rule:same_value jit replaced no-fp").json
+    if is_unlisted_release(results["checks"][0]):
+        pytest.skip("this release of libunwind may drop the rules of an unloaded library")
+    assert {finding["fault"] for finding in results["findings"]} == {"extra-frame"}
 
 
 @pytest.mark.slow

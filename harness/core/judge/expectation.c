@@ -173,6 +173,16 @@ static void look_past_passed_over(expectation *self, const fc_answer *answer) {
         self->whole_outcome = beyond;
 }
 
+/* Past code with no table, a reader of tables can only guess, and its cache may make it guess
+ * otherwise the next time. */
+static size_t count_before_guesses(expectation *self) {
+    fc_truth promised = traits_promised_part(self->traits, self->truth);
+    if (!self->traits->needs_unwind_tables || promised.count == self->truth.count)
+        return SIZE_MAX;
+    return alignment_make(self->rules, self->traits, promised, self->whole_answer,
+                          &self->lenient_aligned);
+}
+
 void expectation_take_whole(expectation *self, const fc_answer *answer) {
     fc_answer kept = *answer;
     kept.window = (fc_query){.count = FC_ALL};
@@ -185,6 +195,8 @@ void expectation_take_whole(expectation *self, const fc_answer *answer) {
                         : SIZE_MAX;
     if (self->whole_outcome.limit && self->traits->needs_frame_pointers)
         look_past_passed_over(self, &kept);
+    bool fails = self->whole_outcome.fault && !self->whole_outcome.limit;
+    self->before_guesses = fails ? count_before_guesses(self) : SIZE_MAX;
 }
 
 /* Whether the right answer follows from the first `known` entries and the bound on the length. */
@@ -205,9 +217,10 @@ bool expectation_follows_whole(const expectation *self, const fc_answer *answer)
     if (!self->has_whole_answer || self->trusted == SIZE_MAX || self->whole_answer.count < 0)
         return false;
     fc_trace part = slice(self, self->whole_answer, answer->window);
-    if (fc_truth_is_open(self->truth)) {
-        size_t known =
-            (size_t)self->whole.count - fc_min((size_t)self->whole.count, answer->window.skip);
+    size_t steady = fc_min(self->before_guesses,
+                           fc_truth_is_open(self->truth) ? (size_t)self->whole.count : SIZE_MAX);
+    if (steady != SIZE_MAX) {
+        size_t known = steady - fc_min(steady, answer->window.skip);
         return trace_equals(trace_window(part, 0, known), trace_window(answer->trace, 0, known));
     }
     /* A walk that ran on past the end was cut off by the buffer, and a window may see further. */
@@ -225,8 +238,7 @@ static bool has_fault_of_its_own(const expectation *self, const fc_answer *answe
 }
 
 /* A trait admits that the walk goes astray at some frame. Each window must still be a part of that
- * one walk, unless it is right. Past code with no table, though, a reader of tables can only guess,
- * and its cache may make it guess otherwise the next time. */
+ * one walk, unless it is right, or the walk is a guess. */
 static bool strays_from_excused_whole(const expectation *self, const fc_answer *answer) {
     return self->has_whole_answer && self->whole_outcome.limit && !answer->fault &&
            !self->traits->needs_unwind_tables && !fc_truth_is_open(self->truth) &&

@@ -29,6 +29,7 @@ typedef struct {
     bool has_whole_answer;
     fc_trace whole_answer;
     fc_outcome whole_outcome;
+    size_t before_guesses; /* How much of a wrong whole answer the next call must repeat. */
     trace_buffer aligned, answer_copy, lenient_aligned;
 } expectation;
 
