@@ -12,12 +12,15 @@ pytestmark = [only_x86_64, pytest.mark.slow]
 COMPILER = "aarch64-linux-gnu-gcc"
 COMPILED = "plain tail inline vla aligned big noreturn epilogues no-fp".split()
 PORTABLE = [*COMPILED, *"""library catch libc signal altstack trap badcall thread fiber
-                           stale-fiber""".split()]
+                           stale-fiber linked no-header debug-frame overflow smashed""".split()]
 # `catch` would need a C++ cross-compiler as well.
 LINKS = [*(kind for kind in PORTABLE if kind != "catch"), *(f"{kind}:O2" for kind in COMPILED),
          "plain:same plain:same", "signal signal", "vla:O2 thread tail signal noreturn"]
 BEYOND_TABLES = {"badcall"}
-BEYOND_FRAME_POINTERS = {"no-fp", "no-fp:O2", "trap", "badcall", "stale-fiber", "altstack"}
+BEYOND_FRAME_POINTERS = {"no-fp", "no-fp:O2", "trap", "badcall", "stale-fiber", "altstack",
+                         "linked", "overflow"}
+# Neither witness need get past these kinds, so only this many inner entries are compared.
+ENTRIES_INSIDE = {"no-header": 3, "debug-frame": 3, "smashed": 4}
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +52,8 @@ def test_return_addresses_are_signed_in_this_build(build):
 def test_the_truth_agrees_with_tables_or_frame_pointers(build, links):
     stack = json.loads(emulate(build, f"plain {links} plain")[0])
     assert all(address < 1 << 48 for address, _ in stack["truth"])
+    stack = {name: stack[name][:ENTRIES_INSIDE.get(links)]
+             for name in ("truth", "glibc", "frame-pointers")}
     if links not in BEYOND_TABLES:
         assert holds_truth(stack["truth"], stack["glibc"])
     if links not in BEYOND_FRAME_POINTERS:

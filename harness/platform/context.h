@@ -10,6 +10,9 @@
 
 enum { CALL_ARGUMENTS = 3 };
 
+typedef __typeof__(framecheck_capture) capture_from_call;
+typedef __typeof__(framecheck_capture_at) capture_from_context;
+
 /* Returns false if the address cannot be read, as after a call through a bad pointer. */
 bool context_is_system_call(uint64_t address);
 
@@ -35,8 +38,7 @@ void context_signal_self(int number);
 
 /* Returns a function that calls `capture_at` as if its own caller had been interrupted at the
  * return address; or null where there is none. It serves one `capture_at` in a process. */
-__typeof__(framecheck_capture) *
-context_capture_through(__typeof__(framecheck_capture_at) *capture_at);
+capture_from_call *context_capture_through(capture_from_context *capture_at);
 
 /* Returns the caller's stack pointer. */
 uint64_t *context_stack_pointer(void);

@@ -4,8 +4,7 @@
 #define FRAMECHECK_SHARED_ENTRY_POINT_H
 
 #include "methods/method.h"
-
-typedef __typeof__(framecheck_capture_at) capture_from_context;
+#include "platform/context.h"
 
 /* The subject's two functions. */
 typedef enum { THROUGH_CAPTURE, THROUGH_CAPTURE_AT, ENTRY_POINTS } entry_point;

@@ -62,8 +62,7 @@ __asm__(".pushsection .text\n"
         ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");
 
-__typeof__(framecheck_capture) *
-context_capture_through(__typeof__(framecheck_capture_at) *capture_at) {
+capture_from_call *context_capture_through(capture_from_context *capture_at) {
     (void)capture_at;
     return NULL;
 }

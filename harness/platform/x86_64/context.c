@@ -59,7 +59,7 @@ __asm__(".pushsection .text\n"
         ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");
 
-static __typeof__(framecheck_capture_at) *chosen_capture_at;
+static capture_from_context *chosen_capture_at;
 
 /* `pushed` holds the registers that calls preserve, and then the return address. */
 __attribute__((used)) static size_t capture_from(void **out, size_t skip, size_t count,
@@ -72,7 +72,7 @@ __attribute__((used)) static size_t capture_from(void **out, size_t skip, size_t
     return chosen_capture_at(&at, out, skip, count);
 }
 
-__typeof__(framecheck_capture) context_of_caller __attribute__((visibility("hidden")));
+capture_from_call context_of_caller __attribute__((visibility("hidden")));
 __asm__(".pushsection .text\n"
         ".type context_of_caller, @function\n"
         "context_of_caller:\n"
@@ -90,8 +90,7 @@ __asm__(".pushsection .text\n"
         ".size context_of_caller, . - context_of_caller\n"
         ".popsection");
 
-__typeof__(framecheck_capture) *
-context_capture_through(__typeof__(framecheck_capture_at) *capture_at) {
+capture_from_call *context_capture_through(capture_from_context *capture_at) {
     chosen_capture_at = capture_at;
     return context_of_caller;
 }
