@@ -223,9 +223,10 @@ bool expectation_follows_whole(const expectation *self, const fc_answer *answer)
         size_t known = steady - fc_min(steady, answer->window.skip);
         return trace_equals(trace_window(part, 0, known), trace_window(answer->trace, 0, known));
     }
-    /* A walk that ran on past the end was cut off by the buffer, and a window may see further. */
+    /* A walk that ran on past the end was cut off by the buffer. A window may see further, or, if
+     * it asks for "all" and the whole had more room than that, less far. */
     bool cut_off = (size_t)self->whole_answer.count >= self->all;
-    return cut_off ? trace_agreeing(part, answer->trace) == (size_t)part.count
+    return cut_off ? trace_agreeing(part, answer->trace) >= fc_min(trace_length(part), self->all)
                    : trace_equals(part, answer->trace);
 }
 

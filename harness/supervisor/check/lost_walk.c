@@ -14,6 +14,10 @@ static bool may_rename(const suspect *self) {
            !check_is_one_case(settings) && causes_of(&self->call.shape).count > 0;
 }
 
+static bool is_whole(fc_query query) {
+    return !query.skip && query.count == FC_ALL;
+}
+
 /* The caller frees the shape. */
 static candidate made_plain(const suspect *self, size_t start, size_t end) {
     candidate made = {shape_copy(&self->call.shape), self->call.query};
@@ -54,14 +58,30 @@ static bool drop_links(suspect *self, size_t start, size_t end, fc_loss loss) {
     return dropped;
 }
 
+/* A window names a fault by the part that it shows: an extra frame at its end is a wrong one. */
+static bool drop_window(suspect *self, fc_loss loss) {
+    const check_settings *settings = self->job->settings;
+    candidate whole = {self->call.shape, {.count = FC_ALL, .api = self->call.query.api}};
+    if (settings->has_skip || settings->has_count || is_whole(self->call.query))
+        return false;
+    probe_result result = ask(self, &whole);
+    bool dropped = result.loss.place && result.loss.place <= loss.place &&
+                   take_name(self, &whole, result.fault);
+    if (dropped)
+        self->call = whole;
+    return dropped;
+}
+
 bool lost_walk_drop_bystanders(suspect *self) {
     size_t links = self->call.shape.count;
-    if (links < 2 || links > MOST_LINKS || !may_rename(self))
+    if ((links < 2 && is_whole(self->call.query)) || links > MOST_LINKS || !may_rename(self))
         return false;
     fc_loss loss = ask(self, &self->call).loss;
     if (!loss.place || plain_frames_lose_it(self, loss))
         return false;
-    for (size_t i = 0; i < links; i++)
+    if (drop_window(self, loss))
+        return true;
+    for (size_t i = 0; links > 1 && i < links; i++)
         if (!shape_links_equal(self->call.shape.items[i], (fc_link){0}) &&
             (drop_links(self, 0, i + 1, loss) || drop_links(self, i, links, loss)))
             return true;
