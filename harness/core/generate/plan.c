@@ -47,6 +47,12 @@ static size_t default_exhaustive_depth(const check_plan *of) {
     return depth;
 }
 
+/* A quick plan takes the first part of the longest sections. It keeps each batch, so that a batch
+ * has one number in both plans. */
+static size_t shortened(const check_plan *of, size_t trials) {
+    return of->settings.quick ? fc_max(trials / 8, fc_min(trials, 2)) : trials;
+}
+
 static void add_shallow(check_plan *to) {
     const fc_effort *effort = &to->vocabulary->effort;
     add_exhaustive(to, default_exhaustive_depth(to));
@@ -54,10 +60,8 @@ static void add_shallow(check_plan *to) {
     add_section(
         to, (batch){SECTION_RANDOM, .depth = effort->random_depth, .trials = effort->random_stacks},
         4);
-    add_section(to,
-                (batch){SECTION_LONG_LIFE, .depth = LONG_LIFE_DEPTH,
-                        .trials = (effort->long_life + LONG_LIFE_CALLS - 1) / LONG_LIFE_CALLS},
-                1);
+    size_t look_alikes = shortened(to, (effort->long_life + LONG_LIFE_CALLS - 1) / LONG_LIFE_CALLS);
+    add_section(to, (batch){SECTION_LONG_LIFE, .depth = LONG_LIFE_DEPTH, .trials = look_alikes}, 1);
 }
 
 static size_t round_numbers_up_to(size_t most) {
@@ -89,7 +93,8 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
     size_t shallowest = fc_max(from, effort->sweep), deepest = fc_min(depth, effort->every_depth);
     if (deepest > shallowest)
         add_section(to,
-                    (batch){SECTION_DEPTHS, level, deepest, .trials = deepest - shallowest,
+                    (batch){SECTION_DEPTHS, level, deepest,
+                            .trials = shortened(to, deepest - shallowest),
                             .shallowest = shallowest},
                     2);
     size_t first = round_numbers_up_to(fc_max(from, effort->sweep));

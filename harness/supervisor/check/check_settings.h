@@ -21,7 +21,7 @@ typedef struct {
     size_t exhaustive;
     bool has_known_faults; /* So a failure may be excused, and must not hide another. */
     double seconds;        /* To spend on running cases, from --time; 0 for the whole plan. */
-    bool quick;            /* Stop at the family's quick_depth. */
+    bool quick;            /* Stop at the family's quick_depth, and shorten the longest sections. */
     bool has_batch;        /* Run one batch of the plan alone. */
     size_t batch;
     size_t shard, shards; /* From 1; both 0 for the whole run. */
