@@ -114,6 +114,22 @@ def test_a_walk_that_runs_on_past_its_buffer_is_one_finding():
     assert result.faults == {"wrong-start"}
 
 
+def test_a_whole_answer_that_had_more_room_does_not_make_a_window_wrong():
+    shape = "stale-fiber signal*7 library*5 aligned*3 library*10 stale-fiber*7"
+    run("check", "native/frame-pointers", "--after", f"{shape}/0/21", "--shape", shape,
+        "--skip", 1, "--count", "all", expect=0)
+
+
+def test_a_lost_walk_that_a_window_shows_first_is_named_by_its_whole_backtrace():
+    """This batch meets code with no table at skip 1, count 1, where a frame is just missing."""
+    if is_unlisted_release(need_subject("native/llvm-libunwind")):
+        pytest.skip("this release of LLVM's libunwind may get past code with no table")
+    result = run("check", "native/llvm-libunwind", "--known", KNOWN_FAULTS, "--seed", 341933770,
+                 "--batch", 12, expect=0)
+    assert [each["fault"] for each in result.findings if each["kinds"] == ["no-table"]] == [
+        "truncated"]
+
+
 @pytest.mark.parametrize("links, faults", [(65530, set()), (65531, set()), (65534, {"truncated"})])
 def test_a_built_in_limit_shows_only_beyond_it(links, faults):
     assert check_shape("native/fixed-buffer", f"plain*{links}").faults == faults

@@ -50,7 +50,7 @@ def require_main_job_passes(program):
     ran = execute(program, "run", "--out", "out", "--json", "run.json", timeout=900)
     results = json.loads(Path("run.json").read_text())
     assert {"vm", "native"} <= {each["family"] for each in results["checks"] if each["cases"]}
-    assert results["timings"] and results["replays"]
+    assert results["timings"] and results["replays"] and not results["gone"]
     assert any(Path("out").glob("*.html"))
     require_only_known_faults(results)
     assert ran.code == 0, ran

@@ -163,7 +163,8 @@ static bool was_generated(const fc_check *check, const char *kind) {
 static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
-                    check->planned || (settings->frames.count && !entry->has_kinds);
+                    settings->quick || check->planned ||
+                    (settings->frames.count && !entry->has_kinds);
     /* The seed chooses which kinds get a long run. */
     bool is_by_chance = entry->least_depth && entry->kinds.count;
     if (narrowed || is_by_chance || entry->module || !holds_for_version(entry, check) ||
