@@ -130,6 +130,14 @@ def test_a_lost_walk_that_a_window_shows_first_is_named_by_its_whole_backtrace()
         "truncated"]
 
 
+@pytest.mark.parametrize("shape", ["(no-fp:same plain)*3 no-fp:same",
+                                   "no-fp*11 plain no-fp*3 (plain no-fp no-fp)*2"])
+def test_frames_that_look_like_recursion_to_a_walk_shrink_to_recursion(shape):
+    """The walk passes over the caller of each frame that has no frame pointer."""
+    result = run("check", "native/loop-guard", "--shape", shape, expect=1)
+    assert [each["shape"] for each in result.findings] == ["plain:same*4"]
+
+
 @pytest.mark.parametrize("links, faults", [(65530, set()), (65531, set()), (65534, {"truncated"})])
 def test_a_built_in_limit_shows_only_beyond_it(links, faults):
     assert check_shape("native/fixed-buffer", f"plain*{links}").faults == faults

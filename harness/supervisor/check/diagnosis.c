@@ -142,7 +142,8 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     bool unconfirmed_hang = it->fault == FC_HANG && seen->timeout < PROBE_TIMEOUT;
     if (!alone && !(thorough && history_find(it, seen)))
         return unconfirmed_hang && !interrupt_seen() ? DIAGNOSIS_ONLY_SLOW : DIAGNOSIS_UNREPEATABLE;
-    for (bool simpler = thorough; simpler; simpler = lost_walk_drop_bystanders(it))
+    for (bool simpler = thorough; simpler;
+         simpler = lost_walk_drop_bystanders(it) || lost_walk_take_for_recursion(it))
         suspect_shrink(it);
     if (it->fault == FC_HANG && !interrupt_seen() && is_only_slow(it, seen))
         return DIAGNOSIS_ONLY_SLOW;

@@ -2,6 +2,7 @@
 #include "core/shapes/shapes.h"
 #include "supervisor/check/causes.h"
 #include "support/heap.h"
+#include "support/text.h"
 #include <string.h>
 
 /* A longer shape is there for its depth, and has no bystanders left. */
@@ -86,6 +87,37 @@ bool lost_walk_drop_bystanders(suspect *self) {
             (drop_links(self, 0, i + 1, loss) || drop_links(self, i, links, loss)))
             return true;
     return false;
+}
+
+/* How many times in a row the address that was missed had come, itself included. */
+static size_t repeats_at_loss(suspect *self) {
+    probe_result result = suspect_probe(self, self->job->subject, &self->call, true);
+    const fc_listing *truth = &result.finding.expected;
+    size_t end = result.loss.place - fc_min(result.loss.place, truth->first), repeats = 0;
+    if (!end || end > truth->places.count)
+        return 0;
+    const fc_place *missed = &truth->places.items[end - 1];
+    while (repeats < end && (missed - repeats)->offset == missed->offset &&
+           text_equal((missed - repeats)->module, missed->module))
+        repeats++;
+    return repeats;
+}
+
+bool lost_walk_take_for_recursion(suspect *self) {
+    const fc_link recursive = {.attributes = FC_SAME};
+    fc_shape causes = causes_of(&self->call.shape);
+    if (!may_rename(self) || self->call.shape.count < 2 || !is_whole(self->call.query) ||
+        !(self->job->subject->vocabulary.kinds[0].attributes & FC_SAME) ||
+        (causes.count == 1 && shape_links_equal(causes.items[0], recursive)))
+        return false;
+    size_t repeats = repeats_at_loss(self);
+    candidate tried = {.query = self->call.query};
+    shape_add(&tried.shape, recursive, repeats);
+    bool taken = repeats > 1 && suspect_shows(self, &tried);
+    free(taken ? self->call.shape.items : tried.shape.items);
+    if (taken)
+        self->call = tried;
+    return taken;
 }
 
 bool lost_walk_forget_history(suspect *self) {

@@ -2,7 +2,7 @@
  * does the fault's name. These take a failure back to the case that loses the walk, under the name
  * that it has there, so that one bug is one finding whatever the seed.
  *
- * Neither leads to a fault of plain frames: that shows on every stack, and would hide all others.
+ * None leads to a fault of plain frames: that shows on every stack, and would hide all others.
  */
 #ifndef FRAMECHECK_CHECK_LOST_WALK_H
 #define FRAMECHECK_CHECK_LOST_WALK_H
@@ -12,6 +12,11 @@
 /* For a shrunk case. True if the walk is lost at the same step with plain frames in place of some
  * others, or no later with no window; the suspect is then that case. */
 bool lost_walk_drop_bystanders(suspect *self);
+
+/* For a shrunk case. A walk that passes over frames can meet one address several times in a row.
+ * True if it is lost there, and also on as many frames of true recursion; the suspect is then that
+ * case. */
+bool lost_walk_take_for_recursion(suspect *self);
 
 /* For a case that does not show its fault in a fresh process. True if the walk is lost there all
  * the same; the suspect then has that fault. */
