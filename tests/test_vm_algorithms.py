@@ -135,3 +135,10 @@ def test_subjects_that_agree_and_are_wrong_do_not_pass(tmp_path):
              for name in ("a.c", "b.c")]
     run("diff", *twins, "--exhaustive", 4, expect=1)
     run("diff", *RIGHT, "--exhaustive", 4, expect=0)
+
+
+def test_a_long_stack_that_shrinks_a_frame_at_a_time_still_reaches_its_known_fault():
+    """This seed has one of 8,196 frames, which would use up the shrinker's tries."""
+    result = run("check", "vm/ruby-3.0.1", "--known", ROOT / "fixtures" / "known" / "vm.json",
+                 "--seed", 180655938, expect=0)
+    assert max(each["depth"] for each in result.findings) == 4

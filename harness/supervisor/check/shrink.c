@@ -186,14 +186,22 @@ static bool change_at_landmarks(shrinker *self, change_function *change, size_t 
 }
 
 /* Stretches of halving length: everywhere in a short shape, and at a few places in a long one,
- * which for a long run amounts to a binary search for the length that matters. */
+ * which for a long run amounts to a binary search for the length that matters. A length that works
+ * again and again shows that longer ones may work by now, so the search starts over, ever less
+ * often. */
 static void change_stretches(shrinker *self, change_function *change) {
     const fc_shape *shape = &self->best->shape;
-    for (size_t length = highest_power(shape->count); length > 0 && !self->stopped; length /= 2) {
+    size_t patience = 8;
+    for (size_t length = highest_power(shape->count); length > 0 && !self->stopped;) {
         if (shape->count <= FEW_LINKS && length <= shape->count)
             change_everywhere(self, change, length);
-        for (bool changed = true; changed && shape->count > FEW_LINKS && length <= shape->count;)
-            changed = change_at_landmarks(self, change, length);
+        size_t changes = 0;
+        while (changes < patience && shape->count > FEW_LINKS && length <= shape->count &&
+               change_at_landmarks(self, change, length))
+            changes++;
+        bool crawls = changes == patience;
+        length = crawls ? highest_power(shape->count) : length / 2;
+        patience *= crawls ? 2 : 1;
     }
 }
 
