@@ -230,3 +230,15 @@ def test_a_named_subject_has_its_own_libraries_and_preloads():
     write_settings(linked=linked, preloaded=linked | {"preloads": ["./libwrong.so"]})
     result = run("check", "preloaded", "linked", "--shape", "plain", expect=1)
     assert [check["verdict"] for check in result.json["checks"]] == ["fail", "pass"]
+
+
+def test_different_addresses_outside_every_module_are_not_taken_for_recursion():
+    """The subject has both faults, and a known one on recursion would excuse the other."""
+    subject = planted(after="size_t repeats = 0, loose = 0; " + EACH + """{ \
+        void *dladdr_info[4]; extern int dladdr(); \
+        repeats = i && out[i] == out[i - 1] ? repeats + 1 : 0; \
+        loose = dladdr(out[i], dladdr_info) ? 0 : loose + 1; \
+        if (repeats == 3 || loose == 4) n = i; }""")
+    for shape, cause in (("jit*4", "jit"), ("plain:same*4", "plain:same")):
+        result = run("check", subject, "--shape", shape, "--skip", 0, expect=1)
+        assert causes(result) == {("truncated", cause)}

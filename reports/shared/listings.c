@@ -1,6 +1,7 @@
 #include "reports/shared/listings.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
+#include "support/places.h"
 #include "support/text.h"
 #include <inttypes.h>
 #include <string.h>
@@ -40,11 +41,6 @@ static const fc_place *place_in_row(const listing_column *of, size_t row) {
     return entry_at(of->listing, index_in_row(of, row));
 }
 
-static bool same_place(const fc_place *a, const fc_place *b) {
-    return a && b && text_equal(a->name, b->name) && a->line == b->line &&
-           text_equal(a->module, b->module) && a->offset == b->offset;
-}
-
 bool listings_read_alike(const fc_listing *a, const fc_listing *b) {
     if (a->present != b->present || a->past_end != b->past_end ||
         a->places.count != b->places.count)
@@ -61,9 +57,9 @@ bool listings_read_alike(const fc_listing *a, const fc_listing *b) {
 static void open_gap(listing_column *shorter, const fc_listing *longer) {
     const fc_listing *own = shorter->listing;
     size_t at = fc_max(own->first, longer->first), missing = length_of(longer) - length_of(own);
-    while (same_place(entry_at(own, at), entry_at(longer, at)))
+    while (places_equal(entry_at(own, at), entry_at(longer, at)))
         at++;
-    if (same_place(entry_at(own, at), entry_at(longer, at + missing))) {
+    if (places_equal(entry_at(own, at), entry_at(longer, at + missing))) {
         shorter->gap_at = at;
         shorter->gap_rows = missing;
     }
@@ -82,7 +78,7 @@ static bool row_differs(const listing_column *truth, const listing_column *answe
         if (row == 0)
             return true;
     const fc_place *right = place_in_row(truth, row), *given = place_in_row(answer, row);
-    return answer->listing->present && (right || given) && !same_place(right, given);
+    return answer->listing->present && (right || given) && !places_equal(right, given);
 }
 
 static const char *base_name(const char *path) {
@@ -113,7 +109,7 @@ static bool needs_addresses(const listing_column *columns, size_t count, size_t 
     const fc_place *right = place_in_row(&columns[0], row);
     for (size_t i = 1; right && i < count; i++) {
         const fc_place *given = place_in_row(&columns[i], row);
-        if (given && !same_place(right, given) &&
+        if (given && !places_equal(right, given) &&
             text_equal(listings_place(right), listings_place(given)))
             return true;
     }

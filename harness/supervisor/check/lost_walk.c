@@ -2,7 +2,7 @@
 #include "core/shapes/shapes.h"
 #include "supervisor/check/causes.h"
 #include "support/heap.h"
-#include "support/text.h"
+#include "support/places.h"
 #include <string.h>
 
 /* A longer shape is there for its depth, and has no bystanders left. */
@@ -97,8 +97,7 @@ static size_t repeats_at_loss(suspect *self) {
     if (!end || end > truth->places.count)
         return 0;
     const fc_place *missed = &truth->places.items[end - 1];
-    while (repeats < end && (missed - repeats)->offset == missed->offset &&
-           text_equal((missed - repeats)->module, missed->module))
+    while (repeats < end && places_equal(missed - repeats, missed))
         repeats++;
     return repeats;
 }
