@@ -127,8 +127,9 @@ def test_a_merely_legal_rule_is_asked_only_when_it_is_named(unwinder):
 def test_a_known_rule_hides_no_other(unwinder):
     case = ("check", "faulty", "--frames", "plain,rule", *WHOLE_BACKTRACE)
     with_faults(unwinder, faulty="lose:14")
-    run(*case, "--write-known", "known.json", expect=1)
-    run(*case, "--known", "known.json", expect=0)
+    run(*case, "--write-known", "known.json", "--seed", 6, expect=1)
+    # On this seed the lost walk also loops, on what some plain frames left on the stack.
+    run(*case, "--known", "known.json", "--seed", 621272723, expect=0)
     with_faults(unwinder, faulty="lose:13")
     run(*case, "--known", "known.json", expect=1)
 

@@ -46,17 +46,32 @@ static bool take_name(suspect *self, const candidate *tried, fc_fault fault) {
     return true;
 }
 
-/* Changing outer links leaves the step's place as it was, and changing inner ones its frame. */
-static bool drop_links(suspect *self, size_t start, size_t end, fc_loss loss) {
-    candidate tried = made_plain(self, start, end);
+/* Takes over `tried`. Changing outer links leaves the step's place as it was, and changing inner
+ * ones its frame. */
+static bool take_if_same_step(suspect *self, candidate tried, bool changes_outer, fc_loss loss) {
     probe_result result = causes_of(&tried.shape).count ? ask(self, &tried) : (probe_result){0};
-    bool same_step = result.loss.place && (start == 0 ? result.loss.place == loss.place
-                                                      : result.loss.frame == loss.frame);
-    bool dropped = same_step && take_name(self, &tried, result.fault);
-    free(dropped ? self->call.shape.items : tried.shape.items);
-    if (dropped)
+    bool same_step = result.loss.place && (changes_outer ? result.loss.place == loss.place
+                                                         : result.loss.frame == loss.frame);
+    bool taken = same_step && take_name(self, &tried, result.fault);
+    free(taken ? self->call.shape.items : tried.shape.items);
+    if (taken)
         self->call = tried;
-    return dropped;
+    return taken;
+}
+
+static bool drop_links(suspect *self, size_t start, size_t end, fc_loss loss) {
+    return take_if_same_step(self, made_plain(self, start, end), start == 0, loss);
+}
+
+/* Plain frames at either end can be there only for the stale memory that they leave. */
+static bool cut_plain_end(suspect *self, bool outer, fc_loss loss) {
+    const fc_shape *shape = &self->call.shape;
+    size_t cut = 0;
+    while (shape_links_equal(shape->items[outer ? cut : shape->count - 1 - cut], (fc_link){0}))
+        cut++;
+    fc_shape rest = {shape->items + (outer ? cut : 0), shape->count - cut, 0};
+    return cut && is_whole(self->call.query) &&
+           take_if_same_step(self, (candidate){shape_copy(&rest), self->call.query}, outer, loss);
 }
 
 /* A window names a fault by the part that it shows: an extra frame at its end is a wrong one. */
@@ -75,10 +90,14 @@ static bool drop_window(suspect *self, fc_loss loss) {
 
 bool lost_walk_drop_bystanders(suspect *self) {
     size_t links = self->call.shape.count;
-    if ((links < 2 && is_whole(self->call.query)) || links > MOST_LINKS || !may_rename(self))
+    if ((links < 2 && is_whole(self->call.query)) || !may_rename(self))
         return false;
     fc_loss loss = ask(self, &self->call).loss;
     if (!loss.place || plain_frames_lose_it(self, loss))
+        return false;
+    if (cut_plain_end(self, false, loss) || cut_plain_end(self, true, loss))
+        return true;
+    if (links > MOST_LINKS)
         return false;
     if (drop_window(self, loss))
         return true;

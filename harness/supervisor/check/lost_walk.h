@@ -10,7 +10,7 @@
 #include "supervisor/check/suspect.h"
 
 /* For a shrunk case. True if the walk is lost at the same step with plain frames in place of some
- * others, or no later with no window; the suspect is then that case. */
+ * others or without those at one end, or no later with no window; the suspect is then that case. */
 bool lost_walk_drop_bystanders(suspect *self);
 
 /* For a shrunk case. A walk that passes over frames can meet one address several times in a row.
