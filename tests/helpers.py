@@ -6,6 +6,8 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import zlib
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping, Optional
@@ -26,6 +28,7 @@ SANITIZER_SETTINGS = {
     "ASAN_OPTIONS": f"exitcode={SANITIZER_EXIT}",
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
 }
+COMMANDS_RUN: Counter[str] = Counter()
 
 
 @dataclass
@@ -51,11 +54,21 @@ class Outcome:
         return f"<exit {self.code}>\n{self.stdout[-4000:]}{self.stderr[-4000:]}"
 
 
+def next_seed() -> str:
+    """Another seed for each command of each test, and the same ones in every run of the suite.
+    With FRAMECHECK_SEED set, the suite takes other seeds throughout."""
+    test = os.environ.get("PYTEST_CURRENT_TEST", "")
+    COMMANDS_RUN[test] += 1
+    named = f"{os.environ.get('FRAMECHECK_SEED', '')} {test} {COMMANDS_RUN[test]}"
+    return str(zlib.crc32(named.encode()) % 10**9)
+
+
 def execute(*command: object, cwd: Optional[Path] = None, env: Optional[Mapping[str, str]] = None,
             stdin: str = "", timeout: float = 180, expect: Optional[int] = None) -> Outcome:
     """Runs any program. `env` adds to ours. The test fails unless it exits with `expect`."""
     words = [str(word) for word in command]
-    with subprocess.Popen(words, cwd=cwd, env={**os.environ, **SANITIZER_SETTINGS, **(env or {})},
+    settings = {**os.environ, **SANITIZER_SETTINGS, "FRAMECHECK_SEED": next_seed(), **(env or {})}
+    with subprocess.Popen(words, cwd=cwd, env=settings,
                           stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                           encoding="utf-8", errors="replace", start_new_session=True) as process:
         try:

@@ -99,6 +99,15 @@ def test_named_subject_brings_its_flags_and_environment(tmp_path):
     assert "--config sub/settings.json" in result.findings[0]["reproduce"]
 
 
+def test_the_seed_is_random_unless_it_is_given():
+    def seed(variable, *flags):
+        return run("check", RIGHT, "--exhaustive", 1, *flags,
+                   env={"FRAMECHECK_SEED": variable}).json["seed"]
+    assert len({seed("") for _ in range(3)}) > 1
+    assert (seed("12"), seed("12", "--seed", 5)) == (12, 5)
+    assert "FRAMECHECK_SEED" in run("check", RIGHT, env={"FRAMECHECK_SEED": "x"}, expect=2).stderr
+
+
 def test_a_seed_repeats_the_run_on_any_number_of_cores():
     first = run("check", "vm/ruby-3.0.1", expect=1)
     seed = first.json["seed"]

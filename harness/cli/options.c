@@ -263,6 +263,15 @@ static bool begins_program(const options *so_far, unsigned groups, size_t least_
            (so_far->program.modules.count || so_far->words.count >= fc_max(least_operands, 1));
 }
 
+static uint64_t default_seed(void) {
+    const char *fixed = getenv("FRAMECHECK_SEED");
+    uint64_t seed = random_mix(clock_wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;
+    fc_problem problem;
+    if (fixed && *fixed && !text_to_number(fixed, &seed, &problem))
+        problem_exit(FC_EXIT_BAD_INPUT, "FRAMECHECK_SEED: %s", problem.message);
+    return seed;
+}
+
 options options_parse(const char *command, unsigned groups, size_t least_operands, int count,
                       char **arguments) {
     options given = {0};
@@ -288,6 +297,6 @@ options options_parse(const char *command, unsigned groups, size_t least_operand
     given.program.seconds = given.check.seconds;
     /* Shards must agree on their seed, so without one they take 0. */
     if (!given.has_seed && !given.check.shards)
-        given.check.seed = random_mix(clock_wall_nanoseconds(), (uint64_t)getpid()) % 1000000000;
+        given.check.seed = default_seed();
     return given;
 }
