@@ -1,11 +1,12 @@
 # The built-in subjects. Each is built as a user's plug-in is, and is one row in its family's folder.
 
 # add_subject(NAME SUMMARY [HEADLINE] [FAULTY_MODEL] [UNAVAILABLE reason] [SOURCE name]
-#             [SYMBOL function] [FLAGS ...] [LIBRARIES ...])
+#             [ON_REQUEST] [SYMBOL function] [COMMAND program] [LATE] [FLAGS ...] [LIBRARIES ...])
 # The source is the file named after the subject, or after SOURCE, ending in .c or .cc. SYMBOL names
-# a function like backtrace(3) in one of the libraries, to be called with no adapter.
+# a function like backtrace(3) in one of the libraries, to be called with no adapter. COMMAND is a
+# program that answers as addr2line does. A LATE source is compiled when it is used, as a user's is.
 function(add_subject name summary)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;FAULTY_MODEL" "UNAVAILABLE;SOURCE;SYMBOL"
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;FAULTY_MODEL;ON_REQUEST;LATE" "UNAVAILABLE;SOURCE;SYMBOL;COMMAND"
     "FLAGS;LIBRARIES")
   if(NOT ARG_SOURCE)
     set(ARG_SOURCE "${name}")
@@ -18,14 +19,24 @@ function(add_subject name summary)
   if(ARG_FAULTY_MODEL)
     string(APPEND row ", .faulty_model = true")
   endif()
-  if(ARG_SYMBOL)
+  if(ARG_ON_REQUEST)
+    string(APPEND row ", .on_request = true")
+  endif()
+  if(ARG_COMMAND)
+    string(APPEND row ", .kind = \"command\", .path = \"${ARG_COMMAND}\"")
+  elseif(ARG_SYMBOL)
     string(APPEND row ", .kind = \"symbol\", .symbol = \"${ARG_SYMBOL}\", .symbol_is_borrowed = true")
   else()
     string(APPEND row ", .kind = \"plugin\"")
   endif()
   if(ARG_UNAVAILABLE)
     string(APPEND row ", .unavailable = \"${ARG_UNAVAILABLE}\"")
-  else()
+  elseif(ARG_LATE)
+    framecheck_data("${PROJECT_SOURCE_DIR}/algorithms/${name}.cc")
+    string(APPEND row ", .source = \"algorithms/${name}.cc\"")
+    list(JOIN ARG_FLAGS " " flags)
+    string(APPEND row ", .own_flags = \"${flags}\"")
+  elseif(NOT ARG_COMMAND)
     string(MAKE_C_IDENTIFIER "framecheck_${name}" target)
     set(stem "${PROJECT_SOURCE_DIR}/algorithms/${ARG_SOURCE}")
     file(GLOB source "${stem}.c" "${stem}.cc")
@@ -38,6 +49,7 @@ endfunction()
 
 add_subdirectory(vm)
 add_subdirectory(native)
+add_subdirectory(symbols)
 
 get_property(rows GLOBAL PROPERTY FRAMECHECK_SUBJECT_ROWS)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/built_in_subjects.inc" CONTENT "${rows}" @ONLY)

@@ -78,3 +78,14 @@ target_compile_options(framecheck_agent PRIVATE -fvisibility=hidden -fno-builtin
 target_link_options(framecheck_agent PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
   LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--gc-sections)
 target_link_libraries(framecheck_agent PRIVATE framecheck_support ${tracer_libraries})
+
+# What checking a symboliser runs beside the worker.
+target_link_libraries(framecheck-worker PRIVATE "${FRAMECHECK_LIBIBERTY}")
+framecheck_module(framecheck_symbols_host symbols-host symbols/host.c)
+add_executable(framecheck_read_debug_info symbols/read_debug_info.c)
+target_link_libraries(framecheck_read_debug_info PRIVATE PkgConfig::LIBDW "${FRAMECHECK_LIBIBERTY}")
+add_executable(framecheck_peak_memory symbols/peak_memory.c)
+set_target_properties(framecheck_read_debug_info PROPERTIES
+  OUTPUT_NAME read-debug-info RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")
+set_target_properties(framecheck_peak_memory PROPERTIES
+  OUTPUT_NAME peak-memory RUNTIME_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}")

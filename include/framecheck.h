@@ -2,7 +2,8 @@
  *
  * A plug-in is a shared library, or a source file that framecheck compiles into one. It exports
  * framecheck_capture_vm or framecheck_capture, and that choice says which family of stacks it is
- * given. Including this header is optional, but lets the compiler check the signatures.
+ * given. A symboliser exports framecheck_symbolize or framecheck_capture_source, alone or beside
+ * those. Including this header is optional, but lets the compiler check the signatures.
  *
  * A plug-in runs in a worker process of its own, so it may crash or hang without harm. One process
  * makes many calls. The caller owns every buffer, and no pointer is valid after the call returns.
@@ -38,6 +39,11 @@ typedef struct {
     uint32_t name, line;
 } fc_entry;
 
+typedef struct {
+    const char *function, *file; /* NULL if unknown. */
+    uint32_t line;               /* 0 if unknown. */
+} fc_source;
+
 /* The exports stay visible in a library built with -fvisibility=hidden. */
 #pragma GCC visibility push(default)
 
@@ -58,6 +64,16 @@ size_t framecheck_capture(void **out, size_t skip, size_t count);
  * an ordinary call then reaches it as a context at the caller's return address. */
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count);
 
+/* Writes the source frames at a return address in this process, innermost first: the inlined ones,
+ * then the real function. Returns how many, at most `room`. The strings must live until the next
+ * call. The process is a generated program, which has loaded the plug-in. */
+size_t framecheck_symbolize(const void *return_address, fc_source *out, size_t room);
+
+/* Captures and names in one go, as std::stacktrace does. skip and count are in source frames; with
+ * skip 0, out[0] is the caller, at the line of this call. The rest is as in framecheck_capture and
+ * framecheck_symbolize. */
+size_t framecheck_capture_source(fc_source *out, size_t skip, size_t count);
+
 /* Optional. Called once per process, before framecheck_setup. Returns why the plug-in cannot work
  * on this machine, or NULL. With a reason, it is reported as unavailable, and is not checked. */
 const char *framecheck_unavailable(void);
@@ -66,8 +82,9 @@ const char *framecheck_unavailable(void);
 void framecheck_setup(void);
 
 /* Optional. Space-separated limits that the plug-in admits to: needs-frame-pointers,
- * needs-unwind-tables, call-site-addresses (return address minus one) and max-depth=N. A frame
- * lost only through one of these is reported as a limit, not as a failure. */
+ * needs-unwind-tables, call-site-addresses (return address minus one), max-depth=N,
+ * no-inlined-frames and no-lines. What is lost only through one of these is reported as a limit,
+ * not as a failure. */
 extern const char framecheck_traits[];
 
 /* Optional. The address of the library function that an adapter calls. Results then name the

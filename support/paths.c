@@ -137,6 +137,15 @@ const char *path_beside(const char *file, const char *path) {
     return here ? keep_format("%s/%s", here, path) : path;
 }
 
+const char *path_of_typed_program(const char *beside, const char *typed) {
+    /* A shell leaves a ~ alone after the colon. */
+    if (text_starts_with(typed, "~/") && getenv("HOME"))
+        typed = keep_format("%s%s", getenv("HOME"), typed + 1);
+    const char *found = strchr(typed, '/') ? NULL : path_find_program(typed);
+    const char *near = path_beside(beside, typed);
+    return found ? found : strchr(typed, '/') || path_find_program(near) ? near : typed;
+}
+
 const char *path_seen_from(const char *file, const char *path) {
     const char *from = keep_block(realpath(path_beside(file, "."), NULL));
     const char *to = keep_block(realpath(path, NULL));

@@ -22,6 +22,10 @@ const char *path_without(const char *path, const char *characters);
 /* The executable that a shell would run for `name`, or null. */
 const char *path_find_program(const char *name);
 
+/* Where a program is that was typed after a colon, in the file `beside` or, if that is null, on the
+ * command line. One that is nowhere comes back as it was typed. */
+const char *path_of_typed_program(const char *beside, const char *typed);
+
 /* `path` made absolute without following links, as seen from the folder that holds `file`, or from
  * the current folder if `file` is null. */
 const char *path_beside(const char *file, const char *path);

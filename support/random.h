@@ -27,4 +27,10 @@ static inline uint64_t random_mix(uint64_t seed, uint64_t value) {
     return random_next(&source);
 }
 
+static inline uint64_t random_mix_bytes(uint64_t hash, const char *bytes, size_t length) {
+    for (size_t i = 0; i < length; i++)
+        hash = random_mix(hash, (unsigned char)bytes[i]);
+    return random_mix(hash, length);
+}
+
 #endif

@@ -21,11 +21,16 @@ def scenarios(tmp_path_factory):
     return build_scenarios(tmp_path_factory.mktemp("scenarios"))
 
 
+def without_seed(output):
+    """One scenario prints its environment, in which each command of a test has another seed."""
+    return re.sub(r"FRAMECHECK_SEED=\d+", "", output)
+
+
 def require_same_behaviour(checked, alone):
     status = (f"exited with code {alone.code}" if alone.code >= 0 else
               f"was killed by {signal.Signals(-alone.code).name}")
     assert checked.json["checks"][0]["program_status"].startswith(status)
-    assert checked.stdout.startswith(alone.stdout) and alone.stdout
+    assert without_seed(checked.stdout).startswith(without_seed(alone.stdout)) and alone.stdout
     assert checked.json["gaps"] == []
 
 

@@ -8,6 +8,7 @@
 timing_pins command_timing_pins(const options *given) {
     const check_settings *case_flags = &given->check;
     return (timing_pins){.shape = case_flags->shape,
+.built_with = case_flags->built_with,
                          .api = case_flags->apis.count ? case_flags->apis.items[0] : NULL,
                          .has_skip = case_flags->has_skip,
                          .has_count = case_flags->has_count,
@@ -29,6 +30,7 @@ void command_bench(const options *given, fc_results *results) {
     if (given->check.apis.count > 1)
         problem_exit(FC_EXIT_BAD_INPUT, "bench times one --api at a time");
     subject_list subjects = catalog_from_words(&given->words);
+    subjects = command_with_further_families(&subjects, given);
     bench_settings settings = {
         .seed = given->check.seed, .pins = command_timing_pins(given), .threads = given->threads};
     bench_subjects(&subjects, &settings, results);

@@ -24,6 +24,17 @@ known_list command_known_faults(const options *given) {
     return list;
 }
 
+static bool flags_suit(const subject *which, const void *settings) {
+    fc_problem unsuited;
+    return check_settings_suit(which, settings, &unsuited);
+}
+
+subject_list command_with_further_families(const subject_list *subjects, const options *given) {
+    return given->program.command.count
+               ? *subjects
+               : catalog_with_further_families(subjects, flags_suit, &given->check);
+}
+
 /* The list that --write-known updates, read first so that a bad one is refused before the work. */
 static known_list list_to_update(const char *path) {
     known_list list = {0};
@@ -111,6 +122,8 @@ static const char *plan_digest(const subject_list *subjects, const check_setting
              text_join(&of->frames, ","), text_join(&of->apis, ","),
              text_join(&of->added_apis, ","), of->has_skip, of->skip, of->has_count, of->count,
              of->has_exhaustive, of->exhaustive);
+    if (of->built_with)
+        text_add(&all, "\n%s", of->built_with);
     return keep_format("%016" PRIx64, fingerprint_with(of->seed, text_keep(&all)));
 }
 
@@ -126,6 +139,7 @@ void command_check(const options *given, fc_results *results) {
         given->subject || given->build       ? command_revision_to_check(given, results)
         : has_program && !given->words.count ? (subject_list){0}
                                              : catalog_from_words(&given->words);
+    subjects = command_with_further_families(&subjects, given);
     if (given->check.shards) {
         results->shard = given->check.shard;
         results->shards = given->check.shards;

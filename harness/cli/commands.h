@@ -21,4 +21,7 @@ subject_list command_revision_to_check(const options *given, fc_results *results
 /* The case flags, with the first --api. */
 timing_pins command_timing_pins(const options *given);
 
+/* Returns the prepared subjects, once for each family of theirs that the flags suit. */
+subject_list command_with_further_families(const subject_list *subjects, const options *given);
+
 #endif

@@ -1,5 +1,6 @@
 /* framecheck diff */
 #include "cli/commands.h"
+#include "core/shapes/choices.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/check/difference.h"
 #include "supervisor/check/summary.h"
@@ -41,11 +42,17 @@ static int compare_sizes(const void *left, const void *right) {
     return strcmp(a->call.shape, b->call.shape);
 }
 
+static fc_call call_of(const fc_finding *finding) {
+    fc_call call = finding->call;
+    call.shape = choices_join(text_join(&finding->built_with, " "), call.shape);
+    return call;
+}
+
 static bool add_smallest_difference(const subject_list *subjects, fc_findings *findings,
                                     fc_results *results) {
     qsort(findings->items, findings->count, sizeof *findings->items, compare_sizes);
     FC_EACH (finding, *findings) {
-        fc_difference shown = difference_at(subjects, finding->call, results);
+        fc_difference shown = difference_at(subjects, call_of(finding), results);
         if (difference_shows(&shown)) {
             KEEP_PUSH(results->differences, shown);
             return true;
@@ -78,7 +85,7 @@ void command_diff(const options *given, fc_results *results) {
     check_settings settings = given->check;
     settings.keep_shape = settings.shape != NULL;
     subject_list subjects = comparable(given, &settings, results);
-    fc_call asked = {settings.shape, settings.skip, settings.has_count ? settings.count : FC_ALL,
+    fc_call asked = {choices_join(settings.built_with, settings.shape), settings.skip, settings.has_count ? settings.count : FC_ALL,
                      settings.apis.count ? settings.apis.items[0] : NULL, 1};
     if (!subjects.count)
         return;
@@ -93,7 +100,7 @@ void command_diff(const options *given, fc_results *results) {
                                   search_pairs(&subjects, &settings, results)))
         return;
     if (search.findings.count || settings.shape) {
-        fc_call call = search.findings.count ? search.findings.items[0].call : asked;
+        fc_call call = search.findings.count ? call_of(search.findings.items) : asked;
         KEEP_PUSH(results->differences, difference_at(&subjects, call, results));
     }
     add_checks(&search, results);

@@ -111,9 +111,43 @@ static gate_settings settings_for(const options *given) {
         pinned.pins.api = *api;
         KEEP_PUSH(flags.cases, pinned);
     }
-    if (!pinned.pins.api && (pinned.pins.shape || pinned.pins.has_skip || pinned.pins.has_count))
+    if (!pinned.pins.api && (pinned.pins.shape || pinned.pins.built_with || pinned.pins.has_skip || pinned.pins.has_count))
         KEEP_PUSH(flags.cases, pinned);
     return gate_settings_merge(&settings_loaded()->gate, &flags);
+}
+
+static subject *of_family(const subject_list *subjects, const char *family) {
+    FC_EACH (each, *subjects)
+        if (text_equal((*each)->family, family))
+            return *each;
+    return NULL;
+}
+
+/* A family that only head has is checked alone. One that head has lost keeps the gate from passing.
+ * With none in common, gate_subjects says what is wrong. */
+static void gate_families(const subject_list *pair, const options *given,
+                          const check_settings *checking, const gate_settings *settings,
+                          fc_results *results) {
+    subject_list bases = command_with_further_families(&(subject_list){pair->items, 1, 1}, given);
+    subject_list heads =
+        command_with_further_families(&(subject_list){pair->items + 1, 1, 1}, given);
+    bool share = false;
+    FC_EACH (head, heads)
+        share |= of_family(&bases, (*head)->family) != NULL;
+    if (!share) {
+        gate_subjects(pair->items[0], pair->items[1], checking, settings, results);
+        return;
+    }
+    FC_EACH (head, heads) {
+        const subject *base = of_family(&bases, (*head)->family);
+        if (base)
+            gate_subjects(base, *head, checking, settings, results);
+        else
+            check_subjects(&(subject_list){head, 1, 1}, checking, results);
+    }
+    FC_EACH (base, bases)
+        if (!of_family(&heads, (*base)->family))
+            KEEP_PUSH(results->gaps, keep_format("only the base is a %s subject", (*base)->family));
 }
 
 void command_gate(const options *given, fc_results *results) {
@@ -129,6 +163,6 @@ void command_gate(const options *given, fc_results *results) {
     if (given->program.command.count)
         program_gate(pair.items[0], pair.items[1], &given->program, results);
     else
-        gate_subjects(pair.items[0], pair.items[1], &checking, &settings, results);
+        gate_families(&pair, given, &checking, &settings, results);
     known_apply(&known, &given->check, results);
 }

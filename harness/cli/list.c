@@ -31,10 +31,11 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
         for (size_t i = 0; i < kind->form_count; i++)
             KEEP_PUSH(takes, of->forms[kind->first_form + i].name);
         text_add(&summary, "%s", kind->on_request ? "; only if --frames names it" : "");
+        text_add(&summary, "%s", kind->choice.is_default ? " (default)" : "");
         if (takes.count)
             text_add(&summary, " [:%s]", text_join(&takes, " :"));
         KEEP_PUSH(*to,
-                  (item){"kinds", of->family, kind->name, text_keep(&summary), kind->unavailable});
+                  (item){kind->choice.group ? "builds" : "kinds", of->family, kind->name, text_keep(&summary), kind->unavailable});
     }
     for (const fc_api *api = of->apis; of->api_count > 1 && api < of->apis + of->api_count; api++)
         KEEP_PUSH(*to, (item){"apis", of->family, api->name, api->on_request ? "on request" : NULL,
@@ -44,7 +45,7 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
 /* From a subject that runs if there is one, since it may bring kinds of its own. */
 static void add_family(item_list *to, const subject_list *subjects, const char *family) {
     FC_EACH (each, *subjects) {
-        if (text_equal((*each)->family, family) && !(*each)->unavailable) {
+        if (text_equal((*each)->family, family) && (*each)->prepared && !(*each)->unavailable) {
             add_vocabulary(to, &(*each)->vocabulary);
             return;
         }
@@ -59,6 +60,10 @@ static subject_list subjects_to_list(const options *given) {
     subject_list subjects = catalog_from_words(&given->words);
     subject_list interpreters = given->words.count ? (subject_list){0} : catalog_installed();
     catalog_prepare_all(&interpreters);
+    /* Preparing these would run compilers and debuggers, so only their names are listed. */
+    subject_list on_request = given->words.count ? (subject_list){0} : catalog_on_request();
+    FC_EACH (each, on_request)
+        KEEP_PUSH(subjects, *each);
     FC_EACH (each, interpreters)
         KEEP_PUSH(subjects, *each);
     return subjects;
@@ -88,7 +93,7 @@ static item_list gather(const options *given) {
 }
 
 static json_t *as_json(const item_list *all) {
-    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[]}", "format", 1, "subjects", "kinds",
+    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[], s:[]}", "format", 1, "subjects", "kinds", "builds",
                              "apis", "cases");
     FC_EACH (each, *all) {
         json_t *entry = json_object();
@@ -104,6 +109,8 @@ static json_t *as_json(const item_list *all) {
 static const char *heading_of(const item *one) {
     if (text_equal(one->group, "subjects") || text_equal(one->group, "cases"))
         return text_equal(one->group, "cases") ? "Cases, for 'framecheck replay NAME'" : "Subjects";
+    if (text_equal(one->group, "builds"))
+        return "Choices of build, for --built-with";
     return keep_format("%s (%s)", text_equal(one->group, "kinds") ? "Frame kinds" : "APIs",
                        one->family);
 }

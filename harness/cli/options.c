@@ -122,6 +122,8 @@ static bool read_gate(const flag *row, const char *value, options *into, fc_prob
 static const flag flags[] = {
     {"--shape", "SHAPE", FLAGS_CASE, read_text, AT(check.shape), 0,
      "the stack, outermost first: 'method (cfunc hidden)*3'"},
+    {"--built-with", "CHOICES", FLAGS_CASE, read_text, AT(check.built_with), 0,
+     "for symbolisers, how the stack is built: 'clang O2 dwarf5 lld'"},
     {"--crash-log", "FILE", FLAGS_CASE, read_text, AT(crash_log), 0,
      "take a VM shape from a Ruby crash log; - is standard input"},
     {"--skip", "N", FLAGS_CASE, read_number, AT(check.skip), AT(check.has_skip),

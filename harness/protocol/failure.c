@@ -1,4 +1,5 @@
 #include "protocol/failure.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/heap.h"
@@ -6,7 +7,7 @@
 
 enum { SMALL = 16 };
 
-failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape) {
+static failure_stack stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape) {
     failure_stack stack = {.depth = shape->count};
     uint32_t *attributes = heap_zeroed(vocabulary->kind_count, sizeof *attributes);
     uint64_t *forms = heap_zeroed(vocabulary->form_count + 1, sizeof *forms);
@@ -22,6 +23,16 @@ failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *
         stack.kinds += attributes[kind] > (kind == 0);
     }
     free(attributes);
+    return stack;
+}
+
+failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape,
+                               fc_query query) {
+    if (!vocabulary->choice_count)
+        return stack_of(vocabulary, shape);
+    fc_shape part = choices_part_in_window(vocabulary, shape, query);
+    failure_stack stack = stack_of(vocabulary, &part);
+    free(part.items);
     return stack;
 }
 

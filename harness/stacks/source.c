@@ -3,9 +3,9 @@
 #include "support/problem.h"
 #include "support/text.h"
 
-extern const source_type vm_source, native_source, language_source;
+extern const source_type vm_source, native_source, compiled_source, language_source;
 
-static const source_type *const sources[] = {&vm_source, &native_source, &language_source};
+static const source_type *const sources[] = {&vm_source, &native_source, &compiled_source, &language_source};
 
 static bool has_family(const source_type *type, const char *family) {
     fc_strings several = type->families ? type->families() : (fc_strings){0};

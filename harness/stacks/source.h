@@ -56,7 +56,8 @@ struct stack_source {
      * text lives until the next `call`, and until then `describe` gives this program's lines. */
     const char *(*program)(stack_source *self, const fc_shape *shape, const source_calls *calls);
     /* Runs that program after `call` has returned, and tells whether it fails. `output` becomes
-     * the start of what it printed, in kept memory, or null. */
+     * the start of what it printed, in kept memory, or null. It is null itself if that program is
+     * the very one that `call` ran. */
     bool (*program_fails)(stack_source *self, const char **output);
 };
 

@@ -45,7 +45,7 @@ static void add_library(fc_strings *to, const char *library) {
     }
 }
 
-static fc_strings compiler_command(const subject *which) {
+static fc_strings compiler_command(const subject *which, const char *library) {
     bool is_c = text_ends_with(which->source, ".c");
     fc_strings command = {0};
     add_words(&command, getenv(is_c ? "CC" : "CXX"));
@@ -53,17 +53,18 @@ static fc_strings compiler_command(const subject *which) {
         add_words(&command, is_c ? "cc" : "c++");
     add_words(&command, "-shared -fPIC -O2 -gdwarf-4 -fno-omit-frame-pointer");
     KEEP_PUSH(command, keep_format("-I%s", path_resource("include")));
+    add_words(&command, which->own_flags);
     add_words(&command, getenv("CFLAGS"));
     add_words(&command, is_c ? NULL : getenv("CXXFLAGS"));
     FC_EACH (flag, which->compiler_flags)
         KEEP_PUSH(command, *flag);
     /* After the user's flags, whose -O2 must not take away an adapter's own frame. */
     add_words(&command, "-fno-optimize-sibling-calls -o");
-    KEEP_PUSH(command, which->path);
+    KEEP_PUSH(command, library);
     KEEP_PUSH(command, which->source);
     add_words(&command, getenv("LDFLAGS"));
-    FC_EACH (library, which->libraries)
-        add_library(&command, *library);
+    FC_EACH (linked, which->libraries)
+        add_library(&command, *linked);
     add_words(&command, getenv("LDLIBS"));
     return command;
 }
@@ -77,7 +78,8 @@ bool compile_plugin(subject *which, fc_problem *problem) {
     if (path_forbids_code(path_scratch("")))
         return problem_unavailable(problem, "the temporary folder is mounted noexec; set TMPDIR to "
                                             "a folder from which a compiled plug-in can be loaded");
-    process_plan plan = {.arguments = compiler_command(which), .own_group = true};
+    which->compiled_by = compiler_command(which, "plug-in.so");
+    process_plan plan = {.arguments = compiler_command(which, which->path), .own_group = true};
     process_result result;
     if (!file_create_folder(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
         return false;

@@ -4,11 +4,16 @@
 
 #include "core/judge/traits.h"
 
+/* The family of symbolisers. A plug-in may belong to it beside another. */
+#define SUBJECT_SYMBOLS_FAMILY "symbols"
+
 /* The functions of framecheck.h. Those that the subject lacks are null. */
 typedef struct {
     __typeof__(framecheck_capture_vm) *capture_vm;
     __typeof__(framecheck_capture) *capture;
     __typeof__(framecheck_capture_at) *capture_at;
+    __typeof__(framecheck_symbolize) *symbolize;
+    __typeof__(framecheck_capture_source) *capture_source;
     __typeof__(framecheck_setup) *setup;
     /* `capture` is really int f(void **buffer, int size), as backtrace(3) is. */
     bool takes_only_size;
@@ -17,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const char *family;  /* Names the stacks that it can be asked about. */
+    const char *further_family; /* It can be asked about these too, as another subject; or null. */
     const char *version; /* Says who really answers, such as "libunwind 1.6.2". It may be null. */
     fc_traits traits;
 
@@ -26,8 +32,12 @@ typedef struct {
     /* If it has any, the subject binds rightly only in a worker that preloads these libraries. */
     fc_strings link_line;
 
-    /* Otherwise it is a program to start. `path` is null if only the vocabulary is wanted. */
+    /* Otherwise it is a program to start, or a plug-in for a generated program to load. `path` is
+     * null if only the vocabulary is wanted. */
     const char *path;
+    bool is_command; /* It answers as addr2line does. */
+    fc_strings compiled_by; /* The command by which a user can make plug-in.so, if it has a source. */
+    const char *builds;     /* As in subject.h. */
     fc_strings arguments;
     fc_strings environment; /* What its settings add, which the worker has been given already. */
     const char *capture;    /* A file that defines the user's own API, or null. */

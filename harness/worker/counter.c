@@ -45,12 +45,13 @@ static uint32_t save_evidence(const counter *self, const fc_outcome *outcome) {
 
 static void note_failure(counter *self, const failure *seen, const fc_outcome *outcome) {
     const fc_vocabulary *vocabulary = &self->methods->vocabulary;
-    if (!self->has_stack)
-        self->stack = failure_stack_of(vocabulary, &self->trial->shape);
+    fc_query query = self->trial->queries.items[seen->query];
+    if (!self->has_stack || vocabulary->choice_count)
+        self->stack = failure_stack_of(vocabulary, &self->trial->shape, query);
     self->has_stack = true;
     failure copies[FAILURE_MOST_SIGNATURES];
     size_t count = failure_sign(vocabulary, seen, &self->stack,
-                                self->trial->queries.items[seen->query], self->by_class, copies);
+                                query, self->by_class, copies);
     uint32_t evidence = 0;
     for (size_t i = 0; i < count; i++) {
         failure *place = place_for(self, &copies[i]);

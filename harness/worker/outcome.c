@@ -42,6 +42,8 @@ json_t *outcome_encode(const stack_source *source, const fc_outcome *outcome, si
     if (!fc_fault_is(outcome->fault, FC_CLASS_DEATH))
         json_object_set_new(encoded, "actual",
                             encode_listing(source, outcome->truth, outcome->actual, first, most));
+    if (outcome->site)
+        json_object_set_new(encoded, "site", record_encode_place(outcome->site));
     wire_put_string(encoded, "detail", outcome->detail);
     wire_put_string(encoded, "hint", outcome->hint);
     wire_put_string(encoded, "output", outcome->output);

@@ -3,6 +3,7 @@
  * It begins at a given case, and ends before the trial "end", or later if it has not made "calls"
  * calls by then. If "seconds" is given, it begins no further trial after that long. */
 #include "core/shapes/shapes.h"
+#include "core/shapes/choices.h"
 #include "protocol/records.h"
 #include "stacks/guard.h"
 #include "support/clock.h"
@@ -93,7 +94,7 @@ static bool run_trial(batch_driver *self, size_t index, fc_problem *problem) {
     }
     tally *all = self->counter.tally;
     if (self->counter.counted)
-        all->deepest = fc_max(all->deepest, self->trial.shape.count);
+        all->deepest = fc_max(all->deepest, choices_frame_count(vocabulary, &self->trial.shape));
     return true;
 }
 

@@ -9,6 +9,7 @@ static json_t *describe(const method_set *opened) {
     const stack_source *source = opened->source;
     json_t *reply = json_pack("{s:o}", "vocabulary", record_encode_vocabulary(&opened->vocabulary));
     wire_put_string(reply, "version", source->version ? source->version : opened->subject->version);
+    wire_put_string(reply, "further_family", opened->subject->further_family);
     wire_put_string(reply, "memo", source->memo);
     return reply;
 }

@@ -13,6 +13,7 @@ typedef enum {
     FC_OVERRUN,
     FC_STACK_WRITE,
     FC_WRONG_END,
+    FC_WRONG_NAME,
     FC_WRONG_LOCATION,
     FC_TRUNCATED,
     FC_WRONG_START,
@@ -27,6 +28,7 @@ typedef enum {
     FC_LEAKS_DESCRIPTOR,
     FC_WRONG_TABLE,
     FC_NO_TABLE,
+    FC_WRONG_DEBUG_INFO,
     FC_FAULT_COUNT
 } fc_fault;
 
@@ -52,6 +54,7 @@ static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
     [FC_OVERRUN] = {"overrun", FC_CLASS_DAMAGE},
     [FC_STACK_WRITE] = {"stack-write", FC_CLASS_DAMAGE},
     [FC_WRONG_END] = {"wrong-end", FC_CLASS_WRONG_ANSWER},
+    [FC_WRONG_NAME] = {"wrong-name", FC_CLASS_WRONG_ANSWER},
     [FC_WRONG_LOCATION] = {"wrong-location", FC_CLASS_WRONG_ANSWER},
     [FC_TRUNCATED] = {"truncated", FC_CLASS_WRONG_ANSWER},
     [FC_WRONG_START] = {"wrong-start", FC_CLASS_WRONG_ANSWER},
@@ -66,6 +69,7 @@ static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
     [FC_LEAKS_DESCRIPTOR] = {"leaks-descriptor", FC_CLASS_SIDE_EFFECT},
     [FC_WRONG_TABLE] = {"wrong-table", FC_CLASS_INPUT},
     [FC_NO_TABLE] = {"no-table", FC_CLASS_INPUT},
+    [FC_WRONG_DEBUG_INFO] = {"wrong-debug-info", FC_CLASS_INPUT},
 };
 
 static inline const char *fc_fault_name(fc_fault fault) {

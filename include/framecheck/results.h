@@ -53,6 +53,7 @@ typedef struct {
     fc_call call;
     fc_calls after;   /* Earlier calls in the same process that the fault needs. */
     fc_strings kinds; /* The frame kinds that cause it; empty if plain frames do. */
+    fc_strings built_with; /* For a compiled stack: the fewest choices of build that show it. */
     fc_strings alike; /* The simpler kinds whose frames those contain. Not saved. */
     fc_strings apis;  /* The groups of APIs that show it, in a family with several. */
     size_t depth, shrunk_from;
@@ -193,15 +194,21 @@ typedef struct {
     FC_LIST(fc_column) columns;
 } fc_difference;
 
+/* The windows on which a symboliser is timed. For the second, `ns_per_frame` is the cost of each
+ * address after the first. */
+#define FC_WINDOW_FIRST "first"
+#define FC_WINDOW_FURTHER "further"
+
 /* The cost of one capture, less that of an empty subject. */
 typedef struct {
     const char *subject, *family;
     fc_call call;
-    const char *window; /* "top" for (1, 1), "middle", "all", or null for one the user gave. */
+    const char *window; /* "top" for (1, 1), "middle", "all", "first", "further", or null for one the user gave. */
     size_t depth;
     const char *wrong; /* The fault in its answer. A wrong answer is never ranked. */
     double ns, ns_low, ns_high, ns_per_frame;
     double allocations, bytes;
+    double peak_bytes; /* For a symboliser: the most memory that it held. */
     double median_ns, p99_ns, max_ns, timer_ns;
     double first_ns; /* The first call in a fresh process. */
     /* What one capture adds to a whole process, give or take, and that process without it. */
@@ -251,7 +258,7 @@ typedef struct {
     FC_LIST(fc_omission) omissions;
     FC_LIST(fc_check) checks;
     fc_findings findings, limits;
-    fc_findings input_faults; /* Wrong or missing unwind tables. They fail no subject. */
+    fc_findings input_faults; /* Wrong tables or debugging information. They fail no subject. */
     FC_LIST(fc_gone) gone;
     FC_LIST(fc_replay) replays;
     FC_LIST(fc_difference) differences;

@@ -42,7 +42,19 @@ typedef struct {
     fc_link like;
 } fc_form;
 
-enum { FC_KIND_NUMBERS = 8, FC_KIND_LIKENESSES = 4 };
+enum { FC_KIND_NUMBERS = 8, FC_KIND_LIKENESSES = 4, FC_CHOICE_CONFLICTS = 8 };
+
+/* Where stacks are compiled programs, the last kinds are no frames, but choices of how to build. So
+ * a shape holds its build, and whatever shrinks, matches or compares shapes does so for builds. */
+typedef struct {
+    uint16_t group; /* From 1; 0 for a kind of frame. A build has at most one choice of a group. */
+    bool is_default;
+    bool is_crossed; /* On a default: every combination of such groups is worth building. */
+    /* Sets of choices that it cannot be built with, ended by 0. Bit 0 is the first choice. */
+    uint64_t conflicts[FC_CHOICE_CONFLICTS];
+} fc_choice;
+
+enum { FC_MOST_CHOICES = 64 };
 
 typedef struct {
     const char *name; /* Letters, digits and _-.#?!, not starting with a digit. */
@@ -66,6 +78,9 @@ typedef struct {
     bool is_damaged;
     bool on_request;    /* It is generated only if it is named. */
     const char *remark; /* What a finding that it causes should say of it, or null. */
+    fc_choice choice;
+    bool is_inlined; /* It shares its caller's return address, as far as the compiler obeys. */
+    uint16_t needs;  /* If not 0, the choice that it implies, and is not generated without. */
 } fc_kind;
 
 /* When and how captures are taken, as far as the engine has to know. See harness/methods. */
@@ -128,6 +143,9 @@ typedef struct {
     const char *timed_motif;
     size_t timed_motif_links;
     size_t deepest_timed; /* 0 for quick_depth. */
+    /* A timed call is a fresh process that names a window. So what is timed is the first answer,
+     * and further ones, in programs of so many functions and of `deepest_timed`. */
+    size_t cold_functions;
     bool quick_to_time;   /* Even `run` can afford every window at every depth. */
 } fc_effort;
 
@@ -136,6 +154,7 @@ typedef struct {
     const char *family;
     const fc_kind *kinds;
     size_t kind_count;
+    size_t choice_count; /* Of the kinds; see fc_choice. */
     const fc_attribute *attributes; /* Besides "same". */
     size_t attribute_count;
     const fc_form *forms;

@@ -1,7 +1,9 @@
 /* Divides a check into batches. The division never depends on the number of cores. */
 #include "core/generate/plan.h"
+#include "core/generate/builds.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/keep.h"
@@ -131,15 +133,55 @@ size_t plan_share_at(const fc_effort *effort, size_t depth, size_t full, size_t 
     return fc_max(full / divisor, fc_min(full, least));
 }
 
+/* A build is dear, so each holds every kind at once. A pinned one is built a second time, with the
+ * kinds that need a choice which it lacks. */
+static void add_builds(check_plan *to) {
+    if (!to->settings.built_with)
+        builds_choose(to);
+    size_t count = to->settings.built_with ? 2 : to->builds.count;
+    add_section(to, (batch){SECTION_BUILDS, .depth = to->pinned.count, .trials = count}, count);
+}
+
+static bool read_pins(check_plan *to, fc_problem *problem) {
+    const plan_settings *settings = &to->settings;
+    bool parsed = choices_parse(to->vocabulary, settings->built_with, &to->built_with, problem) &&
+                  shape_parse(to->vocabulary, settings->shape ? settings->shape : "", &to->pinned,
+                              problem);
+    fc_shape all = shape_copy(&to->pinned);
+    FC_EACH (choice, to->built_with)
+        PUSH(all, *choice);
+    parsed = parsed && choices_agree(to->vocabulary, &all, problem);
+    free(all.items);
+    keep_block(to->pinned.items);
+    keep_block(to->built_with.items);
+    return parsed;
+}
+
+/* One case is one call, as a reproducer prints it. Any other shape is tried in every build. */
+static bool build_is_open(const check_plan *of) {
+    const plan_settings *settings = &of->settings;
+    return of->vocabulary->choice_count && !settings->built_with &&
+           choices_frame_count(of->vocabulary, &of->pinned) == of->pinned.count &&
+           !(settings->has_skip && settings->has_count);
+}
+
 static bool add_ordinary(check_plan *made, fc_problem *problem) {
     const fc_vocabulary *vocabulary = made->vocabulary;
     const plan_settings *settings = &made->settings;
     made->variants = stacks_variants(vocabulary, &settings->kinds);
+    if (!read_pins(made, problem))
+        return false;
     if (settings->shape) {
-        bool parsed = shape_parse(vocabulary, settings->shape, &made->pinned, problem);
-        keep_block(made->pinned.items);
-        add_section(made, (batch){SECTION_PINNED, .depth = made->pinned.count, .trials = 1}, 1);
-        return parsed;
+        if (build_is_open(made))
+            add_builds(made);
+        else
+            add_section(made, (batch){SECTION_PINNED, .depth = made->pinned.count, .trials = 1}, 1);
+        return true;
+    }
+    if (!settings->has_exhaustive && vocabulary->choice_count) {
+        add_builds(made);
+        add_levels(made);
+        return true;
     }
     if (!settings->has_exhaustive) {
         add_shallow(made);

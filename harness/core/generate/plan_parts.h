@@ -11,6 +11,7 @@ typedef struct {
     uint64_t seed;
     index_list kinds, apis; /* To generate and to ask; neither is empty. */
     const char *shape;      /* Pins the stack. */
+    const char *built_with; /* Pins how it is built. */
     bool has_skip, has_count;
     size_t skip, count;
     bool has_exhaustive; /* Every stack up to this depth, and nothing else. */
@@ -32,7 +33,8 @@ typedef enum {
     SECTION_PLAIN, /* For an API with stacks of its own: one plain stack. */
     SECTION_KINDS, /* Each kind, between plain frames. */
     SECTION_DEEP,  /* Long runs and repeats, the same patterns at each level of depth. */
-    SECTION_DEPTHS /* A plain stack of every depth in a range. */
+    SECTION_DEPTHS, /* A plain stack of every depth in a range. */
+    SECTION_BUILDS /* A compiled stack with every kind, or the pinned one, in one build. */
 } section;
 
 enum { LONG_LIFE_DEPTH = 6, LONG_LIFE_CALLS = 32 }; /* Of each trial in that section. */
@@ -53,6 +55,8 @@ typedef struct {
     index_list ordinary_apis; /* Those of the settings that have no stacks of their own. */
     fc_shape pinned;
     fc_shape variants; /* Every link that may be generated. */
+    fc_shape built_with;      /* The pinned choices of build, which every stack gets. */
+    FC_LIST(uint64_t) builds; /* Those of SECTION_BUILDS; see builds.h. */
     size_t exhaustive_stacks;
     FC_LIST(batch) batches;
     size_t levels;

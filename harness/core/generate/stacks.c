@@ -168,11 +168,11 @@ static void add_cycle(const check_plan *of, size_t first, bool same, size_t dept
 }
 
 void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape *shape) {
-    enum { PLAIN, RECURSION, MIXED, LONG_RUNS, NO_PLAIN = LONG_RUNS + 10, MUTUAL_RECURSION };
+    enum { PLAIN, MIXED = STACK_RECURSION + 1, LONG_RUNS, NO_PLAIN = LONG_RUNS + 10, MUTUAL_RECURSION };
     shape->count = 0;
     if (pattern == PLAIN) {
         shape_add(shape, nth_kind(of, 0), depth);
-    } else if (pattern == RECURSION) {
+    } else if (pattern == STACK_RECURSION) {
         fc_link link = recursive(of, nth_kind(of, 0));
         shape_add(shape, nth_kind(of, 0), 1);
         shape_add(shape, link.attributes ? link : recursive(of, (fc_link){0}), depth);

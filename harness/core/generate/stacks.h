@@ -3,6 +3,8 @@
 #define FRAMECHECK_GENERATE_STACKS_H
 
 #include "core/generate/plan_parts.h"
+
+enum { STACK_RECURSION = 1 }; /* The pattern that is true recursion between two plain frames. */
 #include "support/random.h"
 
 /* Every combination of the settings' kinds with their attributes and numbers, in kept memory. */

@@ -1,5 +1,6 @@
 /* Makes one trial of a plan from its number. */
 #include "core/generate/plan.h"
+#include "core/generate/builds.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/shapes.h"
@@ -148,9 +149,19 @@ static void make_deep(maker *self) {
         choose_windows(self, 4);
         return;
     }
-    stack_pattern(self->plan, self->number - self->batch->stride, self->batch->depth,
-                  &self->made->shape);
+    /* A compiled stack is deep only through recursion, which costs no compiling. */
+    stack_pattern(self->plan,
+                  self->plan->vocabulary->choice_count ? STACK_RECURSION
+                                                       : self->number - self->batch->stride,
+                  self->batch->depth, &self->made->shape);
     choose_windows(self, plan_share_at(effort, self->batch->depth, effort->deep_windows, 4));
+}
+
+static void make_built(maker *self) {
+    builds_stack(self->plan, self->number, &self->made->shape);
+    builds_windows(self->plan->vocabulary, &self->made->shape, &self->made->queries);
+    if (self->number == 0)
+        choose_windows(self, self->plan->vocabulary->effort.random_windows);
 }
 
 static int compare_windows(const void *left, const void *right) {
@@ -227,7 +238,8 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_PLAIN] = make_plain,
                                               [SECTION_KINDS] = make_kind,
                                               [SECTION_RUNS] = make_run,
-                                              [SECTION_DEPTHS] = make_depth};
+                                              [SECTION_DEPTHS] = make_depth,
+[SECTION_BUILDS] = make_built};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
     if (part->api)
@@ -236,8 +248,10 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
     query_list *queries = &made->queries;
     queries->count = 0;
     makers[part->section](&self);
-    if (part->section != SECTION_PINNED)
+    if (!of->settings.shape)
         stack_fit(of->vocabulary, !part->level && !plan_builds_history(part), &made->shape);
+    FC_EACH (choice, of->built_with)
+        PUSH(made->shape, *choice);
     if (of->settings.has_skip || of->settings.has_count || part->section == SECTION_PINNED)
         pin_windows(&of->settings, queries);
     if (part->section == SECTION_EXHAUSTIVE && of->settings.has_exhaustive)

@@ -44,6 +44,7 @@ typedef struct {
     bool only_when_cold; /* Only the first call in a process or a thread showed it. */
     fc_extent extent;
     fc_loss loss;
+    const fc_place *site; /* The return address that was named wrongly, or null. */
     const char *detail; /* A sentence on what happened, where that can be known. */
     const char *hint;   /* A trait that would fit the difference. */
     const char *output; /* What a process that the source started has printed. */
@@ -60,12 +61,14 @@ typedef struct {
     size_t query_count;
     uint64_t times;
     bool control;        /* Repeat with an empty subject, to measure the loop itself. */
+    bool counts_memory;  /* Repeat for the memory in fc_cost, and not for the time. */
     bool whole_is_asked; /* On this stack, by an order before this one. */
 } fc_order;
 
 typedef struct {
     double ns;      /* For all the repetitions, on the monotonic clock, and nothing else. */
-    double objects; /* Objects that an interpreter allocated in them; NAN where not counted. */
+    double objects; /* Allocated in them by a subject in another process; NAN if not counted. */
+    double bytes, peak_bytes; /* Of those, and the most that its process held; 0 if not known. */
 } fc_cost;
 
 /* The engine's side of one stack. */

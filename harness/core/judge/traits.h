@@ -8,6 +8,7 @@
 /* See framecheck_traits in framecheck.h. */
 typedef struct {
     bool needs_frame_pointers, needs_unwind_tables, call_site_addresses;
+    bool no_inlined_frames, no_lines;
     size_t max_depth; /* 0 for none. */
 } fc_traits;
 

@@ -2,6 +2,7 @@
 #ifndef FRAMECHECK_LANGUAGE_COMMAND_H
 #define FRAMECHECK_LANGUAGE_COMMAND_H
 
+#include "stacks/conversation.h"
 #include "stacks/language/interpreter.h"
 
 /* Returns the interpreter and its arguments. `purpose` is the key of [language] that holds the last
@@ -9,6 +10,10 @@
 fc_strings command_words(const interpreter *self, const char *purpose, const char *program);
 /* Returns the language's NAME=value for each name that is not set already. */
 fc_strings command_default_environment(const interpreter *self);
+
+/* Starts the interpreter on the generated program. */
+bool command_start(conversation *talk, const interpreter *self, const char *purpose,
+ fc_problem *problem);
 
 /* Returns one line for a shell, which runs the stand-alone program of this shape from the current
  * folder with the subject's arguments and environment. It holds no control characters. */

@@ -1,6 +1,6 @@
 /* From a language's templates, and what the interpreter says of itself, to a vocabulary. */
 #include "stacks/language/arguments.h"
-#include "stacks/language/conversation.h"
+#include "stacks/language/command.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -19,7 +19,7 @@ static bool read_templates(interpreter *self, fc_problem *problem) {
  * [link NAME]; then a line "done". */
 static const char *discover(const interpreter *self, fc_problem *problem) {
     conversation talk;
-    if (!conversation_start(&talk, self, "discover", problem)) {
+    if (!command_start(&talk, self, "discover", problem)) {
         problem_unavailable(problem, "%s; %s", keep_string(problem->message),
                             self->language->how_to_get);
         return NULL;

@@ -246,7 +246,7 @@ bool run_program_fails(stack_source *source, const char **output) {
     conversation talk;
     fc_problem ignored;
     if (!conversation_write_file(subject->language->program, self->alone.source.items, &ignored) ||
-        !conversation_start(&talk, subject, "alone", &ignored))
+        !command_start(&talk, subject, "alone", &ignored))
         return false;
     while (conversation_receive(&talk, CONVERSATION_START_SECONDS))
         continue;

@@ -45,7 +45,7 @@ static bool abandon(live_stack *self, const char *line, fc_problem *problem) {
 bool stack_build(live_stack *self, fc_problem *problem) {
     if (self->ready)
         return true;
-    if (!self->talk.pid && !conversation_start(&self->talk, self->interpreter, "serve", problem))
+    if (!self->talk.pid && !command_start(&self->talk, self->interpreter, "serve", problem))
         return false;
     if (self->interpreter->language->resident)
         conversation_send(&self->talk, "build\n");

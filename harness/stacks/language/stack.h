@@ -4,7 +4,7 @@
 
 #include "stacks/language/arguments.h"
 #include "stacks/language/chain.h"
-#include "stacks/language/conversation.h"
+#include "stacks/language/command.h"
 #include "stacks/language/entries.h"
 
 typedef struct {

@@ -80,7 +80,7 @@ static void start_repeating(leaf_state *self, native_call *call) {
 static void finish_repeating(leaf_state *self) {
     uint64_t ns = clock_wall_nanoseconds() - self->started;
     activity_leave_subject(self->activity);
-    self->judge->driver->timed(self->judge->driver, (fc_cost){(double)ns, NAN});
+    self->judge->driver->timed(self->judge->driver, (fc_cost){.ns = (double)ns, .objects = NAN});
     fetch_order(self);
 }
 

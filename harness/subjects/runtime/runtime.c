@@ -19,15 +19,8 @@ static word_reading read_word(const char *word, const char *beside, subject *mad
         const char *program = word[length] ? word + length + 1
                               : spoken     ? spoken->interpreter
                                            : family;
-        /* A shell leaves a ~ alone after the colon. */
-        if (text_starts_with(program, "~/") && getenv("HOME"))
-            program = keep_format("%s%s", getenv("HOME"), program + 1);
-        const char *found = strchr(program, '/') ? NULL : path_find_program(program);
-        const char *near = path_beside(beside, program);
         made->family = family;
-        made->path = found                                             ? found
-                     : strchr(program, '/') || path_find_program(near) ? near
-                                                                       : program;
+        made->path = path_of_typed_program(beside, program);
         return WORD_NAMES_SUBJECT;
     }
     return WORD_IS_ANOTHERS;
@@ -47,7 +40,6 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     loaded->arguments = which->arguments;
     loaded->environment = which->environment;
     loaded->capture = which->capture;
-    loaded->memo = which->memo;
     return true;
 }
 

@@ -26,4 +26,14 @@ subject_list catalog_installed(void);
 /* The prepared subjects of a command line, each once; the built-ins if there are no words. */
 subject_list catalog_from_words(const fc_strings *words);
 
+/* The built-in subjects that catalog_built_in leaves out. They are not prepared. */
+subject_list catalog_on_request(void);
+
+typedef bool catalog_filter(const subject *which, const void *context);
+
+/* A plug-in that both captures and names is a subject of two families. This returns the prepared
+ * list with each of them that `suits`, or the first if neither does. */
+subject_list catalog_with_further_families(const subject_list *list, catalog_filter *suits,
+                                           const void *context);
+
 #endif

@@ -1,5 +1,6 @@
 /* Finding out whether a subject can run, and what its family offers it. */
 #include "protocol/records.h"
+#include "supervisor/settings/settings.h"
 #include "protocol/wire.h"
 #include "subjects/compile.h"
 #include "supervisor/catalog/catalog.h"
@@ -46,6 +47,9 @@ static bool open_once(subject *which, fc_problem *problem) {
     which->family = which->vocabulary.family;
     which->version = wire_get_string(greeting, "version");
     which->memo = wire_get_string(greeting, "memo");
+    which->further_family = wire_get_string(greeting, "further_family");
+    if (which->vocabulary.choice_count && which->builds && settings_loaded()->is_named)
+        which->config = settings_loaded()->path;
     /* The loader only warns, and the wrong code would then be checked. */
     const char *output = worker_output(opened);
     worker_stop(opened);
@@ -56,6 +60,7 @@ static bool open_once(subject *which, fc_problem *problem) {
 bool catalog_prepare(subject *which, fc_problem *problem) {
     if (which->prepared)
         return true;
+    which->builds = settings_loaded()->builds;
     if (!which->source)
         load_libraries_at_run_time(which);
     bool opened = which->unavailable ||
@@ -91,6 +96,37 @@ void catalog_prepare_all(const subject_list *list) {
         if (!list->items[i]->prepared)
             list->items[i]->unavailable = "interrupted";
     }
+}
+
+/* Returns the same plug-in as a subject of its further family. */
+static subject *further_subject(const subject *which) {
+    subject *further = keep_zeroed(1, sizeof *further);
+    *further = *which;
+    further->name = keep_format("%s:%s", which->further_family, which->name);
+    further->family = which->further_family;
+    further->prepared = false;
+    /* It is compiled already. */
+    further->source = NULL;
+    further->libraries = (fc_strings){0};
+    fc_problem problem;
+    if (!catalog_prepare(further, &problem))
+        problem_exit_with(&problem);
+    further->source = which->source;
+    return further;
+}
+
+subject_list catalog_with_further_families(const subject_list *list, catalog_filter *suits,
+                                           const void *context) {
+    subject_list all = {0};
+    FC_EACH (each, *list) {
+        subject *further = (*each)->further_family ? further_subject(*each) : NULL;
+        bool takes_further = further && suits(further, context);
+        if (!takes_further || suits(*each, context))
+            KEEP_PUSH(all, *each);
+        if (takes_further)
+            KEEP_PUSH(all, further);
+    }
+    return all;
 }
 
 subject_list catalog_from_words(const fc_strings *words) {

@@ -19,8 +19,12 @@ static const subject built_ins[] = {
 static subject built_in(const subject *row) {
     subject made = *row;
     made.built_in = true;
-
-    made.path = path_resource(keep_format("subjects/%s.so", row->name));
+    if (row->source)
+        made.source = path_resource(row->source);
+    else if (!row->path)
+        made.path = path_resource(keep_format("subjects/%s.so", row->name));
+    else if (strchr(row->path, '/'))
+        made.path = path_resource(row->path);
     return made;
 }
 
@@ -51,6 +55,8 @@ static bool resolve(const char *word, const char *beside, subject *made, fc_prob
         made->kind = found.kind;
         made->family = found.family;
         made->path = found.path;
+        made->source = found.source;
+        made->own_flags = found.own_flags;
         made->symbol = found.symbol;
         made->symbol_is_borrowed = found.symbol_is_borrowed;
         made->unavailable = found.unavailable;
@@ -105,10 +111,31 @@ static bool add_matches(subject_list *list, const char *pattern, fc_problem *pro
            problem_refuse(problem, "no subject matches '%s'; see 'framecheck list'", pattern);
 }
 
+#define AS_SYMBOLISER SUBJECT_SYMBOLS_FAMILY ":"
+
+/* NOLINTNEXTLINE(misc-no-recursion): each turn takes a prefix off the word. */
+static bool add_as_symboliser(subject_list *list, const char *word, const char *beside,
+                              fc_problem *problem) {
+    subject_list named = {0};
+    if (!catalog_add(&named, word, beside, problem))
+        return false;
+    FC_EACH (each, named) {
+        if (!text_equal((*each)->kind, "plugin"))
+            return problem_refuse(problem, AS_SYMBOLISER " goes before a plug-in, unlike '%s'", word);
+        (*each)->name = keep_format(AS_SYMBOLISER "%s", (*each)->name);
+        (*each)->family = SUBJECT_SYMBOLS_FAMILY;
+        add(list, **each);
+    }
+    return true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 bool catalog_add(subject_list *list, const char *word, const char *beside, fc_problem *problem) {
     FC_EACH (named, settings_loaded()->subjects)
         if (text_equal(named->details.name, word))
             return add_named(list, named, false, problem);
+    if (text_starts_with(word, AS_SYMBOLISER))
+        return add_as_symboliser(list, word + strlen(AS_SYMBOLISER), beside, problem);
     if (strchr(word, '*') && !file_exists(path_beside(beside, word)))
         return add_matches(list, word, problem);
     subject made = {0};
@@ -122,21 +149,32 @@ bool catalog_add(subject_list *list, const char *word, const char *beside, fc_pr
 }
 
 const char *catalog_word_for(const subject *which, const char *path) {
-
+    const char *prefix = text_starts_with(which->name, AS_SYMBOLISER) ? AS_SYMBOLISER : "";
     FC_EACH (named, settings_loaded()->subjects)
-        if (text_equal(named->details.name, which->name))
+        if (text_equal(named->details.name, which->name) ||
+            text_equal(named->details.name, which->name + strlen(prefix)))
             return which->name;
-    return which->built_in ? which->name : kind_of(which)->write_word(which, path);
+    return which->built_in ? which->name
+                           : keep_format("%s%s", prefix, kind_of(which)->write_word(which, path));
 }
 
-subject_list catalog_built_in(void) {
+static subject_list built_in_subjects(bool on_request) {
     subject_list all = {0};
     for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
         subject made = built_in(&built_ins[i]);
         made.optional = true;
-        add(&all, made);
+        if (made.on_request == on_request)
+            add(&all, made);
     }
     return all;
+}
+
+subject_list catalog_built_in(void) {
+    return built_in_subjects(false);
+}
+
+subject_list catalog_on_request(void) {
+    return built_in_subjects(true);
 }
 
 subject_list catalog_installed(void) {

@@ -113,7 +113,10 @@ static void check_shapes_parse(const job *of) {
 /* One pinned case after given calls: there is nothing to generate and nothing to shrink. */
 static void check_after_calls(const job *of, fc_results *results) {
     const subject *which = of->subject;
-    const fc_shape *shape = &of->plan.pinned;
+    fc_shape built = shape_copy(&of->plan.pinned), *shape = &built;
+    FC_EACH (choice, of->plan.built_with)
+        PUSH(built, *choice);
+    keep_block(built.items);
     assert(of->plan.settings.apis.items);
     fc_query query = {of->settings->skip, of->settings->count, of->plan.settings.apis.items[0]};
     check_shapes_parse(of);
@@ -126,7 +129,7 @@ static void check_after_calls(const job *of, fc_results *results) {
     check.cases = result.answered;
     check.failed = result.faults != 0;
     check.limited = !result.faults && result.limits;
-    check.deepest = shape->count;
+    check.deepest = of->plan.pinned.count;
     if (result.fault) {
         diagnosis_complete_finding(which, result.fault, shape, &result.finding);
         KEEP_PUSH(*(check.failed ? &results->findings : &results->limits), result.finding);

@@ -1,4 +1,5 @@
 #include "supervisor/check/diagnosis.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/bounds.h"
@@ -11,9 +12,28 @@
 #include "support/text.h"
 #include <math.h>
 
+/* A report gives the stack and its build apart. */
+static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *finding) {
+    fc_shape whole = {0};
+    fc_problem ruled_out;
+    if (!vocabulary->choice_count ||
+        !shape_parse(vocabulary, finding->call.shape, &whole, &ruled_out))
+        return;
+    uint64_t named = 0;
+    FC_EACH (link, whole)
+        named |= choices_has_link(vocabulary, *link) ? choices_bit(vocabulary, link->kind) : 0;
+    fc_shape frames = choices_frames(vocabulary, &whole);
+    finding->built_with = choices_names(vocabulary, named);
+    finding->call.shape = keep_block(shape_format(vocabulary, &frames));
+    free(frames.items);
+    free(whole.items);
+}
+
 void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
                                 fc_finding *finding) {
-    fc_shape causes = causes_of(shrunk);
+    fc_shape frames = choices_frames(&which->vocabulary, shrunk), causes = causes_of(&frames);
+    free(frames.items);
+    take_choices_out(&which->vocabulary, finding);
     finding->subject = which->name;
     finding->family = which->family;
     finding->fault = fc_fault_name(fault);
@@ -27,10 +47,10 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
     if (remarks.count)
         finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
                                       finding->detail ? " " : "", text_join(&remarks, " "));
-    finding->depth = shrunk->count;
+    finding->depth = frames.count;
     if (finding->after.count && !causes.count)
         finding->when = FC_WHEN_LATER;
-    finding->reproduce = reproduce_call(which, &finding->call, &finding->after);
+    finding->reproduce = reproduce_call(which, finding);
 }
 
 /* Unless a gate's base was seen to be right on the case, it may prove to have the same fault. */
@@ -68,7 +88,7 @@ static bool is_only_slow(suspect *self, const batch_failure *seen) {
 static void suggest_max_depth(suspect *self, fc_finding *finding) {
     enum { LEAST_CAP = 4 };
     size_t cap = finding->call.skip + finding->actual.length;
-    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count || cap < LEAST_CAP ||
+    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count || finding->built_with.count || cap < LEAST_CAP ||
         finding->after.count || finding->call.skip || finding->call.count != FC_ALL)
         return;
     const char *trait = keep_format("max-depth=%zu", cap);
@@ -82,7 +102,7 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
 }
 
 static void note_no_excuse(const job *of, fc_finding *finding) {
-    const char *gate = reproduce_gate(of->partner, of->subject, &finding->call);
+    const char *gate = reproduce_gate(of->partner, of->subject, finding);
     finding->reproduce = gate && !finding->after.count ? gate : finding->reproduce;
     finding->detail = keep_format(
         "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
@@ -135,6 +155,19 @@ static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
     self->outcome = DIAGNOSIS_UNREPEATABLE;
 }
 
+/* A pinned case is shown as it was given, but in the simpler build if it fails there too. */
+static bool describe_pinned(suspect *self, const candidate *original, fc_finding *finding) {
+    const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
+    candidate simpler = {choices_frames(vocabulary, &original->shape), original->query};
+    FC_EACH (link, self->call.shape)
+        shape_add(&simpler.shape, *link, choices_has_link(vocabulary, *link));
+    bool described =
+        (vocabulary->choice_count && describe(self, &simpler, finding)) ||
+        describe(self, original, finding);
+    free(simpler.shape.items);
+    return described;
+}
+
 static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
                                 const candidate *original, bool thorough) {
     suspect *it = &self->suspect;
@@ -148,13 +181,14 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     if (it->fault == FC_HANG && !interrupt_seen() && is_only_slow(it, seen))
         return DIAGNOSIS_ONLY_SLOW;
     bool pinned = check_is_one_case(it->job->settings) && alone;
-    if (!describe(it, pinned ? original : &it->call, &self->finding))
+    if (pinned ? !describe_pinned(it, original, &self->finding) : !describe(it, &it->call, &self->finding))
         return DIAGNOSIS_UNREPEATABLE;
     diagnosis_complete_finding(it->job->subject, it->fault, &it->call.shape, &self->finding);
     if (!self->finding.reproduce)
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
-    if (!pinned && original->shape.count > it->call.shape.count)
-        self->finding.shrunk_from = original->shape.count;
+    size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
+    if (!pinned && frames > self->finding.depth)
+        self->finding.shrunk_from = frames;
     if (it->status != FAILURE_LIMIT && self->finding.trait)
         note_no_excuse(it->job, &self->finding);
     else if (it->status != FAILURE_LIMIT)

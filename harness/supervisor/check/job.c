@@ -1,5 +1,6 @@
 /* From the user's settings to the plan for one subject. */
 #include "supervisor/check/job.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/vocabulary.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -53,12 +54,14 @@ static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
     FC_EACH (name, *wanted) {
         if (!vocabulary_find_kind(own, *name, &index, problem))
             return problem_at(problem, "--frames");
+        if (own->kinds[index].choice.group)
+            return problem_refuse(problem, "--frames: '%s' is for --built-with", *name);
         if (own->kinds[index].unavailable)
             return problem_unavailable(problem, "'%s' is unavailable: %s", *name,
                                        own->kinds[index].unavailable);
     }
     fc_strings lone = {0}, absent = {0};
-    for (size_t i = 0; i < own->kind_count; i++) {
+    for (size_t i = 0; i < own->kind_count - own->choice_count; i++) {
         if (own->kinds[i].unavailable && !own->kinds[i].on_request && !wanted->count &&
             !self->settings->shape)
             KEEP_PUSH(absent, own->kinds[i].name);
@@ -70,7 +73,7 @@ static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
         KEEP_PUSH(self->omissions, "unavailable kinds of frame");
     note_lost(self, "kinds", &lone);
     size_t new_kinds = 0;
-    for (size_t i = 0; i < order->kind_count; i++) {
+    for (size_t i = 0; i < order->kind_count - order->choice_count; i++) {
         const char *name = order->kinds[i].name;
         if ((wanted->count ? !names_contain(wanted, name) : order->kinds[i].on_request) ||
             !has_kind(own, name, &index))
@@ -196,10 +199,22 @@ static bool choose_apis(job *self, index_list *apis, fc_problem *problem) {
     return apis->count || problem_unavailable(problem, "no API can be asked");
 }
 
+static void note_absent_builds(job *self) {
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    CHOICES_EACH (kind, own) {
+        if (!own->kinds[kind].unavailable || !self->plan.builds.count || self->is_base)
+            continue;
+        KEEP_PUSH(self->notes, keep_format("the build '%s' is unavailable: %s",
+                                           own->kinds[kind].name, own->kinds[kind].unavailable));
+        text_list_add_once(&self->omissions, "unavailable builds");
+    }
+}
+
 bool job_plan(job *self, fc_problem *problem) {
     const check_settings *given = self->settings;
     plan_settings settings = {.seed = given->seed,
                               .shape = given->shape,
+.built_with = given->built_with,
                               .has_skip = given->has_skip,
                               .has_count = given->has_count,
                               .skip = given->skip,
@@ -212,6 +227,7 @@ bool job_plan(job *self, fc_problem *problem) {
         !choose_apis(self, &settings.apis, problem) ||
         !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
         return false;
+    note_absent_builds(self);
     self->levels_allowed = self->plan.levels;
     self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
     return !given->has_batch || given->batch < self->plan.batches.count ||

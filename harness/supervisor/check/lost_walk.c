@@ -8,10 +8,11 @@
 /* A longer shape is there for its depth, and has no bystanders left. */
 enum { MOST_LINKS = 24 };
 
-/* A case that the user gave keeps the name of what it shows. */
+/* A case that the user gave keeps the name of what it shows. A symboliser has no walk to lose. */
 static bool may_rename(const suspect *self) {
     const check_settings *settings = self->job->settings;
     return !fc_fault_is_harmful(self->fault) && !settings->keep_shape &&
+ !self->job->subject->vocabulary.choice_count &&
            !check_is_one_case(settings) && causes_of(&self->call.shape).count > 0;
 }
 

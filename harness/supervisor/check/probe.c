@@ -44,6 +44,7 @@ static fc_listing decode_listing(const json_t *encoded) {
 void probe_read_outcome(const json_t *outcome, fc_finding *finding) {
     finding->expected = decode_listing(json_object_get(outcome, "expected"));
     finding->actual = decode_listing(json_object_get(outcome, "actual"));
+    finding->site = record_decode_place(json_object_get(outcome, "site"));
     finding->detail = wire_get_string(outcome, "detail");
     finding->hint = wire_get_string(outcome, "hint");
     finding->trait = wire_get_string(outcome, "trait");

@@ -48,9 +48,12 @@ static const char *earlier_call_text(const fc_call *call) {
     return text_keep(&written);
 }
 
-static const char *end_with_call(text command, const fc_call *call) {
+static const char *end_with_call(text command, const fc_finding *of) {
     enum { LONGEST_COMMAND = 100000 };
+    const fc_call *call = &of->call;
     add_flag(&command, "--shape", call->shape);
+    if (of->built_with.count)
+        add_flag(&command, "--built-with", text_join(&of->built_with, " "));
     text_add(&command, " --skip %zu --count %s", call->skip, count_text(call->count));
     if (call->api)
         add_flag(&command, "--api", call->api);
@@ -58,15 +61,15 @@ static const char *end_with_call(text command, const fc_call *call) {
     return strlen(whole) <= LONGEST_COMMAND ? whole : NULL;
 }
 
-const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after) {
+const char *reproduce_call(const subject *which, const fc_finding *of) {
     text command = begin(NULL, which);
-    FC_EACH (earlier, *after)
+    FC_EACH (earlier, of->after)
         add_flag(&command, "--after", earlier_call_text(earlier));
-    return end_with_call(command, call);
+    return end_with_call(command, of);
 }
 
-const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call) {
-    return end_with_call(begin(base, head), call);
+const char *reproduce_gate(const subject *base, const subject *head, const fc_finding *of) {
+    return end_with_call(begin(base, head), of);
 }
 
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
@@ -84,6 +87,8 @@ const char *reproduce_batch(const subject *which, const check_settings *settings
     text command = begin(NULL, which);
     if (settings->shape)
         add_flag(&command, "--shape", settings->shape);
+    if (settings->built_with)
+        add_flag(&command, "--built-with", settings->built_with);
     if (settings->has_skip)
         text_add(&command, " --skip %zu", settings->skip);
     if (settings->has_count)

@@ -6,9 +6,9 @@
 #include "supervisor/check/check_settings.h"
 
 /* Null if the shape is too long for a command line. */
-const char *reproduce_call(const subject *which, const fc_call *call, const fc_calls *after);
+const char *reproduce_call(const subject *which, const fc_finding *of);
 /* Likewise, for a fault that shows only beside the base. */
-const char *reproduce_gate(const subject *base, const subject *head, const fc_call *call);
+const char *reproduce_gate(const subject *base, const subject *head, const fc_finding *of);
 /* For a user's program. Any of the first three may be null. */
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
                               const fc_strings *program);

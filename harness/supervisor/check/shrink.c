@@ -1,4 +1,5 @@
 #include "supervisor/check/shrink.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/heap.h"
@@ -108,9 +109,17 @@ static void lower_numbers(shrinker *self) {
             try_query(self, now->skip, now->count - step, now->api);
 }
 
+/* Choices of build have steps of their own, in simplify_choices. */
+static bool holds_choice(const shrinker *self, size_t start, size_t length) {
+    fc_shape stretch = {self->best->shape.items + start, length, 0};
+    return choices_frame_count(self->rules->vocabulary, &stretch) < length;
+}
+
 /* Removes a stretch. The window is tried as it is, and moved or narrowed by what was removed. */
 static bool try_without(shrinker *self, size_t start, size_t length) {
     const fc_vocabulary *vocabulary = self->rules->vocabulary;
+    if (holds_choice(self, start, length))
+        return false;
     fc_shape gone = {self->best->shape.items + start, length, 0};
     size_t visible = shape_visible(vocabulary, &gone) - vocabulary->effort.extra_frames;
     const size_t cuts[][2] = {{0, 0}, {visible, 0}, {0, visible}, {length, 0}, {0, length}};
@@ -137,7 +146,7 @@ static bool try_plain(shrinker *self, size_t start, size_t length) {
     while (plain < length &&
            shape_links_equal(self->best->shape.items[start + plain], (fc_link){0}))
         plain++;
-    if (plain == length)
+    if (plain == length || holds_choice(self, start, length))
         return false;
     memset(draft(self)->shape.items + start, 0, length * sizeof(fc_link));
     return accept(self);
@@ -271,11 +280,26 @@ static void simplify_links(shrinker *self) {
         size_t i = 0;
         while (i < count && !shape_links_equal(distinct[i], *link))
             i++;
-        if (i == count && count < MOST_DISTINCT)
+        if (i == count && count < MOST_DISTINCT &&
+ !choices_has_link(self->rules->vocabulary, *link))
             distinct[count++] = *link;
     }
     for (size_t i = 1; i < count; i++)
         simplify_link(self, distinct[i]);
+}
+
+/* Each is left out, or else gives way to the simpler one that it is like. */
+static void simplify_choices(shrinker *self) {
+    for (size_t i = self->best->shape.count; i-- > 0;) {
+        if (!holds_choice(self, i, 1))
+            continue;
+        fc_link choice = self->best->shape.items[i];
+        uint16_t like = self->rules->vocabulary->kinds[choice.kind].like[0];
+        fc_shape *shape = &draft(self)->shape;
+        memmove(shape->items + i, shape->items + i + 1, (--shape->count - i) * sizeof choice);
+        if (!accept(self) && like)
+            try_replacing(self, choice, (fc_link){.kind = like});
+    }
 }
 
 /* Of equally small cases, one with plain frames outermost is preferred, so that every seed tends
@@ -283,7 +307,7 @@ static void simplify_links(shrinker *self) {
 static void put_in_order(shrinker *self) {
     for (size_t i = 1; i < self->best->shape.count && self->best->shape.count <= SHORT; i++) {
         fc_link *links = draft(self)->shape.items, outer = links[i - 1];
-        if (outer.kind <= links[i].kind)
+        if (outer.kind <= links[i].kind || holds_choice(self, i - 1, 2))
             continue;
         links[i - 1] = links[i];
         links[i] = outer;
@@ -298,6 +322,7 @@ void shrink_case(const shrink_rules *rules, candidate *failing) {
         self.improved = false;
         simplify_query(&self);
         if (!rules->keep_shape) {
+            simplify_choices(&self);
             simplify_links(&self);
             shorten(&self);
             change_stretches(&self, try_plain);

@@ -1,4 +1,5 @@
 #include "supervisor/check/summary.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/coverage.h"
 #include "supervisor/isolation/sites.h"
@@ -28,7 +29,8 @@ static bool is_aside(const diagnosis *made) {
            vocabulary_method_of(of->plan.vocabulary, made->suspect.call.query.api)->has_own_stacks;
 }
 
-/* A kind is blamed for the findings that it causes, and shares those of plain frames. */
+/* A kind is blamed for the findings that it causes, and shares those of plain frames. A compiled
+ * stack has no kind alone, so there each is taken to. */
 static const char *result_for_kind(size_t kind, const bucket *buckets, size_t bucket_count) {
     const char *result = "right";
     for (const bucket *each = buckets; each < buckets + bucket_count; each++) {
@@ -36,9 +38,10 @@ static const char *result_for_kind(size_t kind, const bucket *buckets, size_t bu
             if (is_aside(made))
                 continue;
             const fc_shape *causes = &made->causes;
-            bool blamed = causes->count == 0 && (kind == 0 || each->kind_shows[kind]);
+            bool shows = each->kind_shows[kind] || each->job->plan.vocabulary->choice_count;
+            bool blamed = causes->count == 0 && (kind == 0 || shows);
             FC_EACH (cause, *causes)
-                blamed |= cause->kind == kind && (causes->count == 1 || each->kind_shows[kind]);
+                blamed |= cause->kind == kind && (causes->count == 1 || shows);
             if (blamed && made->suspect.status != FAILURE_LIMIT)
                 return made->finding.fault;
             result = blamed ? "limit" : result;
@@ -54,6 +57,12 @@ static void add_kinds(const job *of, const bucket *buckets, size_t bucket_count,
     FC_EACH (kind, of->plan.settings.kinds)
         KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[*kind].name,
                                                  result_for_kind(*kind, buckets, bucket_count)});
+    CHOICES_EACH (kind, vocabulary) {
+        const fc_kind *choice = &vocabulary->kinds[kind];
+        if (of->plan.builds.count && !choice->unavailable && !choice->choice.is_default)
+            KEEP_PUSH(check->kinds,
+                      (fc_kind_result){choice->name, result_for_kind(kind, buckets, bucket_count)});
+    }
     for (size_t i = 0; i < vocabulary->kind_count && !of->settings->frames.count; i++)
         if (vocabulary->kinds[i].unavailable)
             KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[i].name, "unavailable"});
@@ -71,11 +80,13 @@ static bool is_reported_elsewhere(const diagnosis *made, const bucket *from, con
     return false;
 }
 
-/* The judge names a fault of the tables where it would name a trait. Only a method that stops at an
- * instruction reads them, and that instruction is the site. */
+/* The judge names a fault of the input where it would name a trait, and gives the site unless it is
+ * one of the tables. Only a method that stops at an instruction reads those, and that is the site. */
 static fc_finding as_input_fault(fc_finding limit) {
     limit.fault = limit.trait;
     limit.trait = NULL;
+    if (fc_has_site(&limit))
+        return limit;
     FC_EACH (place, limit.expected.places)
         if (place->is_instruction && !fc_has_site(&limit))
             limit.site = *place;

@@ -7,9 +7,25 @@
 #include "support/keep.h"
 #include <math.h>
 
+static size_t functions_in(const fc_shape *shape) {
+    size_t count = 0;
+    FC_EACH (link, *shape)
+        count += !(link->attributes & FC_SAME);
+    return count;
+}
+
+/* Where stacks are compiled, distinct frames in place of deep recursion would take minutes. */
+static bool is_too_dear(const suspect *self, const candidate *tried) {
+    enum { FEW_FUNCTIONS = 300 };
+    return self->job->subject->vocabulary.choice_count &&
+           functions_in(&tried->shape) > fc_max(FEW_FUNCTIONS, functions_in(&self->call.shape));
+}
+
 probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried,
                            bool describe) {
     const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
+    if (is_too_dear(self, tried) && !describe)
+        return (probe_result){.trouble = "it would take too long to build"};
     probe_request request = {on,
                              candidate_call(vocabulary, tried),
                              self->after,

@@ -3,6 +3,7 @@
  * known faults, one failure of each class of depth and window is shrunk even if it seems explained.
  */
 #include "supervisor/check/triage.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/bounds.h"
@@ -221,10 +222,46 @@ static bool shrinks_to_earlier(sorter *self, const batch_failure *seen, const ca
     return known;
 }
 
+/* A compiled stack holds every kind, and so maybe several faults. The search starts from the part
+ * that the window is about, if that fails by itself, so that it cannot drift to another. If the
+ * window does not fail alone, it may need the addresses that are asked before it in the whole.
+ * Returns whether the fault needs more than that part. */
+static bool narrow(const sorter *self, const batch_failure *seen, candidate *failing) {
+    const check_settings *settings = self->bucket->job->settings;
+    if (!self->vocabulary->choice_count || settings->has_skip || settings->has_count ||
+        settings->keep_shape)
+        return false;
+    suspect it = suspect_for(self, seen, failing);
+    fc_query whole = {.count = FC_ALL, .api = failing->query.api};
+    candidate part = {choices_part_in_window(self->vocabulary, &failing->shape, failing->query),
+                      whole};
+    bool shows = suspect_shows(&it, &part);
+    free(shows ? failing->shape.items : part.shape.items);
+    if (shows)
+        *failing = part;
+    else if (!suspect_shows(&it, failing) && suspect_shows(&it, &(candidate){failing->shape, whole}))
+        failing->query = whole;
+    free(it.call.shape.items);
+    return !shows;
+}
+
+/* A fault that goes by where the code happens to lie strikes any frame, so an earlier finding that
+ * needed a long stack explains it by the kinds of the whole. */
+static bool has_long_finding(sorter *self, const batch_failure *seen, const candidate *failing) {
+    fc_shape kinds = causes_of(&failing->shape);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (!causes_depths_alike(0, earlier->finding.depth) &&
+            explains(self, earlier, seen, failing, &kinds))
+            return true;
+    return false;
+}
+
 /* Returns false once nothing more can be learnt from this bucket. */
 static bool sort_one(sorter *self, const batch_failure *seen, candidate failing) {
     bucket *into = self->bucket;
-    fc_shape kinds = causes_of(&failing.shape);
+    fc_shape part = choices_part_in_window(self->vocabulary, &failing.shape, failing.query);
+    fc_shape kinds = causes_of(&part);
+    free(part.items);
     if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].level == 0 &&
         seen->failure.status != FAILURE_LIMIT)
         into->kind_shows[kinds.items[0].kind] = true;
@@ -240,6 +277,8 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate failing)
         FC_EACH (earlier, into->diagnoses)
             if (lists_api(self, earlier, failing.query.api) == listed)
                 duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    if ((!duplicate || seen->failure.stands_for_class) && narrow(self, seen, &failing))
+        duplicate = duplicate || has_long_finding(self, seen, &failing);
     if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
         duplicate = shrinks_to_earlier(self, seen, &failing);
     if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {

@@ -71,7 +71,7 @@ static void count_instructions(gate_run *run) {
         one->obstacle =
             one->head.preflight.in_process
                 ? missing
-                : "instructions are not counted inside an interpreter; use --metric time";
+                : "instructions are not counted outside the worker's process; use --metric time";
     instructions_measure(&run->comparisons);
 }
 

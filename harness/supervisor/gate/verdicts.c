@@ -159,7 +159,7 @@ static bool asks_for_far_more(const preflight *one, const preflight *other) {
 
 static void add_allocations(const comparison *one, fc_results *results) {
     const preflight *base = &one->base.preflight, *head = &one->head.preflight;
-    if (comparison_is_fair(one) && isnan(base->allocations + head->allocations))
+    if (comparison_is_fair(one) && isnan(base->allocations + head->allocations) && isnan(head->peak_bytes))
         omission_add(results, one->head.subject, "counts of allocations", NULL);
     if (!comparison_is_fair(one) || !(base->allocations > 0 || head->allocations > 0))
         return;
@@ -176,6 +176,27 @@ static void add_allocations(const comparison *one, fc_results *results) {
             allocates_more(base, head) || asks_for_far_more(base, head) ? "faster" : "same";
     if (head->bytes != base->bytes && !isnan(head->bytes))
         row.detail = keep_format("from %.0f to %.0f bytes a capture", base->bytes, head->bytes);
+    KEEP_PUSH(results->comparisons, row);
+}
+
+/* The kernel counts whole pages, some of them late, and maps files in chunks. */
+static bool holds_more(double bytes, double other, double threshold) {
+    const double least_share = 0.1, least_bytes = 2 << 20;
+    return bytes > other * (1 + fmax(threshold, least_share)) + least_bytes;
+}
+
+static void add_peak_memory(const comparison *one, fc_results *results) {
+    double base = one->base.preflight.peak_bytes, head = one->head.preflight.peak_bytes;
+    if (!comparison_can_be_measured(one) || isnan(base + head))
+        return;
+    fc_comparison row = blank_row(one, "peak-memory");
+    row.base_value = base;
+    row.head_value = head;
+    if (base > 0)
+        set_ratio(&row, (statistics_estimate){head / base, head / base, head / base});
+    row.verdict = holds_more(head, base, one->threshold)                              ? "slower"
+                  : holds_more(base, head, one->threshold) && comparison_is_fair(one) ? "faster"
+                                                                                      : "same";
     KEEP_PUSH(results->comparisons, row);
 }
 
@@ -199,6 +220,8 @@ void verdicts_add(const gate_run *run, const char *metric, fc_results *results) 
             add_growth(each, results);
     FC_EACH (one, run->comparisons)
         add_allocations(one, results);
+    FC_EACH (one, run->comparisons)
+        add_peak_memory(one, results);
     FC_EACH (one, run->comparisons)
         for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
             add_spike(one, &one->spikes[kind], results);

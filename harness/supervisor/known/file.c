@@ -28,7 +28,7 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         "subject",  "family",      "fault", "kinds",         "apis",
         "depth",    "least_depth", "skip",  "count",         "when",
         "versions", "note",        "link",  "only_versions", "most_wrong_percent",
-        "module",   "function",    NULL};
+        "module",   "function", "built_with", NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
@@ -36,6 +36,7 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         !input_string(entry, "module", &fault->module, problem) ||
         !input_string(entry, "function", &fault->function, problem) ||
         !input_strings(entry, "kinds", " ,", &fault->kinds, problem) ||
+        !input_strings(entry, "built_with", " ,", &fault->built_with, problem) ||
         !input_strings(entry, "apis", "", &fault->apis, problem) ||
         !input_strings(entry, "versions", ",", &fault->versions, problem) ||
         !input_number(entry, "depth", &fault->depth, problem) ||
@@ -101,6 +102,8 @@ static json_t *encode_entry(const known_fault *fault) {
     output_string(entry, "function", fault->function);
     if (fault->has_kinds)
         output_strings(entry, "kinds", &fault->kinds);
+    if (fault->built_with.count)
+        output_strings(entry, "built_with", &fault->built_with);
     if (fault->has_depth)
         output_number(entry, "depth", fault->depth);
     if (fault->least_depth)

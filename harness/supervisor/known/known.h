@@ -11,7 +11,7 @@ typedef struct {
     const char *family, *fault;
     const char *module, *function; /* For a fault in a user's program. Either may hold a *. */
     bool has_kinds, has_depth;     /* Without them, any will do. */
-    fc_strings kinds, apis, versions;
+    fc_strings kinds, built_with, apis, versions;
     size_t depth, least_depth;
     bool has_skip, has_count; /* It shows at this value alone. */
     size_t skip, count;

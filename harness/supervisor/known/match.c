@@ -62,6 +62,21 @@ static bool same_causes(const fc_strings *listed, const fc_finding *finding,
     return true;
 }
 
+/* An entry that says neither what kinds nor what build it needs takes any. Otherwise the choices must
+ * be the same, except that a "*" admits further ones. */
+static bool same_build(const known_fault *entry, const fc_finding *finding) {
+    size_t matched = 0;
+    FC_EACH (listed, entry->built_with) {
+        size_t before = matched;
+        FC_EACH (choice, finding->built_with)
+            matched += strcasecmp(*listed, *choice) == 0;
+        if (matched == before && !text_equal(*listed, "*"))
+            return false;
+    }
+    return matched >= finding->built_with.count || text_list_contains(&entry->built_with, "*") ||
+           (!entry->has_kinds && !entry->built_with.count);
+}
+
 static const fc_check *check_of(const fc_results *results, const char *subject_name) {
     FC_EACH (check, results->checks)
         if (text_equal(check->subject, subject_name))
@@ -148,7 +163,7 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
-           holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
+           same_build(entry, finding) && holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
            covers_apis(entry, finding) && within_bounds(entry, finding);
 }
 
@@ -163,7 +178,7 @@ static bool was_generated(const fc_check *check, const char *kind) {
 static bool would_have_found(const known_fault *entry, const fc_check *check,
                              const check_settings *settings) {
     bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
-                    settings->quick || check->planned ||
+                    settings->quick || settings->built_with || check->planned ||
                     (settings->frames.count && !entry->has_kinds);
     /* The seed chooses which kinds get a long run. */
     bool is_by_chance = entry->least_depth && entry->kinds.count;
@@ -172,6 +187,9 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
         return false;
     FC_EACH (kind, entry->kinds)
         if (!text_equal(*kind, "*") && !was_generated(check, *kind))
+            return false;
+    FC_EACH (choice, entry->built_with)
+        if (!text_equal(*choice, "*") && !was_generated(check, *choice))
             return false;
     bool asked = !entry->apis.count && !settings->apis.count;
     FC_EACH (api, entry->apis)
@@ -258,6 +276,7 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
                                    .has_kinds = !finding->function,
                                    .has_depth = !finding->function,
                                    .kinds = finding->kinds,
+.built_with = finding->built_with,
                                    .apis = finding->apis,
                                    .depth = finding->function ? 0 : finding->depth,
                                    .least_depth = finding->least_depth,

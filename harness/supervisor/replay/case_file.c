@@ -103,8 +103,11 @@ static bool read_earlier_calls(const json_t *root, fc_calls *calls, fc_problem *
 
 static bool read_query(const json_t *root, check_settings *settings, fc_problem *problem) {
     fc_call call;
-    if (!read_call(root, &call, problem) || !read_earlier_calls(root, &settings->after, problem))
+    fc_strings choices = {0};
+    if (!read_call(root, &call, problem) || !read_earlier_calls(root, &settings->after, problem) ||
+ !input_strings(root, "built_with", " ,", &choices, problem))
         return false;
+    settings->built_with = choices.count ? text_join(&choices, " ") : NULL;
     settings->shape = call.shape;
     settings->skip = call.skip;
     settings->count = call.count;
@@ -129,7 +132,7 @@ static bool read_basis(const json_t *root, const char **basis, fc_problem *probl
 static bool read_case(const json_t *root, saved_case *into, fc_problem *problem) {
     static const char *const keys[] = {"format",   "title",  "link",  "basis", "note",
                                        "shape",    "skip",   "count", "api",   "after",
-                                       "subjects", "expect", "cost",  NULL};
+                                       "subjects", "expect", "cost", "built_with", NULL};
     if (!input_format(root, CASE_FORMAT, problem) || !input_keys(root, keys, problem) ||
         !input_string(root, "title", &into->title, problem) ||
         !input_string(root, "link", &into->link, problem) ||
@@ -177,6 +180,8 @@ bool case_save(const char *path, const fc_finding *finding, const subject *which
         json_object_set(root, "after", after);
     json_decref(after);
     put_call(root, &finding->call);
+    if (finding->built_with.count)
+        output_strings(root, "built_with", &finding->built_with);
     output_strings(root, "subjects", &(fc_strings){&word, 1, 1});
     output_string(root, "expect", finding->known ? finding->fault : "pass");
     return output_save(path, root, problem);

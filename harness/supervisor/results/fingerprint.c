@@ -11,14 +11,8 @@
 
 enum { LDD_SECONDS = 60 };
 
-static uint64_t with_bytes(uint64_t digest, const char *bytes, size_t length) {
-    for (size_t i = 0; i < length; i++)
-        digest = random_mix(digest, (unsigned char)bytes[i]);
-    return random_mix(digest, length);
-}
-
 uint64_t fingerprint_with(uint64_t digest, const char *string) {
-    return string ? with_bytes(digest, string, strlen(string)) : random_mix(digest, UINT64_MAX);
+    return string ? random_mix_bytes(digest, string, strlen(string)) : random_mix(digest, UINT64_MAX);
 }
 
 /* Only what is loaded counts of a program or library: its debugging information names the folder
@@ -34,7 +28,7 @@ static bool add_loaded_sections(uint64_t *digest, text *image) {
         Elf_Data *data = elf_rawdata(section, NULL);
         if (gelf_getshdr(section, &about) && about.sh_flags & SHF_ALLOC &&
             about.sh_type != SHT_NOTE && data)
-            *digest = data->d_buf ? with_bytes(*digest, data->d_buf, data->d_size)
+            *digest = data->d_buf ? random_mix_bytes(*digest, data->d_buf, data->d_size)
                                   : random_mix(*digest, data->d_size);
     }
     elf_end(file);
@@ -50,7 +44,7 @@ static void add_file(uint64_t *digest, const char *path) {
     if (!file_read_bytes(path, PTRDIFF_MAX, &bytes, &problem))
         problem_exit_with(&problem);
     if (!add_loaded_sections(digest, &bytes))
-        *digest = with_bytes(*digest, bytes.items, bytes.count);
+        *digest = random_mix_bytes(*digest, bytes.items, bytes.count);
     free(bytes.items);
 }
 
@@ -74,7 +68,7 @@ static void add_setting(uint64_t *digest, const char *setting) {
     FC_EACH (piece, pieces) {
         const char *path = *piece + (**piece == '-' && (*piece)[1] ? 2 : 0);
         *digest =
-            with_bytes(*digest, *piece, *path == '/' ? (size_t)(path - *piece) : strlen(*piece));
+            random_mix_bytes(*digest, *piece, *path == '/' ? (size_t)(path - *piece) : strlen(*piece));
         add_file(digest, path);
     }
     *digest = random_mix(*digest, pieces.count);
@@ -174,7 +168,7 @@ static void add_preloads_by_name(uint64_t *digest, const subject *which) {
 uint64_t fingerprint_of(const subject *which) {
     const char *slash = strrchr(which->name, '/');
     const char *const words[] = {slash ? slash + 1 : which->name, which->version, which->symbol,
-                                 which->traits};
+                                 which->traits, which->builds};
     const fc_strings *const lists[] = {&which->arguments, &which->environment, &which->preloads,
                                        &which->compiler_flags, &which->libraries};
     uint64_t digest = 0;

@@ -7,6 +7,7 @@
 
 /* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
 typedef struct {
+    const char *built_with;
     const char *shape, *api;
     bool has_skip, has_count;
     size_t skip, count;

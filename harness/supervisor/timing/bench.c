@@ -93,7 +93,7 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
         return;
     size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);
-    self->cells.items[typical].whole_process = !self->settings->brief;
+    self->cells.items[typical].whole_process = !self->settings->brief && !which->vocabulary.effort.cold_functions;
 }
 
 /* Returns a plan for each subject, which is empty for one that is left out. */
@@ -211,11 +211,25 @@ static void add_growth(bench *self, cell_row row) {
                                 deep->subject->name));
 }
 
+/* The cost of a further address is without that of the first answer. */
+static void take_off_first_answer(fc_timing *further, const fc_timing *all, size_t count) {
+    for (const fc_timing *first = all; first < all + count; first++) {
+        if (!text_equal(first->window, FC_WINDOW_FIRST) || first->depth != further->depth ||
+            !text_equal(first->subject, further->subject) || isnan(further->ns_per_frame))
+            continue;
+        double others = further->ns / further->ns_per_frame - 1;
+        further->ns_per_frame = others >= 1 ? fmax(further->ns - first->ns, 0) / others : NAN;
+    }
+}
+
 static void add_results(bench *self) {
     size_t count = self->cells.count;
     fc_timing *timings = heap_zeroed(count, sizeof *timings);
     for (size_t i = 0; i < count; i++)
         timings[i] = finish_cell(self, &self->cells.items[i]);
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(timings[i].window, FC_WINDOW_FURTHER))
+            take_off_first_answer(&timings[i], timings, count);
     ranking_apply(timings, count);
     for (size_t i = 0; i < count; i++)
         if (timings[i].wrong || !isnan(timings[i].ns))

@@ -58,6 +58,18 @@ static timing_error sample_alone(cell *self, bool thorough, uint64_t layout) {
     return timer.error;
 }
 
+/* Each call is a new process already, so there is no warm one, and no tail. */
+static timing_error sample_cold(cell *self, uint64_t layout) {
+    const double spend_ns = 3e7;
+    size_t times = fc_min(timing_captures_in(spend_ns, self->preflight.rough_ns), 8);
+    timing_session timer = session_begin_shifted(self->subject, &self->place.call, layout);
+    double empty = session_turn(&timer, times, true);
+    PUSH(self->warm, session_less_loop(session_turn(&timer, times, false), empty));
+    self->iterations += times;
+    session_end(&timer);
+    return timer.error;
+}
+
 static timing_error sample_together(cell *self) {
     const double loop_ns = 3e6;
     size_t times = timing_captures_in(loop_ns, self->preflight.rough_ns);
@@ -75,7 +87,9 @@ static timing_error sample_together(cell *self) {
 void cell_sample(cell *self, bool thorough, uint64_t layout) {
     if (!self->preflight.timeable)
         return;
+    bool is_cold = self->subject->vocabulary.effort.cold_functions;
     preflight_add_error(&self->preflight, self->threads > 1 ? sample_together(self)
+ : is_cold ? sample_cold(self, layout)
                                                             : sample_alone(self, thorough, layout));
 }
 
@@ -102,6 +116,7 @@ fc_timing cell_finish(cell *self) {
         .ns_per_frame = found->entries && !found->fault ? ns / (double)found->entries : NAN,
         .allocations = found->allocations,
         .bytes = found->bytes,
+        .peak_bytes = found->peak_bytes,
         .median_ns = quantile_of(self->singles, 0.5),
         .p99_ns = self->singles.count >= FEWEST_FOR_P99 ? quantile_of(self->singles, 0.99) : NAN,
         .max_ns = quantile_of(self->singles, 1),

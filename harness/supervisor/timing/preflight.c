@@ -32,9 +32,12 @@ static void count_allocations(timing_session *timer, preflight *found) {
     session_measure(timer, "allocations", times, true);
     const json_t *reply = session_measure(timer, "allocations", times, true);
     double own_allocations = timing_figure_at(reply, "allocations"),
-           own_bytes = timing_figure_at(reply, "bytes");
+           own_bytes = timing_figure_at(reply, "bytes"), own_peak = timing_figure_at(reply, "peak");
     reply = session_measure(timer, "allocations", times, false);
     found->counted = times;
+    found->peak_bytes = timing_figure_at(reply, "peak") - (own_peak > 0 ? own_peak : 0);
+    if (found->peak_bytes < 0)
+        found->peak_bytes = 0;
     found->allocations = (timing_figure_at(reply, "allocations") - own_allocations) / (double)times;
     found->bytes = (timing_figure_at(reply, "bytes") - own_bytes) / (double)times;
     if (found->allocations < 0)
@@ -72,7 +75,7 @@ preflight preflight_run(const subject *which, const fc_call *call) {
     worker_options options = {.preloads = {&counter, 1, 1}};
     timing_session timer = session_begin(which, &options, timing_request("timing", call, 0));
     preflight found = {
-        .in_process = timer.in_process, .rough_ns = NAN, .allocations = NAN, .bytes = NAN};
+        .in_process = timer.in_process, .rough_ns = NAN, .allocations = NAN, .bytes = NAN, .peak_bytes = NAN};
     ask(&timer, &found);
     if (!fc_fault_is_harmful(found.fault)) {
         found.rough_ns = rough_ns(&timer);

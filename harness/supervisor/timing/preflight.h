@@ -15,7 +15,7 @@ typedef struct {
     bool in_process;
     size_t entries; /* In the right answer. */
     double rough_ns;
-    double allocations, bytes; /* Of one warm capture; NAN where they cannot be counted. */
+    double allocations, bytes, peak_bytes; /* Of one warm capture; NAN where they cannot be counted. */
     size_t counted;            /* The captures behind those two. */
 } preflight;
 

@@ -1,4 +1,5 @@
 #include "supervisor/timing/series.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "support/keep.h"
@@ -6,7 +7,7 @@
 #include "support/text.h"
 #include <math.h>
 
-enum { SHALLOWEST = 10, DEEPEST = 100000, BRIEF_DEPTH = 1000, MIDDLE_COUNT = 5 };
+enum { SHALLOWEST = 10, DEEPEST = 100000, BRIEF_DEPTH = 1000, MIDDLE_COUNT = 5, FURTHER_ADDRESSES = 200 };
 
 static void add_stack(series *stacks, const subject *which, size_t depth) {
     const fc_effort *effort = &which->vocabulary.effort;
@@ -19,6 +20,11 @@ static void add_rising_stacks(series *stacks, const subject *which) {
     const fc_effort *effort = &which->vocabulary.effort;
     size_t deepest =
         fc_min(effort->deepest_timed ? effort->deepest_timed : effort->quick_depth, DEEPEST);
+    if (effort->cold_functions) {
+        add_stack(stacks, which, effort->cold_functions);
+        add_stack(stacks, which, deepest);
+        return;
+    }
     size_t depth = SHALLOWEST;
     for (; depth <= deepest; depth *= 10)
         add_stack(stacks, which, depth);
@@ -31,7 +37,7 @@ static bool add_pinned_stack(series *stacks, const subject *which, const char *s
                              fc_problem *problem) {
     fc_shape shape = {0};
     bool parsed = shape_parse(&which->vocabulary, source, &shape, problem);
-    stacks->cases[stacks->count++] = (series_case){{.shape = source}, shape.count};
+    stacks->cases[stacks->count++] = (series_case){{.shape = source}, parsed ? choices_frame_count(&which->vocabulary, &shape) : 0};
     free(shape.items);
     return parsed;
 }
@@ -55,6 +61,22 @@ static void add_middle_window(series_set *planned, series stacks) {
     planned->items[planned->count++] = stacks;
 }
 
+/* Both begin at the same address, so their difference is the cost of the further ones. */
+static void add_cold_windows(series_set *planned, series stacks) {
+    add_window(planned, stacks, 1, 1);
+    planned->items[planned->count - 1].window = FC_WINDOW_FIRST;
+    add_window(planned, stacks, 1, 1 + FURTHER_ADDRESSES);
+    planned->items[planned->count - 1].window = FC_WINDOW_FURTHER;
+}
+
+static bool build_fits(const subject *which, const timing_pins *pins, fc_problem *problem) {
+    fc_shape choices = {0};
+    bool fits = choices_parse(&which->vocabulary, pins->built_with, &choices, problem) &&
+                choices_agree(&which->vocabulary, &choices, problem);
+    free(choices.items);
+    return fits;
+}
+
 static bool query_fits(const subject *which, const timing_pins *pins, fc_problem *problem) {
     size_t api = 0, largest = which->vocabulary.effort.largest_number;
     if (!vocabulary_find_api(&which->vocabulary, pins->api, &api, problem))
@@ -75,7 +97,7 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
     series stacks = {0};
     bool one_case =
         brief && !which->vocabulary.effort.quick_to_time && !pins->has_skip && !pins->has_count;
-    if (!query_fits(which, pins, problem))
+    if (!query_fits(which, pins, problem) || !build_fits(which, pins, problem))
         return false;
     if (pins->shape && !add_pinned_stack(&stacks, which, pins->shape, problem))
         return false;
@@ -83,8 +105,10 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         add_stack(&stacks, which, fc_min(BRIEF_DEPTH, which->vocabulary.effort.quick_depth));
     else if (!pins->shape)
         add_rising_stacks(&stacks, which);
-    for (size_t i = 0; i < stacks.count; i++)
-        stacks.cases[i].call.api = pins->api;
+    for (series_case *each = stacks.cases; each < stacks.cases + stacks.count; each++) {
+        each->call.api = pins->api;
+        each->call.shape = choices_join(pins->built_with, each->call.shape);
+    }
 
     if (pins->has_skip || pins->has_count || one_case) {
         add_window(planned, stacks, pins->has_skip ? pins->skip : 0,
@@ -92,6 +116,10 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         return true;
     }
     stacks.by_default = true;
+    if (which->vocabulary.effort.cold_functions) {
+        add_cold_windows(planned, stacks);
+        return true;
+    }
     add_window(planned, stacks, 1, 1);
     add_middle_window(planned, stacks);
     add_window(planned, stacks, 0, FC_ALL);

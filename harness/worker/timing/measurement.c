@@ -73,17 +73,17 @@ static json_t *measure_benchmark(timed_stack *on, const json_t *request) {
                      (json_int_t)figures.iterations * GOOGLE_BENCHMARK_REPETITIONS);
 }
 
-/* An interpreter counts its own objects; anything else is seen by the preloaded counter. */
+/* A subject in another process is counted there; anything else is seen by the preloaded counter. */
 static json_t *measure_allocations(timed_stack *on, const json_t *request) {
     allocation_counter_reader *read_totals = allocation_counter_find();
     if (!read_totals)
         return json_pack("{ss}", "failure", "the allocation counter was not preloaded");
-    fc_cost cost;
     allocation_counter_totals before = read_totals();
-    timed_stack_repeat(on, wire_get_size(request, "times"), is_control(request), &cost, 1);
+    fc_cost cost = timed_stack_weigh(on, wire_get_size(request, "times"), is_control(request));
     allocation_counter_totals after = read_totals();
     if (!timed_stack_session(on)->subject.in_process)
-        return json_pack("{so}", "allocations", timing_figure_to_json(cost.objects));
+        return json_pack("{so so so}", "allocations", timing_figure_to_json(cost.objects), "bytes",
+ timing_figure_to_json(cost.peak_bytes > 0 ? cost.bytes : NAN), "peak", timing_figure_to_json(cost.peak_bytes > 0 ? cost.peak_bytes : NAN));
     return json_pack("{sI sI}", "allocations", (json_int_t)(after.calls - before.calls), "bytes",
                      (json_int_t)(after.bytes - before.bytes));
 }

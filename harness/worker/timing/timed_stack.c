@@ -108,10 +108,18 @@ timed_stack_answer timed_stack_ask(timed_stack *on) {
 void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *costs,
                         size_t rounds) {
     for (size_t i = 0; i < rounds; i++)
-        costs[i] = (fc_cost){NAN, NAN};
+        costs[i] = (fc_cost){.ns = NAN, .objects = NAN};
     on->next_cost = costs;
     on->captures += control ? 0 : times * rounds;
     give_orders(on, (fc_order){.action = FC_REPEAT, .times = times, .control = control}, rounds);
+}
+
+fc_cost timed_stack_weigh(timed_stack *on, uint64_t times, bool control) {
+    fc_cost cost = {.ns = NAN, .objects = NAN};
+    on->next_cost = &cost;
+    on->captures += control ? 0 : times;
+    give_orders(on, (fc_order){FC_REPEAT, .times = times, .control = control, .counts_memory = true}, 1);
+    return cost;
 }
 
 static double cpu_ns(clockid_t clock) {

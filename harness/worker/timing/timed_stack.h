@@ -28,6 +28,8 @@ timed_stack_answer timed_stack_ask(timed_stack *on);
 /* Times `rounds` loops of `times` captures each, with nothing in between. */
 void timed_stack_repeat(timed_stack *on, uint64_t times, bool control, fc_cost *costs,
                         size_t rounds);
+/* Makes one loop for the sake of what it allocates. */
+fc_cost timed_stack_weigh(timed_stack *on, uint64_t times, bool control);
 /* Returns the nanoseconds of one loop, without any time for which another process had the core.
  * It is never less than the CPU time that the captures cost all threads together. */
 double timed_stack_time(timed_stack *on, uint64_t times, bool control);

@@ -18,7 +18,10 @@ static const char *short_shape(const fc_finding *finding) {
     if (finding->function)
         return finding->site.name ? words_shortened(finding->function, SHAPE_BYTES_IN_A_TABLE)
                                   : listings_place(&finding->site);
-    return words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE);
+    const char *shape = words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE);
+    return finding->built_with.count
+               ? keep_format("%s (%s)", shape, text_join(&finding->built_with, " "))
+               : shape;
 }
 
 static const char *finding_title(const fc_finding *finding) {
@@ -74,7 +77,7 @@ static void write_answers(page *to, const fc_finding *finding) {
                  !actual->past_end;
     if (blank || (!expected->present && !actual->present))
         return;
-    if (fc_fault_is_named(finding->fault, FC_CLASS_INPUT)) {
+    if (fc_fault_is_named(finding->fault, FC_CLASS_INPUT) && !finding->program) {
         page_verbatim(to, "the true stack", listings_lines(&expected->places));
         return;
     }
@@ -156,13 +159,16 @@ static const char *others_line(const grouping_group *group) {
 void sections_group(page *to, const grouping_group *group) {
     const fc_finding *finding = group->lead;
     bool excused = finding->trait || grouping_is_known(finding) || group->is_input_fault;
-    const char *word = group->is_input_fault ? "TABLE"
+    const char *word = group->is_input_fault ? (finding->program ? "DWARF" : "TABLE")
                        : finding->trait      ? "LIMIT"
                        : excused             ? "KNOWN"
                                              : "FAIL";
     to->format->begin_card(to, excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding));
     if (!finding->function)
         to->format->stack(to, &finding->call, finding);
+    if (finding->built_with.count)
+        page_sentence(to, TONE_PLAIN,
+                      keep_format("Built with %s.", text_join(&finding->built_with, " ")));
     if (fc_has_site(finding))
         write_site(to, finding);
     page_verbatim(to, "only after these calls in the same process",

@@ -173,11 +173,44 @@ static bool deserves_detail(const fc_timing *timing) {
            (timing->depth == TYPICAL_DEPTH && text_equal(timing->window, "all"));
 }
 
+static bool is_cold(const fc_timing *timing) {
+    return text_equal(timing->window, FC_WINDOW_FIRST) ||
+           text_equal(timing->window, FC_WINDOW_FURTHER);
+}
+
+static void add_symboliser_row(table *to, const fc_results *results, const fc_timing *first) {
+    const fc_timing *further = NULL;
+    FC_EACH (timing, results->timings)
+        if (text_equal(timing->window, FC_WINDOW_FURTHER) && timing->depth == first->depth &&
+            text_equal(timing->subject, first->subject))
+            further = timing;
+    const fc_timing *last = further ? further : first;
+    table_begin_row(to);
+    table_text(to, TONE_PLAIN, first->subject);
+    table_figure(to, TONE_PLAIN, words_number(first->depth));
+    table_figure(to, TONE_PLAIN, words_duration(first->ns));
+    table_figure(to, TONE_PLAIN, further ? words_duration(further->ns_per_frame) : NULL);
+    table_figure(to, TONE_PLAIN, words_bytes(last->peak_bytes));
+    table_text(to, TONE_PLAIN, memory_words(first));
+    table_text(to, TONE_BAD, last->wrong ? rank_words(last) : NULL);
+}
+
+static void write_symbolisers(page *to, const fc_results *results) {
+    table rows = {0};
+    TABLE_TITLES(&rows, "", "functions", "first answer", "each further", "peak memory",
+                 "allocations, warm", "");
+    FC_EACH (timing, results->timings)
+        if (text_equal(timing->window, FC_WINDOW_FIRST))
+            add_symboliser_row(&rows, results, timing);
+    page_table(to, "The cost of naming addresses, in a new process", &rows);
+}
+
 void sections_timings(page *to, const fc_results *results) {
+    write_symbolisers(to, results);
     fc_strings grids_seen = {0}, grids_written = {0}, cases_written = {0};
     FC_EACH (timing, results->timings) {
         const char *name = keep_format("%s %s", timing->family, window_words(timing));
-        if (text_list_contains(&grids_seen, name))
+        if (is_cold(timing) || text_list_contains(&grids_seen, name))
             continue;
         KEEP_PUSH(grids_seen, name);
         timing_list grid = grid_of(results, timing);
@@ -188,7 +221,7 @@ void sections_timings(page *to, const fc_results *results) {
         const char *grid = keep_format("%s %s", timing->family, window_words(timing));
         const char *name =
             keep_format("%s %s %s", grid, timing->call.shape, words_query(&timing->call));
-        if (text_list_contains(&cases_written, name) ||
+        if (is_cold(timing) || text_list_contains(&cases_written, name) ||
             (text_list_contains(&grids_written, grid) && !deserves_detail(timing)))
             continue;
         KEEP_PUSH(cases_written, name);

@@ -1,9 +1,11 @@
-/* A running interpreter, which reads orders from descriptor 3 and answers on descriptor 4.
+/* A running subject in a process of its own, which reads orders from descriptor 3 and answers on descriptor 4.
  * Both are pipes, so a language without access to descriptors can open them as /dev/fd/N. */
-#ifndef FRAMECHECK_LANGUAGE_CONVERSATION_H
-#define FRAMECHECK_LANGUAGE_CONVERSATION_H
+#ifndef FRAMECHECK_STACKS_CONVERSATION_H
+#define FRAMECHECK_STACKS_CONVERSATION_H
 
-#include "stacks/language/interpreter.h"
+#include "core/judge/activity.h"
+#include "framecheck/faults.h"
+#include "platform/linux/process.h"
 #include <sys/types.h>
 
 /* Seconds on top of the timeout of a query. A timed loop gets many, because the engine learns the
@@ -14,9 +16,10 @@ typedef struct {
     pid_t pid;         /* 0 when none is running. */
     fc_child *watched; /* Tells the supervisor of each wait. */
     /* Both ends of the orders stay open here, so writing to a dead process raises no SIGPIPE. */
-    int orders[2], answers;
+    int orders[2], answers, printed;
     text unsent, received;
     size_t consumed;
+    size_t longest_line; /* If not 0, a line that goes on and on is cut after this many bytes. */
     /* After conversation_receive returned null, in kept memory. */
     fc_fault fault;
     const char *fate, *output;
@@ -26,12 +29,12 @@ typedef struct {
 /* Where the generated program goes, ending in a slash. */
 const char *conversation_folder(void);
 
-/* `purpose` is the key of [language] that holds the interpreter's last arguments. */
-bool conversation_start(conversation *self, const interpreter *subject, const char *purpose,
+/* If the plan gives the process a standard input, it answers on its standard output instead. */
+bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
                         fc_problem *problem);
 /* Never blocks: what the pipe has no room for is sent while answers are awaited. */
 void conversation_send(conversation *self, const char *lines);
-/* The next line, valid until the next call. Null if the interpreter died, or if the supervisor
+/* The next line, valid until the next call. Null if the process died, or if the supervisor
  * found that it hangs; it has then been stopped. */
 char *conversation_receive(conversation *self, double extra_seconds);
 void conversation_stop(conversation *self);

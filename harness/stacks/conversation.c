@@ -1,6 +1,4 @@
-#include "stacks/language/conversation.h"
-#include "platform/linux/process.h"
-#include "stacks/language/command.h"
+#include "stacks/conversation.h"
 #include "support/encoding.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -35,42 +33,33 @@ bool conversation_write_file(const char *name, const char *content, fc_problem *
            problem_unavailable(problem, "cannot write %s: %s", in_folder(name), strerror(errno));
 }
 
-static process_plan make_plan(const interpreter *subject, const char *purpose) {
-    process_plan plan = {.arguments =
-                             command_words(subject, purpose, in_folder(subject->language->program)),
-                         .environment = command_default_environment(subject)};
-    const char *drivers = subject->language->folder;
-    KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_DRIVERS=%s", drivers));
-    KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
-    return plan;
-}
-
 static void close_pipes(const conversation *self) {
     close(self->orders[0]);
     close(self->orders[1]);
     close(self->answers);
+    close(self->printed);
 }
 
-bool conversation_start(conversation *self, const interpreter *subject, const char *purpose,
+bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
                         fc_problem *problem) {
-    *self = (conversation){.watched = &subject->target.activity->child, .orders = {-1, -1}};
+    *self = (conversation){.watched = watched, .orders = {-1, -1}};
     int answers[2] = {-1, -1};
-    int output = open(in_folder("output"), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    char *name = keep_format("%s", in_folder("output-XXXXXX"));
+    int output = self->printed = mkostemp(name, O_CLOEXEC);
+    unlink(name);
     bool started =
         (output >= 0 && pipe2(self->orders, O_CLOEXEC) == 0 && pipe2(answers, O_CLOEXEC) == 0 &&
          fcntl(self->orders[1], F_SETFL, O_NONBLOCK) == 0) ||
-        problem_unavailable(problem, "cannot connect to an interpreter: %s", strerror(errno));
+        problem_unavailable(problem, "cannot connect to the subject: %s", strerror(errno));
     self->answers = answers[0];
-    process_plan plan = make_plan(subject, purpose);
     plan.descriptors[1] = plan.descriptors[2] = output;
     plan.descriptors[3] = self->orders[0];
-    plan.descriptors[4] = answers[1];
+    plan.descriptors[plan.descriptors[0] ? 1 : 4] = answers[1];
     pid_t pid = 0;
     if ((started = started && process_start(&plan, &pid, problem)))
         self->pid = pid;
     else
         close_pipes(self);
-    close(output);
     close(answers[1]);
     return started;
 }
@@ -104,13 +93,11 @@ void conversation_stop(conversation *self) {
 }
 
 /* The start, since that is where an interpreter says why it died; a memory map may follow. */
-static const char *start_of_output(void) {
+static const char *start_of_output(const conversation *self) {
     enum { MOST_LINES = 12 };
     char block[2048];
-    FILE *file = fopen(in_folder("output"), "re");
-    size_t length = file ? fread(block, 1, sizeof block, file) : 0;
-    if (file)
-        fclose(file);
+    ssize_t got = pread(self->printed, block, sizeof block, 0);
+    size_t length = got > 0 ? (size_t)got : 0;
     text start = {0};
     for (size_t at = 0, lines = 0; at < length && lines < MOST_LINES;) {
         size_t character = block[at] ? utf8_length(block + at, length - at) : 0;
@@ -133,12 +120,13 @@ static void await_exit(pid_t pid) {
 static char *give_up(conversation *self, fc_fault fault) {
     double timeout = self->watched->timeout;
     await_exit(self->pid);
+    const char *output = start_of_output(self);
     int status = end_process(self);
     self->fault = fault;
     self->succeeded = fault == FC_CRASH && status == 0;
     self->fate =
         fault == FC_CRASH ? process_fate(status) : keep_format("gave no answer in %.1f s", timeout);
-    self->output = start_of_output();
+    self->output = output;
     return NULL;
 }
 
@@ -146,9 +134,11 @@ static char *take_line(conversation *self) {
     if (self->consumed == self->received.count)
         return NULL;
     char *line = self->received.items + self->consumed;
-    char *end = memchr(line, '\n', self->received.count - self->consumed);
-    if (!end)
+    size_t waiting = self->received.count - self->consumed;
+    char *end = memchr(line, '\n', waiting);
+    if (!end && (!self->longest_line || waiting <= self->longest_line))
         return NULL;
+    end = end ? end : line + self->longest_line;
     *end = '\0';
     self->consumed = (size_t)(end + 1 - self->received.items);
     return line;

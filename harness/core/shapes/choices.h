@@ -1,0 +1,48 @@
+/* The choices of build within a shape. See fc_choice. */
+#ifndef FRAMECHECK_SHAPES_CHOICES_H
+#define FRAMECHECK_SHAPES_CHOICES_H
+
+#include "framecheck/shape.h"
+
+static inline bool choices_has_link(const fc_vocabulary *vocabulary, fc_link link) {
+    return vocabulary->kinds[link.kind].choice.group != 0;
+}
+
+/* A set of choices is a word, with this bit for each. */
+static inline uint64_t choices_bit(const fc_vocabulary *vocabulary, size_t kind) {
+    return (uint64_t)1 << (kind - (vocabulary->kind_count - vocabulary->choice_count));
+}
+
+/* Runs the statement that follows with the index of each choice's kind. */
+#define CHOICES_EACH(kind, vocabulary)                                                             \
+    for (size_t kind = (vocabulary)->kind_count - (vocabulary)->choice_count;                      \
+         (kind) < (vocabulary)->kind_count; (kind)++)
+
+/* Returns the choices that a shape names or implies. */
+uint64_t choices_of(const fc_vocabulary *vocabulary, const fc_shape *shape);
+/* Returns the set with the default of each group that it leaves open. */
+uint64_t choices_with_defaults(const fc_vocabulary *vocabulary, uint64_t set);
+/* Returns some of the set, or of its defaults, that cannot be built together; or 0. */
+uint64_t choices_conflict(const fc_vocabulary *vocabulary, uint64_t set);
+/* Refuses a shape whose choices conflict. */
+bool choices_agree(const fc_vocabulary *vocabulary, const fc_shape *shape, fc_problem *problem);
+/* Returns their names, in kept memory. */
+fc_strings choices_names(const fc_vocabulary *vocabulary, uint64_t set);
+
+/* Adds a link for each name in `words`, which may be null. */
+bool choices_parse(const fc_vocabulary *vocabulary, const char *words, fc_shape *links,
+                   fc_problem *problem);
+/* Returns the text of a shape that holds the choices too. Either may be null. */
+const char *choices_join(const char *built_with, const char *shape);
+
+size_t choices_frame_count(const fc_vocabulary *vocabulary, const fc_shape *shape);
+/* Returns the shape without its choices, on the heap. */
+fc_shape choices_frames(const fc_vocabulary *vocabulary, const fc_shape *shape);
+
+/* A symboliser names each return address by itself. So this returns, on the heap, the part of a
+ * shape that a window is about: its choices, and the frames of the addresses in the window. Where
+ * there are no choices, that is all of it. */
+fc_shape choices_part_in_window(const fc_vocabulary *vocabulary, const fc_shape *shape,
+                                fc_query window);
+
+#endif

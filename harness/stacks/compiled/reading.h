@@ -1,0 +1,29 @@
+/* What a symboliser said, as it said it. */
+#ifndef FRAMECHECK_COMPILED_READING_H
+#define FRAMECHECK_COMPILED_READING_H
+
+#include "stacks/conversation.h"
+
+/* The strings are interned, and null if unknown. */
+typedef struct {
+    const char *name, *file;
+    const char *bare_name, *plain_file; /* See spelling.h. */
+    uint32_t line;
+} read_frame;
+
+typedef struct {
+    FC_LIST(read_frame) frames; /* On the heap, and innermost first. */
+    fc_fault fault;             /* If there is no answer to compare, or more than that is wrong. */
+    const char *detail, *output;
+} reading;
+
+/* Adds a frame from the two lines that addr2line prints for it, or LLVM's or elfutils' variants of
+ * them. It may change them. Returns false if the second is no location. */
+bool reading_add_frame(reading *to, const char *name, char *location, bool may_be_mangled);
+
+/* Notes how a conversation ended. */
+void reading_note_end(reading *to, const conversation *ended, const char *who);
+
+void reading_clear(reading *self);
+
+#endif

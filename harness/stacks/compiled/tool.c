@@ -1,0 +1,136 @@
+#include "stacks/compiled/tool.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+
+enum { LONGEST_LINE = 1 << 16, MOST_FRAMES_AN_ADDRESS = 4096, SHOWN_BYTES = 1500 };
+
+fc_strings tool_words(const char *path, const fc_strings *arguments, const char *file) {
+    fc_strings words = {0}, flags = text_split("-a -f -i -C -e", " ");
+    KEEP_PUSH(words, path);
+    FC_EACH (word, *arguments)
+        KEEP_PUSH(words, *word);
+    FC_EACH (word, flags)
+        KEEP_PUSH(words, *word);
+    KEEP_PUSH(words, file);
+    return words;
+}
+
+bool tool_write_input(const tool_questions *questions, size_t module, const char **path,
+                      fc_problem *problem) {
+    text lines = {0};
+    FC_EACH (question, *questions)
+        if (question->address->module == module)
+            text_add(&lines, "0x%" PRIx64 "\n", question->address->offset - 1);
+    const char *name = keep_format("addresses-%zu", module);
+    *path = lines.count ? keep_format("%s%s", conversation_folder(), name) : NULL;
+    bool written = !*path || conversation_write_file(name, lines.items, problem);
+    free(lines.items);
+    return written;
+}
+
+typedef struct {
+    const tool_questions *questions;
+    size_t module;
+    size_t next;      /* The first question that has not been echoed. */
+    reading *current; /* Null before the first. */
+    char *name;       /* Of a frame whose location comes next. */
+    text printed;     /* The last of it. */
+} parser;
+
+static const tool_question *next_question(parser *self) {
+    while (self->next < self->questions->count &&
+           self->questions->items[self->next].address->module != self->module)
+        self->next++;
+    return self->next < self->questions->count ? &self->questions->items[self->next] : NULL;
+}
+
+static bool is_between_answers(const parser *self) {
+    return !self->name && (!self->current || self->current->frames.count);
+}
+
+/* Returns false if the line makes no sense here. */
+static bool take_line(parser *self, char *line) {
+    line[strcspn(line, "\r")] = '\0';
+    if (self->name) {
+        bool taken = reading_add_frame(self->current, self->name, line, false);
+        free(self->name);
+        self->name = NULL;
+        return taken && self->current->frames.count <= MOST_FRAMES_AN_ADDRESS;
+    }
+    if (!*line)
+        return true;
+    char *end = line;
+    uint64_t echoed = text_starts_with(line, "0x") ? strtoull(line, &end, 16) : 0;
+    if (*end) {
+        self->name = self->current ? heap_format("%s", line) : NULL;
+        return self->name;
+    }
+    const tool_question *question = next_question(self);
+    if (!question || echoed != question->address->offset - 1 || !is_between_answers(self))
+        return false;
+    self->current = question->answer;
+    self->next++;
+    return true;
+}
+
+static void note_printed(text *printed, const char *line) {
+    if (printed->count > SHOWN_BYTES)
+        printed->count = 0;
+    text_add(printed, "%.*s\n", SHOWN_BYTES, line);
+}
+
+static void listen_to(parser *self, conversation *talk, double seconds, reading *failure) {
+    talk->longest_line = LONGEST_LINE;
+    size_t blank_lines = 0;
+    for (char *line; (line = conversation_receive(talk, seconds));) {
+        note_printed(&self->printed, line);
+        blank_lines = *line ? 0 : blank_lines + 1;
+        if (take_line(self, line) && blank_lines <= MOST_FRAMES_AN_ADDRESS)
+            continue;
+        conversation_stop(talk);
+        *failure = (reading){.fault = FC_WRONG_FRAME,
+                             .detail = "Its last line is not what addr2line would print there: each "
+                                       "address, then a name and FILE:LINE for each frame.",
+                             .output = keep_string(self->printed.items)};
+        return;
+    }
+    if (talk->succeeded && !next_question(self) && is_between_answers(self))
+        return;
+    reading_note_end(failure, talk, "It");
+    if (self->printed.count)
+        failure->output =
+            keep_format("%s%s", self->printed.items, failure->output ? failure->output : "");
+}
+
+bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *arguments,
+              const tool_questions *questions, reading *failure, fc_problem *problem) {
+    for (size_t module = 0; module < PROGRAM_MODULES && !failure->fault; module++) {
+        const char *input = NULL;
+        if (!tool_write_input(questions, module, &input, problem))
+            return false;
+        if (!input)
+            continue;
+        fc_strings words = tool_words(
+            path, arguments, keep_format("%s/%s", stack->folder, program_modules[module]));
+        process_plan plan = stack_plan(stack, &words);
+        if ((plan.descriptors[0] = open(input, O_RDONLY | O_CLOEXEC)) < 0)
+            return problem_unavailable(problem, "cannot read %s: %s", input, strerror(errno));
+        conversation talk;
+        bool started = conversation_start(&talk, plan, &stack->subject->activity->child, problem);
+        close(plan.descriptors[0]);
+        if (!started)
+            return false;
+        /* A tool may print nothing until it has read all the addresses. */
+        parser reader = {questions, .module = module};
+        listen_to(&reader, &talk, stack_reading_seconds(stack) + 2e-3 * (double)questions->count,
+                  failure);
+        free(reader.name);
+        free(reader.printed.items);
+    }
+    return true;
+}

@@ -1,0 +1,27 @@
+/* Asking a program that speaks as addr2line does. */
+#ifndef FRAMECHECK_COMPILED_TOOL_H
+#define FRAMECHECK_COMPILED_TOOL_H
+
+#include "stacks/compiled/stack.h"
+
+typedef struct {
+    const return_address *address;
+    reading *answer;
+} tool_question;
+
+typedef FC_LIST(tool_question) tool_questions;
+
+/* Returns the words that run a tool on one linked file. */
+fc_strings tool_words(const char *path, const fc_strings *arguments, const char *file);
+
+/* Writes the questions' addresses in one module to a file, and returns its path; or null if there
+ * are none, or after a problem. */
+bool tool_write_input(const tool_questions *questions, size_t module, const char **path,
+                      fc_problem *problem);
+
+/* Runs the tool once for each module, and fills in the answers. If it dies, hangs or prints nonsense,
+ * `failure` gets a fault, and the answers mean nothing. Returns false if it could not be started. */
+bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *arguments,
+              const tool_questions *questions, reading *failure, fc_problem *problem);
+
+#endif

@@ -1,0 +1,67 @@
+#include "stacks/compiled/whole.h"
+#include "stacks/compiled/entries.h"
+#include "support/heap.h"
+
+enum { MOST_BEYOND_MAIN = 8 };
+
+typedef struct {
+    const compiled_stack *stack;
+    const reading *whole;
+} dealer;
+
+/* Returns which of an address's true frames this one is meant for, from 1; or 0. */
+static size_t meant_for(const dealer *self, size_t frame, size_t address) {
+    if (frame >= self->whole->frames.count || address >= self->stack->addresses.count)
+        return 0;
+    const return_address *at = &self->stack->addresses.items[address];
+    const true_frame *truth = self->stack->program.frames.items + at->first;
+    const read_frame *given = &self->whole->frames.items[frame];
+    for (size_t i = 0; i < at->count; i++)
+        if (entries_name_fits(given, &truth[i]))
+            return i + 1;
+    for (size_t i = 0; i < at->count; i++)
+        if (entries_location_fits(given, &truth[i]))
+            return i + 1;
+    return 0;
+}
+
+static bool belongs(const dealer *self, size_t frame, size_t address, bool is_first) {
+    size_t own = meant_for(self, frame, address), outer = meant_for(self, frame, address + 1);
+    if (own)
+        return is_first || !outer;
+    /* It has a neighbour's name, if the neighbour still follows; or else this address is missing. */
+    if (outer)
+        return is_first && meant_for(self, frame + 1, address + 1) &&
+               meant_for(self, frame + 1, address + 1) <= outer;
+    return is_first || meant_for(self, frame + 1, address);
+}
+
+/* A neighbour's name may be that of the inner one, which then seems to come twice. */
+static bool is_needed_further_out(const dealer *self, size_t frame, size_t address, size_t taken) {
+    return taken >= self->stack->addresses.items[address].count &&
+           address + 1 < self->stack->addresses.count && !meant_for(self, frame + 1, address + 1) &&
+           meant_for(self, frame + 1, address + 2);
+}
+
+static bool rest_is_foreign(const dealer *self, size_t frame) {
+    bool foreign = self->whole->frames.count - frame <= MOST_BEYOND_MAIN;
+    for (; foreign && frame < self->whole->frames.count; frame++)
+        for (size_t address = 0; address < self->stack->addresses.count; address++)
+            foreign &= !meant_for(self, frame, address);
+    return foreign;
+}
+
+size_t *whole_deal(const compiled_stack *stack, const reading *whole) {
+    const dealer self = {stack, whole};
+    size_t count = stack->addresses.count, *starts = heap_zeroed(count + 1, sizeof *starts);
+    size_t frame = 0;
+    for (size_t address = 0; address < count; address++) {
+        starts[address] = frame;
+        while (frame < whole->frames.count &&
+               belongs(&self, frame, address, frame == starts[address]) &&
+               !is_needed_further_out(&self, frame, address, frame - starts[address]))
+            frame++;
+    }
+    starts[count] = rest_is_foreign(&self, frame) ? frame : whole->frames.count;
+    return starts;
+}
