@@ -6,20 +6,29 @@
 #if __has_include(<boost/stacktrace.hpp>)
 #define BOOST_STACKTRACE_USE_ADDR2LINE
 #include <boost/stacktrace.hpp>
+#include <map>
 #include <string>
-#include <vector>
 
 const char framecheck_traits[] = "no-inlined-frames";
 
+struct place {
+    std::string function, file;
+    size_t line;
+};
+
+/* Boost starts addr2line for each of the three, so a deep recursion would take many minutes. */
+static const place &place_of(const boost::stacktrace::frame &frame) {
+    static std::map<const void *, place> known;
+    if (!known.count(frame.address()))
+        known[frame.address()] = {frame.name(), frame.source_file(), frame.source_line()};
+    return known[frame.address()];
+}
+
 size_t framecheck_capture_source(fc_source *out, size_t skip, size_t count) {
-    static std::vector<std::string> strings;
     boost::stacktrace::stacktrace trace(skip + 1, count);
-    strings.resize(2 * trace.size());
     for (size_t i = 0; i < trace.size(); i++) {
-        strings[2 * i] = trace[i].name();
-        strings[2 * i + 1] = trace[i].source_file();
-        out[i] = {strings[2 * i].c_str(), strings[2 * i + 1].c_str(),
-                  static_cast<uint32_t>(trace[i].source_line())};
+        const place &found = place_of(trace[i]);
+        out[i] = {found.function.c_str(), found.file.c_str(), static_cast<uint32_t>(found.line)};
     }
     return trace.size();
 }

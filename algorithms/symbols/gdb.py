@@ -1,5 +1,6 @@
 """Names each address on standard input as gdb names the frames of a backtrace."""
 import os
+import re
 import sys
 from typing import Any, Iterator
 
@@ -12,14 +13,18 @@ def location(symtab: Any, line: int) -> str:
 
 def table_name(address: int) -> str:
     said = gdb.execute(f"info symbol {address}", to_string=True)
-    return said.rsplit(" in section ", 1)[0] if " in section " in said else "??"
+    found = re.match(r"(.*?)(\.cold|\[cold\]| \[clone \.cold\])?( \+ \d+)? in section ", said)
+    return found[1] if found else "??"
 
 
 def frames(address: int) -> Iterator[tuple[str, str]]:
     place = gdb.find_pc_line(address)
     where, block = location(place.symtab, place.line), gdb.block_for_pc(address)
-    is_named = False
+    real, is_named = table_name(address), False
     while block and not block.is_static and not block.is_global:
+        # Around a lambda stands the block of a function that has its code elsewhere.
+        if block.function and is_named and table_name(block.start) != real:
+            break
         if block.function:
             is_named = True
             yield block.function.print_name, where
@@ -27,7 +32,7 @@ def frames(address: int) -> Iterator[tuple[str, str]]:
             where = location(block.function.symtab, block.function.line)
         block = block.superblock
     if not is_named:
-        yield table_name(address), where
+        yield real, where
 
 
 for asked in sys.stdin:

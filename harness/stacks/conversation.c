@@ -123,6 +123,7 @@ static char *give_up(conversation *self, fc_fault fault) {
     const char *output = start_of_output(self);
     int status = end_process(self);
     self->fault = fault;
+    self->exited = fault == FC_CRASH && WIFEXITED(status);
     self->succeeded = fault == FC_CRASH && status == 0;
     self->fate =
         fault == FC_CRASH ? process_fate(status) : keep_format("gave no answer in %.1f s", timeout);

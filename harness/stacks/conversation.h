@@ -23,7 +23,7 @@ typedef struct {
     /* After conversation_receive returned null, in kept memory. */
     fc_fault fault;
     const char *fate, *output;
-    bool succeeded; /* It exited with code 0. */
+    bool exited, succeeded; /* It ended by itself and by no signal; and with code 0. */
 } conversation;
 
 /* Where the generated program goes, ending in a slash. */

@@ -20,6 +20,7 @@ typedef struct {
     void (*end_card)(page *to);
     /* The stack and query of a card. `finding` is null for a difference. */
     void (*stack)(page *to, const fc_call *call, const fc_finding *finding);
+    bool has_room; /* Long text is in nobody's way. */
 } page_format;
 
 struct page {

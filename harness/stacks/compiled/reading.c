@@ -45,7 +45,7 @@ bool reading_add_frame(reading *to, const char *name, char *location, bool may_b
 void reading_note_end(reading *to, const conversation *ended, const char *who) {
     to->fault = ended->fault;
     to->detail = keep_format("%s %s%s.", who, ended->fate,
-                             ended->succeeded ? " before it had answered" : "");
+                             ended->exited ? " before it had answered" : "");
     to->output = ended->output;
 }
 

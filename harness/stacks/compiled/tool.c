@@ -99,7 +99,8 @@ static void listen_to(parser *self, conversation *talk, double seconds, reading 
                              .output = keep_string(self->printed.items)};
         return;
     }
-    if (talk->succeeded && !next_question(self) && is_between_answers(self))
+    /* elfutils exits with 1 if it did not know some address. */
+    if (talk->exited && !next_question(self) && is_between_answers(self))
         return;
     reading_note_end(failure, talk, "It");
     if (self->printed.count)

@@ -25,6 +25,20 @@ static size_t meant_for(const dealer *self, size_t frame, size_t address) {
     return 0;
 }
 
+/* Neighbours can have one name, as in recursion, so right frames are recognised as a whole first. */
+static bool has_all_frames(const dealer *self, size_t frame, size_t address) {
+    const return_address *at = &self->stack->addresses.items[address];
+    bool has_all = at->count <= self->whole->frames.count - frame;
+    for (size_t i = 0; has_all && i < at->count; i++) {
+        const true_frame *truth = &self->stack->program.frames.items[at->first + i];
+        const read_frame *given = &self->whole->frames.items[frame + i];
+        has_all = entries_name_fits(given, truth) &&
+                  (given->line ? entries_location_fits(given, truth)
+                               : !self->stack->subject->traits.no_inlined_frames);
+    }
+    return has_all;
+}
+
 static bool belongs(const dealer *self, size_t frame, size_t address, bool is_first) {
     size_t own = meant_for(self, frame, address), outer = meant_for(self, frame, address + 1);
     if (own)
@@ -57,6 +71,10 @@ size_t *whole_deal(const compiled_stack *stack, const reading *whole) {
     size_t frame = 0;
     for (size_t address = 0; address < count; address++) {
         starts[address] = frame;
+        if (has_all_frames(&self, frame, address)) {
+            frame += stack->addresses.items[address].count;
+            continue;
+        }
         while (frame < whole->frames.count &&
                belongs(&self, frame, address, frame == starts[address]) &&
                !is_needed_further_out(&self, frame, address, frame - starts[address]))

@@ -156,6 +156,15 @@ static const char *others_line(const grouping_group *group) {
     return text_keep(&line);
 }
 
+/* A compiled stack's program fills two screens. The one case that a reproducer pins is not shrunk,
+ * so there it is printed. */
+static void write_program(page *to, const fc_finding *finding) {
+    if (finding->program && finding->shrunk_from && fc_has_site(finding) && !to->format->has_room)
+        page_sentence(to, TONE_QUIET, "This command also prints a stand-alone program:");
+    else
+        page_verbatim(to, "a program that shows it", finding->program);
+}
+
 void sections_group(page *to, const grouping_group *group) {
     const fc_finding *finding = group->lead;
     bool excused = finding->trait || grouping_is_known(finding) || group->is_input_fault;
@@ -178,7 +187,7 @@ void sections_group(page *to, const grouping_group *group) {
     page_sentence(to, TONE_PLAIN, others_line(group));
     page_verbatim(to, "where", listings_lines(&finding->where));
     page_verbatim(to, "it printed", words_shortened(finding->output, OUTPUT_BYTES_SHOWN));
-    page_verbatim(to, "a program that shows it", finding->program);
+    write_program(to, finding);
     page_verbatim(to, NULL, finding->reproduce);
     to->format->end_card(to);
 }
