@@ -28,11 +28,13 @@ static void find_call(Dwarf_Die *unit, Dwarf_Die *inlined, fc_source *caller) {
         caller->file = dwarf_filesrc(files, file, NULL, NULL);
 }
 
-/* dwarf_getscopes follows an inlined function to where it was declared, so only its first is used. */
+/* dwarf_getscopes follows an inlined function to where it was declared, so only its first is used.
+ */
 static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes) {
     Dwarf_Die *lexical = NULL;
-    int count =
-        unit && dwarf_getscopes(unit, address, &lexical) > 0 ? dwarf_getscopes_die(lexical, scopes) : 0;
+    int count = unit && dwarf_getscopes(unit, address, &lexical) > 0
+                    ? dwarf_getscopes_die(lexical, scopes)
+                    : 0;
     free(lexical);
     return count;
 }

@@ -8,7 +8,7 @@
 timing_pins command_timing_pins(const options *given) {
     const check_settings *case_flags = &given->check;
     return (timing_pins){.shape = case_flags->shape,
-.built_with = case_flags->built_with,
+                         .built_with = case_flags->built_with,
                          .api = case_flags->apis.count ? case_flags->apis.items[0] : NULL,
                          .has_skip = case_flags->has_skip,
                          .has_count = case_flags->has_count,

@@ -85,7 +85,8 @@ void command_diff(const options *given, fc_results *results) {
     check_settings settings = given->check;
     settings.keep_shape = settings.shape != NULL;
     subject_list subjects = comparable(given, &settings, results);
-    fc_call asked = {choices_join(settings.built_with, settings.shape), settings.skip, settings.has_count ? settings.count : FC_ALL,
+    fc_call asked = {choices_join(settings.built_with, settings.shape), settings.skip,
+                     settings.has_count ? settings.count : FC_ALL,
                      settings.apis.count ? settings.apis.items[0] : NULL, 1};
     if (!subjects.count)
         return;

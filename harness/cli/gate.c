@@ -111,7 +111,8 @@ static gate_settings settings_for(const options *given) {
         pinned.pins.api = *api;
         KEEP_PUSH(flags.cases, pinned);
     }
-    if (!pinned.pins.api && (pinned.pins.shape || pinned.pins.built_with || pinned.pins.has_skip || pinned.pins.has_count))
+    if (!pinned.pins.api && (pinned.pins.shape || pinned.pins.built_with || pinned.pins.has_skip ||
+                             pinned.pins.has_count))
         KEEP_PUSH(flags.cases, pinned);
     return gate_settings_merge(&settings_loaded()->gate, &flags);
 }

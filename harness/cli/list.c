@@ -34,8 +34,8 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
         text_add(&summary, "%s", kind->choice.is_default ? " (default)" : "");
         if (takes.count)
             text_add(&summary, " [:%s]", text_join(&takes, " :"));
-        KEEP_PUSH(*to,
-                  (item){kind->choice.group ? "builds" : "kinds", of->family, kind->name, text_keep(&summary), kind->unavailable});
+        KEEP_PUSH(*to, (item){kind->choice.group ? "builds" : "kinds", of->family, kind->name,
+                              text_keep(&summary), kind->unavailable});
     }
     for (const fc_api *api = of->apis; of->api_count > 1 && api < of->apis + of->api_count; api++)
         KEEP_PUSH(*to, (item){"apis", of->family, api->name, api->on_request ? "on request" : NULL,
@@ -93,8 +93,8 @@ static item_list gather(const options *given) {
 }
 
 static json_t *as_json(const item_list *all) {
-    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[], s:[]}", "format", 1, "subjects", "kinds", "builds",
-                             "apis", "cases");
+    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[], s:[]}", "format", 1, "subjects",
+                             "kinds", "builds", "apis", "cases");
     FC_EACH (each, *all) {
         json_t *entry = json_object();
         output_string(entry, "name", each->name);

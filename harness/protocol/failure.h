@@ -40,7 +40,8 @@ typedef struct {
 } failure_stack;
 
 /* The query matters only where the family has choices of build; see choices_part_in_window. */
-failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape, fc_query query);
+failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape,
+                               fc_query query);
 
 enum { FAILURE_MOST_SIGNATURES = 4 };
 

@@ -26,15 +26,30 @@ typedef struct {
             FC_COUNT(MEMBER(type, member))                                                         \
     }
 
-static const field kind_fields[] = {
-    FIELD(fc_kind, name),           FIELD(fc_kind, summary),         FIELD(fc_kind, unavailable),
-    FIELD(fc_kind, attributes),     FIELD(fc_kind, visible),         FIELD(fc_kind, most),
-    FIELD(fc_kind, bytes),          FIELD(fc_kind, number_is_bytes), FIELD(fc_kind, tries_zero),
-    FIELD(fc_kind, largest_number), ARRAY(fc_kind, numbers),         ARRAY(fc_kind, like),
-    FIELD(fc_kind, first_form),     FIELD(fc_kind, form_count),      FIELD(fc_kind, is_damaged),
-    FIELD(fc_kind, on_request),     FIELD(fc_kind, remark), FIELD(fc_kind, is_inlined),
-    FIELD(fc_kind, needs), FIELD(fc_kind, choice.group), FIELD(fc_kind, choice.is_default),
-    FIELD(fc_kind, choice.is_crossed), ARRAY(fc_kind, choice.conflicts), {0}};
+static const field kind_fields[] = {FIELD(fc_kind, name),
+                                    FIELD(fc_kind, summary),
+                                    FIELD(fc_kind, unavailable),
+                                    FIELD(fc_kind, attributes),
+                                    FIELD(fc_kind, visible),
+                                    FIELD(fc_kind, most),
+                                    FIELD(fc_kind, bytes),
+                                    FIELD(fc_kind, number_is_bytes),
+                                    FIELD(fc_kind, tries_zero),
+                                    FIELD(fc_kind, largest_number),
+                                    ARRAY(fc_kind, numbers),
+                                    ARRAY(fc_kind, like),
+                                    FIELD(fc_kind, first_form),
+                                    FIELD(fc_kind, form_count),
+                                    FIELD(fc_kind, is_damaged),
+                                    FIELD(fc_kind, on_request),
+                                    FIELD(fc_kind, remark),
+                                    FIELD(fc_kind, is_inlined),
+                                    FIELD(fc_kind, needs),
+                                    FIELD(fc_kind, choice.group),
+                                    FIELD(fc_kind, choice.is_default),
+                                    FIELD(fc_kind, choice.is_crossed),
+                                    ARRAY(fc_kind, choice.conflicts),
+                                    {0}};
 
 static const field form_fields[] = {FIELD(fc_form, name),
                                     FIELD(fc_form, unavailable),
@@ -74,7 +89,8 @@ static const field api_fields[] = {FIELD(fc_api, name),
 
 static const field vocabulary_fields[] = {FIELD(fc_vocabulary, family),
                                           FIELD(fc_vocabulary, apis_are_apart),
-                                          FIELD(fc_vocabulary, truth_varies), FIELD(fc_vocabulary, choice_count),
+                                          FIELD(fc_vocabulary, truth_varies),
+                                          FIELD(fc_vocabulary, choice_count),
                                           {0}};
 
 static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
@@ -98,20 +114,17 @@ static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, timed_motif),
                                       FIELD(fc_effort, timed_motif_links),
                                       FIELD(fc_effort, deepest_timed),
-                                      FIELD(fc_effort, cold_functions), FIELD(fc_effort, quick_to_time),
+                                      FIELD(fc_effort, cold_functions),
+                                      FIELD(fc_effort, quick_to_time),
                                       {0}};
 
-static const field plan_settings_fields[] = {FIELD(plan_settings, seed),
-                                             FIELD(plan_settings, shape), FIELD(plan_settings, built_with),
-                                             FIELD(plan_settings, has_skip),
-                                             FIELD(plan_settings, has_count),
-                                             FIELD(plan_settings, skip),
-                                             FIELD(plan_settings, count),
-                                             FIELD(plan_settings, has_exhaustive),
-                                             FIELD(plan_settings, exhaustive),
-                                             FIELD(plan_settings, quick),
-                                             FIELD(plan_settings, may_stop_early),
-                                             {0}};
+static const field plan_settings_fields[] = {
+    FIELD(plan_settings, seed),           FIELD(plan_settings, shape),
+    FIELD(plan_settings, built_with),     FIELD(plan_settings, has_skip),
+    FIELD(plan_settings, has_count),      FIELD(plan_settings, skip),
+    FIELD(plan_settings, count),          FIELD(plan_settings, has_exhaustive),
+    FIELD(plan_settings, exhaustive),     FIELD(plan_settings, quick),
+    FIELD(plan_settings, may_stop_early), {0}};
 
 static const field call_fields[] = {FIELD(fc_call, shape), FIELD(fc_call, skip),
                                     FIELD(fc_call, count), FIELD(fc_call, api),
@@ -144,13 +157,14 @@ static const field extent_fields[] = {FIELD(fc_extent, right),
 
 /* Only what a worker needs in order to load one. */
 static const field subject_fields[] = {
-    FIELD(subject, kind),      FIELD(subject, family),
-    FIELD(subject, source),    FIELD(subject, path),
-    FIELD(subject, symbol),    FIELD(subject, symbol_is_borrowed),
-    FIELD(subject, capture),   FIELD(subject, traits),
-    FIELD(subject, arguments), FIELD(subject, environment),
-    FIELD(subject, prepared),  FIELD(subject, link_line),
-    FIELD(subject, memo), FIELD(subject, builds), FIELD(subject, compiled_by),    {0}};
+    FIELD(subject, kind),        FIELD(subject, family),
+    FIELD(subject, source),      FIELD(subject, path),
+    FIELD(subject, symbol),      FIELD(subject, symbol_is_borrowed),
+    FIELD(subject, capture),     FIELD(subject, traits),
+    FIELD(subject, arguments),   FIELD(subject, environment),
+    FIELD(subject, prepared),    FIELD(subject, link_line),
+    FIELD(subject, memo),        FIELD(subject, builds),
+    FIELD(subject, compiled_by), {0}};
 
 static uint64_t read_number(const void *at, size_t size) {
     return size == 1   ? *(const uint8_t *)at

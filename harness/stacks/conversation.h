@@ -1,5 +1,6 @@
-/* A running subject in a process of its own, which reads orders from descriptor 3 and answers on descriptor 4.
- * Both are pipes, so a language without access to descriptors can open them as /dev/fd/N. */
+/* A running subject in a process of its own, which reads orders from descriptor 3 and answers on
+ * descriptor 4. Both are pipes, so a language without access to descriptors can open them as
+ * /dev/fd/N. */
 #ifndef FRAMECHECK_STACKS_CONVERSATION_H
 #define FRAMECHECK_STACKS_CONVERSATION_H
 

@@ -5,7 +5,8 @@
 
 extern const source_type vm_source, native_source, compiled_source, language_source;
 
-static const source_type *const sources[] = {&vm_source, &native_source, &compiled_source, &language_source};
+static const source_type *const sources[] = {&vm_source, &native_source, &compiled_source,
+                                             &language_source};
 
 static bool has_family(const source_type *type, const char *family) {
     fc_strings several = type->families ? type->families() : (fc_strings){0};

@@ -6,7 +6,8 @@
 extern const subject_kind runtime_kind, command_kind, symbol_kind, plugin_kind;
 
 /* A word goes to the first kind that takes it. */
-static const subject_kind *const kinds[] = {&runtime_kind, &command_kind, &symbol_kind, &plugin_kind};
+static const subject_kind *const kinds[] = {&runtime_kind, &command_kind, &symbol_kind,
+                                            &plugin_kind};
 
 word_reading kinds_read_word(const char *word, const char *beside, subject *made,
                              fc_problem *problem) {
@@ -39,7 +40,8 @@ const subject_kind *kind_of(const subject *which) {
 
 bool kind_load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     const subject_kind *kind = kind_of(which);
-    *loaded = (loaded_subject){.family = which->family, .builds = which->builds, .memo = which->memo};
+    *loaded =
+        (loaded_subject){.family = which->family, .builds = which->builds, .memo = which->memo};
     /* The settings' traits come last, so that their max-depth counts. */
     return (!kind || kind->load(which, loaded, problem)) &&
            traits_parse(&loaded->traits, which->traits, problem);

@@ -21,7 +21,7 @@ typedef struct {
 } subject_exports;
 
 typedef struct {
-    const char *family;  /* Names the stacks that it can be asked about. */
+    const char *family;         /* Names the stacks that it can be asked about. */
     const char *further_family; /* It can be asked about these too, as another subject; or null. */
     const char *version; /* Says who really answers, such as "libunwind 1.6.2". It may be null. */
     fc_traits traits;
@@ -36,8 +36,9 @@ typedef struct {
      * null if only the vocabulary is wanted. */
     const char *path;
     bool is_command; /* It answers as addr2line does. */
-    fc_strings compiled_by; /* The command by which a user can make plug-in.so, if it has a source. */
-    const char *builds;     /* As in subject.h. */
+    fc_strings
+        compiled_by;    /* The command by which a user can make plug-in.so, if it has a source. */
+    const char *builds; /* As in subject.h. */
     fc_strings arguments;
     fc_strings environment; /* What its settings add, which the worker has been given already. */
     const char *capture;    /* A file that defines the user's own API, or null. */

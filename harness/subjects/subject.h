@@ -21,7 +21,7 @@ typedef struct {
     const char *source; /* To compile; `path` is then set by catalog_prepare. */
     const char *path;   /* The library or the interpreter. */
     const char *symbol, *capture, *traits;
-    const char *own_flags; /* Of a built-in source, for its compiler. */
+    const char *own_flags;   /* Of a built-in source, for its compiler. */
     bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;
 
@@ -31,7 +31,7 @@ typedef struct {
     const char *version, *memo, *further_family;
     const char *builds; /* The settings' choices of build, in the format of builds.ini, or null. */
     fc_strings compiled_by; /* As in loaded.h. */
-    fc_strings link_line; /* Libraries that workers load before libc; see binding.h. */
+    fc_strings link_line;   /* Libraries that workers load before libc; see binding.h. */
     fc_vocabulary vocabulary;
 } subject;
 

@@ -3,8 +3,8 @@
  * It first prints the return addresses, as "MODULE OFFSET", and then obeys orders:
  *     symbolize INDEX ROOM     names the return address within that frame
  *     capture SKIP COUNT       has the leaf capture
- * An answer is a line with the number of frames, and after it any complaint; then two lines for each
- * frame, as addr2line prints them. From "begin" on nothing is answered, and "end" prints the
+ * An answer is a line with the number of frames, and after it any complaint; then two lines for
+ * each frame, as addr2line prints them. From "begin" on nothing is answered, and "end" prints the
  * nanoseconds, allocations and allocated bytes since then, and the peak of memory. */
 #include "framecheck.h"
 #include "preload/allocation_counter.h"
@@ -83,7 +83,8 @@ static void begin_conversation(void *leaf, void **trail, int depth) {
 /* An entry that the subject counts and does not write reads as unknown. */
 static fc_source *prepare_buffer(size_t room) {
     if (!buffer || room > buffer_room)
-        buffer = realloc(buffer, ((buffer_room = room) + (size_t)2 * GUARD_ENTRIES) * sizeof *buffer);
+        buffer =
+            realloc(buffer, ((buffer_room = room) + (size_t)2 * GUARD_ENTRIES) * sizeof *buffer);
     if (!buffer)
         give_up(strerror(errno));
     fc_source *out = buffer + GUARD_ENTRIES;

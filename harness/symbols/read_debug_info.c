@@ -1,8 +1,8 @@
 /* Prints what a file's debugging information says of addresses, as addr2line does, so that a wrong
  * answer can be blamed on the information or on its reader. It is never taken for the truth.
  *
- * It uses libdw only to decode. Finding the unit and the scopes is where symbolisers go wrong, so it
- * does that by looking at everything. */
+ * It uses libdw only to decode. Finding the unit and the scopes is where symbolisers go wrong, so
+ * it does that by looking at everything. */
 #include "symbols/read_debug_info.h"
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -109,7 +109,9 @@ static void print_address(Dwfl_Module *module, Dwarf_Addr address) {
         find_scopes(&found.unit, address - bias, &found);
     printf("0x%" PRIx64 "\n", address);
     for (size_t left = found.count ? found.count : 1; left > 0; left--) {
-        const char *name = found.count ? name_of(&found.scopes[left - 1]) : has_unit && found.lacks_split_unit ? DEBUG_INFO_NOT_READ : NULL;
+        const char *name = found.count                          ? name_of(&found.scopes[left - 1])
+                           : has_unit && found.lacks_split_unit ? DEBUG_INFO_NOT_READ
+                                                                : NULL;
         print_name(name || left > 1 ? name : dwfl_module_addrname(module, address));
         if (left < found.count)
             print_call_site(&found, &found.scopes[left]);

@@ -50,8 +50,7 @@ static void note_failure(counter *self, const failure *seen, const fc_outcome *o
         self->stack = failure_stack_of(vocabulary, &self->trial->shape, query);
     self->has_stack = true;
     failure copies[FAILURE_MOST_SIGNATURES];
-    size_t count = failure_sign(vocabulary, seen, &self->stack,
-                                query, self->by_class, copies);
+    size_t count = failure_sign(vocabulary, seen, &self->stack, query, self->by_class, copies);
     uint32_t evidence = 0;
     for (size_t i = 0; i < count; i++) {
         failure *place = place_for(self, &copies[i]);

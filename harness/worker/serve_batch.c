@@ -2,8 +2,8 @@
  *
  * It begins at a given case, and ends before the trial "end", or later if it has not made "calls"
  * calls by then. If "seconds" is given, it begins no further trial after that long. */
-#include "core/shapes/shapes.h"
 #include "core/shapes/choices.h"
+#include "core/shapes/shapes.h"
 #include "protocol/records.h"
 #include "stacks/guard.h"
 #include "support/clock.h"

@@ -51,11 +51,11 @@ typedef FC_LIST(fc_call) fc_calls;
 typedef struct {
     const char *subject, *family, *fault;
     fc_call call;
-    fc_calls after;   /* Earlier calls in the same process that the fault needs. */
-    fc_strings kinds; /* The frame kinds that cause it; empty if plain frames do. */
+    fc_calls after;        /* Earlier calls in the same process that the fault needs. */
+    fc_strings kinds;      /* The frame kinds that cause it; empty if plain frames do. */
     fc_strings built_with; /* For a compiled stack: the fewest choices of build that show it. */
-    fc_strings alike; /* The simpler kinds whose frames those contain. Not saved. */
-    fc_strings apis;  /* The groups of APIs that show it, in a family with several. */
+    fc_strings alike;      /* The simpler kinds whose frames those contain. Not saved. */
+    fc_strings apis;       /* The groups of APIs that show it, in a family with several. */
     size_t depth, shrunk_from;
     fc_listing expected, actual;
     fc_places where;    /* The subject's own stack when it crashed or hung. */
@@ -203,7 +203,8 @@ typedef struct {
 typedef struct {
     const char *subject, *family;
     fc_call call;
-    const char *window; /* "top" for (1, 1), "middle", "all", "first", "further", or null for one the user gave. */
+    const char *window; /* "top" for (1, 1), "middle", "all", "first", "further", or null for one
+                           the user gave. */
     size_t depth;
     const char *wrong; /* The fault in its answer. A wrong answer is never ranked. */
     double ns, ns_low, ns_high, ns_per_frame;

@@ -146,7 +146,7 @@ typedef struct {
     /* A timed call is a fresh process that names a window. So what is timed is the first answer,
      * and further ones, in programs of so many functions and of `deepest_timed`. */
     size_t cold_functions;
-    bool quick_to_time;   /* Even `run` can afford every window at every depth. */
+    bool quick_to_time; /* Even `run` can afford every window at every depth. */
 } fc_effort;
 
 /* Kinds and APIs stand simplest first: a finding shrinks towards index 0, the plain one. */
@@ -154,7 +154,7 @@ typedef struct {
     const char *family;
     const fc_kind *kinds;
     size_t kind_count;
-    size_t choice_count; /* Of the kinds; see fc_choice. */
+    size_t choice_count;            /* Of the kinds; see fc_choice. */
     const fc_attribute *attributes; /* Besides "same". */
     size_t attribute_count;
     const fc_form *forms;

@@ -112,7 +112,8 @@ void reports_html(FILE *out, const fc_results *results) {
                                        .verbatim = html_verbatim,
                                        .begin_card = html_begin_card,
                                        .end_card = html_end_card,
-                                       .stack = html_draw_stack, .has_room = true};
+                                       .stack = html_draw_stack,
+                                       .has_room = true};
     page to = {.format = &format, .out = out};
     bool unfold_known = sections_show_known_in_full(results);
     write_head(&to, results);

@@ -1,5 +1,5 @@
-/* The builds of a family whose stacks are compiled, and what is asked of each. None of it depends on
- * the seed, so that a second check finds all its programs in the cache. */
+/* The builds of a family whose stacks are compiled, and what is asked of each. None of it depends
+ * on the seed, so that a second check finds all its programs in the cache. */
 #ifndef FRAMECHECK_GENERATE_BUILDS_H
 #define FRAMECHECK_GENERATE_BUILDS_H
 

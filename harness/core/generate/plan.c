@@ -144,9 +144,9 @@ static void add_builds(check_plan *to) {
 
 static bool read_pins(check_plan *to, fc_problem *problem) {
     const plan_settings *settings = &to->settings;
-    bool parsed = choices_parse(to->vocabulary, settings->built_with, &to->built_with, problem) &&
-                  shape_parse(to->vocabulary, settings->shape ? settings->shape : "", &to->pinned,
-                              problem);
+    bool parsed =
+        choices_parse(to->vocabulary, settings->built_with, &to->built_with, problem) &&
+        shape_parse(to->vocabulary, settings->shape ? settings->shape : "", &to->pinned, problem);
     fc_shape all = shape_copy(&to->pinned);
     FC_EACH (choice, to->built_with)
         PUSH(all, *choice);

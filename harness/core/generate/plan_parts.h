@@ -29,12 +29,12 @@ typedef enum {
     SECTION_SWEEP,     /* Every depth, skip and count in a range. */
     SECTION_RUNS,      /* Runs of one kind, of every length in a range. */
 
-    SECTION_ROUND, /* Depths on both sides of powers of two and ten. */
-    SECTION_PLAIN, /* For an API with stacks of its own: one plain stack. */
-    SECTION_KINDS, /* Each kind, between plain frames. */
-    SECTION_DEEP,  /* Long runs and repeats, the same patterns at each level of depth. */
+    SECTION_ROUND,  /* Depths on both sides of powers of two and ten. */
+    SECTION_PLAIN,  /* For an API with stacks of its own: one plain stack. */
+    SECTION_KINDS,  /* Each kind, between plain frames. */
+    SECTION_DEEP,   /* Long runs and repeats, the same patterns at each level of depth. */
     SECTION_DEPTHS, /* A plain stack of every depth in a range. */
-    SECTION_BUILDS /* A compiled stack with every kind, or the pinned one, in one build. */
+    SECTION_BUILDS  /* A compiled stack with every kind, or the pinned one, in one build. */
 } section;
 
 enum { LONG_LIFE_DEPTH = 6, LONG_LIFE_CALLS = 32 }; /* Of each trial in that section. */
@@ -54,7 +54,7 @@ typedef struct {
     plan_settings settings;
     index_list ordinary_apis; /* Those of the settings that have no stacks of their own. */
     fc_shape pinned;
-    fc_shape variants; /* Every link that may be generated. */
+    fc_shape variants;        /* Every link that may be generated. */
     fc_shape built_with;      /* The pinned choices of build, which every stack gets. */
     FC_LIST(uint64_t) builds; /* Those of SECTION_BUILDS; see builds.h. */
     size_t exhaustive_stacks;

@@ -168,7 +168,13 @@ static void add_cycle(const check_plan *of, size_t first, bool same, size_t dept
 }
 
 void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape *shape) {
-    enum { PLAIN, MIXED = STACK_RECURSION + 1, LONG_RUNS, NO_PLAIN = LONG_RUNS + 10, MUTUAL_RECURSION };
+    enum {
+        PLAIN,
+        MIXED = STACK_RECURSION + 1,
+        LONG_RUNS,
+        NO_PLAIN = LONG_RUNS + 10,
+        MUTUAL_RECURSION
+    };
     shape->count = 0;
     if (pattern == PLAIN) {
         shape_add(shape, nth_kind(of, 0), depth);

@@ -1,6 +1,6 @@
 /* Makes one trial of a plan from its number. */
-#include "core/generate/plan.h"
 #include "core/generate/builds.h"
+#include "core/generate/plan.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/shapes.h"
@@ -239,7 +239,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_KINDS] = make_kind,
                                               [SECTION_RUNS] = make_run,
                                               [SECTION_DEPTHS] = make_depth,
-[SECTION_BUILDS] = make_built};
+                                              [SECTION_BUILDS] = make_built};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
     if (part->api)

@@ -45,9 +45,9 @@ typedef struct {
     fc_extent extent;
     fc_loss loss;
     const fc_place *site; /* The return address that was named wrongly, or null. */
-    const char *detail; /* A sentence on what happened, where that can be known. */
-    const char *hint;   /* A trait that would fit the difference. */
-    const char *output; /* What a process that the source started has printed. */
+    const char *detail;   /* A sentence on what happened, where that can be known. */
+    const char *hint;     /* A trait that would fit the difference. */
+    const char *output;   /* What a process that the source started has printed. */
 } fc_outcome;
 
 typedef enum {

@@ -14,8 +14,8 @@ static bool add_trait(fc_traits *traits, const char *word, fc_problem *problem) 
     } flags[] = {{"needs-frame-pointers", &traits->needs_frame_pointers},
                  {"needs-unwind-tables", &traits->needs_unwind_tables},
                  {"call-site-addresses", &traits->call_site_addresses},
-{"no-inlined-frames", &traits->no_inlined_frames},
-{"no-lines", &traits->no_lines}};
+                 {"no-inlined-frames", &traits->no_inlined_frames},
+                 {"no-lines", &traits->no_lines}};
     static const char max_depth[] = "max-depth=";
     if (strncasecmp(word, max_depth, strlen(max_depth)) == 0) {
         uint64_t depth = 0;

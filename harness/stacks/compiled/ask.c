@@ -41,8 +41,11 @@ static void report_failure(asking *self, size_t index, const reading *failure) {
     for (size_t i = span.first; i < span.end; i++)
         entries_add_address(&sheet, self->stack, i, (frame_slice){0}, &ignored);
     judge_by_trace(self->judge, trace_of(&sheet.expected));
-    judge_answer(self->judge, &(fc_answer){index, {.count = FC_ALL}, .fault = failure->fault,
-                                           .detail = failure->detail, .output = failure->output});
+    judge_answer(self->judge, &(fc_answer){index,
+                                           {.count = FC_ALL},
+                                           .fault = failure->fault,
+                                           .detail = failure->detail,
+                                           .output = failure->output});
     entries_free(&sheet);
 }
 
@@ -78,7 +81,8 @@ static bool put_questions(const asking *self, const tool_questions *questions, r
         if (!hosted_symbolize(self->stack, question->address, question->answer, self->problem))
             return false;
         if (question->answer->fault) {
-            *failure = (reading){.fault = question->answer->fault, question->answer->detail,
+            *failure = (reading){.fault = question->answer->fault,
+                                 question->answer->detail,
                                  question->answer->output};
             break;
         }
@@ -130,7 +134,8 @@ static bool name_alone(asking *self, size_t index, bool *failed) {
 }
 
 /* A command may hold its output back, so its death does not tell which address it died on. Each
- * query is then asked of a new process. If none dies alone, the last is blamed, after the others. */
+ * query is then asked of a new process. If none dies alone, the last is blamed, after the others.
+ */
 static bool name_by_command(asking *self) {
     size_t count = self->order->query_count, last = count - 1;
     reading together = {0};
@@ -175,8 +180,8 @@ static void report_window(const asking *self, size_t index, fc_query window, con
                           const reading *got, bool has_fault) {
     trace_buffer all = as_spelled(whole), part = as_spelled(got);
     judge_by_trace(self->judge, trace_of(&all));
-    bool agrees = trace_equals(trace_or_empty(trace_window(trace_of(&all), window.skip, window.count)),
-                               trace_of(&part));
+    bool agrees = trace_equals(
+        trace_or_empty(trace_window(trace_of(&all), window.skip, window.count)), trace_of(&part));
     const char *detail = agrees ? NULL : "This is not that window of its own whole backtrace.";
     if (!agrees || !has_fault)
         judge_answer(self->judge, &(fc_answer){index, window, trace_of(&part), .detail = detail});
@@ -197,7 +202,7 @@ static bool report_capture(asking *self, size_t index, const reading *got) {
                                    self->problem);
     if (read) {
         bool is_right = report_faults(self, index, &sheet, self->starts[span.first],
-                      self->starts[span.end] == whole->frames.count);
+                                      self->starts[span.end] == whole->frames.count);
         report_window(self, index, window, whole, got, !is_right);
     }
     entries_free(&sheet);

@@ -8,8 +8,8 @@
  * if that cannot be written. */
 const char *cache_open(void);
 
-/* Returns the folder in which the program is built, in kept memory, or null after a problem. Several
- * processes may ask at once. */
+/* Returns the folder in which the program is built, in kept memory, or null after a problem.
+ * Several processes may ask at once. */
 const char *cache_build(const char *cache, const program *wanted, const toolchain *tools,
                         fc_problem *problem);
 

@@ -57,7 +57,8 @@ static bool time_command(const compiled_stack *stack, const fc_order *order, con
     KEEP_PUSH(words, text_keep(&command));
     bool ran = run_beside(stack, &words, &output, problem);
     json_t *all = ran ? json_load_file(export, 0, NULL) : NULL;
-    const json_t *mean = json_object_get(json_array_get(json_object_get(all, "results"), 0), "mean");
+    const json_t *mean =
+        json_object_get(json_array_get(json_object_get(all, "results"), 0), "mean");
     cost->ns = mean ? 1e9 * json_number_value(mean) * (double)order->times : NAN;
     json_decref(all);
     free(output.items);
@@ -77,10 +78,10 @@ static bool weigh_command(const compiled_stack *stack, const char *script, fc_co
 static bool measure_command(const compiled_stack *stack, const fc_order *order, fc_cost *cost,
                             fc_problem *problem) {
     text script = {0};
-    bool fine = write_commands(stack, order, &script, problem) &&
-                (order->counts_memory ? weigh_command(stack, text_string(&script), cost, problem)
-                                      : time_command(stack, order, text_string(&script), cost,
-                                                     problem));
+    bool fine =
+        write_commands(stack, order, &script, problem) &&
+        (order->counts_memory ? weigh_command(stack, text_string(&script), cost, problem)
+                              : time_command(stack, order, text_string(&script), cost, problem));
     /* A command's process is all its own, so there is nothing to take off. */
     cost->peak_bytes *= !order->control;
     free(script.items);

@@ -1,11 +1,11 @@
 #include "stacks/compiled/entries.h"
-#include "symbols/read_debug_info.h"
 #include "stacks/compiled/interned.h"
 #include "stacks/compiled/spelling.h"
 #include "stacks/compiled/tool.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include "symbols/read_debug_info.h"
 #include <string.h>
 
 bool entries_name_fits(const read_frame *frame, const true_frame *truth) {
@@ -57,9 +57,10 @@ static bool read_written(compiled_stack *stack, size_t address, fc_problem *prob
     bool asked = tool_ask(stack, path_resource("read-debug-info"), &(fc_strings){0}, &questions,
                           &failure, problem);
     free(questions.items);
-    return asked && (!failure.fault ||
-                     problem_unavailable(problem, "its debugging information cannot be read. %s\n%s",
-                                         failure.detail, failure.output ? failure.output : ""));
+    return asked &&
+           (!failure.fault ||
+            problem_unavailable(problem, "its debugging information cannot be read. %s\n%s",
+                                failure.detail, failure.output ? failure.output : ""));
 }
 
 /* The true frames of one address, less what the build has removed. */
@@ -91,7 +92,8 @@ static bool is_right(const frame_truths *truth, frame_slice answer) {
 }
 
 /* Returns the true frame whose name or location this has, looking first at the one in its place. */
-static const true_frame *find_truth(const frame_truths *truth, const read_frame *frame, size_t place,
+static const true_frame *find_truth(const frame_truths *truth, const read_frame *frame,
+                                    size_t place,
                                     bool (*fits)(const read_frame *, const true_frame *)) {
     for (size_t i = 0; i < truth->count; i++)
         if (fits(frame, &truth->items[(place + i) % truth->count]))

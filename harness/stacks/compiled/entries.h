@@ -23,7 +23,8 @@ bool entries_add_address(entry_sheet *to, compiled_stack *stack, size_t address,
                          fc_problem *problem);
 void entries_free(entry_sheet *self);
 
-/* Tells whether a frame has the true one's name, and whether it has its file and one of its lines. */
+/* Tells whether a frame has the true one's name, and whether it has its file and one of its lines.
+ */
 bool entries_name_fits(const read_frame *frame, const true_frame *truth);
 bool entries_location_fits(const read_frame *frame, const true_frame *truth);
 

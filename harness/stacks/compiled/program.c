@@ -70,7 +70,8 @@ static void plan_functions(writer *self, const frame_templates *templates, const
     self->parts = PART_FURTHER + (count > FUNCTIONS_A_PART ? count / FUNCTIONS_A_PART : 0);
     self->part_is_used = heap_zeroed(self->parts, sizeof *self->part_is_used);
     self->part_is_used[PART_MAIN] = true;
-    for (function *each = self->functions.items + 1; each <= self->functions.items + count; each++) {
+    for (function *each = self->functions.items + 1; each <= self->functions.items + count;
+         each++) {
         each->part = part_for(self, each, each[-1].part);
         self->part_is_used[each->part] = true;
         self->part_is_used[other_part(each->part)] |= template_get(each->kind, "elsewhere") != NULL;
@@ -156,9 +157,9 @@ static char *filled(const writer *self, const char *pattern, const function *of,
     snprintf(times, sizeof times, "%zu", of->times);
     snprintf(frames, sizeof frames, "%zu", self->made.frames.count);
     const char *arguments = strrchr(next, '(') ? strrchr(next, '(') + 1 : next;
-    char *wrapped = heap_format("%.*s /* the call */\n    %.*s /* the call */\n)",
-                                (int)(arguments - next), next, (int)strcspn(arguments, ")"),
-                                arguments);
+    char *wrapped =
+        heap_format("%.*s /* the call */\n    %.*s /* the call */\n)", (int)(arguments - next),
+                    next, (int)strcspn(arguments, ")"), arguments);
     char *code = template_filled(pattern, VALUES({"name", of->name}, {"n", number}, {"next", next},
                                                  {"next_wrapped", wrapped}, {"times", times},
                                                  {"frames", frames}));
@@ -168,8 +169,9 @@ static char *filled(const writer *self, const char *pattern, const function *of,
 
 static void write_function(writer *self, const function *of) {
     const function *callee = of->frame ? of + 1 : NULL;
-    char *next =
-        callee ? filled(self, template_get_or(callee->kind, "call", "@name@(n)"), callee, "") : NULL;
+    char *next = callee
+                     ? filled(self, template_get_or(callee->kind, "call", "@name@(n)"), callee, "")
+                     : NULL;
     if (callee && callee->part != of->part)
         write_code(self, heap_format("void %s(int n);", callee->name), NULL);
     write_code(self, filled(self, of->code, of, next ? next : ""), of);
@@ -211,8 +213,9 @@ program program_write(const frame_templates *templates, const fc_shape *frames,
     write_code(&self, heap_format("// Save this as " PROGRAM_SOURCE ", and build it with:"), NULL);
     for (const char *line = self.made.script.items; *line; line = strchr(line, '\n') + 1)
         write_code(&self, heap_format("//   %.*s", (int)strcspn(line, "\n"), line), NULL);
-    write_code(&self, heap_format("#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n%s",
-                                  template_get(self.common, "top")),
+    write_code(&self,
+               heap_format("#ifndef _GNU_SOURCE\n#define _GNU_SOURCE\n#endif\n%s",
+                           template_get(self.common, "top")),
                NULL);
     for (size_t part = PART_MAIN; part < self.parts; part++)
         if (self.part_is_used[part])

@@ -1,5 +1,6 @@
-/* The source of a stack, written from fixtures/symbols/frames.ini, and so its truth. It is one file,
- * which is compiled once for each of its parts, and begins with the commands that build it. */
+/* The source of a stack, written from fixtures/symbols/frames.ini, and so its truth. It is one
+ * file, which is compiled once for each of its parts, and begins with the commands that build it.
+ */
 #ifndef FRAMECHECK_COMPILED_PROGRAM_H
 #define FRAMECHECK_COMPILED_PROGRAM_H
 

@@ -44,8 +44,8 @@ bool reading_add_frame(reading *to, const char *name, char *location, bool may_b
 
 void reading_note_end(reading *to, const conversation *ended, const char *who) {
     to->fault = ended->fault;
-    to->detail = keep_format("%s %s%s.", who, ended->fate,
-                             ended->exited ? " before it had answered" : "");
+    to->detail =
+        keep_format("%s %s%s.", who, ended->fate, ended->exited ? " before it had answered" : "");
     to->output = ended->output;
 }
 

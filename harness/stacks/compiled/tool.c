@@ -93,10 +93,11 @@ static void listen_to(parser *self, conversation *talk, double seconds, reading 
         if (take_line(self, line) && blank_lines <= MOST_FRAMES_AN_ADDRESS)
             continue;
         conversation_stop(talk);
-        *failure = (reading){.fault = FC_WRONG_FRAME,
-                             .detail = "Its last line is not what addr2line would print there: each "
-                                       "address, then a name and FILE:LINE for each frame.",
-                             .output = keep_string(self->printed.items)};
+        *failure =
+            (reading){.fault = FC_WRONG_FRAME,
+                      .detail = "Its last line is not what addr2line would print there: each "
+                                "address, then a name and FILE:LINE for each frame.",
+                      .output = keep_string(self->printed.items)};
         return;
     }
     /* elfutils exits with 1 if it did not know some address. */
@@ -116,8 +117,8 @@ bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *a
             return false;
         if (!input)
             continue;
-        fc_strings words = tool_words(
-            path, arguments, keep_format("%s/%s", stack->folder, program_modules[module]));
+        fc_strings words = tool_words(path, arguments,
+                                      keep_format("%s/%s", stack->folder, program_modules[module]));
         process_plan plan = stack_plan(stack, &words);
         if ((plan.descriptors[0] = open(input, O_RDONLY | O_CLOEXEC)) < 0)
             return problem_unavailable(problem, "cannot read %s: %s", input, strerror(errno));

@@ -19,8 +19,9 @@ fc_strings tool_words(const char *path, const fc_strings *arguments, const char 
 bool tool_write_input(const tool_questions *questions, size_t module, const char **path,
                       fc_problem *problem);
 
-/* Runs the tool once for each module, and fills in the answers. If it dies, hangs or prints nonsense,
- * `failure` gets a fault, and the answers mean nothing. Returns false if it could not be started. */
+/* Runs the tool once for each module, and fills in the answers. If it dies, hangs or prints
+ * nonsense, `failure` gets a fault, and the answers mean nothing. Returns false if it could not be
+ * started. */
 bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *arguments,
               const tool_questions *questions, reading *failure, fc_problem *problem);
 

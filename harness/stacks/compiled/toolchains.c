@@ -15,9 +15,9 @@ static bool passes(const char *command, uint64_t *digest) {
     const char *words[] = {"sh", "-c", command};
     process_result result;
     fc_problem ignored;
-    bool passed = process_run(&(process_plan){.arguments = {words, 3, 3}}, MOST_SECONDS, &result,
-                              &ignored) &&
-                  result.status == 0;
+    bool passed =
+        process_run(&(process_plan){.arguments = {words, 3, 3}}, MOST_SECONDS, &result, &ignored) &&
+        result.status == 0;
     *digest = random_mix_bytes(*digest, result.output.items, result.output.count);
     free(result.output.items);
     return passed;
@@ -110,7 +110,8 @@ bool toolchains_load(toolchain_set *self, const char *own, fc_strings states, ki
         !template_parse(own, &self->choices, problem))
         return false;
     if (self->choices.count > FC_MOST_CHOICES)
-        return problem_refuse(problem, "there can be at most %d choices of build, and there are %zu",
+        return problem_refuse(problem,
+                              "there can be at most %d choices of build, and there are %zu",
                               FC_MOST_CHOICES, self->choices.count);
     self->states = states;
     for (size_t i = states.count; i < self->choices.count; i++)

@@ -1,4 +1,5 @@
-/* The choices of how a program is built: those of fixtures/symbols/builds.ini and the user's own. */
+/* The choices of how a program is built: those of fixtures/symbols/builds.ini and the user's own.
+ */
 #ifndef FRAMECHECK_COMPILED_TOOLCHAINS_H
 #define FRAMECHECK_COMPILED_TOOLCHAINS_H
 

@@ -25,7 +25,8 @@ static size_t meant_for(const dealer *self, size_t frame, size_t address) {
     return 0;
 }
 
-/* Neighbours can have one name, as in recursion, so right frames are recognised as a whole first. */
+/* Neighbours can have one name, as in recursion, so right frames are recognised as a whole first.
+ */
 static bool has_all_frames(const dealer *self, size_t frame, size_t address) {
     const return_address *at = &self->stack->addresses.items[address];
     bool has_all = at->count <= self->whole->frames.count - frame;
@@ -43,7 +44,8 @@ static bool belongs(const dealer *self, size_t frame, size_t address, bool is_fi
     size_t own = meant_for(self, frame, address), outer = meant_for(self, frame, address + 1);
     if (own)
         return is_first || !outer;
-    /* It has a neighbour's name, if the neighbour still follows; or else this address is missing. */
+    /* It has a neighbour's name, if the neighbour still follows; or else this address is missing.
+     */
     if (outer)
         return is_first && meant_for(self, frame + 1, address + 1) &&
                meant_for(self, frame + 1, address + 1) <= outer;

@@ -13,7 +13,7 @@ fc_strings command_default_environment(const interpreter *self);
 
 /* Starts the interpreter on the generated program. */
 bool command_start(conversation *talk, const interpreter *self, const char *purpose,
- fc_problem *problem);
+                   fc_problem *problem);
 
 /* Returns one line for a shell, which runs the stand-alone program of this shape from the current
  * folder with the subject's arguments and environment. It holds no control characters. */

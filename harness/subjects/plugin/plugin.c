@@ -1,8 +1,8 @@
 /* A plug-in exports the functions of framecheck.h, and so chooses its family. */
 #include "subjects/library.h"
-#include "support/text.h"
 #include "subjects/provider.h"
 #include "support/problem.h"
+#include "support/text.h"
 #include <dlfcn.h>
 
 static word_reading read_word(const char *word, const char *beside, subject *made,

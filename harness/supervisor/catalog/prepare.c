@@ -1,10 +1,10 @@
 /* Finding out whether a subject can run, and what its family offers it. */
 #include "protocol/records.h"
-#include "supervisor/settings/settings.h"
 #include "protocol/wire.h"
 #include "subjects/compile.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/worker.h"
+#include "supervisor/settings/settings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/parallel.h"

@@ -121,7 +121,8 @@ static bool add_as_symboliser(subject_list *list, const char *word, const char *
         return false;
     FC_EACH (each, named) {
         if (!text_equal((*each)->kind, "plugin"))
-            return problem_refuse(problem, AS_SYMBOLISER " goes before a plug-in, unlike '%s'", word);
+            return problem_refuse(problem, AS_SYMBOLISER " goes before a plug-in, unlike '%s'",
+                                  word);
         (*each)->name = keep_format(AS_SYMBOLISER "%s", (*each)->name);
         (*each)->family = SUBJECT_SYMBOLS_FAMILY;
         add(list, **each);

@@ -135,7 +135,8 @@ static void add_death(runner *self, const worker_reply *reply, const shared_memo
                     .status = baseline_status(&base, &death),
                     .base = baseline_verdict(&base)};
     failure copies[FAILURE_MOST_SIGNATURES];
-    failure_stack stack = failure_stack_of(vocabulary, &made.shape, made.queries.items[fatal.query]);
+    failure_stack stack =
+        failure_stack_of(vocabulary, &made.shape, made.queries.items[fatal.query]);
     context.detail = reply->detail;
     for (size_t i = 0,
                 count = failure_sign(vocabulary, &seen, &stack, made.queries.items[fatal.query],

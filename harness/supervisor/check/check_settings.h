@@ -8,9 +8,9 @@ enum { CHECK_MOST_REPEATS = 1000000000 }; /* Of one earlier call. */
 
 typedef struct {
     uint64_t seed;
-    const char *shape; /* Pins the stack. */
+    const char *shape;      /* Pins the stack. */
     const char *built_with; /* Pins how a compiled stack is built. */
-    bool keep_shape;   /* Shrink only the window. */
+    bool keep_shape;        /* Shrink only the window. */
     bool has_skip, has_count;
     size_t skip, count;
     fc_calls after;          /* Calls to make before a pinned case. */

@@ -88,8 +88,9 @@ static bool is_only_slow(suspect *self, const batch_failure *seen) {
 static void suggest_max_depth(suspect *self, fc_finding *finding) {
     enum { LEAST_CAP = 4 };
     size_t cap = finding->call.skip + finding->actual.length;
-    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count || finding->built_with.count || cap < LEAST_CAP ||
-        finding->after.count || finding->call.skip || finding->call.count != FC_ALL)
+    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count ||
+        finding->built_with.count || cap < LEAST_CAP || finding->after.count ||
+        finding->call.skip || finding->call.count != FC_ALL)
         return;
     const char *trait = keep_format("max-depth=%zu", cap);
     subject capped = *self->job->subject;
@@ -161,9 +162,8 @@ static bool describe_pinned(suspect *self, const candidate *original, fc_finding
     candidate simpler = {choices_frames(vocabulary, &original->shape), original->query};
     FC_EACH (link, self->call.shape)
         shape_add(&simpler.shape, *link, choices_has_link(vocabulary, *link));
-    bool described =
-        (vocabulary->choice_count && describe(self, &simpler, finding)) ||
-        describe(self, original, finding);
+    bool described = (vocabulary->choice_count && describe(self, &simpler, finding)) ||
+                     describe(self, original, finding);
     free(simpler.shape.items);
     return described;
 }
@@ -181,12 +181,16 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     if (it->fault == FC_HANG && !interrupt_seen() && is_only_slow(it, seen))
         return DIAGNOSIS_ONLY_SLOW;
     bool pinned = check_is_one_case(it->job->settings) && alone;
-    if (pinned ? !describe_pinned(it, original, &self->finding) : !describe(it, &it->call, &self->finding))
+    if (pinned ? !describe_pinned(it, original, &self->finding)
+               : !describe(it, &it->call, &self->finding))
         return DIAGNOSIS_UNREPEATABLE;
     diagnosis_complete_finding(it->job->subject, it->fault, &it->call.shape, &self->finding);
     if (!self->finding.reproduce)
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
     size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
+    /* A compiled stack was narrowed to one window before it came here. */
+    if (seen->failure.depth > original->shape.count)
+        frames += seen->failure.depth - original->shape.count;
     if (!pinned && frames > self->finding.depth)
         self->finding.shrunk_from = frames;
     if (it->status != FAILURE_LIMIT && self->finding.trait)

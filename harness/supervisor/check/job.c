@@ -214,7 +214,7 @@ bool job_plan(job *self, fc_problem *problem) {
     const check_settings *given = self->settings;
     plan_settings settings = {.seed = given->seed,
                               .shape = given->shape,
-.built_with = given->built_with,
+                              .built_with = given->built_with,
                               .has_skip = given->has_skip,
                               .has_count = given->has_count,
                               .skip = given->skip,

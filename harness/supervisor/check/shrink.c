@@ -281,7 +281,7 @@ static void simplify_links(shrinker *self) {
         while (i < count && !shape_links_equal(distinct[i], *link))
             i++;
         if (i == count && count < MOST_DISTINCT &&
- !choices_has_link(self->rules->vocabulary, *link))
+            !choices_has_link(self->rules->vocabulary, *link))
             distinct[count++] = *link;
     }
     for (size_t i = 1; i < count; i++)

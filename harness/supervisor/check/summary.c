@@ -81,7 +81,8 @@ static bool is_reported_elsewhere(const diagnosis *made, const bucket *from, con
 }
 
 /* The judge names a fault of the input where it would name a trait, and gives the site unless it is
- * one of the tables. Only a method that stops at an instruction reads those, and that is the site. */
+ * one of the tables. Only a method that stops at an instruction reads those, and that is the site.
+ */
 static fc_finding as_input_fault(fc_finding limit) {
     limit.fault = limit.trait;
     limit.trait = NULL;

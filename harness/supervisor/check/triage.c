@@ -239,7 +239,8 @@ static bool narrow(const sorter *self, const batch_failure *seen, candidate *fai
     free(shows ? failing->shape.items : part.shape.items);
     if (shows)
         *failing = part;
-    else if (!suspect_shows(&it, failing) && suspect_shows(&it, &(candidate){failing->shape, whole}))
+    else if (!suspect_shows(&it, failing) &&
+             suspect_shows(&it, &(candidate){failing->shape, whole}))
         failing->query = whole;
     free(it.call.shape.items);
     return !shows;

@@ -159,7 +159,8 @@ static bool asks_for_far_more(const preflight *one, const preflight *other) {
 
 static void add_allocations(const comparison *one, fc_results *results) {
     const preflight *base = &one->base.preflight, *head = &one->head.preflight;
-    if (comparison_is_fair(one) && isnan(base->allocations + head->allocations) && isnan(head->peak_bytes))
+    if (comparison_is_fair(one) && isnan(base->allocations + head->allocations) &&
+        isnan(head->peak_bytes))
         omission_add(results, one->head.subject, "counts of allocations", NULL);
     if (!comparison_is_fair(one) || !(base->allocations > 0 || head->allocations > 0))
         return;

@@ -24,11 +24,13 @@ static bool read_when(const json_t *entry, const char **when, fc_problem *proble
 }
 
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
-    static const char *const keys[] = {
-        "subject",  "family",      "fault", "kinds",         "apis",
-        "depth",    "least_depth", "skip",  "count",         "when",
-        "versions", "note",        "link",  "only_versions", "most_wrong_percent",
-        "module",   "function", "built_with", NULL};
+    static const char *const keys[] = {"subject",     "family",        "fault",
+                                       "kinds",       "apis",          "depth",
+                                       "least_depth", "skip",          "count",
+                                       "when",        "versions",      "note",
+                                       "link",        "only_versions", "most_wrong_percent",
+                                       "module",      "function",      "built_with",
+                                       NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||

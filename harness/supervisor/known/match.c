@@ -62,8 +62,8 @@ static bool same_causes(const fc_strings *listed, const fc_finding *finding,
     return true;
 }
 
-/* An entry that says neither what kinds nor what build it needs takes any. Otherwise the choices must
- * be the same, except that a "*" admits further ones. */
+/* An entry that says neither what kinds nor what build it needs takes any. Otherwise the choices
+ * must be the same, except that a "*" admits further ones. */
 static bool same_build(const known_fault *entry, const fc_finding *finding) {
     size_t matched = 0;
     FC_EACH (listed, entry->built_with) {
@@ -163,8 +163,9 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
-           same_build(entry, finding) && holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
-           covers_apis(entry, finding) && within_bounds(entry, finding);
+           same_build(entry, finding) && holds_for_version(entry, check) &&
+           is_rare_enough(entry, finding) && covers_apis(entry, finding) &&
+           within_bounds(entry, finding);
 }
 
 static bool was_generated(const fc_check *check, const char *kind) {
@@ -276,7 +277,7 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
                                    .has_kinds = !finding->function,
                                    .has_depth = !finding->function,
                                    .kinds = finding->kinds,
-.built_with = finding->built_with,
+                                   .built_with = finding->built_with,
                                    .apis = finding->apis,
                                    .depth = finding->function ? 0 : finding->depth,
                                    .least_depth = finding->least_depth,

@@ -105,7 +105,7 @@ static bool read_query(const json_t *root, check_settings *settings, fc_problem 
     fc_call call;
     fc_strings choices = {0};
     if (!read_call(root, &call, problem) || !read_earlier_calls(root, &settings->after, problem) ||
- !input_strings(root, "built_with", " ,", &choices, problem))
+        !input_strings(root, "built_with", " ,", &choices, problem))
         return false;
     settings->built_with = choices.count ? text_join(&choices, " ") : NULL;
     settings->shape = call.shape;
@@ -130,9 +130,9 @@ static bool read_basis(const json_t *root, const char **basis, fc_problem *probl
 }
 
 static bool read_case(const json_t *root, saved_case *into, fc_problem *problem) {
-    static const char *const keys[] = {"format",   "title",  "link",  "basis", "note",
-                                       "shape",    "skip",   "count", "api",   "after",
-                                       "subjects", "expect", "cost", "built_with", NULL};
+    static const char *const keys[] = {"format",   "title",  "link",  "basis",      "note",
+                                       "shape",    "skip",   "count", "api",        "after",
+                                       "subjects", "expect", "cost",  "built_with", NULL};
     if (!input_format(root, CASE_FORMAT, problem) || !input_keys(root, keys, problem) ||
         !input_string(root, "title", &into->title, problem) ||
         !input_string(root, "link", &into->link, problem) ||

@@ -12,7 +12,8 @@
 enum { LDD_SECONDS = 60 };
 
 uint64_t fingerprint_with(uint64_t digest, const char *string) {
-    return string ? random_mix_bytes(digest, string, strlen(string)) : random_mix(digest, UINT64_MAX);
+    return string ? random_mix_bytes(digest, string, strlen(string))
+                  : random_mix(digest, UINT64_MAX);
 }
 
 /* Only what is loaded counts of a program or library: its debugging information names the folder
@@ -67,8 +68,8 @@ static void add_setting(uint64_t *digest, const char *setting) {
     fc_strings pieces = text_split(setting ? setting : "", " =:,\"'");
     FC_EACH (piece, pieces) {
         const char *path = *piece + (**piece == '-' && (*piece)[1] ? 2 : 0);
-        *digest =
-            random_mix_bytes(*digest, *piece, *path == '/' ? (size_t)(path - *piece) : strlen(*piece));
+        *digest = random_mix_bytes(*digest, *piece,
+                                   *path == '/' ? (size_t)(path - *piece) : strlen(*piece));
         add_file(digest, path);
     }
     *digest = random_mix(*digest, pieces.count);

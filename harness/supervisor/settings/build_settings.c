@@ -33,7 +33,8 @@ static const char *quoted(const fc_strings *words) {
 
 static bool add_choice(text *to, const char *name, const json_t *entry, const char *beside,
                        fc_problem *problem) {
-    static const char *const keys[] = {"cc", "cflags", "ldflags", "group", "like", "not_with", NULL};
+    static const char *const keys[] = {"cc",   "cflags",   "ldflags", "group",
+                                       "like", "not_with", NULL};
     const char *compiler = NULL, *group = NULL, *like = NULL;
     fc_strings cflags = {0}, ldflags = {0}, conflicts = {0};
     if (!input_keys(entry, keys, problem) || !input_string(entry, "cc", &compiler, problem) ||
@@ -52,7 +53,11 @@ static bool add_choice(text *to, const char *name, const json_t *entry, const ch
         compiler = path_of_typed_program(beside, compiler);
     }
     text_add(to, "[choice %s]\nsummary = from the settings\n", name);
-    return add_line(to, "group", compiler ? "compiler" : group && *group ? group : name, problem) &&
+    return add_line(to, "group",
+                    compiler          ? "compiler"
+                    : group && *group ? group
+                                      : name,
+                    problem) &&
            add_line(to, "cc", quoted(&(fc_strings){&compiler, compiler != NULL, 1}), problem) &&
            add_line(to, "program", compiler, problem) && add_line(to, "like", like, problem) &&
            add_line(to, "cflags", quoted(&cflags), problem) &&

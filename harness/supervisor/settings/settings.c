@@ -1,6 +1,6 @@
 #include "supervisor/settings/settings.h"
-#include "supervisor/settings/build_settings.h"
 #include "supervisor/json/input.h"
+#include "supervisor/settings/build_settings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -100,15 +100,19 @@ static bool read_gate(const json_t *root, fc_problem *problem) {
 bool settings_load(const char *path, fc_problem *problem) {
     static const char *const keys[] = {"format", "subjects", "known", "gate", "builds", NULL};
     static const char usual[] = "framecheck.json";
-    loaded = (user_settings){.path = path ? path : file_exists(usual) ? usual : NULL, .is_named = path};
+    loaded = (user_settings){.path = path                 ? path
+                                     : file_exists(usual) ? usual
+                                                          : NULL,
+                             .is_named = path};
     if (!loaded.path)
         return true;
     json_t *root = input_load(loaded.path, MOST_BYTES, problem);
     if (!root)
         return false;
-    bool fine = input_format(root, SETTINGS_FORMAT, problem) && input_keys(root, keys, problem) &&
-                read_subjects(input_get(root, "subjects"), problem) && read_gate(root, problem) &&
- build_settings_read(input_get(root, "builds"), loaded.path, &loaded.builds, problem);
+    bool fine =
+        input_format(root, SETTINGS_FORMAT, problem) && input_keys(root, keys, problem) &&
+        read_subjects(input_get(root, "subjects"), problem) && read_gate(root, problem) &&
+        build_settings_read(input_get(root, "builds"), loaded.path, &loaded.builds, problem);
     json_decref(root);
     FC_EACH (named, loaded.subjects)
         named->details.config = path;

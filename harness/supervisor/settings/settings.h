@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     const char *path; /* Null if there is no file. */
     FC_LIST(named_subject) subjects;
-    const char *known; /* A file of known faults, or null. */
+    const char *known;  /* A file of known faults, or null. */
     const char *builds; /* As in subject.h. */
     bool is_named;      /* By --config, so a reproducer has to name it too. */
     gate_settings gate;

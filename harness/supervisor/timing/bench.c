@@ -93,7 +93,8 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
         return;
     size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);
-    self->cells.items[typical].whole_process = !self->settings->brief && !which->vocabulary.effort.cold_functions;
+    self->cells.items[typical].whole_process =
+        !self->settings->brief && !which->vocabulary.effort.cold_functions;
 }
 
 /* Returns a plan for each subject, which is empty for one that is left out. */

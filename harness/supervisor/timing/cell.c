@@ -89,7 +89,7 @@ void cell_sample(cell *self, bool thorough, uint64_t layout) {
         return;
     bool is_cold = self->subject->vocabulary.effort.cold_functions;
     preflight_add_error(&self->preflight, self->threads > 1 ? sample_together(self)
- : is_cold ? sample_cold(self, layout)
+                                          : is_cold         ? sample_cold(self, layout)
                                                             : sample_alone(self, thorough, layout));
 }
 

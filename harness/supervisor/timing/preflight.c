@@ -74,8 +74,11 @@ preflight preflight_run(const subject *which, const fc_call *call) {
     const char *counter = path_resource(ALLOCATION_COUNTER_LIBRARY);
     worker_options options = {.preloads = {&counter, 1, 1}};
     timing_session timer = session_begin(which, &options, timing_request("timing", call, 0));
-    preflight found = {
-        .in_process = timer.in_process, .rough_ns = NAN, .allocations = NAN, .bytes = NAN, .peak_bytes = NAN};
+    preflight found = {.in_process = timer.in_process,
+                       .rough_ns = NAN,
+                       .allocations = NAN,
+                       .bytes = NAN,
+                       .peak_bytes = NAN};
     ask(&timer, &found);
     if (!fc_fault_is_harmful(found.fault)) {
         found.rough_ns = rough_ns(&timer);

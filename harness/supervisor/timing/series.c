@@ -7,7 +7,13 @@
 #include "support/text.h"
 #include <math.h>
 
-enum { SHALLOWEST = 10, DEEPEST = 100000, BRIEF_DEPTH = 1000, MIDDLE_COUNT = 5, FURTHER_ADDRESSES = 200 };
+enum {
+    SHALLOWEST = 10,
+    DEEPEST = 100000,
+    BRIEF_DEPTH = 1000,
+    MIDDLE_COUNT = 5,
+    FURTHER_ADDRESSES = 200
+};
 
 static void add_stack(series *stacks, const subject *which, size_t depth) {
     const fc_effort *effort = &which->vocabulary.effort;
@@ -37,7 +43,8 @@ static bool add_pinned_stack(series *stacks, const subject *which, const char *s
                              fc_problem *problem) {
     fc_shape shape = {0};
     bool parsed = shape_parse(&which->vocabulary, source, &shape, problem);
-    stacks->cases[stacks->count++] = (series_case){{.shape = source}, parsed ? choices_frame_count(&which->vocabulary, &shape) : 0};
+    stacks->cases[stacks->count++] = (series_case){
+        {.shape = source}, parsed ? choices_frame_count(&which->vocabulary, &shape) : 0};
     free(shape.items);
     return parsed;
 }

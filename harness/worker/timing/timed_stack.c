@@ -118,7 +118,8 @@ fc_cost timed_stack_weigh(timed_stack *on, uint64_t times, bool control) {
     fc_cost cost = {.ns = NAN, .objects = NAN};
     on->next_cost = &cost;
     on->captures += control ? 0 : times;
-    give_orders(on, (fc_order){FC_REPEAT, .times = times, .control = control, .counts_memory = true}, 1);
+    give_orders(
+        on, (fc_order){FC_REPEAT, .times = times, .control = control, .counts_memory = true}, 1);
     return cost;
 }
 

@@ -60,7 +60,7 @@ void sections_input_faults(page *to, const fc_results *results) {
     enum { ROWS_SHOWN = 12 };
     grouping_list groups = sections_input_fault_groups(results, false);
     table faults = {0};
-    TABLE_TITLES(&faults, "fault", "site", "module", "places", "built with");
+    TABLE_TITLES(&faults, "fault", "site", "module", "places", "stack", "built with");
     bool is_debug_info = false;
     for (size_t i = 0; i < fc_min(groups.count, ROWS_SHOWN); i++) {
         const fc_finding *fault = groups.items[i].lead;
@@ -70,10 +70,15 @@ void sections_input_faults(page *to, const fc_results *results) {
         table_text(&faults, TONE_PLAIN,
                    fault->site.module ? listings_module_name(&fault->site) : NULL);
         add_count(&faults, TONE_PLAIN, fault->places);
-        table_text(&faults, TONE_PLAIN, fault->built_with.count ? text_join(&fault->built_with, " ") : NULL);
+        table_text(&faults, TONE_PLAIN, fault->function ? NULL : fault->shape);
+        table_text(&faults, TONE_PLAIN,
+                   fault->built_with.count ? text_join(&fault->built_with, " ") : NULL);
         is_debug_info |= text_equal(fault->fault, fc_fault_name(FC_WRONG_DEBUG_INFO));
     }
-    page_table(to, keep_format("Faults of the %s, which fail no subject", is_debug_info ? "debugging information" : "unwind tables"), &faults);
+    page_table(to,
+               keep_format("Faults of the %s, which fail no subject",
+                           is_debug_info ? "debugging information" : "unwind tables"),
+               &faults);
     if (groups.count > ROWS_SHOWN)
         page_sentence(to, TONE_QUIET,
                       keep_format("The JSON and HTML reports hold %s.",
