@@ -1,6 +1,7 @@
 /* A group only decides what a report shows in full. Each finding is still matched against the known
  * faults, and counted, by itself. */
 #include "supervisor/check/grouping.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/bounds.h"
@@ -49,7 +50,11 @@ static bool fails_on_plain_frames(const diagnosis *plain, const diagnosis *other
     suspect it = other->suspect;
     candidate replaced = {.query = it.call.query};
     FC_EACH (link, it.call.shape)
-        shape_add(&replaced.shape, (fc_link){0}, vocabulary_of(other)->kinds[link->kind].visible);
+        if (choices_has_link(vocabulary_of(other), *link))
+            shape_add(&replaced.shape, *link, 1);
+        else
+            shape_add(&replaced.shape, (fc_link){0},
+                      vocabulary_of(other)->kinds[link->kind].visible);
     /* The frames of the process around the stack differ with its kinds, as under a new thread. */
     size_t last = plain->suspect.fault == it.fault ? NEARBY : 0;
     bool fails = false;

@@ -70,7 +70,7 @@ void sections_input_faults(page *to, const fc_results *results) {
         table_text(&faults, TONE_PLAIN,
                    fault->site.module ? listings_module_name(&fault->site) : NULL);
         add_count(&faults, TONE_PLAIN, fault->places);
-        table_text(&faults, TONE_PLAIN, fault->function ? NULL : fault->shape);
+        table_text(&faults, TONE_PLAIN, fault->function ? NULL : fault->call.shape);
         table_text(&faults, TONE_PLAIN,
                    fault->built_with.count ? text_join(&fault->built_with, " ") : NULL);
         is_debug_info |= text_equal(fault->fault, fc_fault_name(FC_WRONG_DEBUG_INFO));
