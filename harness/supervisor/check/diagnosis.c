@@ -188,9 +188,6 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     if (!self->finding.reproduce)
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
     size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
-    /* A compiled stack was narrowed to one window before it came here. */
-    if (seen->failure.depth > original->shape.count)
-        frames += seen->failure.depth - original->shape.count;
     if (!pinned && frames > self->finding.depth)
         self->finding.shrunk_from = frames;
     if (it->status != FAILURE_LIMIT && self->finding.trait)

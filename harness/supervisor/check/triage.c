@@ -222,36 +222,48 @@ static bool shrinks_to_earlier(sorter *self, const batch_failure *seen, const ca
     return known;
 }
 
-/* A compiled stack holds every kind, and so maybe several faults. The search starts from the part
- * that the window is about, if that fails by itself, so that it cannot drift to another. If the
- * window does not fail alone, it may need the addresses that are asked before it in the whole.
- * Returns whether the fault needs more than that part. */
-static bool narrow(const sorter *self, const batch_failure *seen, candidate *failing) {
-    const check_settings *settings = self->bucket->job->settings;
-    if (!self->vocabulary->choice_count || settings->has_skip || settings->has_count ||
-        settings->keep_shape)
-        return false;
-    suspect it = suspect_for(self, seen, failing);
-    fc_query whole = {.count = FC_ALL, .api = failing->query.api};
-    candidate part = {choices_part_in_window(self->vocabulary, &failing->shape, failing->query),
-                      whole};
-    bool shows = suspect_shows(&it, &part);
+typedef enum { NEEDS_ITS_PART, NEEDS_ITS_CALLER, NEEDS_MORE } narrowing;
+
+static bool take_part(suspect *it, candidate *failing, size_t callers) {
+    fc_query window = failing->query;
+    window.count += window.count == FC_ALL ? 0 : callers;
+    candidate part = {
+        choices_part_in_window(&it->job->subject->vocabulary, &failing->shape, window),
+        {.count = FC_ALL, .api = window.api}};
+    bool shows = suspect_shows(it, &part);
     free(shows ? failing->shape.items : part.shape.items);
     if (shows)
         *failing = part;
-    else if (!suspect_shows(&it, failing) &&
-             suspect_shows(&it, &(candidate){failing->shape, whole}))
+    return shows;
+}
+
+/* A compiled stack holds every kind, and so maybe several faults. The search starts from the part
+ * that the window is about, if that fails by itself or with its caller, so that it cannot drift to
+ * another. A window that does not fail alone may need the addresses that are asked before it. */
+static narrowing narrow(const sorter *self, const batch_failure *seen, candidate *failing) {
+    const check_settings *settings = self->bucket->job->settings;
+    if (!self->vocabulary->choice_count || settings->has_skip || settings->has_count ||
+        settings->keep_shape)
+        return NEEDS_ITS_PART;
+    suspect it = suspect_for(self, seen, failing);
+    fc_query whole = {.count = FC_ALL, .api = failing->query.api};
+    narrowing needs = take_part(&it, failing, 0)   ? NEEDS_ITS_PART
+                      : take_part(&it, failing, 1) ? NEEDS_ITS_CALLER
+                                                   : NEEDS_MORE;
+    if (needs == NEEDS_MORE && !suspect_shows(&it, failing) &&
+        suspect_shows(&it, &(candidate){failing->shape, whole}))
         failing->query = whole;
     free(it.call.shape.items);
-    return !shows;
+    return needs;
 }
 
 /* A fault that goes by where the code happens to lie strikes any frame, so an earlier finding that
  * needed a long stack explains it by the kinds of the whole. */
-static bool has_long_finding(sorter *self, const batch_failure *seen, const candidate *failing) {
+static bool is_explained_in_context(sorter *self, const batch_failure *seen,
+                                    const candidate *failing, narrowing needs) {
     fc_shape kinds = causes_of(&failing->shape);
     FC_EACH (earlier, self->bucket->diagnoses)
-        if (!causes_depths_alike(0, earlier->finding.depth) &&
+        if ((needs == NEEDS_ITS_CALLER || !causes_depths_alike(0, earlier->finding.depth)) &&
             explains(self, earlier, seen, failing, &kinds))
             return true;
     return false;
@@ -273,13 +285,16 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate failing)
         return true;
     }
     bool duplicate = false;
+    size_t frames = choices_frame_count(self->vocabulary, &failing.shape);
     /* Findings that already list its API come first, since the others cost probes. */
     for (int listed = 1; listed >= 0; listed--)
         FC_EACH (earlier, into->diagnoses)
             if (lists_api(self, earlier, failing.query.api) == listed)
                 duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
-    if ((!duplicate || seen->failure.stands_for_class) && narrow(self, seen, &failing))
-        duplicate = duplicate || has_long_finding(self, seen, &failing);
+    narrowing needs = !duplicate || seen->failure.stands_for_class ? narrow(self, seen, &failing)
+                                                                   : NEEDS_ITS_PART;
+    if (needs != NEEDS_ITS_PART)
+        duplicate = duplicate || is_explained_in_context(self, seen, &failing, needs);
     if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
         duplicate = shrinks_to_earlier(self, seen, &failing);
     if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
@@ -289,6 +304,8 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate failing)
     bool thorough = has_room(self);
     size_t api = failing.query.api;
     diagnosis made = diagnosis_make(suspect_for(self, seen, &failing), seen, thorough);
+    if (frames > choices_frame_count(self->vocabulary, &failing.shape)) /* It was narrowed. */
+        made.finding.shrunk_from = frames;
     free(failing.shape.items);
     self->diagnoses_made += !seen->failure.stands_for_class;
     if (made.outcome != DIAGNOSIS_ONLY_SLOW)
