@@ -51,6 +51,19 @@ static bool is_new(shrinker *self, uint64_t hash) {
     return true;
 }
 
+static size_t distinct_functions(const fc_shape *shape) {
+    size_t count = 0;
+    FC_EACH (link, *shape)
+        count += !(link->attributes & FC_SAME);
+    return count;
+}
+
+/* Where stacks are compiled, a deep recursion is a few lines, and its unrolling is thousands. */
+static bool unrolls_source(const shrinker *self) {
+    return self->rules->vocabulary->choice_count && self->tried.shape.count > FEW_LINKS &&
+           distinct_functions(&self->tried.shape) > distinct_functions(&self->best->shape);
+}
+
 /* Tests the draft, and makes it the best if it still fails. */
 static bool accept(shrinker *self) {
     const shrink_rules *rules = self->rules;
@@ -58,7 +71,7 @@ static bool accept(shrinker *self) {
     query->skip = rules->keep_skip ? old.skip : query->skip;
     query->count = rules->keep_count ? old.count : query->count;
     query->api = rules->keep_api ? old.api : query->api;
-    if (self->stopped || !is_new(self, fingerprint(&self->tried)))
+    if (self->stopped || unrolls_source(self) || !is_new(self, fingerprint(&self->tried)))
         return false;
     shrink_answer answer = rules->test(rules->context, &self->tried);
     self->frames_tested += self->tried.shape.count;

@@ -156,10 +156,12 @@ static const char *others_line(const grouping_group *group) {
     return text_keep(&line);
 }
 
-/* A compiled stack's program fills two screens. The one case that a reproducer pins is not shrunk,
- * so there it is printed. */
+/* A program that fills a screen would hide the next finding. The one case that a reproducer pins is
+ * not shrunk, so there it is printed. */
 static void write_program(page *to, const fc_finding *finding) {
-    if (finding->program && finding->shrunk_from && fc_has_site(finding) && !to->format->has_room)
+    enum { LINES_SHOWN = 60 };
+    bool is_long = finding->program && text_split(finding->program, "\n").count > LINES_SHOWN;
+    if (is_long && finding->shrunk_from && !to->format->has_room)
         page_sentence(to, TONE_QUIET, "This command also prints a stand-alone program:");
     else
         page_verbatim(to, "a program that shows it", finding->program);
