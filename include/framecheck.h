@@ -91,6 +91,10 @@ extern const char framecheck_traits[];
  * library that it resolved to, and that library's version. */
 extern const void *const framecheck_provider;
 
+/* Optional. The library and its version, such as "boost 1.74", where it is linked in and so has no
+ * provider. */
+extern const char framecheck_version[];
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -6,9 +6,11 @@
 #if __has_include(<boost/stacktrace.hpp>)
 #define BOOST_STACKTRACE_USE_ADDR2LINE
 #include <boost/stacktrace.hpp>
+#include <boost/version.hpp>
 #include <map>
 #include <string>
 
+const char framecheck_version[] = "boost " BOOST_LIB_VERSION;
 const char framecheck_traits[] = "no-inlined-frames";
 
 struct place {

@@ -2,6 +2,8 @@
 #include <backtrace.h>
 #include <framecheck.h>
 
+const char framecheck_version[] = "libbacktrace of gcc " __VERSION__;
+
 static struct backtrace_state *state;
 
 typedef struct {

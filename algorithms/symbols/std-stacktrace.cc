@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+const char framecheck_version[] = "compiler " __VERSION__;
+
 /* An entry is a return address, with one name. GCC counts entries in 16 bits. */
 const char framecheck_traits[] = "no-inlined-frames max-depth=65535";
 

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { LONGEST_LINE = 1 << 16, MOST_FRAMES_AN_ADDRESS = 4096, SHOWN_BYTES = 1500 };
+enum { LONGEST_LINE = 1 << 16, SHOWN_BYTES = 1500 };
 
 fc_strings tool_words(const char *path, const fc_strings *arguments, const char *file) {
     fc_strings words = {0}, flags = text_split("-a -f -i -C -e", " ");
@@ -33,80 +33,34 @@ bool tool_write_input(const tool_questions *questions, size_t module, const char
     return written;
 }
 
-typedef struct {
-    const tool_questions *questions;
-    size_t module;
-    size_t next;      /* The first question that has not been echoed. */
-    reading *current; /* Null before the first. */
-    char *name;       /* Of a frame whose location comes next. */
-    text printed;     /* The last of it. */
-} parser;
-
-static const tool_question *next_question(parser *self) {
-    while (self->next < self->questions->count &&
-           self->questions->items[self->next].address->module != self->module)
-        self->next++;
-    return self->next < self->questions->count ? &self->questions->items[self->next] : NULL;
-}
-
-static bool is_between_answers(const parser *self) {
-    return !self->name && (!self->current || self->current->frames.count);
-}
-
-/* Returns false if the line makes no sense here. */
-static bool take_line(parser *self, char *line) {
-    line[strcspn(line, "\r")] = '\0';
-    if (self->name) {
-        bool taken = reading_add_frame(self->current, self->name, line, false);
-        free(self->name);
-        self->name = NULL;
-        return taken && self->current->frames.count <= MOST_FRAMES_AN_ADDRESS;
-    }
-    if (!*line)
-        return true;
-    char *end = line;
-    uint64_t echoed = text_starts_with(line, "0x") ? strtoull(line, &end, 16) : 0;
-    if (*end) {
-        self->name = self->current ? heap_format("%s", line) : NULL;
-        return self->name;
-    }
-    const tool_question *question = next_question(self);
-    if (!question || echoed != question->address->offset - 1 || !is_between_answers(self))
-        return false;
-    self->current = question->answer;
-    self->next++;
-    return true;
-}
-
 static void note_printed(text *printed, const char *line) {
     if (printed->count > SHOWN_BYTES)
         printed->count = 0;
     text_add(printed, "%.*s\n", SHOWN_BYTES, line);
 }
 
-static void listen_to(parser *self, conversation *talk, double seconds, reading *failure) {
+static void listen_to(transcript *self, conversation *talk, double seconds, text *printed,
+                      reading *failure) {
     talk->longest_line = LONGEST_LINE;
-    size_t blank_lines = 0;
     for (char *line; (line = conversation_receive(talk, seconds));) {
-        note_printed(&self->printed, line);
-        blank_lines = *line ? 0 : blank_lines + 1;
-        if (take_line(self, line) && blank_lines <= MOST_FRAMES_AN_ADDRESS)
+        note_printed(printed, line);
+        if (transcript_take_line(self, line))
             continue;
         conversation_stop(talk);
         *failure =
             (reading){.fault = FC_WRONG_FRAME,
                       .detail = "Its last line is not what addr2line would print there: each "
                                 "address, then a name and FILE:LINE for each frame.",
-                      .output = keep_string(self->printed.items)};
+                      .output = keep_string(printed->items)};
         return;
     }
     /* elfutils exits with 1 if it did not know some address. */
-    if (talk->exited && !next_question(self) && is_between_answers(self))
+    if (talk->exited && transcript_is_complete(self))
         return;
     reading_note_end(failure, talk, "It");
-    if (self->printed.count)
+    if (printed->count)
         failure->output =
-            keep_format("%s%s", self->printed.items, failure->output ? failure->output : "");
+            keep_format("%s%s", printed->items, failure->output ? failure->output : "");
 }
 
 bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *arguments,
@@ -128,11 +82,12 @@ bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *a
         if (!started)
             return false;
         /* A tool may print nothing until it has read all the addresses. */
-        parser reader = {questions, .module = module};
+        transcript reader = {questions, .module = module};
+        text printed = {0};
         listen_to(&reader, &talk, stack_reading_seconds(stack) + 2e-3 * (double)questions->count,
-                  failure);
+                  &printed, failure);
         free(reader.name);
-        free(reader.printed.items);
+        free(printed.items);
     }
     return true;
 }

@@ -2,14 +2,7 @@
 #ifndef FRAMECHECK_COMPILED_TOOL_H
 #define FRAMECHECK_COMPILED_TOOL_H
 
-#include "stacks/compiled/stack.h"
-
-typedef struct {
-    const return_address *address;
-    reading *answer;
-} tool_question;
-
-typedef FC_LIST(tool_question) tool_questions;
+#include "stacks/compiled/transcript.h"
 
 /* Returns the words that run a tool on one linked file. */
 fc_strings tool_words(const char *path, const fc_strings *arguments, const char *file);

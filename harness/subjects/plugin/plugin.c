@@ -34,7 +34,10 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     bool captures = exports->capture_vm || exports->capture || exports->capture_at;
     bool names = exports->symbolize || exports->capture_source;
     const void *const *provider = dlsym(library, "framecheck_provider");
-    loaded->version = provider ? provider_of(*provider) : NULL;
+    const char *version = dlsym(library, "framecheck_version");
+    loaded->version = provider  ? provider_of(*provider)
+                      : version ? keep_format("%.100s", version)
+                                : NULL;
     if (text_equal(which->family, SUBJECT_SYMBOLS_FAMILY) || (names && !captures)) {
         load_symboliser(which, exports, loaded);
         return names || problem_refuse(problem, "it exports neither framecheck_symbolize nor "

@@ -212,14 +212,16 @@ static void add_growth(bench *self, cell_row row) {
                                 deep->subject->name));
 }
 
-/* The cost of a further address is without that of the first answer. */
+/* The cost of a further address is without that of the first answer. It is unknown if the samples
+ * of the two overlap. */
 static void take_off_first_answer(fc_timing *further, const fc_timing *all, size_t count) {
     for (const fc_timing *first = all; first < all + count; first++) {
         if (!text_equal(first->window, FC_WINDOW_FIRST) || first->depth != further->depth ||
             !text_equal(first->subject, further->subject) || isnan(further->ns_per_frame))
             continue;
         double others = further->ns / further->ns_per_frame - 1;
-        further->ns_per_frame = others >= 1 ? fmax(further->ns - first->ns, 0) / others : NAN;
+        bool stands_out = others >= 1 && further->ns_low > first->ns_high;
+        further->ns_per_frame = stands_out ? (further->ns - first->ns) / others : NAN;
     }
 }
 

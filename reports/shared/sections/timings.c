@@ -189,7 +189,10 @@ static void add_symboliser_row(table *to, const fc_results *results, const fc_ti
     table_text(to, TONE_PLAIN, first->subject);
     table_figure(to, TONE_PLAIN, words_number(first->depth));
     table_figure(to, TONE_PLAIN, words_duration(first->ns));
-    table_figure(to, TONE_PLAIN, further ? words_duration(further->ns_per_frame) : NULL);
+    table_figure(to, TONE_PLAIN,
+                 !further || further->wrong     ? NULL
+                 : isnan(further->ns_per_frame) ? "within noise"
+                                                : words_duration(further->ns_per_frame));
     table_figure(to, TONE_PLAIN, words_bytes(last->peak_bytes));
     table_text(to, TONE_PLAIN, memory_words(first));
     table_text(to, TONE_BAD, last->wrong ? rank_words(last) : NULL);

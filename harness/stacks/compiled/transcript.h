@@ -1,0 +1,28 @@
+/* Reading what addr2line prints: each address, then a name and FILE:LINE for each of its frames. */
+#ifndef FRAMECHECK_COMPILED_TRANSCRIPT_H
+#define FRAMECHECK_COMPILED_TRANSCRIPT_H
+
+#include "stacks/compiled/stack.h"
+
+typedef struct {
+    const return_address *address;
+    reading *answer;
+} tool_question;
+
+typedef FC_LIST(tool_question) tool_questions;
+
+typedef struct {
+    const tool_questions *questions;
+    size_t module;    /* Questions about other modules are passed over. */
+    size_t next;      /* The first question that has not been echoed. */
+    reading *current; /* Null before the first. */
+    char *name;       /* Of a frame whose location comes next. The caller frees the last. */
+    size_t blank_lines;
+} transcript;
+
+/* Fills in the questions' answers, and may change the line. Returns false if it makes no sense. */
+bool transcript_take_line(transcript *self, char *line);
+
+bool transcript_is_complete(transcript *self);
+
+#endif
