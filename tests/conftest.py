@@ -18,6 +18,14 @@ def pytest_sessionstart() -> None:
 
 
 @pytest.fixture(autouse=True)
+def with_one_cache_of_programs(tmp_path_factory, monkeypatch):
+    """The tests of one run share their compiled stacks, and leave the user's cache alone."""
+    folder = tmp_path_factory.getbasetemp()
+    folder = folder.parent if folder.name.startswith("popen-") else folder
+    monkeypatch.setenv("FRAMECHECK_CACHE", str(folder / "cache"))
+
+
+@pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     """Every test runs in its own tmp_path, so none reads or litters the checkout."""
     monkeypatch.chdir(tmp_path)

@@ -1,6 +1,7 @@
 /* A plug-in exports the functions of framecheck.h, and so chooses its family. */
 #include "subjects/library.h"
 #include "subjects/provider.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <dlfcn.h>
