@@ -1,5 +1,6 @@
 """What the tests of symbolisers share."""
 import json
+import re
 from pathlib import Path
 
 from helpers import PLUGINS, execute, run
@@ -38,12 +39,8 @@ def run_alone(finding, folder="alone", env=None):
 
 def frames_printed(output):
     """The names and lines in addr2line's output."""
-    lines = [line for line in output.splitlines() if line and not line.startswith("0x")]
-    frames = []
-    for name, location in zip(lines[::2], lines[1::2]):
-        number = location.split(" (discr")[0].split(":")[1]
-        frames.append((name, int(number) if number.isdigit() else 0))
-    return frames
+    pairs = re.findall(r"^(.*)\n[^:\n]*:(\d+|\?)(?::\d+| \(discr.*)*$", output, re.MULTILINE)
+    return [(name, int(line.replace("?", "0"))) for name, line in pairs]
 
 
 def agrees(printed, listing):

@@ -13,6 +13,14 @@ def test_the_starter_passes_a_check(family):
     assert check["family"] == family and check["cases"] > 1000
 
 
+def test_the_symbols_starter_passes_a_check():
+    run("init", "symbols", expect=0)
+    for built_with in "O2 cxx", "debuglink", "stripped":
+        result = run("check", "capture.c", "--built-with", built_with, "--shape",
+                     "static library cold inline last", expect=0)
+        assert result.json["checks"][0]["family"] == "symbols"
+
+
 def test_no_file_is_overwritten():
     Path("capture.c").write_text("mine")
     assert "exists" in run("init", "vm", expect=2).stderr

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import execute, need_program, run, write_plugin
+from helpers import need_program, run, write_plugin
 from symbol_helpers import (ONE_BUILD, agrees, check_case, frames_printed, plant, run_alone,
                             write_tool)
 
@@ -34,11 +34,18 @@ def test_a_sound_symboliser_passes():
 def test_a_planted_fault_is_caught_and_shrunk(planted):
     plant(mine=planted)
     findings = run("check", "mine", *ONE_BUILD, expect=1).findings
-    smallest = min(findings, key=lambda finding: finding["depth"])
+    smallest = min(findings, key=lambda each: (each["depth"], each["fault"] != FAULTS[planted][0]))
     assert (smallest["fault"], smallest["kinds"]) == FAULTS[planted]
     assert smallest["depth"] <= 2 and not smallest.get("built_with")
     again = run(*shlex.split(smallest["reproduce"])[1:], expect=1)
     assert smallest["fault"] in again.faults and "Save this as stack.c" in again.stdout
+
+
+@pytest.mark.slow
+def test_a_cap_on_inlined_frames_is_caught():
+    plant(mine="cap")
+    [finding] = run("check", "mine", *ONE_BUILD, "--frames", "plain,inline", expect=1).findings
+    assert (finding["fault"], finding["shape"]) == ("missing-frame", "inline*32")
 
 
 @pytest.mark.slow
@@ -65,13 +72,15 @@ def test_the_program_of_a_finding_shows_it_alone(planted):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("known, new", [("short-line", "ascii"), ("crash", "call-line"),
-                                        ("lose", "swap"), ("call-line", "short-line")])
+                                        ("lose", "swap"), ("lose", "call-line"),
+                                        ("call-line", "short-line")])
 def test_a_known_fault_hides_no_other(known, new):
     plant(mine=known)
-    run("check", "mine", *ONE_BUILD, "--write-known", "known.json", expect=1)
-    run("check", "mine", *ONE_BUILD, "--known", "known.json", expect=0)
+    case = ("check", "mine", *ONE_BUILD, "--shape", "macro line path plain inline inline inline")
+    run(*case, "--write-known", "known.json", expect=1)
+    run(*case, "--known", "known.json", expect=0)
     plant(mine=f"{known} {new}")
-    findings = run("check", "mine", *ONE_BUILD, "--known", "known.json", expect=1).findings
+    findings = run(*case, "--known", "known.json", expect=1).findings
     assert FAULTS[new] in [(each["fault"], each["kinds"]) for each in findings if not each["known"]]
 
 
@@ -156,8 +165,9 @@ def test_a_trait_excuses_only_what_it_names():
 
 
 def test_a_missing_tool_is_unavailable():
-    assert "not installed" in run("check", "symbols/gdb", "--shape", "plain", "--built-with", "gcc",
-                                  env={"PATH": str(Path().resolve())}, expect=3).stdout
+    for subject in "symbols/llvm", "symbols/gdb":
+        [check] = check_case(subject, "plain", env={"PATH": "/nowhere"}, expect=3).json["checks"]
+        assert check["verdict"] == "unavailable" and "not " in check["reason"]
 
 
 CAPTURE = """#include <backtrace.h>

@@ -117,13 +117,26 @@ void builds_choose(check_plan *plan) {
     free(self);
 }
 
+static const fc_link *first_inlined(const check_plan *of) {
+    FC_EACH (link, of->variants)
+        if (of->vocabulary->kinds[link->kind].is_inlined)
+            return link;
+    return NULL;
+}
+
+/* Symbolisers often keep an address's frames in an array of 8 to 64. */
+static void add_deep_nest(const check_plan *of, fc_shape *shape) {
+    enum { NESTED = 66 };
+    if (!first_inlined(of))
+        return;
+    shape_add(shape, of->variants.items[0], 1);
+    shape_add(shape, *first_inlined(of), NESTED);
+}
+
 /* Each kind is called from a plain frame, calls itself, and has a frame inlined into it. */
 static void add_every_kind(const check_plan *of, uint64_t build, fc_shape *shape) {
     const fc_vocabulary *vocabulary = of->vocabulary;
-    const fc_link *inlined = NULL;
-    FC_EACH (link, of->variants)
-        if (!inlined && vocabulary->kinds[link->kind].is_inlined)
-            inlined = link;
+    const fc_link *inlined = first_inlined(of);
     FC_EACH (link, of->variants) {
         const fc_kind *kind = &vocabulary->kinds[link->kind];
         if (kind->needs && !(build & choices_bit(vocabulary, kind->needs)))
@@ -141,6 +154,8 @@ void builds_stack(const check_plan *of, size_t number, fc_shape *shape) {
     shape->count = 0;
     FC_EACH (link, of->pinned)
         PUSH(*shape, *link);
+    if (!of->settings.shape && number == 0)
+        add_deep_nest(of, shape);
     if (!of->settings.shape)
         add_every_kind(of,
                        of->builds.count ? build

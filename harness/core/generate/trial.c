@@ -37,6 +37,8 @@ static void make_pinned(maker *self) {
     self->made->shape.count = 0;
     FC_EACH (link, self->plan->pinned)
         PUSH(self->made->shape, *link);
+    if (self->plan->vocabulary->choice_count)
+        builds_windows(self->plan->vocabulary, &self->made->shape, &self->made->queries);
     if (self->batch->depth <= effort->random_depth)
         every_window(self, (size_t)4 * FEW_FRAMES);
     choose_windows(self, plan_share_at(effort, self->batch->depth, 2 * effort->deep_windows, 12));

@@ -52,6 +52,41 @@ static void add_if_new(outcome_list *outcomes, const fc_outcome *wrong) {
     PUSH(*outcomes, *wrong);
 }
 
+static bool name_fits(const fc_traits *traits, uint64_t expected, uint64_t actual) {
+    (void)traits;
+    return symbolised_name(expected) == symbolised_name(actual);
+}
+
+typedef bool entry_test(const fc_traits *traits, uint64_t expected, uint64_t actual);
+
+/* Whether the shorter of the two is the longer with some entries left out. */
+static bool fits_in_order(const fc_traits *traits, fc_trace expected, fc_trace actual,
+                          entry_test *fits) {
+    ptrdiff_t wanted = 0, given = 0;
+    while (wanted < expected.count && given < actual.count) {
+        bool is_pair = fits(traits, expected.entries[wanted], actual.entries[given]);
+        wanted += is_pair || expected.count >= actual.count;
+        given += is_pair || expected.count < actual.count;
+    }
+    return expected.count >= actual.count ? given == actual.count : wanted == expected.count;
+}
+
+/* The number of frames, their names and their lines are each a fault of their own, so that a known
+ * fault in one does not hide a new fault in another. To know nothing of an address is one fault. */
+static void add_further_faults(outcome_list *outcomes, const fc_traits *traits,
+                               const symbolised_address *at, fc_trace expected, fc_trace actual,
+                               fc_outcome first) {
+    if (actual.count == 1 && !symbolised_name(actual.entries[0]) && !(actual.entries[0] & 1))
+        return;
+    first.hint = NULL;
+    first.fault = FC_WRONG_NAME;
+    if (!at->names_are_free && !fits_in_order(traits, expected, actual, name_fits))
+        add_if_new(outcomes, &first);
+    first.fault = FC_WRONG_LOCATION;
+    if (!at->lines_are_free && !fits_in_order(traits, expected, actual, location_fits))
+        add_if_new(outcomes, &first);
+}
+
 bool symbolised_report_faults(judge *self, const symbolised_answer *answer) {
     const fc_traits *traits = self->expected.traits;
     outcome_list outcomes = {0};
@@ -66,7 +101,9 @@ bool symbolised_report_faults(judge *self, const symbolised_answer *answer) {
                               .site = &each->site};
         expected_at += each->expected;
         actual_at += each->actual;
-        if (outcome.fault && each->is_misled)
+        if (outcome.fault == FC_WRONG_NAME && each->names_are_free && !each->lines_are_free)
+            outcome.fault = FC_WRONG_LOCATION;
+        if (outcome.fault && each->count_is_free && each->names_are_free && each->lines_are_free)
             outcome.limit = fc_fault_name(FC_WRONG_DEBUG_INFO);
         else if (outcome.fault)
             apply_traits(traits, expected, actual, &outcome);
@@ -80,6 +117,8 @@ bool symbolised_report_faults(judge *self, const symbolised_answer *answer) {
         ++*(outcome.fault ? &extent.wrong : &extent.right);
         if (outcome.fault)
             add_if_new(&outcomes, &outcome);
+        if (outcome.fault && !outcome.limit)
+            add_further_faults(&outcomes, traits, each, expected, actual, outcome);
     }
     FC_EACH (outcome, outcomes) {
         outcome->extent = extent;

@@ -21,8 +21,8 @@ static inline uint32_t symbolised_location(uint64_t entry) {
 
 typedef struct {
     size_t expected, actual; /* How many entries of each trace are its. */
-    /* The debugging information is wrong here, and the answer is right as far as that allows. */
-    bool is_misled;
+    /* The debugging information is wrong here, and in these the answer is as right as it allows. */
+    bool count_is_free, names_are_free, lines_are_free;
     fc_place site;
 } symbolised_address;
 

@@ -101,29 +101,31 @@ static const true_frame *find_truth(const frame_truths *truth, const read_frame 
     return NULL;
 }
 
-/* Whether the answer has all that the debugging information got right. It is free in the rest. A
- * subject that gives one frame for an address is misled if the innermost is wrong. */
-static bool is_misled(const frame_truths *truth, const reading *written, frame_slice answer,
-                      const fc_traits *traits) {
+/* Where the debugging information is wrong, the answer must have all that it got right, and is free
+ * in the rest. A subject that gives one frame for an address is misled if the innermost is wrong.
+ */
+static void note_freedoms(symbolised_address *to, const frame_truths *truth, const reading *written,
+                          frame_slice answer, const fc_traits *traits) {
     frame_slice said = {written->frames.items, written->frames.count};
     bool is_single = traits->no_inlined_frames && answer.count == 1;
     FC_EACH (frame, written->frames)
         if (text_equal(frame->name, DEBUG_INFO_NOT_READ))
-            return false;
-    if (is_right(truth, said) || (answer.count != said.count && !is_single))
-        return false;
-    for (size_t i = 0; i < answer.count; i++) {
+            return;
+    if (is_right(truth, said))
+        return;
+    to->count_is_free = answer.count == said.count || is_single;
+    to->names_are_free = to->lines_are_free = true;
+    for (size_t i = 0; to->count_is_free && i < answer.count; i++) {
         const true_frame *named = find_truth(truth, &said.items[i], i, entries_name_fits);
         const true_frame *located = find_truth(truth, &said.items[i], i, entries_location_fits);
         bool is_outermost =
             is_single && entries_name_fits(&answer.items[i], &truth->items[truth->count - 1]);
         if (named && !is_outermost && !entries_name_fits(&answer.items[i], named))
-            return false;
+            to->names_are_free = false;
         if (located && !entries_location_fits(&answer.items[i], located) &&
             !(traits->no_lines && !answer.items[i].line))
-            return false;
+            to->lines_are_free = false;
     }
-    return true;
 }
 
 static void add_entries(entry_sheet *to, const compiled_stack *stack, const frame_truths *truth,
@@ -162,8 +164,10 @@ bool entries_add_address(entry_sheet *to, compiled_stack *stack, size_t address,
     char *module = heap_format("%s/%s", stack->folder, program_modules[at->module]);
     symbolised_address added = {
         truth.count, answer.count,
-        read && in_doubt && is_misled(&truth, &at->written, answer, &stack->subject->traits),
-        entries_describe(make_entry(real->function, real->file, real->first_line), stack->folder)};
+        .site = entries_describe(make_entry(real->function, real->file, real->first_line),
+                                 stack->folder)};
+    if (read && in_doubt)
+        note_freedoms(&added, &truth, &at->written, answer, &stack->subject->traits);
     added.site.module = interned_kept(module);
     added.site.offset = at->offset;
     PUSH(to->addresses, added);

@@ -57,6 +57,12 @@ static bool open_once(subject *which, fc_problem *problem) {
            problem_refuse(problem, "a preload failed: %s", output);
 }
 
+static bool settings_are_at_fault(const subject *which) {
+    subject without = *which;
+    without.builds = NULL;
+    return which->builds && open_once(&without, &(fc_problem){0});
+}
+
 bool catalog_prepare(subject *which, fc_problem *problem) {
     if (which->prepared)
         return true;
@@ -71,6 +77,8 @@ bool catalog_prepare(subject *which, fc_problem *problem) {
     /* A built-in that does not load lacks a library; the user did nothing wrong. */
     if (!problem->unavailable && !which->built_in)
         return problem_at(problem, "%s", which->name);
+    if (!problem->unavailable && settings_are_at_fault(which))
+        return problem_at(problem, "%s", settings_loaded()->path);
     which->unavailable = keep_string(problem->message);
     return true;
 }

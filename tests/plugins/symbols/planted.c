@@ -6,11 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#ifndef FAULTS
-#define FAULTS getenv("FAULTS")
-#endif
-
-enum { MOST_FRAMES = 64, SLOTS = 7 };
+enum { MOST_FRAMES = 256, SLOTS = 7 };
 
 typedef struct {
     fc_source frames[MOST_FRAMES];
@@ -20,7 +16,8 @@ typedef struct {
 static struct backtrace_state *state;
 
 static bool has(const char *fault) {
-    return FAULTS && strstr(FAULTS, fault);
+    const char *planted = getenv("FAULTS");
+    return planted && strstr(planted, fault);
 }
 
 static void ignore_error(void *data, const char *message, int number) {
@@ -50,9 +47,12 @@ static answer look_up_stale(uintptr_t address) {
 }
 
 static void spoil(answer *it, uintptr_t address) {
-    fc_source *inner = it->frames, *outer = inner + it->count - 1;
+    fc_source *inner = it->frames;
     if (has("lose") && it->count > 2)
         memmove(inner + 1, inner + 2, (--it->count - 1) * sizeof *inner);
+    if (has("cap") && it->count > 32)
+        it->count = 32;
+    fc_source *outer = inner + it->count - 1;
     if (has("swap") && it->count > 2) {
         fc_source first = inner[0];
         inner[0] = inner[1];
