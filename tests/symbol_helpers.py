@@ -1,6 +1,8 @@
 """What the tests of symbolisers share."""
 import json
 import re
+import signal
+import tempfile
 from pathlib import Path
 
 from helpers import PLUGINS, execute, run
@@ -29,24 +31,39 @@ def check_case(subject, shape, built_with="gcc", **options):
     return run("check", subject, "--shape", shape, "--built-with", built_with, *WHOLE, **options)
 
 
-def run_alone(finding, folder="alone", env=None):
+def run_alone(finding, env):
     """Builds and runs a finding's program as its comments say, with no framecheck."""
-    Path(folder).mkdir()
-    (Path(folder) / "stack.c").write_text(finding["program"])
+    folder = Path(tempfile.mkdtemp(dir="."))
+    (folder / "stack.c").write_text(finding["program"])
     commands = [line[5:] for line in finding["program"].splitlines() if line.startswith("//   ")]
-    return execute("sh", "-c", "\n".join(commands), cwd=Path(folder), env=env)
+    return execute("sh", "-c", "\n".join(commands), cwd=folder, env=env)
 
 
 def frames_printed(output):
-    """The names and lines in addr2line's output."""
-    pairs = re.findall(r"^(.*)\n[^:\n]*:(\d+|\?)(?::\d+| \(discr.*)*$", output, re.MULTILINE)
-    return [(name, int(line.replace("?", "0"))) for name, line in pairs]
+    """The name, file and line of each frame in addr2line's output."""
+    found = re.findall(r"^(.*)\n([^:\n]*):(\d+|\?)(?::\d+| \(discr.*)*$", output, re.MULTILINE)
+    return [(name.split(" inlined at ")[0] or "??", file, int(line.replace("?", "0")))
+            for name, file, line in found]
 
 
-def agrees(printed, listing):
-    """Whether printed frames are those of a finding's `expected` or `actual`."""
-    def bare(name):
-        return name.split("(")[0].split("::")[-1].split(".")[0]
-    return len(printed) == len(listing) and all(
-        bare(entry["name"]) in name.split(" inlined at ")[0] and line == entry.get("line", 0)
-        for (name, line), entry in zip(printed, listing))
+def holds(printed, listing):
+    """Whether each entry of a finding's `expected` or `actual` has a printed frame of its own."""
+    left = list(printed)
+    for entry in listing:
+        own_name = entry["name"].split("(")[0].split("::")[-1].split(".")[0]
+        own_file = Path(entry.get("file", "")).name if entry.get("line") else ""
+        fitting = [(name, file, line) for name, file, line in left if own_name in name
+                   and line == entry.get("line", 0) and file.endswith(own_file.strip("?"))]
+        if not fitting:
+            return False
+        left.remove(fitting[0])
+    return True
+
+
+def shows_alone(finding, env=None):
+    """Whether a finding's program prints the wrong answer, and not the right one."""
+    alone = run_alone(finding, env)
+    if finding["fault"] == "crash":
+        return "Segmentation fault" in alone.stderr or alone.code == -signal.SIGSEGV
+    printed = frames_printed(alone.stdout)
+    return holds(printed, finding["actual"]) and not holds(printed, finding["expected"])

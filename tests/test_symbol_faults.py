@@ -6,8 +6,7 @@ from pathlib import Path
 import pytest
 
 from helpers import need_program, run, write_plugin
-from symbol_helpers import (ONE_BUILD, agrees, check_case, frames_printed, plant, run_alone,
-                            write_tool)
+from symbol_helpers import ONE_BUILD, check_case, plant, shows_alone, write_tool
 
 # Each has its fault's name, and the kinds that its smallest stack needs.
 FAULTS = {
@@ -66,8 +65,7 @@ def test_a_hang_is_a_finding():
 def test_the_program_of_a_finding_shows_it_alone(planted):
     plant(mine=planted)
     [finding] = check_case("mine", "plain inline inline", expect=1).findings
-    printed = frames_printed(run_alone(finding, env={"FAULTS": planted}).stdout)
-    assert agrees(printed, finding["actual"]) and not agrees(printed, finding["expected"])
+    assert shows_alone(finding, {"FAULTS": planted}) and not shows_alone(finding, {"FAULTS": ""})
 
 
 @pytest.mark.slow

@@ -1,11 +1,12 @@
 """The built-in symbolisers and the adapters, on real faults."""
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 from helpers import ROOT, conda_environment, execute, need_program, run
-from symbol_helpers import ONE_BUILD, agrees, check_case, frames_printed, run_alone
+from symbol_helpers import ONE_BUILD, check_case, shows_alone
 
 ADAPTERS = ROOT / "examples" / "adapters" / "symbols"
 EVERY_C_KIND = ("plain inline inline:header inline:pieces file inline:file library static cold clone "
@@ -26,6 +27,23 @@ REAL_FAULTS = [
     ("libdw", "0.188", "plain", "clang", "wrong-location"),
     ("boost", "1_74", "plain", "no-pie", "wrong-location"),
 ]
+FOUND_WITH_NO_HINT = {
+    "addr2line": ("2.40", {("missing-frame", "clang O2 dwarf5"), ("missing-frame", "split-dwarf"),
+                           ("wrong-location", "dwarf64")}),
+    "eu-addr2line": ("0.188", {("missing-frame", "split-dwarf"), ("missing-frame", "lto"),
+                               ("wrong-location", "clang")}),
+    "llvm": ("14.0", {("wrong-name", "dwz")}),
+    "gdb": ("13.1", {("wrong-location", "")}),
+    "libdw": ("0.188", {("wrong-location", "clang")}),
+    "libbacktrace": ("12.2", {("missing-frame", "split-dwarf")}),
+    "std-stacktrace": ("14.", {("crash", "")}),
+    "boost": ("1_74", {("wrong-name", ""), ("wrong-location", "no-pie")}),
+}
+
+
+def gcc_14():
+    prefix = conda_environment("gxx", "14")
+    return {"CXX": str(prefix / "bin" / "g++"), "LDLIBS": f"-lstdc++exp -Wl,-rpath,{prefix}/lib"}
 
 
 @pytest.mark.parametrize("name", ["addr2line", "llvm", "eu-addr2line", "gdb", "libdw",
@@ -45,15 +63,28 @@ def test_a_real_fault_shows_without_framecheck_too(name, version, shape, built_w
     if version not in seen:
         pytest.skip(f"the fault is that of {version}, and this is '{seen}'")
     [finding] = [each for each in result.findings if each["fault"] == fault]
-    printed = frames_printed(run_alone(finding).stdout)[:len(finding["actual"])]
-    assert agrees(printed, finding["actual"]) and not agrees(printed, finding["expected"])
+    assert shows_alone(finding)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", FOUND_WITH_NO_HINT)
+def test_a_default_check_finds_real_faults_and_each_shows_alone(name):
+    if name != "eu-addr2line" and not os.environ.get("FRAMECHECK_EVERY_SYMBOLISER"):
+        pytest.skip("it takes minutes; set FRAMECHECK_EVERY_SYMBOLISER")
+    env = gcc_14() if name == "std-stacktrace" else {}
+    result = run("check", f"symbols/{name}", env=env, timeout=900)
+    version, wanted = FOUND_WITH_NO_HINT[name]
+    if version not in result.json["checks"][0].get("version", ""):
+        pytest.skip(f"the faults are those of {version}")
+    assert wanted <= {(each["fault"], " ".join(each.get("built_with", [])))
+                      for each in result.findings}
+    assert [each["reproduce"] for each in result.findings if not shows_alone(each)] == []
+    print(len(result.findings), "findings")
 
 
 @pytest.mark.slow
 def test_the_std_stacktrace_of_gcc_14_slices_rightly_and_crashes_on_a_deep_stack():
-    prefix = conda_environment("gxx", "14")
-    env = {"CXX": str(prefix / "bin" / "g++"), "LDLIBS": f"-lstdc++exp -Wl,-rpath,{prefix}/lib"}
-    subject = "symbols/std-stacktrace"
+    env, subject = gcc_14(), "symbols/std-stacktrace"
     run("check", subject, "--shape", "plain static library plain", *ONE_BUILD, env=env, expect=0)
     check_case(subject, "plain:same*30000", env=env, expect=0)
     assert check_case(subject, "plain:same*40000", env=env, expect=1).faults == {"crash"}
