@@ -23,7 +23,7 @@ static comparison comparison_for(comparison_side base, comparison_side head, dou
     comparison one = comparison_begin(base, head, threshold);
     if (!comparison_is_fair(&one))
         one.threshold = threshold_for_wrong_head(threshold, &base.preflight);
-    for (spike_kind kind = 0; kind < SPIKE_KINDS; kind++)
+    for (spike_kind kind = 0; kind < SPIKE_KINDS && !comparison_is_cold(&one); kind++)
         one.spikes[kind] = spike_begin(kind, &base.preflight, shallowest, one.threshold);
     return one;
 }

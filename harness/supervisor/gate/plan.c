@@ -6,6 +6,8 @@
 #include "support/text.h"
 
 #define DEFAULT_THRESHOLD 0.05
+/* A new process for each sample is too noisy and too slow to resolve that. */
+#define DEFAULT_COLD_THRESHOLD 0.2
 
 typedef struct {
     const subject *base, *head;
@@ -91,7 +93,9 @@ static void add_case(planner *self, const gate_case *wanted, gate_threshold gene
         return;
     }
     gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
-    double threshold = chosen.given ? chosen.fraction : DEFAULT_THRESHOLD;
+    double usual =
+        self->head->vocabulary.effort.cold_functions ? DEFAULT_COLD_THRESHOLD : DEFAULT_THRESHOLD;
+    double threshold = chosen.given ? chosen.fraction : usual;
     series_set planned = series_for(self, &wanted->pins);
     for (size_t i = 0; i < planned.count; i++)
         KEEP_PUSH(self->plan, (gate_wanted_series){planned.items[i], threshold});

@@ -28,7 +28,9 @@ pair_plan pair_plan_for(const comparison *of) {
     if (fc_max(plan.times[BASE], plan.times[HEAD]) < 4 * fewer)
         plan.times[BASE] = plan.times[HEAD] = fewer;
     const double pair_ns = 4e7;
-    plan.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), FEWEST_TURNS), MOST_TURNS);
+    plan.is_cold = comparison_is_cold(of);
+    size_t fewest = plan.is_cold ? 1 : FEWEST_TURNS;
+    plan.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), fewest), MOST_TURNS);
     return plan;
 }
 
@@ -70,9 +72,10 @@ static void warm_up(pair *self, comparison *of, pair_sample *sample) {
 static double loop_ns(pair *self) {
     double turns[CONTROL_TURNS];
     size_t cheaper = self->plan->times[HEAD] > self->plan->times[BASE] ? HEAD : BASE;
-    for (size_t i = 0; i < CONTROL_TURNS; i++)
+    size_t count = self->plan->is_cold ? 1 : CONTROL_TURNS;
+    for (size_t i = 0; i < count; i++)
         turns[i] = session_turn(&self->timers[cheaper], self->plan->times[cheaper], true);
-    return statistics_median(turns, CONTROL_TURNS);
+    return statistics_median(turns, count);
 }
 
 static void take_turns(pair *self, pair_sample *sample) {
@@ -111,7 +114,8 @@ bool pair_take(comparison *of, const pair_plan *plan, random_source *random, pai
     FOR_BOTH (side, &self)
         self.timers[side] = session_begin_shifted(of->sides[side].subject,
                                                   &of->sides[side].place.call, random_next(random));
-    warm_up(&self, of, sample);
+    if (!plan->is_cold)
+        warm_up(&self, of, sample);
     take_turns(&self, sample);
     time_spikes(&self, of, sample);
     FOR_BOTH (side, &self) {

@@ -79,8 +79,11 @@ static bool is_open(const comparison *one) {
     return open && comparison_can_be_measured(one);
 }
 
-/* One case ends within three seconds, and a suite within a minute. An interpreter starts slowly. */
+/* One case ends within three seconds, and a suite within a minute. An interpreter starts slowly,
+ * and a symboliser has to start for every turn. */
 static double default_budget(const paired_samples *all, size_t count) {
+    if (comparison_is_cold(all[0].of))
+        return fmin(60 * (double)count, 240);
     double each = all[0].of->base.preflight.in_process ? 2 : 15;
     return fmin(each * (double)count, 30);
 }
