@@ -64,7 +64,7 @@ static fc_place describe(const stack_source *source, uint64_t entry) {
 }
 
 static void add_command(text *to, const compiled_stack *stack, const char *before,
-                        const fc_strings *words) {
+                        const fc_strings *words, const char *after) {
     text line = {0};
     text_add(&line, "%s%s", before, stack->tools.launcher);
     FC_EACH (word, *words)
@@ -72,7 +72,7 @@ static void add_command(text *to, const compiled_stack *stack, const char *befor
     /* A line break in a path would end the comment. */
     for (char *at = line.items; (at = strpbrk(at, "\r\n"));)
         *at = '?';
-    text_add(to, "//   %s\n", line.items);
+    text_add(to, "//   %s%s\n", line.items, after);
     free(line.items);
 }
 
@@ -83,10 +83,12 @@ static void add_tool_commands(text *to, const compiled_stack *stack) {
             is_used |= address->module == module;
         const char *file = program_modules[module];
         fc_strings words = tool_words(stack->subject->path, &stack->subject->arguments, file);
+        /* The path is whole, as it was in the check: some tools find other files by it. */
+        words.count--;
         if (is_used)
             add_command(to, stack,
                         keep_format("./stack %s |%s", file, *stack->tools.launcher ? " " : ""),
-                        &words);
+                        &words, keep_format(" \"$PWD/%s\"", file));
     }
 }
 
@@ -95,14 +97,15 @@ static void add_plugin_command(text *to, const compiled_stack *stack, fc_query q
                                bool captures) {
     bool has_source = stack->subject->compiled_by.count;
     if (has_source)
-        add_command(to, &(compiled_stack){.tools.launcher = ""}, "", &stack->subject->compiled_by);
+        add_command(to, &(compiled_stack){.tools.launcher = ""}, "", &stack->subject->compiled_by,
+                    "");
     fc_strings words = text_split("./stack", " ");
     KEEP_PUSH(words, has_source ? "./plug-in.so" : stack->subject->path);
     if (captures) {
         KEEP_PUSH(words, keep_format("%zu", query.skip));
         KEEP_PUSH(words, keep_format("%zu", fc_min(query.count, stack->program.frames.count + 64)));
     }
-    add_command(to, stack, "", &words);
+    add_command(to, stack, "", &words, "");
 }
 
 /* This is the very source that was built, with the commands to run it added at the end. */
