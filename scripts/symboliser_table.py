@@ -7,6 +7,8 @@ import json
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import Any
 
 SYMBOLISERS = "addr2line llvm eu-addr2line gdb libdw libbacktrace std-stacktrace boost".split()
@@ -17,13 +19,13 @@ OTHER_CHOICES = """dwarf4 dwarf5 dwarf64 line-tables split-dwarf lto thinlto gol
 WORDS = {"missing-frame": "frames", "wrong-name": "names", "wrong-location": "lines"}
 
 
-def check(name: str, build: str) -> Any:
-    """The results, or None if nothing can be built so."""
+def ask(name: str, build: str) -> Any:
+    """The results of one case, which `diff` does not shrink; or None if nothing can be built so."""
     settings = dict(os.environ)
     if name == "std-stacktrace" and len(sys.argv) > 2:
         settings |= {"CXX": f"{sys.argv[2]}/bin/g++",
                      "LDLIBS": f"-lstdc++exp -Wl,-rpath,{sys.argv[2]}/lib"}
-    ran = subprocess.run([sys.argv[1], "check", f"symbols/{name}", "--shape", SHAPE, "--built-with",
+    ran = subprocess.run([sys.argv[1], "diff", f"symbols/{name}", "--shape", SHAPE, "--built-with",
                           build, "--skip", "0", "--count", "all", "--json", "-"],
                          capture_output=True, text=True, env=settings)
     if ran.returncode == 2 and "nothing can be built" not in ran.stderr:
@@ -34,8 +36,9 @@ def check(name: str, build: str) -> Any:
 def cell(results: Any) -> str:
     if results["verdict"] == "inconclusive":
         sys.exit(results["summary"])
-    return ", ".join(sorted({WORDS.get(each["fault"], each["fault"])
-                             for each in results["findings"]}))
+    column = results["differences"][0]["columns"][0]
+    fault = "" if "trait" in column else str(column.get("fault", ""))
+    return WORDS.get(fault, fault)
 
 
 def row(*cells: str) -> str:
@@ -43,13 +46,14 @@ def row(*cells: str) -> str:
 
 
 def main() -> None:
-    names = [name for name in SYMBOLISERS if check(name, "gcc")["verdict"] != "inconclusive"]
+    names = [name for name in SYMBOLISERS if ask(name, "gcc")["verdict"] != "inconclusive"]
     print(row("`O2`, and", *(f"`{name}`" for name in names)))
     print(row(*["---"] * (len(names) + 1)))
     for compiler in "gcc", "clang":
         alike: dict[tuple[str, ...], list[str]] = {}
         for choice in OTHER_CHOICES:
-            found = [check(name, f"{compiler} O2 {choice}") for name in names]
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                found = list(pool.map(ask, names, repeat(f"{compiler} O2 {choice}")))
             if found[0]:
                 alike.setdefault(tuple(map(cell, found)), []).append(f"`{choice}`")
         for cells, choices in alike.items():
