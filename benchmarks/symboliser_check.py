@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-PROGRAM = os.environ.get("FRAMECHECK") or Path(__file__).resolve().parent.parent / "build/framecheck"
+PROGRAM = os.environ.get("FRAMECHECK") or Path(__file__).resolve().parents[1] / "build/framecheck"
 ROUNDS = 3
 
 

@@ -12,8 +12,8 @@ from itertools import repeat
 from typing import Any
 
 SYMBOLISERS = "addr2line llvm eu-addr2line gdb libdw libbacktrace std-stacktrace boost".split()
-SHAPE = """plain inline inline:header inline:pieces file inline:file library inline static cold inline
-    clone inline last wrapped macro line path plain"""
+SHAPE = """plain inline inline:header inline:pieces file inline:file library inline static cold
+    inline clone inline last wrapped macro line path plain"""
 OTHER_CHOICES = """dwarf4 dwarf5 dwarf64 line-tables split-dwarf lto thinlto gold lld mold no-pie
     dead-code-64k dwz compressed debuglink build-id symtab stripped""".split()
 WORDS = {"missing-frame": "frames", "wrong-name": "names", "wrong-location": "lines"}

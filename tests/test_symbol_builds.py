@@ -45,7 +45,8 @@ def test_every_pair_of_choices_is_built_or_cannot_be(monkeypatch):
              if not pair & missing and not any(pair <= each for each in built)]
     assert len(pairs) > 250 and len(unmet) < 20
     for pair in unmet:
-        assert "nothing can be built" in check_case("capture.c", "", " ".join(pair), expect=2).stderr
+        refusal = check_case("capture.c", "", " ".join(pair), expect=2).stderr
+        assert "nothing can be built" in refusal
 
 
 @pytest.mark.parametrize("words, message", [

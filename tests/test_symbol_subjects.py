@@ -9,8 +9,8 @@ from helpers import ROOT, conda_environment, execute, need_program, run
 from symbol_helpers import ONE_BUILD, check_case, shows_alone
 
 ADAPTERS = ROOT / "examples" / "adapters" / "symbols"
-EVERY_C_KIND = ("plain inline inline:header inline:pieces file inline:file library static cold clone "
-                "last wrapped macro path")
+EVERY_C_KIND = ("plain inline inline:header inline:pieces file inline:file library static cold "
+                "clone last wrapped macro path")
 
 # The start of a subject's version, and a case that it gets wrong.
 REAL_FAULTS = [

@@ -14,7 +14,8 @@
 enum { MOST_SECONDS = 560 };
 
 static const char *setting(const char *name) {
-    return getenv(name) && *getenv(name) ? getenv(name) : NULL;
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
 }
 
 static const char *wanted_folder(void) {
