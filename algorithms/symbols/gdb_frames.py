@@ -4,7 +4,7 @@ import re
 import sys
 from typing import Any, Iterator
 
-import gdb  # type: ignore
+import gdb
 
 
 def location(symtab: Any, line: int) -> str:
@@ -12,7 +12,7 @@ def location(symtab: Any, line: int) -> str:
 
 
 def table_name(address: int) -> str:
-    said = gdb.execute(f"info symbol {address}", to_string=True)
+    said = gdb.execute(f"info symbol {address}", to_string=True) or ""
     found = re.match(r"(.*?)(\.cold|\[cold\]| \[clone \.cold\])?( \+ \d+)? in section ", said)
     return found[1] if found else "??"
 
