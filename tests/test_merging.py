@@ -44,6 +44,12 @@ def test_counts_are_summed_and_the_smallest_like_finding_stays():
     assert run("report", *reversed(files)).json == merged.json
 
 
+def test_findings_that_need_other_builds_stay_apart():
+    files = [shard(1, findings=[finding(built_with=["lto"])]),
+             shard(2, findings=[finding(built_with=["dwz"]), finding(built_with=["lto"])])]
+    assert [each["built_with"] for each in run("report", *files).findings] == [["lto"], ["dwz"]]
+
+
 def groups_of(result):
     return {each["fault"]: each.get("group") for each in result.findings}
 

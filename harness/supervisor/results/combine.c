@@ -22,8 +22,9 @@ static bool same_set(const fc_strings *a, const fc_strings *b) {
 
 static bool same_fault(const fc_finding *a, const fc_finding *b) {
     return text_equal(a->subject, b->subject) && text_equal(a->fault, b->fault) &&
-           same_set(&a->kinds, &b->kinds) && text_equal(a->call.api, b->call.api) &&
-           text_equal(a->trait, b->trait) && a->known == b->known;
+           same_set(&a->kinds, &b->kinds) && same_set(&a->built_with, &b->built_with) &&
+           text_equal(a->call.api, b->call.api) && text_equal(a->trait, b->trait) &&
+           a->known == b->known;
 }
 
 /* A total order, so that the order of the files does not matter. */
