@@ -30,21 +30,32 @@ is_installed() {
 first_on_offer() {
     local package
     for package in ${1//|/ }; do
-        if LC_ALL=C apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
+        if [[ $1 != *'|'* ]] || LC_ALL=C apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
             break
         fi
     done
     printf '%s\n' "$package"
 }
 
+# Prints what installing these packages would remove. Fails if apt cannot install them.
+removed_by() {
+    apt-get install --simulate --no-install-recommends "$@" 2>/dev/null |
+        awk '$1 == "Remv" { printf " %s", $2 }'
+}
+
 # Prints the entries that apt can install without removing another, and says
 # which it leaves out. The build goes on without a subject's library, and names any that it needs.
 without_conflicts() {
     local entry package removed chosen=()
+    (($#)) || return 0
+    # Each question takes apt seconds, so the usual answer, that there is no conflict, is tried first.
+    if removed=$(removed_by "${@%%|*}") && [[ -z $removed ]]; then
+        printf '%s\n' "$@"
+        return
+    fi
     for entry; do
         package=$(first_on_offer "$entry")
-        removed=$(apt-get install --simulate --no-install-recommends "${chosen[@]}" "$package" 2>/dev/null |
-            awk '$1 == "Remv" { printf " %s", $2 }' || true)
+        removed=$(removed_by "${chosen[@]}" "$package" || true)
         if [[ $removed ]]; then
             say "Going on without $package, since installing it would remove:$removed"
         else
