@@ -5,11 +5,11 @@ import signal
 import tempfile
 from pathlib import Path
 
-from helpers import PLUGINS, execute, run
+from helpers import PLUGINS, execute, need_program
+from native_helpers import check_shape
 
 PLANTED = PLUGINS / "symbols" / "planted.c"
 ONE_BUILD = ("--built-with", "gcc O0 dwarf4")
-WHOLE = ("--skip", 0, "--count", "all")
 
 
 def plant(builds=None, **faults):
@@ -27,16 +27,27 @@ def write_tool(script, name="tool"):
     return f"addr2line:{path}"
 
 
+def tool_that_loses_inlined_frames(condition):
+    """It is wrong where a shell command about "$file" succeeds, and right elsewhere."""
+    need_program("llvm-symbolizer")
+    return write_tool(f'for file; do :; done\n{condition} && lose=--no-inlines\n'
+                      'exec llvm-symbolizer "$@" $lose')
+
+
 def check_case(subject, shape, built_with="gcc", **options):
-    return run("check", subject, "--shape", shape, "--built-with", built_with, *WHOLE, **options)
+    return check_shape(subject, shape, "--built-with", built_with, **options)
+
+
+def commands_in(program):
+    """The commands that a generated program gives in its comments, as a script."""
+    return "\n".join(line[5:] for line in program.splitlines() if line.startswith("//   "))
 
 
 def run_alone(finding, env):
     """Builds and runs a finding's program as its comments say, with no framecheck."""
     folder = Path(tempfile.mkdtemp(dir="."))
     (folder / "stack.c").write_text(finding["program"])
-    commands = [line[5:] for line in finding["program"].splitlines() if line.startswith("//   ")]
-    return execute("sh", "-c", "\n".join(commands), cwd=folder, env=env)
+    return execute("sh", "-c", commands_in(finding["program"]), cwd=folder, env=env)
 
 
 def frames_printed(output):

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from helpers import need_program, run
-from symbol_helpers import WHOLE, check_case, plant, write_tool
+from symbol_helpers import (check_case, commands_in, plant, tool_that_loses_inlined_frames,
+                            write_tool)
 
-RIGHT = 'exec llvm-symbolizer "$@"'
 # What each choice leaves in a program's build commands. The first of a group is its default.
 GROUPS = [
     {"gcc": r"^gcc ", "clang": r"^clang "},
@@ -27,7 +27,7 @@ GROUPS = [
 
 
 def choices_in(source):
-    commands = "\n".join(line[5:] for line in source.splitlines() if line.startswith("//   "))
+    commands = commands_in(source)
     return {name for group in GROUPS for name, mark in group.items()
             if re.search(mark, commands, re.MULTILINE)}
 
@@ -76,11 +76,8 @@ def test_a_build_is_made_once(monkeypatch):
 
 
 def test_flags_from_the_settings_are_a_choice_that_a_finding_names():
-    need_program("llvm-symbolizer")
     plant(builds={"zstd-like": {"cflags": ["-DWORDS=two words; $(false)", "-gz"]}})
-    tool = write_tool('for file; do :; done\n'
-                      'readelf -tW "$file" | grep -q COMPRESSED && lose=--no-inlines\n'
-                      f'{RIGHT} $lose')
+    tool = tool_that_loses_inlined_frames('readelf -tW "$file" | grep -q COMPRESSED')
     [finding] = check_case(tool, "inline", "O2 zstd-like", expect=1).findings
     assert finding["built_with"] == ["zstd-like"] and "two words; $(false)" in finding["program"]
 
@@ -98,7 +95,7 @@ def test_a_bad_choice_in_the_settings_is_named(builds, message):
                                              ({"cflags": "-fno-such-flag"}, "no-such-flag")])
 def test_a_build_that_cannot_be_made_is_no_pass(choice, message):
     plant(builds={"mine": choice})
-    result = run("check", "symbols/libdw", "--shape", "plain", "--built-with", "mine", *WHOLE)
+    result = check_case("symbols/libdw", "plain", "mine")
     assert result.code in (2, 3) and message in result.output
 
 

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from helpers import need_program, run, write_plugin
-from symbol_helpers import ONE_BUILD, check_case, plant, shows_alone, write_tool
+from helpers import run, write_plugin
+from native_helpers import WHOLE_BACKTRACE, check_shape
+from symbol_helpers import (ONE_BUILD, check_case, plant, shows_alone,
+                            tool_that_loses_inlined_frames, write_tool)
 
 # Each has its fault's name, and the kinds that its smallest stack needs.
 FAULTS = {
@@ -84,12 +86,8 @@ def test_a_known_fault_hides_no_other(known, new):
 
 @pytest.mark.slow
 def test_a_fault_that_is_known_in_one_build_is_new_in_another():
-    """The tool loses inlined frames in the files whose sections match $SECTIONS."""
-    need_program("llvm-symbolizer")
-    tool = write_tool('for file; do :; done\n'
-                      'readelf -SW "$file" | grep -qE "$SECTIONS" && lose=--no-inlines\n'
-                      'exec llvm-symbolizer "$@" $lose')
-    case = ("check", tool, "--shape", "inline", "--skip", 0, "--count", "all")
+    tool = tool_that_loses_inlined_frames('readelf -SW "$file" | grep -qE "$SECTIONS"')
+    case = ("check", tool, "--shape", "inline", *WHOLE_BACKTRACE)
     first = run(*case, "--built-with", "debuglink", "--write-known", "known.json",
                 env={"SECTIONS": "debuglink"}, expect=1)
     assert [finding["built_with"] for finding in first.findings] == [["debuglink"]]
@@ -202,6 +200,6 @@ def test_a_plugin_of_two_families_is_checked_in_both():
     with open("both.c", "a") as source:
         source.write("size_t framecheck_symbolize(const void *at, fc_source *out, size_t room) {\n"
                      '    (void)at, (void)room; out->function = "wrong"; return 1;\n}\n')
-    result = run("check", "both.c", "--shape", "plain", "--skip", 0, "--count", "all", expect=1)
+    result = check_shape("both.c", "plain", expect=1)
     assert {check["family"]: check["verdict"] for check in result.json["checks"]} == {
         "native": "pass", "symbols": "fail"}

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from helpers import ROOT, conda_environment, execute, need_program, run
+from native_helpers import WHOLE_BACKTRACE
 from symbol_helpers import ONE_BUILD, check_case, shows_alone
 
 ADAPTERS = ROOT / "examples" / "adapters" / "symbols"
@@ -119,6 +120,6 @@ def test_the_rust_adapter():
 def test_diff_shows_who_is_right():
     need_program("llvm-symbolizer")
     result = run("diff", "symbols/libbacktrace", "symbols/llvm", "--shape", "inline",
-                 "--built-with", "split-dwarf", "--skip", 0, "--count", "all", expect=1)
+                 "--built-with", "split-dwarf", *WHOLE_BACKTRACE, expect=1)
     [difference] = result.json["differences"]
     assert [column.get("fault") for column in difference["columns"]] == ["missing-frame", None]

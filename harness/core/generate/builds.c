@@ -127,10 +127,11 @@ static const fc_link *first_inlined(const check_plan *of) {
 /* Symbolisers often keep an address's frames in an array of 8 to 64. */
 static void add_deep_nest(const check_plan *of, fc_shape *shape) {
     enum { NESTED = 66 };
-    if (!first_inlined(of))
+    const fc_link *inlined = first_inlined(of);
+    if (!inlined)
         return;
     shape_add(shape, of->variants.items[0], 1);
-    shape_add(shape, *first_inlined(of), NESTED);
+    shape_add(shape, *inlined, NESTED);
 }
 
 /* Each kind is called from a plain frame, calls itself, and has a frame inlined into it. */
