@@ -50,6 +50,7 @@ endfunction()
 add_subdirectory(vm)
 add_subdirectory(native)
 add_subdirectory(symbols)
+add_subdirectory(tools)
 
 get_property(rows GLOBAL PROPERTY FRAMECHECK_SUBJECT_ROWS)
 file(CONFIGURE OUTPUT "${PROJECT_BINARY_DIR}/generated/built_in_subjects.inc" CONTENT "${rows}" @ONLY)

@@ -4,8 +4,14 @@ include_directories(. "${PROJECT_SOURCE_DIR}" "${PROJECT_BINARY_DIR}/generated")
 add_compile_definitions(FRAMECHECK_VERSION="${PROJECT_VERSION}")
 link_libraries(PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 
-framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/* tables)
+framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/* tables
+  tools)
 framecheck_library(framecheck_common ${common_sources})
+pkg_check_modules(FRAMECHECK_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+target_link_libraries(framecheck_common PUBLIC PkgConfig::FRAMECHECK_PCRE2)
+if(FRAMECHECK_SANITIZE)
+  target_link_libraries(framecheck_common_checked PUBLIC PkgConfig::FRAMECHECK_PCRE2)
+endif()
 
 # The tracer is written for x86-64 only. Elsewhere, its functions say that it is unavailable.
 if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
@@ -26,6 +32,8 @@ endif()
 framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*
   platform/${FRAMECHECK_ARCHITECTURE})
 add_executable(framecheck-worker ${worker_sources} ${tracer_sources})
+# A debugger leaves out the address of a frame that stands at the start of a line.
+set_source_files_properties(stacks/native/parking_place.c PROPERTIES COMPILE_OPTIONS -g0)
 # --every-instruction steps through the binding of a PLT stub.
 target_link_options(framecheck-worker PRIVATE LINKER:-z,lazy)
 target_link_libraries(framecheck-worker PRIVATE

@@ -41,9 +41,13 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return 0;
 }
 
+void path_remove_tree(const char *folder) {
+    nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
 static void remove_scratch(void) {
     if (getpid() == scratch_owner)
-        nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+        path_remove_tree(scratch);
 }
 
 bool path_forbids_code(const char *path) {

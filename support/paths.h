@@ -11,6 +11,9 @@ const char *path_resource(const char *relative);
  * folder inside their supervisor's, so a killed worker leaves nothing behind. */
 const char *path_scratch(const char *name);
 
+/* Removes a folder with all that it holds. */
+void path_remove_tree(const char *folder);
+
 /* Tells whether the path is on a file system that is mounted noexec. */
 bool path_forbids_code(const char *path);
 

@@ -7,9 +7,11 @@
 #include "supervisor/settings/settings.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <assert.h>
+#include <string.h>
 
 static subject *one_subject(const char *word, const char *beside) {
     subject_list named = {0};
@@ -30,6 +32,25 @@ static subject *one_subject(const char *word, const char *beside) {
     return named.items[0];
 }
 
+/* A tool's commands are in the settings here, and what they name in this folder is the checkout's.
+ * Returns the first such file, or "". */
+static const char *move_tool(tool_description *tool, const char *folder) {
+    const char *here = path_beside(NULL, ""), *moved = NULL;
+    fc_strings *commands[] = {&tool->command, &tool->before};
+    for (size_t i = 0; i < FC_COUNT(commands); i++) {
+        fc_strings words = {0};
+        FC_EACH (word, *commands[i]) {
+            bool is_here = text_starts_with(*word, here);
+            KEEP_PUSH(words, is_here ? keep_format("%s/%s", folder, *word + strlen(here)) : *word);
+            moved = !moved && is_here ? words.items[words.count - 1] : moved;
+        }
+        *commands[i] = words;
+    }
+    if (text_starts_with(tool->folder, here))
+        tool->folder = keep_format("%s/%s", folder, tool->folder + strlen(here));
+    return moved ? moved : "";
+}
+
 static subject *subject_at(const options *given, const char *revision, const char *commit,
                            const char *side, fc_results *results) {
     const char *folder = NULL;
@@ -40,7 +61,9 @@ static subject *subject_at(const options *given, const char *revision, const cha
         problem_exit_with(&problem);
     }
     subject *built = one_subject(given->subject, keep_format("%s/.", folder));
-    const char *file = built->source ? built->source : built->path;
+    const char *file = built->tool.command.count ? move_tool(&built->tool, folder)
+                       : built->source           ? built->source
+                                                 : built->path;
     if (!text_starts_with(file, folder))
         problem_exit(
             FC_EXIT_BAD_INPUT,

@@ -82,7 +82,9 @@ static item_list gather(const options *given) {
     }
     FC_EACH (named, settings_loaded()->subjects)
         if (!given->words.count)
-            KEEP_PUSH(all, (item){"subjects", NULL, named->details.name, named->word, NULL});
+            KEEP_PUSH(all, (item){"subjects", NULL, named->details.name,
+                                  named->word ? named->word : named->details.tool.command.items[0],
+                                  NULL});
     FC_EACH (family, families)
         add_family(&all, &subjects, *family);
     replay_set shipped = given->words.count ? (replay_set){0} : replay_shipped_cases();

@@ -37,16 +37,25 @@ struct method_variant {
 typedef struct {
     fc_method description;
     bool needs_machine_frames; /* It is not offered with a source that has none. */
+    bool is_for_tools;         /* Tools are offered only such methods, and no other subject is. */
+    /* These three may be null. The first adapts one of its APIs to the request's subject and
+     * source, and returns whether it is offered at all. The second replaces the source's effort.
+     * The last runs once, on the empty stack and with no judge, to learn whether the subject works
+     * here. */
+    bool (*adapt)(const method_request *request, fc_api *api);
+    void (*set_effort)(fc_effort *effort);
+    method_function *try_out;
     /* May be null. Returns why this subject cannot be asked so on this machine, or null. */
     const char *(*unavailable)(const loaded_subject *subject);
 
-    /* A method has either variants, or `run`, which obeys every order for the source's own APIs. */
+    /* With no variants, it has the source's own APIs. `run` obeys every order to ask. If that is
+     * null, each query is answered by its variant. */
     const method_variant *variants;
     size_t variant_count;
     method_function *run;
 
     /* Builds the stack once, and obeys orders both to ask and to repeat one query, pulling all of
-     * them on one thread. It is needed if `run` is set, or any variant can be timed. */
+     * them on one thread. It is needed if any of its APIs can be timed. */
     method_function *time;
 } method_type;
 

@@ -3,11 +3,13 @@
 #include "support/keep.h"
 #include "support/problem.h"
 
-extern const method_type call_method, safety_method, reentry_method, step_method, sample_method;
+extern const method_type call_method, safety_method, reentry_method, step_method, sample_method,
+    outside_method, outside_plain_method;
 
 /* The first API of all is the one that a finding shrinks towards. */
-static const method_type *const types[] = {&call_method, &safety_method, &reentry_method,
-                                           &step_method, &sample_method};
+static const method_type *const types[] = {&call_method,         &safety_method, &reentry_method,
+                                           &step_method,         &sample_method, &outside_method,
+                                           &outside_plain_method};
 
 typedef FC_LIST(fc_api) api_list;
 
@@ -16,9 +18,12 @@ static void offer_apis(method_set *set, const method_type *type, size_t method, 
     /* With no subject, only the names are wanted. */
     const char *unavailable =
         type->unavailable && set->subject->in_process ? type->unavailable(set->subject) : NULL;
-    for (size_t i = 0; i < (type->run ? own->api_count : type->variant_count); i++) {
-        const method_variant *variant = type->run ? NULL : &type->variants[i];
+    for (size_t i = 0; i < (type->variants ? type->variant_count : own->api_count); i++) {
+        const method_variant *variant = type->variants ? &type->variants[i] : NULL;
         fc_api api = variant ? variant->api : own->apis[i];
+        if (type->adapt &&
+            !type->adapt(&(method_request){set->subject, .source = set->source}, &api))
+            continue;
         api.method = method;
         api.on_request |= type->description.flag != NULL;
         api.can_be_timed |= !variant;
@@ -33,8 +38,11 @@ method_set methods_offer(const loaded_subject *subject, stack_source *source) {
     FC_LIST(fc_method) methods = {0};
     api_list apis = {0};
     for (size_t i = 0; i < FC_COUNT(types); i++) {
-        if (types[i]->needs_machine_frames && !source->machine)
+        if ((types[i]->needs_machine_frames && !source->machine) ||
+            types[i]->is_for_tools != (subject->tool != NULL))
             continue;
+        if (types[i]->set_effort)
+            types[i]->set_effort(&set.vocabulary.effort);
         offer_apis(&set, types[i], methods.count, &apis);
         KEEP_PUSH(methods, types[i]->description);
     }
@@ -43,6 +51,13 @@ method_set methods_offer(const loaded_subject *subject, stack_source *source) {
     set.vocabulary.methods = methods.items;
     set.vocabulary.method_count = methods.count;
     return set;
+}
+
+bool methods_try_out(const method_set *methods, fc_problem *problem) {
+    method_function *try_out = methods->offered.items[0].type->try_out;
+    return !try_out ||
+           try_out(&(method_request){methods->subject, methods->source, .shape = &(fc_shape){0}},
+                   problem);
 }
 
 static method_request make_request(const method_set *methods, size_t api, const fc_shape *shape,

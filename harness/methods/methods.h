@@ -18,6 +18,8 @@ typedef struct {
 } method_set;
 
 method_set methods_offer(const loaded_subject *subject, stack_source *source);
+/* Returns false, with the reason, if the subject cannot be asked on this machine. */
+bool methods_try_out(const method_set *methods, fc_problem *problem);
 
 /* Obeys the driver's orders to ask, on one shape. Their queries must all have the method of `api`.
  * Returns false if that could not be done, which is never the subject's fault. */

@@ -64,6 +64,16 @@ bool conversation_start(conversation *self, process_plan plan, fc_child *watched
     return started;
 }
 
+bool conversation_start_parked(conversation *self, process_plan plan, fc_child *watched,
+                               fc_problem *problem) {
+    plan.is_parked = true;
+    if ((plan.descriptors[0] = open("/dev/null", O_RDONLY | O_CLOEXEC)) < 0)
+        return problem_unavailable(problem, "cannot open /dev/null: %s", strerror(errno));
+    bool started = conversation_start(self, plan, watched, problem);
+    close(plan.descriptors[0]);
+    return started;
+}
+
 static void send_what_fits(conversation *self) {
     text *unsent = &self->unsent;
     ssize_t sent = unsent->count ? write(self->orders[1], unsent->items, unsent->count) : 0;

@@ -33,6 +33,9 @@ const char *conversation_folder(void);
 /* If the plan gives the process a standard input, it answers on its standard output instead. */
 bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
                         fc_problem *problem);
+/* Starts a process that tools may attach to, and that answers on its standard output. */
+bool conversation_start_parked(conversation *self, process_plan plan, fc_child *watched,
+                               fc_problem *problem);
 /* Never blocks: what the pipe has no room for is sent while answers are awaited. */
 void conversation_send(conversation *self, const char *lines);
 /* The next line, valid until the next call. Null if the process died, or if the supervisor

@@ -7,6 +7,7 @@
 
 #include "core/judge/judge.h"
 #include "fixtures/native/native.h"
+#include "stacks/parked.h"
 #include "subjects/loaded.h"
 
 /* The stack of a thread on which a source may be asked to build. */
@@ -47,6 +48,11 @@ struct stack_source {
      * once, but only one may be asking. */
     bool (*call)(stack_source *self, const fc_shape *shape, judge *judging, fc_problem *problem);
     const frame_builder *machine; /* Null if the stacks are of another sort. */
+    /* Builds the stack in a process of its own, visits it there, and ends that process. Null if no
+     * tool could look at these stacks. */
+    bool (*park)(stack_source *self, const fc_shape *shape, parked_visitor *visitor,
+                 fc_problem *problem);
+    bool can_keep_running; /* `park` takes PARKED_RUNNING. */
 
     /* Describes an entry while its outcome is being reported: by name and line, or by a module and
      * offset that the supervisor resolves. The strings need only live until the next call. */

@@ -3,16 +3,18 @@
 #include "support/keep.h"
 #include "support/text.h"
 
-extern const subject_kind runtime_kind, command_kind, symbol_kind, plugin_kind;
+extern const subject_kind runtime_kind, command_kind, symbol_kind, plugin_kind, tool_kind;
 
 /* A word goes to the first kind that takes it. */
 static const subject_kind *const kinds[] = {&runtime_kind, &command_kind, &symbol_kind,
-                                            &plugin_kind};
+                                            &plugin_kind, &tool_kind};
 
 word_reading kinds_read_word(const char *word, const char *beside, subject *made,
                              fc_problem *problem) {
     for (size_t i = 0; i < FC_COUNT(kinds); i++) {
-        word_reading reading = kinds[i]->read_word(word, beside, made, problem);
+        word_reading reading = kinds[i]->read_word
+                                   ? kinds[i]->read_word(word, beside, made, problem)
+                                   : WORD_IS_ANOTHERS;
         if (reading == WORD_IS_ANOTHERS)
             continue;
         made->kind = kinds[i]->name;

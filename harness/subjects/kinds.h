@@ -9,6 +9,10 @@
 #include "subjects/loaded.h"
 #include "subjects/subject.h"
 
+/* A tool's settings name a runtime for its stacks. */
+#define SUBJECT_TOOL_KIND "tool"
+#define SUBJECT_RUNTIME_KIND "runtime"
+
 typedef enum { WORD_IS_ANOTHERS, WORD_NAMES_SUBJECT, WORD_IS_BAD } word_reading;
 
 typedef struct {
@@ -17,7 +21,8 @@ typedef struct {
      */
     bool has_releases;
 
-    /* These three run in the supervisor, and return strings in kept memory. */
+    /* These three run in the supervisor, and return strings in kept memory. All are null for a kind
+     * whose subjects are named only in settings. */
 
     /* If the word names a subject of this kind, fills in where that is and leaves the rest of
      * `made` alone. Relative paths start at the file `beside`, or here if that is null. WORD_IS_BAD

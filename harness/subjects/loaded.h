@@ -3,6 +3,7 @@
 #define FRAMECHECK_SUBJECTS_LOADED_H
 
 #include "core/judge/traits.h"
+#include "tools/samples.h"
 
 /* The family of symbolisers. A plug-in may belong to it beside another. */
 #define SUBJECT_SYMBOLS_FAMILY "symbols"
@@ -31,6 +32,9 @@ typedef struct {
     subject_exports exports;
     /* If it has any, the subject binds rightly only in a worker that preloads these libraries. */
     fc_strings link_line;
+
+    /* Or it is a tool, which looks at a parked stack. What follows is then about its runtime. */
+    tool_reader *tool;
 
     /* Otherwise it is a program to start, or a plug-in for a generated program to load. `path` is
      * null if only the vocabulary is wanted. */

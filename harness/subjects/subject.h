@@ -4,6 +4,7 @@
 #define FRAMECHECK_SUBJECTS_SUBJECT_H
 
 #include "framecheck/shape.h"
+#include "tools/description.h"
 
 typedef struct {
     const char *name;    /* As written, and as reported. */
@@ -24,6 +25,7 @@ typedef struct {
     const char *own_flags;   /* Of a built-in source, for its compiler. */
     bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;
+    tool_description tool;
 
     /* Set by catalog_prepare. */
     bool prepared;

@@ -2,6 +2,7 @@
  *
  * It begins at a given case, and ends before the trial "end", or later if it has not made "calls"
  * calls by then. If "seconds" is given, it begins no further trial after that long. */
+#include "core/generate/packs.h"
 #include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "protocol/records.h"
@@ -23,6 +24,7 @@ typedef struct {
     bool trusts_baseline; /* A case that the base survived is run, whatever the exclusions say. */
     exclusion_marks excluded; /* Empty while there are no exclusions. */
     json_t *figures;
+    fc_fault_set faults; /* That the trial in hand has shown, excused or not. */
 } batch_driver;
 
 static bool is_excluded(const batch_driver *self, size_t query) {
@@ -60,6 +62,7 @@ static bool next_order(fc_driver *driver, fc_order *order) {
 
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     batch_driver *self = (batch_driver *)driver;
+    self->faults |= outcome->fault ? fc_fault_bit(outcome->fault) : 0;
     counter_add(&self->counter, self->first_query + outcome->index, outcome);
 }
 
@@ -83,12 +86,14 @@ static void measured(fc_driver *driver, size_t query_index, const fc_figure *fig
 
 static bool run_trial(batch_driver *self, size_t index, fc_problem *problem) {
     const fc_vocabulary *vocabulary = &self->methods->vocabulary;
+    self->faults = 0;
     if (self->exclusions.rules.count || self->exclusions.cases.count)
         exclusion_mark(&self->exclusions, vocabulary, index, &self->trial, &self->excluded);
     if (pass_excluded(self) && !methods_ask(self->methods, self->trial.queries.items[0].api,
                                             &self->trial.shape, &self->driver, problem)) {
         char *shape = shape_format(vocabulary, &self->trial.shape);
-        problem_at(problem, "cannot build '%.200s'", shape);
+        problem_at(problem, self->methods->subject->tool ? "on '%.200s'" : "cannot build '%.200s'",
+                   shape);
         free(shape);
         return false;
     }
@@ -96,6 +101,16 @@ static bool run_trial(batch_driver *self, size_t index, fc_problem *problem) {
     if (self->counter.counted)
         all->deepest = fc_max(all->deepest, choices_frame_count(vocabulary, &self->trial.shape));
     return true;
+}
+
+/* Returns how many trials need not be run, as they are parts of a pack that was right. A gate's
+ * base counts as right on them. Each has one query. */
+static size_t pass_parts(const batch_driver *self, size_t parts, baseline_cell *cells) {
+    if (self->faults || !self->counter.counted)
+        return 0;
+    for (size_t i = 0; self->counter.mode == BASELINE_WRITE && i < parts; i++)
+        baseline_note(&cells[i], &(fc_outcome){0});
+    return parts;
 }
 
 /* The reply says where a further request would begin. */
@@ -125,12 +140,19 @@ static json_t *run_trials(batch_driver *self, const check_plan *plan, const json
         }
         if (!run_trial(self, next, problem))
             return NULL;
+        size_t passed = pass_parts(self, packs_parts_after(plan, &plan->batches.items[index], next),
+                                   baseline ? baseline + cell : NULL);
+        next += passed;
+        cell += passed;
         self->next_query = 0;
-        in_time = !seconds || clock_wall_seconds() < deadline;
+        /* Only the supervisor can tell when a slow subject has hung too often. */
+        in_time = (!seconds || clock_wall_seconds() < deadline) &&
+                  !(plan->vocabulary->effort.packed_links && self->faults & fc_fault_bit(FC_HANG));
     }
     json_t *reply = json_pack("{s:O}", "figures", self->figures);
     wire_put_size(reply, "trial", next);
     wire_put_size(reply, "cell", cell);
+    wire_put_size(reply, "hung", !!(self->faults & fc_fault_bit(FC_HANG)));
     return reply;
 }
 

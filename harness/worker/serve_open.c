@@ -2,14 +2,22 @@
 #include "protocol/records.h"
 #include "stacks/calls.h"
 #include "subjects/kinds.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "worker/serve.h"
 
 static json_t *describe(const method_set *opened) {
     const stack_source *source = opened->source;
     json_t *reply = json_pack("{s:o}", "vocabulary", record_encode_vocabulary(&opened->vocabulary));
-    wire_put_string(reply, "version", source->version ? source->version : opened->subject->version);
-    wire_put_string(reply, "further_family", opened->subject->further_family);
+    const loaded_subject *loaded = opened->subject;
+    /* A tool's answers depend on the runtime that it looks at. */
+    wire_put_string(reply, "version",
+                    source->version && loaded->version
+                        ? keep_format("%s on %s", loaded->version, source->version)
+                    : source->version ? source->version
+                                      : loaded->version);
+    wire_put_size(reply, "answer_ms", loaded->tool ? loaded->tool->description.answer_ms : 0);
+    wire_put_string(reply, "further_family", loaded->further_family);
     wire_put_string(reply, "memo", source->memo);
     return reply;
 }
@@ -37,5 +45,7 @@ json_t *serve_open(worker_session *session, const json_t *request, fc_problem *p
         worker_shorten_stack(source->subject_stack_bytes);
     if (loaded->exports.setup)
         loaded->exports.setup();
-    return wire_get_size(request, "describe") ? describe(&session->methods) : json_object();
+    if (!wire_get_size(request, "describe"))
+        return json_object();
+    return methods_try_out(&session->methods, problem) ? describe(&session->methods) : NULL;
 }

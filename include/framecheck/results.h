@@ -209,7 +209,8 @@ typedef struct {
     const char *wrong; /* The fault in its answer. A wrong answer is never ranked. */
     double ns, ns_low, ns_high, ns_per_frame;
     double allocations, bytes;
-    double peak_bytes; /* For a symboliser: the most memory that it held. */
+    double peak_bytes; /* For a symboliser or a tool: the most memory that it held. */
+    double stopped_ns; /* For a tool: how long its target was stopped. */
     double median_ns, p99_ns, max_ns, timer_ns;
     double first_ns; /* The first call in a fresh process. */
     /* What one capture adds to a whole process, give or take, and that process without it. */

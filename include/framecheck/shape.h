@@ -76,6 +76,7 @@ typedef struct {
     /* It hides the frames outside it, and may do a subject lasting harm. So it is kept out of deep
      * stacks and long histories, and is blamed for a death that nothing else explains. */
     bool is_damaged;
+    bool starts_stack;  /* A backtrace ends at it, as at a new thread. */
     bool on_request;    /* It is generated only if it is named. */
     const char *remark; /* What a finding that it causes should say of it, or null. */
     fc_choice choice;
@@ -112,6 +113,7 @@ typedef struct {
     const char *unavailable;
     bool on_request;  /* Left out unless asked for. */
     bool few_windows; /* Dear, or blind to the window: a few windows a stack are enough. */
+    bool gives_whole; /* It takes no window, and every answer is the whole backtrace. */
     size_t method;    /* Index into the vocabulary's methods. */
     fc_own_stacks own;
     bool can_be_timed;
@@ -143,10 +145,13 @@ typedef struct {
     const char *timed_motif;
     size_t timed_motif_links;
     size_t deepest_timed; /* 0 for quick_depth. */
-    /* A timed call is a fresh process that names a window. So what is timed is the first answer,
-     * and further ones, in programs of so many functions and of `deepest_timed`. */
-    size_t cold_functions;
+    /* If not 0, each timed call is a fresh process, on a stack of this depth or `deepest_timed`. */
+    size_t cold_depth;
     bool quick_to_time; /* Even `run` can afford every window at every depth. */
+    /* These are for a subject that is slow to ask. Shallow stacks are then packs of up to so many
+     * different links, and only the builds that are crossed are made. See generate/packs.h. */
+    size_t packed_links;
+    bool crossed_builds_only;
 } fc_effort;
 
 /* Kinds and APIs stand simplest first: a finding shrinks towards index 0, the plain one. */

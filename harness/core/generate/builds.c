@@ -106,8 +106,10 @@ void builds_choose(check_plan *plan) {
     for (size_t group = 1; group <= plan->vocabulary->choice_count; group++)
         add_group(self, group);
     add_crossed(self);
-    add_alone(self);
-    for (size_t a = self->count; a-- > 0;) {
+    bool wants_all = !plan->vocabulary->effort.crossed_builds_only;
+    if (wants_all)
+        add_alone(self);
+    for (size_t a = self->count; wants_all && a-- > 0;) {
         for (size_t b = 0; b < a; b++) {
             const option *one = &self->options[a], *other = &self->options[b];
             if (one->group != other->group && !self->met[a][b])

@@ -1,6 +1,7 @@
 /* Divides a check into batches. The division never depends on the number of cores. */
 #include "core/generate/plan.h"
 #include "core/generate/builds.h"
+#include "core/generate/packs.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/choices.h"
@@ -66,6 +67,17 @@ static void add_shallow(check_plan *to) {
     add_section(to, (batch){SECTION_LONG_LIFE, .depth = LONG_LIFE_DEPTH, .trials = look_alikes}, 1);
 }
 
+static void add_packs(check_plan *to) {
+    add_section(to, (batch){SECTION_PLAIN, .trials = 1}, 1);
+    index_list ends = packs_deal(to);
+    for (size_t i = 0, first = 0; i < ends.count; first = ends.items[i++])
+        add_section(to,
+                    (batch){SECTION_PACKS, .depth = ends.items[i] - first + 2,
+                            .trials = packs_trials_for(ends.items[i] - first),
+                            .first_variant = first},
+                    1);
+}
+
 static size_t round_numbers_up_to(size_t most) {
     size_t count = 0;
     while (windows_round_number(count) && windows_round_number(count) <= most)
@@ -79,6 +91,8 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
     size_t level = to->levels;
     size_t patterns = plan_share_at(effort, depth, effort->deep_stacks, 2);
     add_section(to, (batch){SECTION_DEEP, level, depth, .trials = patterns}, 2);
+    if (effort->packed_links)
+        return;
     /* A deep batch also begins and ends with a shallow stack; see trial.c. */
     FC_EACH (deep, to->batches)
         deep->trials += deep->section == SECTION_DEEP && deep->level == level ? 2 : 0;
@@ -178,8 +192,9 @@ static bool add_ordinary(check_plan *made, fc_problem *problem) {
             add_section(made, (batch){SECTION_PINNED, .depth = made->pinned.count, .trials = 1}, 1);
         return true;
     }
-    if (!settings->has_exhaustive && vocabulary->choice_count) {
-        add_builds(made);
+    if (!settings->has_exhaustive &&
+        (vocabulary->choice_count || vocabulary->effort.packed_links)) {
+        (vocabulary->choice_count ? add_builds : add_packs)(made);
         add_levels(made);
         return true;
     }

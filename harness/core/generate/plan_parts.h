@@ -34,6 +34,7 @@ typedef enum {
     SECTION_KINDS,  /* Each kind, between plain frames. */
     SECTION_DEEP,   /* Long runs and repeats, the same patterns at each level of depth. */
     SECTION_DEPTHS, /* A plain stack of every depth in a range. */
+    SECTION_PACKS,  /* A stack of many links, and its parts. */
     SECTION_BUILDS  /* A compiled stack with every kind, or the pinned one, in one build. */
 } section;
 
@@ -47,6 +48,7 @@ typedef struct {
     size_t first, stride, trials; /* Its trials are first, first + stride, ... of the section. */
     size_t api;                   /* The one that it asks, if that has stacks of its own; else 0. */
     size_t shallowest;            /* In SECTION_DEPTHS, the depth just before its range. */
+    size_t first_variant;         /* In SECTION_PACKS, where its links begin. */
 } batch;
 
 typedef struct {

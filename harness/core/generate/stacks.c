@@ -66,10 +66,11 @@ void stack_numbered(const check_plan *of, size_t number, fc_shape *shape) {
         PUSH(*shape, nth_kind(of, number - 1));
 }
 
-void stack_around(const check_plan *of, fc_link link, fc_shape *shape) {
+void stack_around(const check_plan *of, const fc_shape *links, fc_shape *shape) {
     shape->count = 0;
     shape_add(shape, nth_kind(of, 0), 1);
-    shape_add(shape, link, link.attributes & FC_SAME ? 3 : 1);
+    FC_EACH (link, *links)
+        shape_add(shape, *link, link->attributes & FC_SAME ? STACK_REPEATS : 1);
     shape_add(shape, nth_kind(of, 0), 1);
 }
 

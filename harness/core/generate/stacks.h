@@ -3,16 +3,18 @@
 #define FRAMECHECK_GENERATE_STACKS_H
 
 #include "core/generate/plan_parts.h"
+#include "support/random.h"
 
 enum { STACK_RECURSION = 1 }; /* The pattern that is true recursion between two plain frames. */
-#include "support/random.h"
+enum { STACK_REPEATS = 3 };   /* Of a recursive link in stack_around. */
 
 /* Every combination of the settings' kinds with their attributes and numbers, in kept memory. */
 fc_shape stacks_variants(const fc_vocabulary *vocabulary, const index_list *kinds);
 
 /* The stacks in order of depth, from the empty one. */
 void stack_numbered(const check_plan *of, size_t number, fc_shape *shape);
-void stack_around(const check_plan *of, fc_link link, fc_shape *shape);
+/* Puts the links between two plain frames. */
+void stack_around(const check_plan *of, const fc_shape *links, fc_shape *shape);
 void stack_random(const check_plan *of, random_source *random, size_t depth, fc_shape *shape);
 /* A short random motif, repeated. Half of them are plain frames only. */
 void stack_periodic(const check_plan *of, random_source *random, size_t depth, fc_shape *shape);

@@ -1,5 +1,6 @@
 /* Makes one trial of a plan from its number. */
 #include "core/generate/builds.h"
+#include "core/generate/packs.h"
 #include "core/generate/plan.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
@@ -54,8 +55,15 @@ static void make_exhaustive(maker *self) {
 }
 
 static void make_variant(maker *self) {
-    stack_around(self->plan, self->plan->variants.items[self->number], &self->made->shape);
+    stack_around(self->plan, &(fc_shape){&self->plan->variants.items[self->number], 1, 1},
+                 &self->made->shape);
     every_window(self, FEW_FRAMES);
+}
+
+static void make_pack(maker *self) {
+    fc_shape links = packs_links(self->plan, self->batch, self->index);
+    stack_around(self->plan, &links, &self->made->shape);
+    choose_windows(self, 1);
 }
 
 static void make_plain(maker *self) {
@@ -68,7 +76,7 @@ static void make_plain(maker *self) {
 
 static void make_kind(maker *self) {
     fc_link link = {.kind = (uint16_t)self->plan->settings.kinds.items[self->number]};
-    stack_around(self->plan, link, &self->made->shape);
+    stack_around(self->plan, &(fc_shape){&link, 1, 1}, &self->made->shape);
     if (self->batch->api)
         every_window(self, FEW_FRAMES);
     else
@@ -146,7 +154,8 @@ static void make_round(maker *self) {
 /* The shallow stacks at both ends show state that is sized by one call and met by another. */
 static void make_deep(maker *self) {
     const fc_effort *effort = &self->plan->vocabulary->effort;
-    if (self->index == 0 || self->index + 1 == self->batch->trials) {
+    size_t ends = !effort->packed_links;
+    if (ends && (self->index == 0 || self->index + 1 == self->batch->trials)) {
         stack_pattern(self->plan, 0, 3, &self->made->shape);
         choose_windows(self, 4);
         return;
@@ -154,7 +163,7 @@ static void make_deep(maker *self) {
     /* A compiled stack is deep only through recursion, which costs no compiling. */
     stack_pattern(self->plan,
                   self->plan->vocabulary->choice_count ? STACK_RECURSION
-                                                       : self->number - self->batch->stride,
+                                                       : self->number - ends * self->batch->stride,
                   self->batch->depth, &self->made->shape);
     choose_windows(self, plan_share_at(effort, self->batch->depth, effort->deep_windows, 4));
 }
@@ -241,6 +250,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_KINDS] = make_kind,
                                               [SECTION_RUNS] = make_run,
                                               [SECTION_DEPTHS] = make_depth,
+                                              [SECTION_PACKS] = make_pack,
                                               [SECTION_BUILDS] = make_built};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
@@ -250,6 +260,9 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
     query_list *queries = &made->queries;
     queries->count = 0;
     makers[part->section](&self);
+    /* Only where each address is judged by itself do further windows of one answer tell more. */
+    if (of->vocabulary->apis[part->api].gives_whole && !of->vocabulary->choice_count)
+        queries->count = 1;
     if (!of->settings.shape)
         stack_fit(of->vocabulary, !part->level && !plan_builds_history(part), &made->shape);
     FC_EACH (choice, of->built_with)

@@ -69,6 +69,7 @@ typedef struct {
     double ns;      /* For all the repetitions, on the monotonic clock, and nothing else. */
     double objects; /* Allocated in them by a subject in another process; NAN if not counted. */
     double bytes, peak_bytes; /* Of those, and the most that its process held; 0 if not known. */
+    double stopped_ns;        /* For which one call stopped another process. Only a tool sets it. */
 } fc_cost;
 
 /* The engine's side of one stack. */

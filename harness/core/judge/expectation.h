@@ -15,6 +15,9 @@ typedef struct {
     fc_fault fault; /* What was observed, and no comparison would show: an overrun, a crash. */
     bool blurs_end; /* The API makes no difference between an empty window and one past the end. */
     const char *detail, *output; /* As in fc_outcome. */
+    /* These two are for judge_sample. */
+    const char *excuse; /* The fault of the input that is to blame if it is wrong, or null. */
+    bool is_by_chance;  /* Another run would catch another stack, so its extent says nothing. */
 } fc_answer;
 
 /* Set `rules` and `traits`, and leave the rest zero. One of these may serve stack after stack. */

@@ -57,6 +57,21 @@ void judge_without_answer(judge *self, size_t index) {
     repeats_offer(&self->repeats, &self->expected, &(fc_answer){.index = index}, &outcome);
 }
 
+judge_verdict judge_sample(judge *self, const fc_answer *whole) {
+    fc_query asked = self->repeats.order.queries[whole->index];
+    fc_outcome outcome = expectation_compare(&self->expected, whole);
+    outcome.index = whole->index;
+    outcome.about_whole = asked.skip || asked.count != FC_ALL;
+    if (outcome.fault && !whole->fault && whole->excuse)
+        outcome.limit = whole->excuse;
+    if (whole->is_by_chance) {
+        outcome.extent = (fc_extent){0};
+        outcome.hint = NULL;
+    }
+    self->driver->answered(self->driver, &outcome);
+    return !outcome.fault ? JUDGED_RIGHT : outcome.limit ? JUDGED_EXCUSED : JUDGED_WRONG;
+}
+
 fc_outcome judge_capture(judge *self, const fc_answer *whole, const fc_answer *window) {
     fc_outcome outcome = expectation_compare(&self->expected, whole);
     outcome.about_whole = window != NULL;

@@ -42,6 +42,11 @@ void judge_answer(judge *self, const fc_answer *answer);
  * not put. */
 void judge_without_answer(judge *self, size_t index);
 
+typedef enum { JUDGED_RIGHT, JUDGED_EXCUSED, JUDGED_WRONG } judge_verdict;
+
+/* Judges and reports one of the whole backtraces that a tool gave, whatever the query's window. */
+judge_verdict judge_sample(judge *self, const fc_answer *whole);
+
 /* Judges one of the many captures with which a method answers a query: the whole backtrace and, if
  * that is right or excused and `window` is not null, a window from the same call site. Returns the
  * outcome, which is valid until the next call. */

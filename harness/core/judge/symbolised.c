@@ -87,7 +87,7 @@ static void add_further_faults(outcome_list *outcomes, const fc_traits *traits,
         add_if_new(outcomes, &first);
 }
 
-bool symbolised_report_faults(judge *self, const symbolised_answer *answer) {
+judge_verdict symbolised_report_faults(judge *self, const symbolised_answer *answer) {
     const fc_traits *traits = self->expected.traits;
     outcome_list outcomes = {0};
     fc_extent extent = {0};
@@ -120,10 +120,12 @@ bool symbolised_report_faults(judge *self, const symbolised_answer *answer) {
         if (outcome.fault && !outcome.limit)
             add_further_faults(&outcomes, traits, each, expected, actual, outcome);
     }
+    judge_verdict verdict = extent.wrong ? JUDGED_EXCUSED : JUDGED_RIGHT;
     FC_EACH (outcome, outcomes) {
+        verdict = outcome->limit ? verdict : JUDGED_WRONG;
         outcome->extent = extent;
         self->driver->answered(self->driver, outcome);
     }
     free(outcomes.items);
-    return !extent.wrong;
+    return verdict;
 }

@@ -35,7 +35,7 @@ typedef struct {
     bool ends_there; /* It gave none after them. */
 } symbolised_answer;
 
-/* Reports each distinct fault once, and nothing if the answer is right. Returns whether it is. */
-bool symbolised_report_faults(judge *self, const symbolised_answer *answer);
+/* Reports each distinct fault once, and nothing if the answer is right. */
+judge_verdict symbolised_report_faults(judge *self, const symbolised_answer *answer);
 
 #endif

@@ -24,6 +24,14 @@ static uint64_t group_of(const fc_vocabulary *vocabulary, size_t member) {
     return set;
 }
 
+bool choices_is_crossed(const fc_vocabulary *vocabulary, size_t choice) {
+    CHOICES_EACH (kind, vocabulary)
+        if (vocabulary->kinds[kind].choice.is_crossed &&
+            group_of(vocabulary, kind) & choices_bit(vocabulary, choice))
+            return true;
+    return false;
+}
+
 uint64_t choices_with_defaults(const fc_vocabulary *vocabulary, uint64_t set) {
     CHOICES_EACH (kind, vocabulary)
         if (vocabulary->kinds[kind].choice.is_default && !(set & group_of(vocabulary, kind)))

@@ -24,6 +24,8 @@ uint64_t choices_of(const fc_vocabulary *vocabulary, const fc_shape *shape);
 uint64_t choices_with_defaults(const fc_vocabulary *vocabulary, uint64_t set);
 /* Returns some of the set, or of its defaults, that cannot be built together; or 0. */
 uint64_t choices_conflict(const fc_vocabulary *vocabulary, uint64_t set);
+/* Tells whether a choice belongs to a group of which every combination is built. */
+bool choices_is_crossed(const fc_vocabulary *vocabulary, size_t choice);
 /* Refuses a shape whose choices conflict. */
 bool choices_agree(const fc_vocabulary *vocabulary, const fc_shape *shape, fc_problem *problem);
 /* Returns their names, in kept memory. */

@@ -33,12 +33,16 @@ void score_add_figures(query_score *score, const char *about) {
     score->captures = score->right = score->excused = 0;
 }
 
-void score_finish(query_score *score) {
+void score_pass_on(query_score *score) {
     const method_request *request = score->request;
     fc_driver *driver = request->judge->driver;
-    judge_end_captures(request->judge, request->index, score->extent);
     FC_EACH (figure, score->figures)
         if (driver->measured)
             driver->measured(driver, request->index, figure);
     free(score->figures.items);
+}
+
+void score_finish(query_score *score) {
+    judge_end_captures(score->request->judge, score->request->index, score->extent);
+    score_pass_on(score);
 }

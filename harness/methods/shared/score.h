@@ -20,7 +20,9 @@ bool score_against(query_score *score, fc_trace undisturbed, fc_answer answer, c
 
 /* Adds figures for how many captures were judged and how many were right, and counts afresh. */
 void score_add_figures(query_score *score, const char *about);
-/* Ends the query, passes the figures on, and frees the score. */
+/* Passes the figures on, and frees the score. */
+void score_pass_on(query_score *score);
+/* Ends the query first. */
 void score_finish(query_score *score);
 
 #endif

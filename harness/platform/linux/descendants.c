@@ -1,9 +1,11 @@
 #include "platform/linux/descendants.h"
 #include "support/heap.h"
 #include <dirent.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 thread_status descendants_status(pid_t process, pid_t thread) {
@@ -24,6 +26,19 @@ thread_status descendants_status(pid_t process, pid_t thread) {
     snprintf(status.name, sizeof status.name, "%.*s", (int)(rest - name - 1), name + 1);
     status.cpu_seconds = (double)(user + kernel) / (double)sysconf(_SC_CLK_TCK);
     return status;
+}
+
+pid_t descendants_process_of(pid_t thread) {
+    char path[64], line[256];
+    snprintf(path, sizeof path, "/proc/%d/status", thread);
+    FILE *file = fopen(path, "re");
+    pid_t process = 0;
+    while (file && !process && fgets(line, sizeof line, file))
+        if (strncmp(line, "Tgid:", strlen("Tgid:")) == 0)
+            process = (pid_t)strtol(line + strlen("Tgid:"), NULL, 10);
+    if (file)
+        fclose(file);
+    return process;
 }
 
 void descendants_keep(void) {
@@ -47,4 +62,29 @@ process_list descendants_all(void) {
     if (folder)
         closedir(folder);
     return all;
+}
+
+static bool is_among(const process_list *list, pid_t process) {
+    FC_EACH (each, *list)
+        if (*each == process)
+            return true;
+    return false;
+}
+
+/* One that runs as another user cannot be killed, so the rounds are counted. */
+void descendants_end_all_but(const process_list *spared) {
+    enum { MOST_ROUNDS = 1000 };
+    for (size_t round = 0, left = 1; left && round < MOST_ROUNDS; round++) {
+        process_list all = descendants_all();
+        left = 0;
+        FC_EACH (each, all) {
+            if (is_among(spared, *each))
+                continue;
+            left++;
+            kill(*each, SIGKILL);
+            waitpid(*each, NULL, WNOHANG);
+        }
+        free(all.items);
+        usleep(left ? 1000 : 0);
+    }
 }

@@ -13,6 +13,8 @@ typedef struct {
 } thread_status;
 
 thread_status descendants_status(pid_t process, pid_t thread);
+/* Returns the process that a thread belongs to, or 0. */
+pid_t descendants_process_of(pid_t thread);
 
 /* From now on, a descendant whose parent ends becomes our child, and so stays one. */
 void descendants_keep(void);
@@ -21,5 +23,7 @@ bool descendants_include(pid_t process);
 typedef FC_LIST(pid_t) process_list;
 /* Returns them all, on the heap. One that has ended is among them until it is waited for. */
 process_list descendants_all(void);
+/* Kills all others, and waits for them. It needs descendants_keep. */
+void descendants_end_all_but(const process_list *spared);
 
 #endif

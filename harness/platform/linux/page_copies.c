@@ -1,4 +1,5 @@
 #include "platform/linux/page_copies.h"
+#include "platform/linux/mappings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -64,20 +65,13 @@ static bool read_words(const char *folder, const char *name, const char *separat
     return read || !file_exists(folder);
 }
 
-/* A line is "START-END rwxp OFFSET DEVICE INODE PATH", where p stands for private. */
 static bool add_mappings(mapping_list *mappings, const char *pid, fc_problem *problem) {
-    fc_strings lines;
-    if (!read_words(keep_format("/proc/%s", pid), "maps", "\n", &lines, problem))
+    memory_mappings all;
+    if (!mappings_read(pid, &all, problem))
         return false;
-    FC_EACH (line, lines) {
-        char *rest = NULL;
-        uint64_t start = strtoull(*line, &rest, 16), end = strtoull(rest + 1, &rest, 16);
-        if (rest[1] != 'r' || rest[4] != 'p' || !strchr(rest, '/'))
-            continue;
-        fc_strings fields = text_split(rest, " ");
-        KEEP_PUSH(*mappings, (mapping){pid, keep_format("%s %s", fields.items[2], fields.items[3]),
-                                       start, end});
-    }
+    FC_EACH (each, all)
+        if (each->is_readable && !each->is_shared && each->file)
+            KEEP_PUSH(*mappings, (mapping){pid, each->identity, each->start, each->end});
     return true;
 }
 

@@ -59,6 +59,11 @@ static bool place_descriptors(const int wanted[PROCESS_DESCRIPTORS]) {
     return true;
 }
 
+/* It fails where there is no Yama, and then there is no need. The leave outlasts an exec. */
+void process_let_attach(pid_t tracer) {
+    prctl(PR_SET_PTRACER, (unsigned long)tracer, 0UL, 0UL, 0UL);
+}
+
 /* Runs between vfork and exec, in our own memory, so it makes system calls only. */
 static _Noreturn void become(const process_plan *plan, const fc_strings *arguments,
                              const fc_strings *environment, pid_t parent, int complaints) {
@@ -69,6 +74,8 @@ static _Noreturn void become(const process_plan *plan, const fc_strings *argumen
     if (plan->own_group)
         setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (plan->is_parked)
+        process_let_attach(parent);
     int moved = out_of_the_way(complaints);
     bool is_ready =
         moved >= 0 && getppid() == parent && (!plan->folder || chdir(plan->folder) == 0);
@@ -196,7 +203,7 @@ static bool collect(int source, text *output) {
     return got != 0;
 }
 
-static bool has_ended(pid_t pid) {
+bool process_has_ended(pid_t pid) {
     siginfo_t info = {0};
     return waitid(P_PID, (id_t)pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
 }
@@ -215,7 +222,7 @@ bool process_run(const process_plan *plan, double seconds, process_result *resul
     double deadline = clock_wall_seconds() + seconds;
     while (started && !result->timed_out && !interrupt_seen()) {
         size_t before = result->output.count;
-        bool ended = has_ended(pid), open = collect(output[0], &result->output);
+        bool ended = process_has_ended(pid), open = collect(output[0], &result->output);
         if (ended && result->output.count == before)
             break;
         if (!open)

@@ -15,6 +15,7 @@ typedef struct {
      * child gets /dev/null. It inherits no others. */
     int descriptors[PROCESS_DESCRIPTORS];
     bool own_group; /* Lead a process group, so that process_end reaches its children too. */
+    bool is_parked; /* We and our other children may attach to it. */
 
     /* Set for a user's own program, and ended by null. It then has just this environment, and keeps
      * our limits and those descriptors that are not given above. `file` is what is run. */
@@ -27,6 +28,11 @@ fc_strings process_environment_with(const fc_strings *added);
 
 /* The child dumps no core, and is killed when the thread that started it ends. */
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem);
+/* Lets `tracer` and its descendants attach to this process, where Yama would allow only ancestors.
+ */
+void process_let_attach(pid_t tracer);
+/* Tells whether a child has ended, and leaves it to be waited for. */
+bool process_has_ended(pid_t pid);
 /* Kills the process, and its group if it leads one. Returns its wait status. */
 int process_end(pid_t pid);
 /* Such as "was killed by SIGSEGV" or "exited with code 1", in kept memory. */

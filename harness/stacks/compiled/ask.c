@@ -49,14 +49,6 @@ static void report_failure(asking *self, size_t index, const reading *failure) {
     entries_free(&sheet);
 }
 
-static bool report_faults(const asking *self, size_t index, const entry_sheet *sheet, size_t skip,
-                          bool ends_there) {
-    return symbolised_report_faults(
-        self->judge,
-        &(symbolised_answer){index, trace_of(&sheet->expected), trace_of(&sheet->actual),
-                             sheet->addresses.items, sheet->addresses.count, skip, ends_there});
-}
-
 /* `answers` has one for each address of the query. */
 static bool report_names(const asking *self, size_t index, const reading *answers) {
     entry_sheet sheet = {0};
@@ -66,7 +58,7 @@ static bool report_names(const asking *self, size_t index, const reading *answer
         read = entries_add_address(&sheet, self->stack, i,
                                    (frame_slice){answers->frames.items, answers->frames.count},
                                    self->problem);
-    if (read && report_faults(self, index, &sheet, 0, false))
+    if (read && entries_report_faults(&sheet, self->judge, index, 0, false) == JUDGED_RIGHT)
         report_right(self, index, &sheet);
     entries_free(&sheet);
     return read;
@@ -167,18 +159,11 @@ static bool is_plainly_right(const asking *self, fc_query window, const reading 
     return right;
 }
 
-static trace_buffer as_spelled(const reading *of) {
-    trace_buffer entries = {0};
-    FC_EACH (frame, of->frames)
-        PUSH(entries, entries_as_spelled(frame));
-    return entries;
-}
-
 /* Has the judge compare a window with the backtrace that it should be a part of. A query that has
  * shown a fault already is not called right. */
 static void report_window(const asking *self, size_t index, fc_query window, const reading *whole,
                           const reading *got, bool has_fault) {
-    trace_buffer all = as_spelled(whole), part = as_spelled(got);
+    trace_buffer all = entries_all_as_spelled(whole), part = entries_all_as_spelled(got);
     judge_by_trace(self->judge, trace_of(&all));
     bool agrees = trace_equals(
         trace_or_empty(trace_window(trace_of(&all), window.skip, window.count)), trace_of(&part));
@@ -190,22 +175,10 @@ static void report_window(const asking *self, size_t index, fc_query window, con
 }
 
 static bool report_capture(asking *self, size_t index, const reading *got) {
-    const reading *whole = &self->whole;
-    fc_query window = self->order->queries[index];
-    address_span span = span_of(self, index);
-    entry_sheet sheet = {0};
-    bool read = true;
-    for (size_t i = span.first; read && i < span.end; i++)
-        read = entries_add_address(&sheet, self->stack, i,
-                                   (frame_slice){whole->frames.items + self->starts[i],
-                                                 self->starts[i + 1] - self->starts[i]},
-                                   self->problem);
-    if (read) {
-        bool is_right = report_faults(self, index, &sheet, self->starts[span.first],
-                                      self->starts[span.end] == whole->frames.count);
-        report_window(self, index, window, whole, got, !is_right);
-    }
-    entries_free(&sheet);
+    whole_part part = {&self->whole, self->starts, self->order->queries[index], .index = index};
+    bool read = whole_report_faults(self->stack, &part, self->judge, self->problem);
+    if (read)
+        report_window(self, index, part.window, &self->whole, got, part.verdict != JUDGED_RIGHT);
     return read;
 }
 

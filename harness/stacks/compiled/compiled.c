@@ -5,10 +5,12 @@
 #include "stacks/compiled/cache.h"
 #include "stacks/compiled/cost.h"
 #include "stacks/compiled/entries.h"
+#include "stacks/compiled/parked_program.h"
 #include "stacks/compiled/tool.h"
 #include "stacks/source.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "tools/placeholders.h"
 #include <limits.h>
 #include <string.h>
 
@@ -18,7 +20,8 @@ typedef struct {
     toolchain_set toolchains;
     const char *cache;
     compiled_stack stack;
-    text alone; /* The stand-alone program. */
+    parked_state parked; /* How the latest stack was, if the subject is a tool. */
+    text alone;          /* The stand-alone program. */
 } compiled_instance;
 
 static const fc_effort effort = {.random_windows = 24,
@@ -29,7 +32,7 @@ static const fc_effort effort = {.random_windows = 24,
                                  .extra_frames = 2,
                                  .largest_number = INT_MAX - 64,
                                  .slowest_case_ms = 20000,
-                                 .cold_functions = 1000,
+                                 .cold_depth = 1000,
                                  .deepest_timed = 100000};
 
 static bool prepare(compiled_instance *self, const fc_shape *shape, fc_problem *problem) {
@@ -57,6 +60,15 @@ static bool call(stack_source *source, const fc_shape *shape, judge *judging, fc
                                                                   problem);
     stack_free(&self->stack);
     return going;
+}
+
+static bool park(stack_source *source, const fc_shape *shape, parked_visitor *visitor,
+                 fc_problem *problem) {
+    compiled_instance *self = (compiled_instance *)source;
+    self->parked = visitor->state;
+    bool fine = prepare(self, shape, problem) && parked_program_run(&self->stack, visitor, problem);
+    stack_free(&self->stack);
+    return fine;
 }
 
 static fc_place describe(const stack_source *source, uint64_t entry) {
@@ -116,7 +128,10 @@ static const char *write_program(stack_source *source, const fc_shape *shape,
     fc_query query = calls->items[calls->count - 1].query;
     self->alone.count = 0;
     text_add(&self->alone, "%s// Then run:\n", self->stack.program.source.items);
-    if (self->stack.subject->is_command)
+    if (self->stack.subject->tool)
+        text_add(&self->alone, "//   ./stack %s &\n//   %s\n", parked_state_names[self->parked],
+                 placeholders_for_user(&self->stack.subject->tool->description));
+    else if (self->stack.subject->is_command)
         add_tool_commands(&self->alone, &self->stack);
     else
         add_plugin_command(&self->alone, &self->stack, query,
@@ -171,6 +186,7 @@ static stack_source *open_compiled(const loaded_subject *subject, fc_problem *pr
     compiled_instance *self = keep_zeroed(1, sizeof *self);
     self->source = (stack_source){.rules = {.same_function = same_function},
                                   .call = call,
+                                  .park = park,
                                   .describe = describe,
                                   .program = write_program};
     self->stack.subject = subject;
@@ -181,7 +197,7 @@ static stack_source *open_compiled(const loaded_subject *subject, fc_problem *pr
         text_split(end ? keep_format("%.*s", (int)(end - subject->memo), subject->memo) : "", "\n");
     if (!make_vocabulary(self, subject, states, problem))
         return NULL;
-    self->cache = end ? end + 2 : subject->path ? cache_open() : "";
+    self->cache = end ? end + 2 : subject->path || subject->tool ? cache_open() : "";
     self->source.memo =
         keep_format("%s\n\n%s", text_join(&self->toolchains.states, "\n"), self->cache);
     return &self->source;

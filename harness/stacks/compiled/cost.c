@@ -1,12 +1,10 @@
 #include "stacks/compiled/cost.h"
+#include "stacks/command_cost.h"
 #include "stacks/compiled/ask.h"
 #include "stacks/compiled/hosted.h"
 #include "stacks/compiled/tool.h"
-#include "support/keep.h"
-#include "support/paths.h"
+#include "support/heap.h"
 #include "support/problem.h"
-#include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 
 /* With `control`, a program that does nothing takes the tool's place. */
@@ -47,29 +45,19 @@ static bool run_beside(const compiled_stack *stack, const fc_strings *words, tex
 
 static bool time_command(const compiled_stack *stack, const fc_order *order, const char *script,
                          fc_cost *cost, fc_problem *problem) {
-    const char *export = path_scratch("hyperfine.json");
-    fc_strings words = text_split("hyperfine -N --style none --export-json", " ");
-    text command = {0}, output = {0};
-    text_add(&command, "sh -c");
-    text_add_word(&command, script);
-    KEEP_PUSH(words, export);
-    KEEP_PUSH(words, keep_format("--runs=%" PRIu64, order->times));
-    KEEP_PUSH(words, text_keep(&command));
+    fc_strings words = command_cost_timer(script, order->times);
+    text output = {0};
     bool ran = run_beside(stack, &words, &output, problem);
-    json_t *all = ran ? json_load_file(export, 0, NULL) : NULL;
-    const json_t *mean =
-        json_object_get(json_array_get(json_object_get(all, "results"), 0), "mean");
-    cost->ns = mean ? 1e9 * json_number_value(mean) * (double)order->times : NAN;
-    json_decref(all);
+    cost->ns = command_cost_timed_ns(order->times);
     free(output.items);
     return ran;
 }
 
 static bool weigh_command(const compiled_stack *stack, const char *script, fc_cost *cost,
                           fc_problem *problem) {
-    const char *words[] = {path_resource("peak-memory"), "sh", "-c", script};
+    fc_strings words = command_cost_scales(script);
     text output = {0};
-    bool ran = run_beside(stack, &(fc_strings){words, 4, 4}, &output, problem);
+    bool ran = run_beside(stack, &words, &output, problem);
     cost->peak_bytes = strtod(text_string(&output), NULL);
     free(output.items);
     return ran;

@@ -9,12 +9,13 @@
 #include <string.h>
 
 bool entries_name_fits(const read_frame *frame, const true_frame *truth) {
-    return spelling_names_function(frame->bare_name, truth->function);
+    return frame->has_any_name || spelling_names_function(frame->bare_name, truth->function);
 }
 
 bool entries_location_fits(const read_frame *frame, const true_frame *truth) {
-    return frame->line >= truth->first_line && frame->line <= truth->last_line &&
-           spelling_names_file(frame->plain_file, truth->file);
+    return (frame->has_any_line ||
+            (frame->line >= truth->first_line && frame->line <= truth->last_line)) &&
+           (frame->has_any_file || spelling_names_file(frame->plain_file, truth->file));
 }
 
 static uint64_t make_entry(const char *name, const char *file, uint32_t line) {
@@ -26,6 +27,13 @@ static uint64_t make_entry(const char *name, const char *file, uint32_t line) {
 
 uint64_t entries_as_spelled(const read_frame *frame) {
     return make_entry(frame->name, frame->file, frame->line);
+}
+
+trace_buffer entries_all_as_spelled(const reading *of) {
+    trace_buffer entries = {0};
+    FC_EACH (frame, of->frames)
+        PUSH(entries, entries_as_spelled(frame));
+    return entries;
 }
 
 fc_place entries_describe(uint64_t entry, const char *folder) {
@@ -175,6 +183,14 @@ bool entries_add_address(entry_sheet *to, compiled_stack *stack, size_t address,
     free(module);
     free(truth.items);
     return read;
+}
+
+judge_verdict entries_report_faults(const entry_sheet *self, judge *judging, size_t index,
+                                    size_t skip, bool ends_there) {
+    return symbolised_report_faults(
+        judging,
+        &(symbolised_answer){index, trace_of(&self->expected), trace_of(&self->actual),
+                             self->addresses.items, self->addresses.count, skip, ends_there});
 }
 
 void entries_free(entry_sheet *self) {

@@ -22,22 +22,25 @@ static bool take_number(char *location, uint32_t *number) {
 }
 
 static const char *unless_unknown(const char *string) {
-    return string[strspn(string, "?")] ? interned_kept(string) : NULL;
+    return string && string[strspn(string, "?")] ? interned_kept(string) : NULL;
+}
+
+read_frame reading_frame(const char *name, const char *file, uint32_t line, bool may_be_mangled) {
+    read_frame frame = {unless_unknown(name), unless_unknown(file), .line = line};
+    frame.bare_name = spelling_bare_name(frame.name, may_be_mangled);
+    frame.plain_file = spelling_plain_path(frame.file);
+    return frame;
 }
 
 bool reading_add_frame(reading *to, const char *name, char *location, bool may_be_mangled) {
-    read_frame frame = {0};
+    uint32_t line = 0;
     cut_at(location, " (discriminator ");
-    if (!take_number(location, &frame.line))
+    if (!take_number(location, &line))
         return false;
-    take_number(location, &frame.line); /* If there is another, the first was a column. */
+    take_number(location, &line); /* If there is another, the first was a column. */
     char *own_name = heap_format("%s", name);
     cut_at(own_name, " inlined at ");
-    frame.name = unless_unknown(own_name);
-    frame.file = unless_unknown(location);
-    frame.bare_name = spelling_bare_name(frame.name, may_be_mangled);
-    frame.plain_file = spelling_plain_path(frame.file);
-    PUSH(to->frames, frame);
+    PUSH(to->frames, reading_frame(own_name, location, line, may_be_mangled));
     free(own_name);
     return true;
 }

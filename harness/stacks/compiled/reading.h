@@ -9,6 +9,7 @@ typedef struct {
     const char *name, *file;
     const char *bare_name, *plain_file; /* See spelling.h. */
     uint32_t line;
+    bool has_any_name, has_any_file, has_any_line; /* The subject never says: it is not judged. */
 } read_frame;
 
 typedef struct {
@@ -16,6 +17,9 @@ typedef struct {
     fc_fault fault;             /* If there is no answer to compare, or more than that is wrong. */
     const char *detail, *output;
 } reading;
+
+/* The name and the file may be null, or question marks. */
+read_frame reading_frame(const char *name, const char *file, uint32_t line, bool may_be_mangled);
 
 /* Adds a frame from the two lines that addr2line prints for it, or LLVM's or elfutils' variants of
  * them. It may change them. Returns false if the second is no location. */

@@ -24,7 +24,8 @@ double stack_reading_seconds(const compiled_stack *self) {
 static bool start(compiled_stack *self, return_address *noted, fc_problem *problem) {
     const char *words[] = {keep_format("%s/%s", self->folder, program_modules[0]),
                            path_resource("symbols-host.so"), self->subject->path};
-    if (!conversation_start(&self->host, stack_plan(self, &(fc_strings){words, 3, 3}),
+    size_t count = self->subject->path ? 3 : 2;
+    if (!conversation_start(&self->host, stack_plan(self, &(fc_strings){words, count, count}),
                             &self->subject->activity->child, problem))
         return false;
     for (size_t i = 0; i <= self->program.frames.count; i++) {

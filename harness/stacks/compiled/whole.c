@@ -17,10 +17,10 @@ static size_t meant_for(const dealer *self, size_t frame, size_t address) {
     const true_frame *truth = self->stack->program.frames.items + at->first;
     const read_frame *given = &self->whole->frames.items[frame];
     for (size_t i = 0; i < at->count; i++)
-        if (entries_name_fits(given, &truth[i]))
+        if (!given->has_any_name && entries_name_fits(given, &truth[i]))
             return i + 1;
     for (size_t i = 0; i < at->count; i++)
-        if (entries_location_fits(given, &truth[i]))
+        if (!given->has_any_line && entries_location_fits(given, &truth[i]))
             return i + 1;
     return 0;
 }
@@ -84,4 +84,23 @@ size_t *whole_deal(const compiled_stack *stack, const reading *whole) {
     }
     starts[count] = rest_is_foreign(&self, frame) ? frame : whole->frames.count;
     return starts;
+}
+
+bool whole_report_faults(compiled_stack *stack, whole_part *part, judge *judging,
+                         fc_problem *problem) {
+    const size_t *starts = part->starts;
+    address_span span = stack_span_of(stack, part->window);
+    entry_sheet sheet = {0};
+    bool read = true;
+    for (size_t i = span.first; read && i < span.end; i++)
+        read = entries_add_address(
+            &sheet, stack, i,
+            (frame_slice){part->whole->frames.items + starts[i], starts[i + 1] - starts[i]},
+            problem);
+    if (read)
+        part->verdict =
+            entries_report_faults(&sheet, judging, part->index, part->skipped + starts[span.first],
+                                  starts[span.end] == part->whole->frames.count);
+    entries_free(&sheet);
+    return read;
 }

@@ -98,12 +98,17 @@ const char *command_for_user(const interpreter *self, const fc_shape *shape) {
     return text_join(&words, " ");
 }
 
-bool command_start(conversation *talk, const interpreter *self, const char *purpose,
-                   fc_problem *problem) {
+process_plan command_plan(const interpreter *self, const char *purpose) {
     const char *program = keep_format("%s%s", conversation_folder(), self->language->program);
     process_plan plan = {.arguments = command_words(self, purpose, program),
                          .environment = command_default_environment(self)};
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_DRIVERS=%s", self->language->folder));
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
-    return conversation_start(talk, plan, &self->target.activity->child, problem);
+    return plan;
+}
+
+bool command_start(conversation *talk, const interpreter *self, const char *purpose,
+                   fc_problem *problem) {
+    return conversation_start(talk, command_plan(self, purpose), &self->target.activity->child,
+                              problem);
 }

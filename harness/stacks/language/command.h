@@ -11,7 +11,8 @@ fc_strings command_words(const interpreter *self, const char *purpose, const cha
 /* Returns the language's NAME=value for each name that is not set already. */
 fc_strings command_default_environment(const interpreter *self);
 
-/* Starts the interpreter on the generated program. */
+/* Returns how to start the interpreter on the generated program, and starts it so. */
+process_plan command_plan(const interpreter *self, const char *purpose);
 bool command_start(conversation *talk, const interpreter *self, const char *purpose,
                    fc_problem *problem);
 

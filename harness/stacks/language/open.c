@@ -68,7 +68,8 @@ static void add_kinds(interpreter *self) {
                         .unavailable = why_unavailable(self, *each),
                         .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0),
                         .visible = (uint32_t)template_number(*each, "frames", 1),
-                        .most = (uint32_t)template_number(*each, "most", 0)};
+                        .most = (uint32_t)template_number(*each, "most", 0),
+                        .starts_stack = template_get(*each, "new_stack")};
         find_likenesses(self, *each, &kind);
         KEEP_PUSH(kinds, kind);
         KEEP_PUSH(self->links, *each);

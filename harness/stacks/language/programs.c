@@ -2,6 +2,7 @@
 #include "stacks/language/arguments.h"
 #include "stacks/language/command.h"
 #include "support/keep.h"
+#include "tools/placeholders.h"
 #include <inttypes.h>
 #include <string.h>
 
@@ -95,6 +96,18 @@ chain_leaf program_serving_leaf(const interpreter *self) {
 
 static const char *asked_and_read(const language_capture *taken) {
     return fill(taken->read, VALUES({"got", taken->ask}));
+}
+
+chain_leaf program_parked_leaf(const interpreter *self, const fc_shape *shape, parked_state state) {
+    const template_section *source = template_find(&self->sections, "leaf", "parked");
+    const char *announce = fill(template_get(source, "announce"),
+                                VALUES({"whole", asked_and_read(&self->views.items[0])}));
+    const char *wait =
+        fill(template_get(source, parked_state_names[state]), VALUES({"announce", announce}));
+    chain_leaf leaf = make_leaf(self, "parked", shape, VALUES({"wait", wait}));
+    leaf.heading = fill(leaf.heading,
+                        VALUES({"look", placeholders_for_user(&self->target.tool->description)}));
+    return leaf;
 }
 
 void program_add_earlier_call(const interpreter *self, source_call call, size_t depth, text *to) {

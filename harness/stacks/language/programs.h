@@ -17,6 +17,9 @@ static inline size_t program_control_number(const interpreter *self) {
 /* Returns the leaf that obeys orders from the innermost frame, in kept memory. */
 chain_leaf program_serving_leaf(const interpreter *self);
 
+/* Returns the leaf that announces itself, and then spins, blocks or keeps running. */
+chain_leaf program_parked_leaf(const interpreter *self, const fc_shape *shape, parked_state state);
+
 /* Adds the statements that make a call on a full backtrace of `depth` entries, if it can be put. */
 void program_add_earlier_call(const interpreter *self, source_call call, size_t depth, text *to);
 

@@ -4,6 +4,7 @@
 #include "stacks/guard.h"
 #include "stacks/native/addresses.h"
 #include "stacks/native/orders.h"
+#include "stacks/native/parking.h"
 #include "stacks/source.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -76,6 +77,7 @@ static stack_source *open_native(const loaded_subject *subject, fc_problem *prob
                   .walks_outward = true},
         .vocabulary = {.family = "native", .apis = &api, .api_count = 1, .effort = effort},
         .call = call,
+        .park = parking_fork,
         .machine = &self->machine,
         .describe = describe};
     native_vocabulary(path_resource("frames"), &self->source.vocabulary);

@@ -1,13 +1,11 @@
 /* A command that answers as addr2line does, written as addr2line:PATH. */
-#include "platform/linux/process.h"
 #include "subjects/kinds.h"
+#include "subjects/version.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
-#include <ctype.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/wait.h>
 
 static const char prefix[] = "addr2line:";
 
@@ -29,28 +27,6 @@ static const char *write_word(const subject *which, const char *path) {
     return strchr(which->name, '/') ? keep_format("%s%s", prefix, which->path) : which->name;
 }
 
-static bool holds_version_number(const char *line) {
-    for (const char *dot = line; (dot = strchr(dot + 1, '.'));)
-        if (isdigit((unsigned char)dot[-1]) && isdigit((unsigned char)dot[1]))
-            return true;
-    return false;
-}
-
-/* It need not know --version. A script whose tool is missing exits with 127, as a shell does. */
-static bool ask_version(const char *path, loaded_subject *loaded, fc_problem *problem) {
-    enum { SECONDS = 5, NOT_FOUND = 127 };
-    const char *words[] = {path, "--version"};
-    process_result result;
-    if (!process_run(&(process_plan){.arguments = {words, 2, 2}}, SECONDS, &result, problem))
-        return false;
-    fc_strings lines = text_split(text_keep(&result.output), "\n");
-    FC_EACH (line, lines)
-        if (!loaded->version && result.status == 0 && holds_version_number(*line))
-            loaded->version = keep_format("%.100s", *line + strspn(*line, " "));
-    return !WIFEXITED(result.status) || WEXITSTATUS(result.status) != NOT_FOUND ||
-           problem_unavailable(problem, "%s", lines.count ? lines.items[0] : "it cannot be run");
-}
-
 static bool load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     const char *found = path_find_program(which->path);
     if (!found)
@@ -58,7 +34,8 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     loaded->is_command = true;
     loaded->path = path_beside(NULL, found);
     loaded->arguments = which->arguments;
-    return which->prepared || ask_version(loaded->path, loaded, problem);
+    const char *words[] = {loaded->path, "--version"}; /* It need not know that flag. */
+    return which->prepared || version_ask(&(fc_strings){words, 2, 2}, &loaded->version, problem);
 }
 
 const subject_kind command_kind = {

@@ -43,7 +43,7 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     return true;
 }
 
-const subject_kind runtime_kind = {.name = "runtime",
+const subject_kind runtime_kind = {.name = SUBJECT_RUNTIME_KIND,
                                    .read_word = read_word,
                                    .write_word = write_word,
                                    .bare_words = language_names,

@@ -47,6 +47,7 @@ static bool open_once(subject *which, fc_problem *problem) {
     which->family = which->vocabulary.family;
     which->version = wire_get_string(greeting, "version");
     which->memo = wire_get_string(greeting, "memo");
+    which->tool.answer_ms = wire_get_size(greeting, "answer_ms");
     which->further_family = wire_get_string(greeting, "further_family");
     if (which->vocabulary.choice_count && which->builds && settings_loaded()->is_named)
         which->config = settings_loaded()->path;

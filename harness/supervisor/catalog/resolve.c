@@ -2,6 +2,7 @@
 #include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/settings/settings.h"
+#include "supervisor/settings/tool_settings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -12,7 +13,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const subject built_ins[] = {
+static const subject compiled_in[] = {
 #include "built_in_subjects.inc"
 };
 
@@ -28,10 +29,23 @@ static subject built_in(const subject *row) {
     return made;
 }
 
+typedef FC_LIST(subject) subject_copies;
+
+static subject_copies all_built_ins(void) {
+    subject_copies all = {0};
+    for (size_t i = 0; i < FC_COUNT(compiled_in); i++)
+        KEEP_PUSH(all, built_in(&compiled_in[i]));
+    subject_list tools = tool_settings_built_in();
+    FC_EACH (tool, tools)
+        KEEP_PUSH(all, **tool);
+    return all;
+}
+
 static bool refuse_unknown(const char *word, fc_problem *problem) {
     suggestion nearest = {.typed = word};
-    for (size_t i = 0; i < FC_COUNT(built_ins); i++)
-        suggestion_offer(&nearest, built_ins[i].name);
+    subject_copies built_ins = all_built_ins();
+    FC_EACH (each, built_ins)
+        suggestion_offer(&nearest, each->name);
     fc_strings bare = kinds_bare_words();
     FC_EACH (name, bare)
         suggestion_offer(&nearest, *name);
@@ -46,10 +60,11 @@ static bool refuse_unknown(const char *word, fc_problem *problem) {
 
 /* Fills in what the word stands for, and keeps the rest of `made`. */
 static bool resolve(const char *word, const char *beside, subject *made, fc_problem *problem) {
-    for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
-        if (strcasecmp(built_ins[i].name, word) != 0)
+    subject_copies built_ins = all_built_ins();
+    FC_EACH (each, built_ins) {
+        if (strcasecmp(each->name, word) != 0)
             continue;
-        subject found = built_in(&built_ins[i]);
+        subject found = *each;
         if (!made->name)
             *made = found;
         made->kind = found.kind;
@@ -85,7 +100,7 @@ static bool add_named(subject_list *list, const named_subject *named, bool optio
                       fc_problem *problem) {
     subject made = named->details;
     made.optional = optional;
-    if (!resolve(named->word, settings_loaded()->path, &made, problem))
+    if (!made.kind && !resolve(named->word, settings_loaded()->path, &made, problem))
         return problem_at(problem, "%s: subject '%s'", settings_loaded()->path, made.name);
     add(list, made);
     return true;
@@ -93,12 +108,12 @@ static bool add_named(subject_list *list, const named_subject *named, bool optio
 
 static bool add_matches(subject_list *list, const char *pattern, fc_problem *problem) {
     bool matched = false;
-    for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
-        if (fnmatch(pattern, built_ins[i].name, FNM_CASEFOLD) != 0)
+    subject_copies built_ins = all_built_ins();
+    FC_EACH (each, built_ins) {
+        if (fnmatch(pattern, each->name, FNM_CASEFOLD) != 0)
             continue;
-        subject made = built_in(&built_ins[i]);
-        made.optional = matched = true;
-        add(list, made);
+        each->optional = matched = true;
+        add(list, *each);
     }
     FC_EACH (named, settings_loaded()->subjects) {
         if (fnmatch(pattern, named->details.name, 0) != 0)
@@ -120,8 +135,11 @@ static bool add_as_symboliser(subject_list *list, const char *word, const char *
     if (!catalog_add(&named, word, beside, problem))
         return false;
     FC_EACH (each, named) {
-        if (!text_equal((*each)->kind, "plugin"))
-            return problem_refuse(problem, AS_SYMBOLISER " goes before a plug-in, unlike '%s'",
+        bool is_native_tool = (*each)->tool.command.count && !(*each)->path;
+        if (!text_equal((*each)->kind, "plugin") && !is_native_tool)
+            return problem_refuse(problem,
+                                  AS_SYMBOLISER
+                                  " goes before a plug-in or a tool for native stacks, unlike '%s'",
                                   word);
         (*each)->name = keep_format(AS_SYMBOLISER "%s", (*each)->name);
         (*each)->family = SUBJECT_SYMBOLS_FAMILY;
@@ -161,11 +179,11 @@ const char *catalog_word_for(const subject *which, const char *path) {
 
 static subject_list built_in_subjects(bool on_request) {
     subject_list all = {0};
-    for (size_t i = 0; i < FC_COUNT(built_ins); i++) {
-        subject made = built_in(&built_ins[i]);
-        made.optional = true;
-        if (made.on_request == on_request)
-            add(&all, made);
+    subject_copies built_ins = all_built_ins();
+    FC_EACH (each, built_ins) {
+        each->optional = true;
+        if (each->on_request == on_request)
+            add(&all, *each);
     }
     return all;
 }

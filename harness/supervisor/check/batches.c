@@ -179,6 +179,7 @@ static void add_reply(runner *self, const json_t *reply) {
     const json_t *figures = json_object_get(reply, "figures");
     for (size_t i = 0; i < json_array_size(figures); i++)
         KEEP_PUSH(self->result->figures, record_decode_figure(json_array_get(figures, i)));
+    self->job->hung_stacks += wire_get_size(reply, "hung");
     self->result->next =
         (batch_cursor){wire_get_size(reply, "trial"), 0, wire_get_size(reply, "cell")};
 }
@@ -214,10 +215,20 @@ static bool run_worker(runner *self) {
     return reply.status == WORKER_REPLIED;
 }
 
+/* A tool that hangs on a pack may hang on each of its parts, and every one is waited for. */
+static bool has_hung_too_often(const job *of) {
+    enum { MOST = 8, MOST_TOLERATED = 48 };
+    return of->subject->vocabulary.effort.packed_links &&
+           of->hung_stacks >= (may_be_tolerated(of) ? MOST_TOLERATED : MOST);
+}
+
 static void run_to_end(runner *self) {
     batch_result *result = self->result;
     while (result->next.trial < self->end && !result->cut && !self->paused) {
-        run_worker(self);
+        if (has_hung_too_often(self->job))
+            result->cut = BATCH_TOO_DEADLY;
+        else
+            run_worker(self);
         self->paused |= clock_wall_seconds() >= self->time.pause;
     }
 }

@@ -1,5 +1,6 @@
 /* The course of a check: plan, run, triage, summarise. */
 #include "supervisor/check/check.h"
+#include "core/generate/packs.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/check/grouping.h"
@@ -51,12 +52,27 @@ static size_t plan_jobs(const subject_list *subjects, const check_settings *sett
     return count;
 }
 
+/* What a pack shows beyond one wrong frame is that frame's doing, so the part speaks for it. */
+static bool shows_in_a_part(const job *of, const batch_failure *seen) {
+    const failure *whole = &seen->failure;
+    size_t parts = packs_parts_after(&of->plan, &of->plan.batches.items[seen->batch], whole->trial);
+    for (size_t i = 0; parts && i < of->results[seen->batch].failures.count; i++) {
+        const failure *part = &of->results[seen->batch].failures.items[i].failure;
+        if (part->trial > whole->trial && part->trial <= whole->trial + parts &&
+            part->status == whole->status &&
+            (part->fault == whole->fault || (fc_fault_is(part->fault, FC_CLASS_WRONG_ANSWER) &&
+                                             fc_fault_is(whole->fault, FC_CLASS_WRONG_ANSWER))))
+            return true;
+    }
+    return false;
+}
+
 static void add_buckets(const job *of, bucket_list *buckets) {
     for (fc_fault fault = 0; fault < FC_FAULT_COUNT; fault++) {
         bucket made = {.job = of, .fault = fault};
         for (size_t i = 0; i < of->plan.batches.count; i++)
             FC_EACH (seen, of->results[i].failures)
-                if (seen->failure.fault == fault)
+                if (seen->failure.fault == fault && !shows_in_a_part(of, seen))
                     KEEP_PUSH(made.failures, *seen);
         if (made.failures.count)
             KEEP_PUSH(*buckets, made);

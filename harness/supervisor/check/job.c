@@ -202,7 +202,8 @@ static bool choose_apis(job *self, index_list *apis, fc_problem *problem) {
 static void note_absent_builds(job *self) {
     const fc_vocabulary *own = &self->subject->vocabulary;
     CHOICES_EACH (kind, own) {
-        if (!own->kinds[kind].unavailable || !self->plan.builds.count || self->is_base)
+        if (!own->kinds[kind].unavailable || !self->plan.builds.count || self->is_base ||
+            (own->effort.crossed_builds_only && !choices_is_crossed(own, kind)))
             continue;
         KEEP_PUSH(self->notes, keep_format("the build '%s' is unavailable: %s",
                                            own->kinds[kind].name, own->kinds[kind].unavailable));

@@ -75,8 +75,9 @@ struct job {
     batch_result *results; /* One for each batch. */
 
     /* Written by the batches of a level at once. */
-    _Atomic bool hangs;    /* One call has outlasted the full timeout. */
-    _Atomic bool too_slow; /* One batch has outlasted its allowance. */
+    _Atomic bool hangs;         /* One call has outlasted the full timeout. */
+    _Atomic bool too_slow;      /* One batch has outlasted its allowance. */
+    _Atomic size_t hung_stacks; /* Those on which a subject in another process ended a request. */
     /* Written between levels. */
     double longest_call, foreseen_call;
     size_t levels_allowed; /* Deeper levels would take too long. */

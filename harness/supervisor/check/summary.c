@@ -57,9 +57,12 @@ static void add_kinds(const job *of, const bucket *buckets, size_t bucket_count,
     FC_EACH (kind, of->plan.settings.kinds)
         KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[*kind].name,
                                                  result_for_kind(*kind, buckets, bucket_count)});
+    uint64_t built = 0;
+    FC_EACH (build, of->plan.builds)
+        built |= *build;
     CHOICES_EACH (kind, vocabulary) {
         const fc_kind *choice = &vocabulary->kinds[kind];
-        if (of->plan.builds.count && !choice->unavailable && !choice->choice.is_default)
+        if (built & choices_bit(vocabulary, kind))
             KEEP_PUSH(check->kinds,
                       (fc_kind_result){choice->name, result_for_kind(kind, buckets, bucket_count)});
     }

@@ -94,7 +94,7 @@ static void add_case(planner *self, const gate_case *wanted, gate_threshold gene
     }
     gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
     double usual =
-        self->head->vocabulary.effort.cold_functions ? DEFAULT_COLD_THRESHOLD : DEFAULT_THRESHOLD;
+        self->head->vocabulary.effort.cold_depth ? DEFAULT_COLD_THRESHOLD : DEFAULT_THRESHOLD;
     double threshold = chosen.given ? chosen.fraction : usual;
     series_set planned = series_for(self, &wanted->pins);
     for (size_t i = 0; i < planned.count; i++)

@@ -186,18 +186,24 @@ static bool holds_more(double bytes, double other, double threshold) {
     return bytes > other * (1 + fmax(threshold, least_share)) + least_bytes;
 }
 
-static void add_peak_memory(const comparison *one, fc_results *results) {
-    double base = one->base.preflight.peak_bytes, head = one->head.preflight.peak_bytes;
+/* It is measured once on each side, and not in pairs, so only a gross change can be told. */
+static bool stops_longer(double ns, double other, double threshold) {
+    const double least_share = 2, least_ns = 5e6;
+    return ns > other * (1 + fmax(threshold, least_share)) + least_ns;
+}
+
+static void add_figure(const comparison *one, const char *metric, double base, double head,
+                       bool (*is_more)(double, double, double), fc_results *results) {
     if (!comparison_can_be_measured(one) || isnan(base + head))
         return;
-    fc_comparison row = blank_row(one, "peak-memory");
+    fc_comparison row = blank_row(one, metric);
     row.base_value = base;
     row.head_value = head;
     if (base > 0)
         set_ratio(&row, (statistics_estimate){head / base, head / base, head / base});
-    row.verdict = holds_more(head, base, one->threshold)                              ? "slower"
-                  : holds_more(base, head, one->threshold) && comparison_is_fair(one) ? "faster"
-                                                                                      : "same";
+    row.verdict = is_more(head, base, one->threshold)                              ? "slower"
+                  : is_more(base, head, one->threshold) && comparison_is_fair(one) ? "faster"
+                                                                                   : "same";
     KEEP_PUSH(results->comparisons, row);
 }
 
@@ -222,7 +228,11 @@ void verdicts_add(const gate_run *run, const char *metric, fc_results *results) 
     FC_EACH (one, run->comparisons)
         add_allocations(one, results);
     FC_EACH (one, run->comparisons)
-        add_peak_memory(one, results);
+        add_figure(one, "peak-memory", one->base.preflight.peak_bytes,
+                   one->head.preflight.peak_bytes, holds_more, results);
+    FC_EACH (one, run->comparisons)
+        add_figure(one, "stopped", one->base.preflight.stopped_ns, one->head.preflight.stopped_ns,
+                   stops_longer, results);
     FC_EACH (one, run->comparisons)
         for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
             add_spike(one, &one->spikes[kind], results);

@@ -122,6 +122,11 @@ static void add_run(const program_run *base, const program_run *run,
 }
 
 static void require_native(const subject *which) {
+    if (which->tool.command.count)
+        problem_exit(
+            FC_EXIT_BAD_INPUT,
+            "%s is a tool, which looks only at parked stacks, and not at a program after --",
+            which->name);
     if (!which->unavailable && !text_equal(which->family, "native"))
         problem_exit(FC_EXIT_BAD_INPUT,
                      "%s is a subject for %s stacks; only a native one can be checked in a program",

@@ -168,10 +168,16 @@ static void add_preloads_by_name(uint64_t *digest, const subject *which) {
 
 uint64_t fingerprint_of(const subject *which) {
     const char *slash = strrchr(which->name, '/');
-    const char *const words[] = {slash ? slash + 1 : which->name, which->version, which->symbol,
-                                 which->traits, which->builds};
-    const fc_strings *const lists[] = {&which->arguments, &which->environment, &which->preloads,
-                                       &which->compiler_flags, &which->libraries};
+    const char *const words[] = {slash ? slash + 1 : which->name,
+                                 which->version,
+                                 which->symbol,
+                                 which->traits,
+                                 which->builds,
+                                 which->tool.pattern,
+                                 which->tool.separator};
+    const fc_strings *const lists[] = {
+        &which->arguments, &which->environment,  &which->preloads,   &which->compiler_flags,
+        &which->libraries, &which->tool.command, &which->tool.before};
     uint64_t digest = 0;
     for (size_t i = 0; i < FC_COUNT(words); i++)
         digest = fingerprint_with(digest, words[i]);

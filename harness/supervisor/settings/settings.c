@@ -1,6 +1,7 @@
 #include "supervisor/settings/settings.h"
 #include "supervisor/json/input.h"
 #include "supervisor/settings/build_settings.h"
+#include "supervisor/settings/tool_settings.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -42,18 +43,31 @@ static void locate_all(fc_strings *paths) {
     }
 }
 
+/* A subject that starts from a built-in tool keeps all of it that the entry does not replace. */
+static bool read_tool(const json_t *entry, named_subject *named, fc_problem *problem) {
+    const subject *start = tool_settings_find(named->word);
+    if (start) {
+        named->details.tool = start->tool;
+        named->details.traits = start->traits;
+    } else if (named->word && input_has(entry, "command")) {
+        return problem_refuse(problem, "beside a 'command', 'subject' can only be a built-in tool");
+    }
+    return tool_settings_read(entry, loaded.path, &named->details, problem);
+}
+
 static bool read_subject(const json_t *entry, named_subject *named, fc_problem *problem) {
-    static const char *const keys[] = {"subject",  "arguments", "environment",
-                                       "preloads", "cflags",    "libraries",
-                                       "traits",   "capture",   NULL};
+    static const char *const keys[] = {"subject",          "arguments", "environment", "preloads",
+                                       "cflags",           "libraries", "traits",      "capture",
+                                       TOOL_SETTINGS_KEYS, NULL};
     subject *details = &named->details;
     fc_strings traits = {0};
     if (json_is_string(entry)) {
         named->word = input_trimmed(json_string_value(entry));
-        return true;
+        return read_tool(NULL, named, problem);
     }
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &named->word, problem) ||
+        !read_tool(entry, named, problem) ||
         !input_strings(entry, "arguments", " ", &details->arguments, problem) ||
         !input_strings(entry, "preloads", ":", &details->preloads, problem) ||
         !input_strings(entry, "cflags", " ", &details->compiler_flags, problem) ||
@@ -62,14 +76,15 @@ static bool read_subject(const json_t *entry, named_subject *named, fc_problem *
         !input_string(entry, "capture", &details->capture, problem) ||
         !read_environment(entry, &details->environment, problem))
         return false;
-    details->traits = traits.count ? text_join(&traits, " ") : NULL;
+    if (input_has(entry, "traits"))
+        details->traits = traits.count ? text_join(&traits, " ") : NULL;
     if (details->capture)
         details->capture = path_beside(loaded.path, details->capture);
     locate_all(&details->preloads);
     locate_all(&details->libraries);
-    return named->word ||
-           problem_refuse(problem,
-                          "'subject' is missing: the plug-in, library or interpreter to run");
+    return named->word || details->kind ||
+           problem_refuse(problem, "'subject' is missing: the plug-in, library or interpreter to "
+                                   "run. A tool has a 'command' instead");
 }
 
 static bool read_subjects(const json_t *all, fc_problem *problem) {

@@ -5,7 +5,8 @@
 #include "subjects/subject.h"
 #include "supervisor/settings/gate_settings.h"
 
-/* A subject with a name of its own. `details` holds all but what `word` stands for. */
+/* A subject with a name of its own. `details` holds all but what `word` stands for; or, if it
+ * has a kind, as a tool has, all of it. `word` may then be null. */
 typedef struct {
     const char *word;
     subject details;

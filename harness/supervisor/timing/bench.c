@@ -94,7 +94,7 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
     size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);
     self->cells.items[typical].whole_process =
-        !self->settings->brief && !which->vocabulary.effort.cold_functions;
+        !self->settings->brief && !which->vocabulary.effort.cold_depth;
 }
 
 /* Returns a plan for each subject, which is empty for one that is left out. */

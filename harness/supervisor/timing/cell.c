@@ -87,7 +87,7 @@ static timing_error sample_together(cell *self) {
 void cell_sample(cell *self, bool thorough, uint64_t layout) {
     if (!self->preflight.timeable)
         return;
-    bool is_cold = self->subject->vocabulary.effort.cold_functions;
+    bool is_cold = self->subject->vocabulary.effort.cold_depth;
     preflight_add_error(&self->preflight, self->threads > 1 ? sample_together(self)
                                           : is_cold         ? sample_cold(self, layout)
                                                             : sample_alone(self, thorough, layout));
@@ -117,6 +117,7 @@ fc_timing cell_finish(cell *self) {
         .allocations = found->allocations,
         .bytes = found->bytes,
         .peak_bytes = found->peak_bytes,
+        .stopped_ns = found->stopped_ns,
         .median_ns = quantile_of(self->singles, 0.5),
         .p99_ns = self->singles.count >= FEWEST_FOR_P99 ? quantile_of(self->singles, 0.99) : NAN,
         .max_ns = quantile_of(self->singles, 1),

@@ -48,7 +48,7 @@ const char *comparison_side_name(size_t side);
 
 /* Says whether each capture is the first of a new process, so that nothing can be warmed up. */
 static inline bool comparison_is_cold(const comparison *one) {
-    return one->base.subject->vocabulary.effort.cold_functions;
+    return one->base.subject->vocabulary.effort.cold_depth;
 }
 
 /* Says whether both answers are right, or wrong in the same way, so that any verdict is fair. */

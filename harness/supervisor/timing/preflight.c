@@ -35,6 +35,7 @@ static void count_allocations(timing_session *timer, preflight *found) {
            own_bytes = timing_figure_at(reply, "bytes"), own_peak = timing_figure_at(reply, "peak");
     reply = session_measure(timer, "allocations", times, false);
     found->counted = times;
+    found->stopped_ns = timing_figure_at(reply, "stopped");
     found->peak_bytes = timing_figure_at(reply, "peak") - (own_peak > 0 ? own_peak : 0);
     if (found->peak_bytes < 0)
         found->peak_bytes = 0;
@@ -78,7 +79,8 @@ preflight preflight_run(const subject *which, const fc_call *call) {
                        .rough_ns = NAN,
                        .allocations = NAN,
                        .bytes = NAN,
-                       .peak_bytes = NAN};
+                       .peak_bytes = NAN,
+                       .stopped_ns = NAN};
     ask(&timer, &found);
     if (!fc_fault_is_harmful(found.fault)) {
         found.rough_ns = rough_ns(&timer);

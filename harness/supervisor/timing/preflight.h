@@ -16,8 +16,9 @@ typedef struct {
     size_t entries; /* In the right answer. */
     double rough_ns;
     double allocations, bytes,
-        peak_bytes; /* Of one warm capture; NAN where they cannot be counted. */
-    size_t counted; /* The captures behind those two. */
+        peak_bytes;    /* Of one warm capture; NAN where they cannot be counted. */
+    double stopped_ns; /* For which a tool stops its target; otherwise NAN. */
+    size_t counted;    /* The captures behind those two. */
 } preflight;
 
 /* Asks the subject in a fresh process, once cold and once warm, with the allocation counter on. */

@@ -26,8 +26,8 @@ static void add_rising_stacks(series *stacks, const subject *which) {
     const fc_effort *effort = &which->vocabulary.effort;
     size_t deepest =
         fc_min(effort->deepest_timed ? effort->deepest_timed : effort->quick_depth, DEEPEST);
-    if (effort->cold_functions) {
-        add_stack(stacks, which, effort->cold_functions);
+    if (effort->cold_depth) {
+        add_stack(stacks, which, effort->cold_depth);
         add_stack(stacks, which, deepest);
         return;
     }
@@ -123,7 +123,11 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         return true;
     }
     stacks.by_default = true;
-    if (which->vocabulary.effort.cold_functions) {
+    if (which->vocabulary.apis[0].gives_whole) {
+        add_window(planned, stacks, 0, FC_ALL);
+        return true;
+    }
+    if (which->vocabulary.effort.cold_depth) {
         add_cold_windows(planned, stacks);
         return true;
     }

@@ -82,9 +82,11 @@ static json_t *measure_allocations(timed_stack *on, const json_t *request) {
     fc_cost cost = timed_stack_weigh(on, wire_get_size(request, "times"), is_control(request));
     allocation_counter_totals after = read_totals();
     if (!timed_stack_session(on)->subject.in_process)
-        return json_pack("{so so so}", "allocations", timing_figure_to_json(cost.objects), "bytes",
-                         timing_figure_to_json(cost.peak_bytes > 0 ? cost.bytes : NAN), "peak",
-                         timing_figure_to_json(cost.peak_bytes > 0 ? cost.peak_bytes : NAN));
+        return json_pack(
+            "{so so so so}", "allocations", timing_figure_to_json(cost.objects), "bytes",
+            timing_figure_to_json(cost.peak_bytes > 0 ? cost.bytes : NAN), "peak",
+            timing_figure_to_json(cost.peak_bytes > 0 ? cost.peak_bytes : NAN), "stopped",
+            timing_figure_to_json(timed_stack_session(on)->subject.tool ? cost.stopped_ns : NAN));
     return json_pack("{sI sI}", "allocations", (json_int_t)(after.calls - before.calls), "bytes",
                      (json_int_t)(after.bytes - before.bytes));
 }

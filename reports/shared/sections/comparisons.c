@@ -33,6 +33,7 @@ static const metric metrics[] = {
     {"growth", "Growth with depth", exponent_words, false, NULL},
     {"allocations", "Allocations per capture", count_words, false, NULL},
     {"peak-memory", "Peak memory", words_bytes, true, NULL},
+    {"stopped", "Time for which the target is stopped", words_duration, true, NULL},
     {"first-call", "First capture of a process", words_duration, true, NULL},
     {"tail", "Slow tail, the 99th percentile", words_duration, true, NULL},
     {"long-run", "Time per capture in a long run", words_duration, true, NULL},

@@ -106,6 +106,12 @@ static const char *case_words(const fc_timing *timing) {
                        words_query(&timing->call));
 }
 
+static const char *range_words(const fc_timing *timing) {
+    return isnan(timing->ns_low) ? NULL
+                                 : keep_format("%s to %s", words_duration(timing->ns_low),
+                                               words_duration(timing->ns_high));
+}
+
 static void add_warm_row(table *to, const fc_timing *timing) {
     table_begin_row(to);
     table_text(to, TONE_PLAIN,
@@ -113,10 +119,7 @@ static void add_warm_row(table *to, const fc_timing *timing) {
                    ? keep_format("%s, %zu threads", timing->subject, timing->threads)
                    : timing->subject);
     table_figure(to, TONE_PLAIN, words_duration(timing->ns));
-    table_figure(to, TONE_QUIET,
-                 isnan(timing->ns_low) ? NULL
-                                       : keep_format("%s to %s", words_duration(timing->ns_low),
-                                                     words_duration(timing->ns_high)));
+    table_figure(to, TONE_QUIET, range_words(timing));
     table_figure(to, TONE_PLAIN, words_duration(timing->ns_per_frame));
     table_text(to, TONE_PLAIN, memory_words(timing));
     table_text(to, timing->wrong ? TONE_BAD : TONE_PLAIN, rank_words(timing));
@@ -173,8 +176,14 @@ static bool deserves_detail(const fc_timing *timing) {
            (timing->depth == TYPICAL_DEPTH && text_equal(timing->window, "all"));
 }
 
+/* A symboliser is never timed on the whole stack, and nothing else has its peak memory measured. */
+static bool is_of_tool(const fc_timing *timing) {
+    return text_equal(timing->window, "all") && timing->peak_bytes > 0 &&
+           isnan(timing->allocations);
+}
+
 static bool is_cold(const fc_timing *timing) {
-    return text_equal(timing->window, FC_WINDOW_FIRST) ||
+    return is_of_tool(timing) || text_equal(timing->window, FC_WINDOW_FIRST) ||
            text_equal(timing->window, FC_WINDOW_FURTHER);
 }
 
@@ -208,7 +217,26 @@ static void write_symbolisers(page *to, const fc_results *results) {
     page_table(to, "The cost of naming addresses, in a new process", &rows);
 }
 
+static void write_tools(page *to, const fc_results *results) {
+    table rows = {0};
+    TABLE_TITLES(&rows, "", "depth", "time", "range", "peak memory", "target stopped", "");
+    FC_EACH (timing, results->timings) {
+        if (!is_of_tool(timing))
+            continue;
+        table_begin_row(&rows);
+        table_text(&rows, TONE_PLAIN, timing->subject);
+        table_figure(&rows, TONE_PLAIN, words_number(timing->depth));
+        table_figure(&rows, TONE_PLAIN, words_duration(timing->ns));
+        table_figure(&rows, TONE_QUIET, range_words(timing));
+        table_figure(&rows, TONE_PLAIN, words_bytes(timing->peak_bytes));
+        table_figure(&rows, TONE_PLAIN, words_duration(timing->stopped_ns));
+        table_text(&rows, TONE_BAD, timing->wrong ? rank_words(timing) : NULL);
+    }
+    page_table(to, "The cost of one look at a process", &rows);
+}
+
 void sections_timings(page *to, const fc_results *results) {
+    write_tools(to, results);
     write_symbolisers(to, results);
     fc_strings grids_seen = {0}, grids_written = {0}, cases_written = {0};
     FC_EACH (timing, results->timings) {

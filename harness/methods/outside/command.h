@@ -1,0 +1,32 @@
+/* Running one command against a parked process, so that nothing that it starts outlives it. */
+#ifndef FRAMECHECK_OUTSIDE_COMMAND_H
+#define FRAMECHECK_OUTSIDE_COMMAND_H
+
+#include "core/judge/activity.h"
+#include "support/text.h"
+
+typedef struct {
+    fc_strings words;
+    const char *folder;
+    fc_child *watched; /* The supervisor ends it after its own timeout and `extra_seconds`. */
+    double extra_seconds;
+    bool drops_output;
+    double most_seconds; /* If not 0, it is ended after so long on the wall clock. */
+} outside_command;
+
+/* All zeroes is empty. */
+typedef struct {
+    text output, errors;
+    int status;       /* From waitpid. */
+    const char *hang; /* If it had to be ended, words such as "gave no answer in 5.0 s". */
+    double seconds;
+} outside_result;
+
+/* Replaces the result. Returns false if the command could not be started. */
+bool outside_command_run(const outside_command *command, outside_result *result,
+                         fc_problem *problem);
+/* Returns the start of its errors, or else the end of its output, in kept memory; or null. */
+const char *outside_result_excerpt(const outside_result *result);
+void outside_result_clear(outside_result *result);
+
+#endif

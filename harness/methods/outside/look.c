@@ -1,0 +1,153 @@
+#include "methods/outside/look.h"
+#include "platform/linux/process.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
+#include "support/ulimit.h"
+#include "tools/placeholders.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/wait.h>
+
+enum { TRIAL_SECONDS = 15, CORE_SECONDS = 120 };
+
+static const char *own_folder(void) {
+    return path_scratch("tool");
+}
+
+/* If framecheck is killed outright, this process sees its pipe end, and removes the large files. */
+static bool start_cleaner(tool_look *self, fc_problem *problem) {
+    const char *folder = own_folder();
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0 || (self->cleaner = fork()) < 0)
+        return problem_unavailable(problem, "cannot fork: %s", ulimit_strerror(errno));
+    if (self->cleaner == 0) {
+        close(ends[1]);
+        TEMP_FAILURE_RETRY(poll(&(struct pollfd){ends[0], POLLIN, 0}, 1, -1));
+        poll(NULL, 0, 100); /* What writes them is being killed too. */
+        path_remove_tree(folder);
+        _exit(0);
+    }
+    close(ends[0]);
+    self->lifeline = ends[1];
+    return true;
+}
+
+/* The kernel's own dumps go wherever the system's settings say, and could not all be removed. */
+static bool make_core(const tool_look *self, const char *pid, fc_problem *problem) {
+    const char *words[] = {"gdb", "-batch", "-nx", "-readnever", "-iex", "set auto-load off",
+                           "-p",  pid,      "-ex", "gcore core"};
+    if (!path_find_program(words[0]))
+        return problem_unavailable(problem, "{core} needs gdb, which is not installed");
+    outside_command dump = {{words, FC_COUNT(words), FC_COUNT(words)},
+                            own_folder(),
+                            &self->subject->activity->child,
+                            .extra_seconds = CORE_SECONDS};
+    outside_result result = {0};
+    bool made = outside_command_run(&dump, &result, problem) &&
+                ((!result.status && strstr(text_string(&result.output), "Saved corefile") &&
+                  !strstr(text_string(&result.errors), "Failed to write")) ||
+                 problem_unavailable(problem, "gdb could not make a core file: %s",
+                                     text_string(&result.errors)));
+    outside_result_clear(&result);
+    return made;
+}
+
+static outside_command command_of(const tool_look *self, const fc_strings *words,
+                                  const placeholder_values *values) {
+    const tool_description *tool = &self->subject->tool->description;
+    double allowed = 1 + 1e-2 * (double)tool->answer_ms + 2e-3 * (double)self->depth;
+    return (outside_command){placeholders_fill(words, values),
+                             tool->before.count ? own_folder() : tool->folder,
+                             &self->subject->activity->child, allowed,
+                             .most_seconds = self->is_trial ? TRIAL_SECONDS : 0};
+}
+
+bool look_begin(tool_look *self, fc_problem *problem) {
+    const tool_description *tool = &self->subject->tool->description;
+    const char *pid = keep_format("%d", self->stack->pid);
+    const char *exe = keep_block(realpath(keep_format("/proc/%s/exe", pid), NULL));
+    placeholder_values values = {{[PLACEHOLDER_PID] = pid,
+                                  [PLACEHOLDER_TID] = keep_format("%d", self->stack->tid),
+                                  [PLACEHOLDER_EXE] = exe ? exe : "",
+                                  [PLACEHOLDER_CORE] = keep_format("%s/core", own_folder())}};
+    self->before = command_of(self, &tool->before, &values);
+    self->before.drops_output = true; /* Given a pipe, perf would record into that. */
+    self->command = command_of(self, &tool->command, &values);
+    bool needs_core = placeholders_include(tool, PLACEHOLDER_CORE);
+    return (!needs_core && !tool->before.count) ||
+           (file_create_folder(own_folder(), problem) && start_cleaner(self, problem) &&
+            (!needs_core || make_core(self, pid, problem)));
+}
+
+static bool mentions(const outside_result *result, const char *phrase) {
+    return strcasestr(text_string(&result->errors), phrase) ||
+           strcasestr(text_string(&result->output), phrase);
+}
+
+/* Tools agree on no exit code for this, but they all quote the system's words. A shell's 126 and
+ * 127 say that a script's tool cannot be run. */
+static bool was_refused(const tool_look *self) {
+    const outside_result *result = &self->result;
+    int code = WIFEXITED(result->status) ? WEXITSTATUS(result->status) : -1;
+    return code == 126 || code == 127 ||
+           (code >= 0 && (mentions(result, "not permitted") || mentions(result, "permission") ||
+                          mentions(result, "perf_event_paranoid") ||
+                          (self->is_trial && (mentions(result, "unsupported") ||
+                                              mentions(result, "not supported")))));
+}
+
+/* An error beside the frames is how some tools say that a walk ended, and the frames speak for
+ * themselves. A shell passes on a death by a signal as a code above 128. */
+static bool note_end(tool_look *self, const outside_command *ran, bool has_frames,
+                     fc_problem *problem) {
+    const outside_result *result = &self->result;
+    const char *name = basename(ran->words.items[0]), *said = outside_result_excerpt(result);
+    bool was_killed = !WIFEXITED(result->status) || WEXITSTATUS(result->status) > 128;
+    if (!result->hang && !has_frames && (result->status || ran == &self->command) &&
+        was_refused(self))
+        return problem_unavailable(problem, "%s could not look at the process: %s", name,
+                                   said ? said : process_fate(result->status));
+    if (result->hang || was_killed || (result->status && !has_frames)) {
+        self->fault = result->hang ? FC_HANG : FC_CRASH;
+        self->gave_up = !result->hang && !was_killed;
+        self->detail =
+            keep_format("%s %s.", name, result->hang ? result->hang : process_fate(result->status));
+    }
+    return true;
+}
+
+bool look_take(tool_look *self, fc_problem *problem) {
+    outside_result *result = &self->result;
+    self->fault = FC_NO_FAULT;
+    self->seconds = 0;
+    if (self->before.words.count) {
+        if (!outside_command_run(&self->before, result, problem) ||
+            !note_end(self, &self->before, false, problem))
+            return false;
+        self->seconds = result->seconds;
+        if (self->fault)
+            return true;
+    }
+    size_t earlier = samples_count(&self->samples);
+    bool fine = outside_command_run(&self->command, result, problem);
+    self->seconds += result->seconds;
+    const text *streams[] = {&result->output, &result->errors};
+    for (size_t i = 0; i < FC_COUNT(streams) && samples_count(&self->samples) == earlier; i++)
+        fine = fine && (result->hang || samples_read(self->subject->tool, text_string(streams[i]),
+                                                     streams[i]->count, &self->samples, problem));
+    return fine && note_end(self, &self->command, samples_count(&self->samples) > earlier, problem);
+}
+
+void look_end(tool_look *self) {
+    path_remove_tree(own_folder());
+    if (self->cleaner > 0) {
+        process_end(self->cleaner);
+        close(self->lifeline);
+    }
+    outside_result_clear(&self->result);
+    samples_free(&self->samples);
+}

@@ -1,0 +1,227 @@
+/* The outside method: the source parks the stack in a process of its own, and a tool looks at it.
+ */
+#include "framecheck/figures.h"
+#include "methods/method.h"
+#include "methods/outside/tool_cost.h"
+#include "methods/shared/score.h"
+#include "support/problem.h"
+#include "tools/placeholders.h"
+
+/* The queries of an order that one look answers. */
+typedef struct {
+    parked_visitor visitor; /* First, so that a visitor is its onlooker. */
+    const method_request *request;
+    const fc_order *order;
+    size_t first, end;
+} onlooker;
+
+/* A walk of a damaged stack may go round and round up to the tool's limit, which is no hang. */
+static tool_look look_for(const method_request *request, const parked_stack *stack) {
+    enum { DEPTH_OF_A_CYCLE = 2000 };
+    size_t depth = 0;
+    FC_EACH (link, *request->shape)
+        depth += request->source->vocabulary.kinds[link->kind].is_damaged ? DEPTH_OF_A_CYCLE : 1;
+    return (tool_look){request->subject, stack, .depth = depth};
+}
+
+static bool has_nothing(const tool_look *look) {
+    return !look->samples.count && !look->fault;
+}
+
+/* On a busy machine, the target may not have run while a sampler waited. */
+static bool take_of_parked(tool_look *look, fc_problem *problem) {
+    enum { ATTEMPTS = 5 };
+    bool is_sampler = tool_is_sampler(&look->subject->tool->description);
+    for (size_t i = 0; i < (is_sampler ? ATTEMPTS : 1) && has_nothing(look); i++)
+        if (!look_take(look, problem))
+            return false;
+    return !is_sampler || !has_nothing(look) ||
+           problem_unavailable(problem, "it took no sample in %d runs", ATTEMPTS);
+}
+
+/* A tool may give up with an error on a stack that changes under it. That sample is only lost. */
+static bool take_of_running(tool_look *look, fc_problem *problem) {
+    enum { SAMPLES = 100 };
+    const double most_seconds = 3;
+    double spent = 0;
+    for (size_t runs = 0;
+         runs < SAMPLES && samples_count(&look->samples) < SAMPLES && spent < most_seconds;
+         runs++) {
+        if (!look_take(look, problem))
+            return false;
+        if (look->fault && !look->gave_up)
+            return true;
+        spent += look->seconds;
+    }
+    look->fault = look->samples.count ? FC_NO_FAULT : look->fault;
+    return true;
+}
+
+static bool is_own(parked_stack *stack, const tool_sample *sample) {
+    return !stack->owns || stack->owns(stack, sample);
+}
+
+/* If no sample seems to be of the parked thread, the first is taken for a wrong one. */
+static bool judge_query(const onlooker *self, parked_stack *stack, const tool_look *look,
+                        size_t index, query_score *score, fc_problem *problem) {
+    sample_list samples = look->samples;
+    tool_sample none = {0};
+    if (!samples.count || look->fault)
+        samples = (sample_list){&none, 1, 1};
+    bool has_own = false;
+    FC_EACH (sample, samples)
+        has_own |= is_own(stack, sample);
+    FC_EACH (sample, samples) {
+        if (has_own ? !is_own(stack, sample) : sample > samples.items)
+            continue;
+        parked_answer said = {self->request->judge, self->order->queries[index], sample,
+                              .answer = {index,
+                                         {.count = FC_ALL},
+                                         .fault = look->fault,
+                                         .detail = look->fault ? look->detail : NULL}};
+        if (look->result.status || !sample->frames.count)
+            said.answer.output = outside_result_excerpt(&look->result);
+        judge_verdict verdict = JUDGED_WRONG;
+        if (!stack->judge(stack, &said, &verdict, problem))
+            return false;
+        score->captures += sample->times;
+        score->right += verdict == JUDGED_RIGHT ? sample->times : 0;
+        score->excused += verdict == JUDGED_EXCUSED ? sample->times : 0;
+    }
+    return true;
+}
+
+static bool ask(const onlooker *self, parked_stack *stack, tool_look *look, fc_problem *problem) {
+    parked_state state = self->visitor.state;
+    bool fine = (state == PARKED_RUNNING ? take_of_running : take_of_parked)(look, problem);
+    method_request first = *self->request;
+    first.index = self->first;
+    query_score whole = {.request = &first}, parts = whole;
+    for (size_t i = self->first; fine && i < self->end; i++)
+        fine = judge_query(self, stack, look, i, i == self->first ? &whole : &parts, problem);
+    if (state == PARKED_RUNNING || tool_is_sampler(&look->subject->tool->description))
+        score_add_figures(&whole, parked_state_names[state]);
+    score_pass_on(&whole);
+    return fine;
+}
+
+static bool visit(parked_visitor *visitor, parked_stack *stack, fc_problem *problem) {
+    const onlooker *self = (const onlooker *)visitor;
+    fc_driver *driver = self->request->judge->driver;
+    tool_look look = look_for(self->request, stack);
+    fc_cost cost;
+    bool is_timed = self->order->action == FC_REPEAT;
+    bool fine = look_begin(&look, problem) &&
+                (is_timed ? tool_cost_measure(&look, self->order, &cost, problem)
+                          : ask(self, stack, &look, problem));
+    if (fine && is_timed)
+        driver->timed(driver, cost);
+    look_end(&look);
+    return fine;
+}
+
+static parked_visitor visitor_for(const loaded_subject *subject, parked_state state) {
+    return (parked_visitor){
+        state, placeholders_include(&subject->tool->description, PLACEHOLDER_CORE), visit};
+}
+
+static parked_state state_of(const method_request *request, fc_query query) {
+    parked_state state = PARKED_SPINNING;
+    while (!text_equal(parked_state_names[state], request->judge->repeats.apis[query.api].name))
+        state++;
+    return state;
+}
+
+/* The running program has only plain frames, and takes no more from a shape than its depth. */
+static bool applies(const method_request *request, parked_state state) {
+    FC_EACH (link, *request->shape)
+        if (state == PARKED_RUNNING && (link->kind || link->attributes))
+            return false;
+    return true;
+}
+
+static bool obey_orders(const method_request *request, fc_problem *problem) {
+    for (fc_order order; judge_next_order(request->judge, &order);) {
+        for (size_t first = 0, end = 0; first < order.query_count; first = end) {
+            while (end < order.query_count && order.queries[end].api == order.queries[first].api)
+                end++;
+            parked_state state = state_of(request, order.queries[first]);
+            onlooker self = {visitor_for(request->subject, state), request, &order, first, end};
+            if (applies(request, state) &&
+                !request->source->park(request->source, request->shape, &self.visitor, problem))
+                return false;
+        }
+    }
+    return true;
+}
+
+/* A crash or a hang is left for the check to find. Output in which nothing matches says more of the
+ * pattern than of the tool. */
+static bool visit_for_trial(parked_visitor *visitor, parked_stack *stack, fc_problem *problem) {
+    const method_request *request = ((const onlooker *)visitor)->request;
+    tool_description *tool = &request->subject->tool->description;
+    tool_look look = look_for(request, stack);
+    look.is_trial = true;
+    bool fine = look_begin(&look, problem) && look_take(&look, problem);
+    if (fine && has_nothing(&look) && look.result.output.count)
+        fine =
+            problem_unavailable(problem, "the pattern '%.500s' matches no line of its output:\n%s",
+                                tool->pattern, outside_result_excerpt(&look.result));
+    tool->answer_ms = look.fault == FC_HANG ? 0 : (size_t)(1e3 * look.seconds);
+    look_end(&look);
+    return fine;
+}
+
+static bool try_out(const method_request *request, fc_problem *problem) {
+    if (!request->source->park)
+        return problem_unavailable(problem, "%s stacks cannot be parked", request->subject->family);
+    onlooker self = {visitor_for(request->subject, PARKED_SPINNING), .request = request};
+    self.visitor.visit = visit_for_trial;
+    return request->source->park(request->source, request->shape, &self.visitor, problem);
+}
+
+/* Depth comes from plain frames and recursion, on both sides of where tools stop unasked. */
+static void lessen_effort(fc_effort *effort) {
+    *effort = (fc_effort){.packed_links = 16,
+                          .crossed_builds_only = true,
+                          .deep_stacks = fc_min(effort->deep_stacks, 2),
+                          .quick_depth = fc_min(effort->quick_depth, 1028),
+                          .deepest = fc_min(effort->deepest, 8196),
+                          .extra_frames = effort->extra_frames,
+                          .largest_number = effort->largest_number,
+                          .slowest_case_ms = 20000,
+                          .ignores_cost = true,
+                          .cold_depth = 100,
+                          .deepest_timed = 1000};
+}
+
+/* A sampler sees nothing of a blocked thread. One core file is one sample. A tool is timed once, on
+ * machine frames if it is checked on those too. */
+static bool adapt(const method_request *request, fc_api *api) {
+    const loaded_subject *subject = request->subject;
+    const tool_description *tool = &subject->tool->description;
+    api->on_request =
+        text_equal(api->name, parked_state_names[PARKED_BLOCKED]) && tool_is_sampler(tool);
+    api->can_be_timed &= request->source->machine || !subject->tool->gives[SAMPLE_ADDRESS] ||
+                         !text_equal(subject->family, SUBJECT_SYMBOLS_FAMILY);
+    return !text_equal(api->name, parked_state_names[PARKED_RUNNING]) ||
+           (request->source->can_keep_running && !placeholders_include(tool, PLACEHOLDER_CORE));
+}
+
+/* What the leaf does matters only to the innermost frames, so one API gets every stack. */
+static const method_variant everywhere[] = {
+    {.api = {"spinning", .gives_whole = true, .can_be_timed = true}}};
+static const method_variant on_plain_frames[] = {
+    {.api = {"blocked", .gives_whole = true, .own = {.windows = 1, .deepest = 3}}},
+    {.api = {"running", .gives_whole = true, .own = {.windows = 1, .deepest = 132}}}};
+
+#define OUTSIDE_METHOD(table)                                                                      \
+    .is_for_tools = true, .adapt = adapt, .variants = (table), .variant_count = FC_COUNT(table),   \
+    .run = obey_orders, .time = obey_orders
+
+const method_type outside_method = {{.name = "outside"},
+                                    OUTSIDE_METHOD(everywhere),
+                                    .set_effort = lessen_effort,
+                                    .try_out = try_out};
+const method_type outside_plain_method = {{.name = "outside", .has_own_stacks = true},
+                                          OUTSIDE_METHOD(on_plain_frames)};

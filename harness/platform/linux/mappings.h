@@ -1,0 +1,22 @@
+/* The memory of a process, as /proc/PID/maps lists it. */
+#ifndef FRAMECHECK_LINUX_MAPPINGS_H
+#define FRAMECHECK_LINUX_MAPPINGS_H
+
+#include "framecheck/basics.h"
+
+typedef struct {
+    uint64_t start, end, offset;
+    bool is_readable, is_writable, is_executable, is_shared;
+    const char *file, *identity; /* Its path, and its device and inode. Null if there is none. */
+} memory_mapping;
+
+typedef FC_LIST(memory_mapping) memory_mappings;
+
+/* `pid` may be "self". The list is in kept memory, and is empty if the process has ended. */
+bool mappings_read(const char *pid, memory_mappings *mappings, fc_problem *problem);
+
+/* Keeps out of this process's core files the memory that it shares, and large stretches that it has
+ * never touched. A debugger would write a gigabyte of zeroes for one reserved stack. */
+void mappings_keep_core_small(void);
+
+#endif
