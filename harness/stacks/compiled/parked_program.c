@@ -37,11 +37,10 @@ static size_t find_innermost(const parked_program *self, const reading *all) {
     return 0;
 }
 
+/* A compiler may give the jump of a loop no line. */
 static bool is_right_innermost(const parked_program *self, const read_frame *frame) {
     return entries_name_fits(frame, &self->innermost) &&
-           (entries_location_fits(frame, &self->innermost) ||
-            (!frame->line &&
-             (self->stack->subject->traits.no_lines || self->stack->tools.keeps != KEEPS_LINES)));
+           (!frame->line || entries_location_fits(frame, &self->innermost));
 }
 
 /* The judge is shown the innermost frame alone, where the tool failed or got that one wrong. */

@@ -96,7 +96,9 @@ static bool file_fits(const seen_truth *self, const seen *one, const fc_place *p
     if (!tool_of(self)->gives[SAMPLE_FILE] || is_in_program(self, place))
         return one->in_program;
     return text_equal(one->base_name, basename(place->file)) ||
-           (is_in_no_file(self, place) && !one->in_program && one->line == place->line);
+           (is_in_no_file(self, place) && !one->in_program &&
+            (one->line == place->line ||
+             text_equal(one->frame->text[SAMPLE_FUNCTION], place->name)));
 }
 
 static bool name_fits(const seen_truth *self, const seen *one, const fc_place *place) {

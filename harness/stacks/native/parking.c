@@ -35,13 +35,16 @@ static uint64_t address_in(const forked_stack *self, const char *module, uint64_
     return offset;
 }
 
+static bool same_in(sample_group group, const sample_frame *a, const sample_frame *b) {
+    return text_equal(a->text[group], b->text[group]);
+}
+
 /* A tool may list the functions that are inlined at one address, each with that address. In
  * recursion the first of them comes again. */
 static bool shares_machine_frame(const sample_frame *first, const sample_frame *frame) {
     return frame[-1].text[SAMPLE_INLINED] ||
-           (text_equal(first->text[SAMPLE_ADDRESS], frame->text[SAMPLE_ADDRESS]) &&
-            text_equal(first->text[SAMPLE_MODULE], frame->text[SAMPLE_MODULE]) &&
-            !text_equal(first->text[SAMPLE_FUNCTION], frame->text[SAMPLE_FUNCTION]));
+           (same_in(SAMPLE_ADDRESS, first, frame) && same_in(SAMPLE_MODULE, first, frame) &&
+            !(same_in(SAMPLE_FUNCTION, first, frame) && same_in(SAMPLE_LINE, first, frame)));
 }
 
 /* A sample that is taken during an interrupt begins in the kernel, whose addresses are negative. */

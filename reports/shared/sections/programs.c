@@ -66,7 +66,7 @@ void sections_input_faults(page *to, const fc_results *results) {
         const fc_finding *fault = groups.items[i].lead;
         table_begin_row(&faults);
         table_text(&faults, TONE_UNSURE, words_fault(fault->fault));
-        table_text(&faults, TONE_PLAIN, listings_place(&fault->site));
+        table_text(&faults, TONE_PLAIN, fc_has_site(fault) ? listings_place(&fault->site) : NULL);
         table_text(&faults, TONE_PLAIN,
                    fault->site.module ? listings_module_name(&fault->site) : NULL);
         add_count(&faults, TONE_PLAIN, fault->places);
