@@ -195,15 +195,11 @@ static void lessen_effort(fc_effort *effort) {
                           .deepest_timed = 1000};
 }
 
-/* A sampler sees nothing of a blocked thread. One core file is one sample. A tool is timed once, on
- * machine frames if it is checked on those too. */
+/* A sampler sees nothing of a blocked thread. One core file is one sample. */
 static bool adapt(const method_request *request, fc_api *api) {
-    const loaded_subject *subject = request->subject;
-    const tool_description *tool = &subject->tool->description;
+    const tool_description *tool = &request->subject->tool->description;
     api->on_request =
         text_equal(api->name, parked_state_names[PARKED_BLOCKED]) && tool_is_sampler(tool);
-    api->can_be_timed &= request->source->machine || !subject->tool->gives[SAMPLE_ADDRESS] ||
-                         !text_equal(subject->family, SUBJECT_SYMBOLS_FAMILY);
     return !text_equal(api->name, parked_state_names[PARKED_RUNNING]) ||
            (request->source->can_keep_running && !placeholders_include(tool, PLACEHOLDER_CORE));
 }
