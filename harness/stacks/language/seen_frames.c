@@ -37,8 +37,11 @@ static bool is_in_program(const seen_truth *self, const fc_place *place) {
     return text_equal(place->file, self->table->program);
 }
 
+/* Evaluated code may bear its caller's name, and only the file tells the two apart. */
 static const char *generated_name_of(const seen_truth *self, const fc_place *place) {
-    return is_in_program(self, place) ? chain_generated_name(place->name) : NULL;
+    return is_in_program(self, place) || !tool_of(self)->gives[SAMPLE_FILE]
+               ? chain_generated_name(place->name)
+               : NULL;
 }
 
 /* Such as "<string>" or "(eval)", which a tool may spell as it likes. */
@@ -47,10 +50,13 @@ static bool is_in_no_file(const seen_truth *self, const fc_place *place) {
 }
 
 /* Where a function written in C is given its caller's line, it cannot be told from a block on that
- * line, and neither is asked for. */
+ * line, and neither is asked for. At the root it has no line to borrow. */
 static void drop_borrowed_lines(const seen_truth *self, trace_buffer *entries) {
     if (!template_get(self->runtime->settings, "borrows_lines"))
         return;
+    while (entries->count && tool_of(self)->gives[SAMPLE_LINE] &&
+           !entry_describe(self->table, entries->items[entries->count - 1]).line)
+        entries->count--;
     size_t kept = 0;
     for (size_t i = 0; i < entries->count; i++) {
         fc_place own = entry_describe(self->table, entries->items[i]);
@@ -174,13 +180,17 @@ static margins margins_of(const seen_truth *self, const trace_buffer *entries) {
     return found;
 }
 
-/* A tool may print other threads before and after, with nothing to part them. */
+/* A tool may print other threads before and after, with nothing to part them. If too few frames
+ * would be left, the nearest are taken for wrong ones of this thread. */
 static void cut_other_threads(const seen_truth *self, trace_buffer *entries) {
     margins own = margins_of(self, &self->entries), given = margins_of(self, entries);
     if (given.inner == entries->count)
         return;
     size_t first = given.inner - fc_min(given.inner, own.inner);
-    entries->count -= first + given.outer - fc_min(given.outer, own.outer);
+    size_t end = entries->count - (given.outer - fc_min(given.outer, own.outer));
+    end = fc_min(fc_max(end, first + self->entries.count), entries->count);
+    first = fc_min(first, end - fc_min(end, self->entries.count));
+    entries->count = end - first;
     memmove(entries->items, entries->items + first, entries->count * sizeof *entries->items);
 }
 
