@@ -107,10 +107,11 @@ static const char *skip_blanks(const char *at) {
 }
 
 bool text_has_version(const char *version, const char *prefix) {
-    fc_strings words = text_split(version ? version : "", " ");
-    FC_EACH (word, words)
-        if (text_starts_with(*word, prefix) && !isdigit((unsigned char)(*word)[strlen(prefix)]))
+    for (const char *word = version; word && *word; word = strchr(word, ' ')) {
+        word = skip_blanks(word);
+        if (text_starts_with(word, prefix) && !isdigit((unsigned char)word[strlen(prefix)]))
             return true;
+    }
     return false;
 }
 

@@ -3,13 +3,15 @@
 The top comment of each lists build commands and what the program then prints. All are run here,
 the sound controls as well as the faults.
 """
+import os
 import re
 import signal
 
 import pytest
 
-from helpers import ROOT, execute, need_program
+from helpers import RESOURCES, ROOT, conda_environment, execute, need_program
 from native_helpers import is_another_distribution, only_x86_64
+from tool_helpers import program_of, with_tool
 
 FOLDER = ROOT / "examples" / "faults"
 PROGRAMS = sorted([*FOLDER.glob("*.c"), *FOLDER.glob("*.cc")])
@@ -63,3 +65,34 @@ def test_a_program_has_a_fault_a_control_and_a_row_in_the_manual(program):
     assert {command.split()[1] for command, _ in runs} == {program.name}
     assert {exit_code_of(result) == 0 for _, result in runs} == {True, False}
     assert f"(../examples/faults/{program.name})" in (ROOT / "docs/confirmed-faults.md").read_text()
+
+
+TOOL_ROWS = re.findall(r"^\| ([\w, -]+) \| `(.*?)` \| .* \| `(park .*)` \| `(.*)` \|$",
+                       (ROOT / "docs/confirmed-faults.md").read_text(), re.MULTILINE)
+
+
+@only_x86_64
+@on_the_listed_distribution
+@pytest.mark.slow
+@pytest.mark.parametrize("tool, stack, given, right", [
+    (tool, *rest) for tools, *rest in TOOL_ROWS for tool in tools.split(", ")])
+def test_a_tool_gives_what_the_manual_says(tool, stack, given, right):
+    with_tool(tool)
+    printed = execute(FOLDER / "tools" / "look.sh", tool, *stack.split(),
+                      env={"PATH": f"{os.environ['PATH']}:{RESOURCES}/tools"}).stdout.strip()
+    if not printed and tool.startswith("perf"):
+        pytest.skip("this system does not permit perf")
+    assert printed != right and re.fullmatch(re.escape(given).replace("…", ".*"), printed)
+
+
+@on_the_listed_distribution
+@pytest.mark.slow
+def test_the_profilers_of_runtimes_give_wrong_lines():
+    ruby = (need_program("ruby"), FOLDER / "tools" / "rbspy-lines.rb")
+    if "0.45" not in execute(program_of("rbspy"), "--version").stdout:
+        pytest.skip("the fault is confirmed for rbspy 0.45")
+    assert [execute(*ruby, stack, env=with_tool("rbspy")).code
+            for stack in ("block", "method", "rescue")] == [0, 1, 1]
+    assert [execute(conda_environment("python", version) / "bin" / "python3",
+                    FOLDER / "tools" / "py-spy-line.py", program_of("py-spy")).code
+            for version in ("3.10.13", "3.11.2")] == [1, 0]

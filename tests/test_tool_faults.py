@@ -120,12 +120,23 @@ def test_a_finding_is_saved_replayed_and_compared():
 def test_py_spy_gives_wrong_lines_on_python_3_10_and_not_on_3_11():
     write_settings(**{version: {"subject": "tool/py-spy", "program": program_of("py-spy"), "stacks":
                                 f"python:{conda_environment('python', version)}/bin/python3"}
-                      for version in ("3.10.13", "3.11")})
+                      for version in ("3.10.13", "3.11.2")})
     old = run("check", "3.10.13")
     if not old.json["checks"][0]["version"].startswith("py-spy 0.4.2"):
         pytest.skip("the fault is confirmed for py-spy 0.4.2")
     assert (old.code, old.faults) == (1, {"wrong-location"})
-    run("check", "3.11", expect=0)
+    run("check", "3.11.2", expect=0)
+    for version, verdict in ("3.10.13", "wrong-location"), ("3.11.2", "pass"):
+        replayed = run("replay", "py-spy-line-after-handler", "--as", version, expect=0)
+        assert replayed.json["replays"][0]["got"] == verdict
+
+
+def test_a_runtime_s_known_fault_does_not_excuse_a_tool():
+    plant("py-spy", "grep -v ' m0 '")
+    Path("known.json").write_text(json.dumps({"faults": [
+        {"family": "python", "versions": ["3"], "fault": "missing-frame"}]}))
+    assert check_shape("mine", "function*2", "--known", "known.json", expect=1).faults == {
+        "missing-frame"}
 
 
 @pytest.mark.parametrize("language, program, shape", [

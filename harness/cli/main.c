@@ -57,14 +57,15 @@ static void print_overview(FILE *out) {
     for (const command *each = commands; each < commands + FC_COUNT(commands); each++)
         fprintf(out, "  %-7s %s\n", each->name, each->summary);
     fc_strings languages = language_names();
-    fprintf(
-        out,
-        "\nA SUBJECT is a built-in such as vm/innermost-outward or 'native/*', a plug-in (mine.c,\n"
-        "mine.cc, mine.so), LIBRARY:SYMBOL, a name from framecheck.json, or an interpreter:\n"
-        "%s:PATH.\n\n"
-        "Exit: 0 everything held, 1 a finding or a regression, 2 bad input, 3 could not tell.\n"
-        "'framecheck COMMAND --help' lists a command's flags; --version shows the version.\n",
-        text_join(&languages, ":PATH, "));
+    fprintf(out,
+            "\nA SUBJECT is a built-in such as vm/innermost-outward, tool/gdb or 'native/*', a "
+            "plug-in\n"
+            "(mine.c, mine.cc, mine.so), LIBRARY:SYMBOL, a name from framecheck.json, or an "
+            "interpreter:\n"
+            "%s:PATH.\n\n"
+            "Exit: 0 everything held, 1 a finding or a regression, 2 bad input, 3 could not tell.\n"
+            "'framecheck COMMAND --help' lists a command's flags; --version shows the version.\n",
+            text_join(&languages, ":PATH, "));
 }
 
 static void print_usage(const command *which) {

@@ -11,11 +11,12 @@ static json_t *describe(const method_set *opened) {
     json_t *reply = json_pack("{s:o}", "vocabulary", record_encode_vocabulary(&opened->vocabulary));
     const loaded_subject *loaded = opened->subject;
     /* A tool's answers depend on the runtime that it looks at. */
-    wire_put_string(reply, "version",
-                    source->version && loaded->version
-                        ? keep_format("%s on %s", loaded->version, source->version)
-                    : source->version ? source->version
-                                      : loaded->version);
+    wire_put_string(
+        reply, "version",
+        source->version && loaded->tool
+            ? keep_format("%s on %s", loaded->version ? loaded->version : "a tool", source->version)
+        : source->version ? source->version
+                          : loaded->version);
     wire_put_size(reply, "answer_ms", loaded->tool ? loaded->tool->description.answer_ms : 0);
     wire_put_string(reply, "further_family", loaded->further_family);
     wire_put_string(reply, "memo", source->memo);

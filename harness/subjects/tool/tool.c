@@ -58,4 +58,4 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     return which->prepared || ask_version(tool, &loaded->version, problem);
 }
 
-const subject_kind tool_kind = {.name = SUBJECT_TOOL_KIND, .load = load};
+const subject_kind tool_kind = {.name = SUBJECT_TOOL_KIND, .has_releases = true, .load = load};

@@ -96,11 +96,19 @@ static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
 }
 
 /* The same fault in a version that never had it, or has fixed it, is news. */
+/* A tool's version ends with that of the runtime that it looks at, whose faults are not its own. */
+static const char *own_version(const fc_check *check) {
+    const char *on = check && check->version ? strstr(check->version, " on ") : NULL;
+    return on      ? keep_format("%.*s", (int)(on - check->version), check->version)
+           : check ? check->version
+                   : NULL;
+}
+
 static bool names_release(const known_fault *entry, const fc_finding *finding,
                           const fc_check *check) {
     bool listed = !entry->versions.count;
     FC_EACH (prefix, entry->versions)
-        listed |= check && text_has_version(check->version, *prefix);
+        listed |= text_has_version(own_version(check), *prefix);
     return listed && text_equal(entry->family, finding->family);
 }
 
