@@ -6,12 +6,14 @@
 #include "support/problem.h"
 #include "support/suggestion.h"
 #include "support/text.h"
+#include <errno.h>
 #include <string.h>
 #include <strings.h>
+#include <unistd.h>
 
 enum { STARTER_MOST_BYTES = 1 << 20 };
 
-/* Each file among the starters is named after its family. */
+/* Each starter is a file that is named after its family, or a language's folder. */
 static const char *starter_family(const char *word) {
     fc_strings paths = file_list_folder(path_resource("fixtures/starters")), families = {0};
     suggestion nearest = {.typed = word};
@@ -22,35 +24,67 @@ static const char *starter_family(const char *word) {
         suggestion_offer(&nearest, family);
         KEEP_PUSH(families, family);
     }
-    problem_exit(FC_EXIT_BAD_INPUT, "a starter is for '%s' stacks, not '%s'%s",
-                 text_join(&families, "' or '"), word, suggestion_text(&nearest));
+    problem_exit(FC_EXIT_BAD_INPUT, "a starter is '%s', not '%s'%s", text_join(&families, "' or '"),
+                 word, suggestion_text(&nearest));
 }
 
-void command_init(const options *given, fc_results *results) {
-    (void)results;
-    const char *family = starter_family(given->words.items[0]);
-    const char *path = given->words.count > 1 ? given->words.items[1] : "capture.c";
+static bool copy_file(const char *from, const char *to, fc_problem *problem) {
+    file_writer writer;
+    const char *source = keep_block(file_read_text(from, STARTER_MOST_BYTES, problem));
+    if (!source || !file_begin(&writer, to, problem))
+        return false;
+    fputs(source, writer.stream);
+    return file_commit(&writer, problem);
+}
+
+/* Returns the subject. The files are written beside the folder first, so that it is never partial.
+ */
+static const char *copy_folder(const char *starter, const char *typed) {
+    fc_strings parts = text_split(typed, "/"), files = file_list_folder(starter);
+    const char *folder = keep_format("%s%s", *typed == '/' ? "/" : "", text_join(&parts, "/"));
+    const char *draft = keep_format("%s.%d.new", folder, getpid());
+    if (!*folder || file_list_folder(folder).count ||
+        (file_exists(folder) && !file_is_folder(folder)))
+        problem_exit(FC_EXIT_BAD_INPUT, "'%s' exists already; name a new folder", typed);
+    fc_problem problem;
+    bool fine = file_create_folder(draft, &problem);
+    FC_EACH (file, files)
+        fine = fine && copy_file(*file, keep_format("%s%s", draft, strrchr(*file, '/')), &problem);
+    if (fine && rename(draft, folder) == 0)
+        return keep_format("language:%s", folder);
+    if (fine)
+        problem_refuse(&problem, "cannot create '%s': %s", typed, strerror(errno));
+    path_remove_tree(draft);
+    problem_exit_with(&problem);
+}
+
+static const char *copy_plugin(const char *starter, const char *path) {
     bool to_a_file = !text_equal(path, "-");
     if (to_a_file && !text_ends_with(path, ".c"))
         problem_exit(FC_EXIT_BAD_INPUT, "the starter is C, so its name must end in .c, unlike '%s'",
                      path);
     if (to_a_file && file_exists(path))
         problem_exit(FC_EXIT_BAD_INPUT, "%s exists already; name another file", path);
-
     fc_problem problem;
-    file_writer writer;
-    const char *starter = path_resource(keep_format("fixtures/starters/%s.c", family));
-    const char *source = keep_block(file_read_text(starter, STARTER_MOST_BYTES, &problem));
-    if (!source || !file_begin(&writer, path, &problem))
+    if (!copy_file(starter, path, &problem))
         problem_exit_with(&problem);
-    fputs(source, writer.stream);
-    if (!file_commit(&writer, &problem))
-        problem_exit_with(&problem);
+    return path;
+}
 
+void command_init(const options *given, fc_results *results) {
+    (void)results;
+    const char *starter =
+        path_resource(keep_format("fixtures/starters/%s", starter_family(given->words.items[0])));
+    bool is_folder = file_is_folder(starter);
+    const char *path = given->words.count > 1 ? given->words.items[1]
+                       : is_folder            ? "my-language"
+                                              : "capture.c";
+    const char *made =
+        is_folder ? copy_folder(starter, path) : copy_plugin(keep_format("%s.c", starter), path);
     text next = {0};
     text_add(&next, "Next: framecheck check");
-    text_add_word(&next, path);
-    if (to_a_file)
+    text_add_word(&next, made);
+    if (!text_equal(made, "-"))
         printf("Wrote %s. %s\n", path, text_string(&next));
     free(next.items);
 }

@@ -1,4 +1,5 @@
 #include "languages/language.h"
+#include "languages/schema.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -7,13 +8,12 @@
 
 static const char LANGUAGES[] = "fixtures/interpreters", MAIN_FILE[] = "program.ini";
 
-bool language_read(const language *which, const char *file, template_sections *sections,
-                   fc_problem *problem) {
+static bool read_file(const char *folder, const char *file, template_sections *sections,
+                      fc_problem *problem) {
     enum { MOST_BYTES = 1 << 20 };
-    const char *path = keep_format("%s/%s", which->folder, file);
-    char *source = file_read_text(path, MOST_BYTES, problem);
-    return source && (template_parse(keep_block(source), sections, problem) ||
-                      problem_at(problem, "%s", path));
+    const char *path = keep_format("%s/%s", folder, file);
+    const char *source = keep_block(file_read_text(path, MOST_BYTES, problem));
+    return source && template_parse(source, path, sections, problem);
 }
 
 static fc_effort read_effort(const template_section *settings) {
@@ -31,31 +31,45 @@ static fc_effort read_effort(const template_section *settings) {
                        .ignores_cost = true};
 }
 
-static bool read_settings(language *self, fc_problem *problem) {
-    self->settings = template_find(&self->sections, "language", NULL);
-    const struct {
-        const char *key, **value;
-    } required[] = {{"interpreter", &self->interpreter},
-                    {"program", &self->program},
-                    {"how_to_get", &self->how_to_get}};
-    for (size_t i = 0; i < FC_COUNT(required); i++)
-        if (!(*required[i].value = template_get(self->settings, required[i].key)))
-            return problem_unavailable(problem, "%s/%s: [language] needs the key '%s'",
-                                       self->folder, MAIN_FILE, required[i].key);
-    self->resident = template_get(self->settings, "resident");
-    self->collapses_recursion = template_get(self->settings, "collapses_recursion");
-    self->depth_limit = template_number(self->settings, "depth_limit", 0);
-    self->effort = read_effort(self->settings);
-    return true;
+static const language *with_settings(language *self) {
+    const template_section *settings = template_find(&self->sections, "language", NULL);
+    self->settings = settings;
+    self->interpreter = template_get(settings, "interpreter");
+    self->program = template_get(settings, "program");
+    self->how_to_get = template_get(settings, "how_to_get");
+    self->resident = template_flag(settings, "resident");
+    self->collapses_recursion = template_flag(settings, "collapses_recursion");
+    self->depth_limit = template_number(settings, "depth_limit", 0);
+    self->effort = read_effort(settings);
+    return self;
 }
 
-const language *language_find(const char *name, fc_problem *problem) {
+const language *language_read(const char *name, const char *folder, fc_problem *problem) {
+    static const char *const files[] = {MAIN_FILE, "links.ini", "apis.ini"};
     language *self = keep_zeroed(1, sizeof *self);
     self->name = keep_string(name);
-    self->folder = path_resource(keep_format("%s/%s", LANGUAGES, name));
-    return language_read(self, MAIN_FILE, &self->sections, problem) && read_settings(self, problem)
-               ? self
-               : NULL;
+    self->folder = folder ? folder : path_resource(keep_format("%s/%s", LANGUAGES, name));
+    for (size_t i = 0; i < FC_COUNT(files); i++)
+        if (!read_file(self->folder, files[i], &self->sections, problem))
+            return NULL;
+    return schema_check(&self->sections, self->folder, problem) ? with_settings(self) : NULL;
+}
+
+const language *language_as_found(const language *general, const template_sections *found) {
+    language *self = keep_zeroed(1, sizeof *self);
+    *self = (language){.name = general->name, .folder = general->folder};
+    FC_EACH (each, general->sections) {
+        const template_section *section = *each;
+        FC_EACH (variant, general->sections)
+            if (text_equal((*variant)->type, "variant") &&
+                schema_base_of(&general->sections, *variant) == *each &&
+                !template_find(found, "unmet", template_get(*variant, "requires")))
+                section = template_merged(section, *variant);
+        KEEP_PUSH(self->sections, section);
+    }
+    FC_EACH (each, *found)
+        KEEP_PUSH(self->sections, *each);
+    return with_settings(self);
 }
 
 typedef struct {
@@ -74,12 +88,11 @@ fc_strings language_names(void) {
     FC_EACH (folder, folders) {
         if (!file_exists(keep_format("%s/%s", *folder, MAIN_FILE)))
             continue;
-        fc_problem ignored;
-        const char *name = strrchr(*folder, '/') + 1;
-        const language *read = language_find(name, &ignored);
-        KEEP_PUSH(found,
-                  ((ordered_name){template_number(read ? read->settings : NULL, "order", SIZE_MAX),
-                                  name}));
+        template_sections sections = {0};
+        read_file(*folder, MAIN_FILE, &sections, &(fc_problem){0});
+        size_t order =
+            template_number(template_find(&sections, "language", NULL), "order", SIZE_MAX);
+        KEEP_PUSH(found, ((ordered_name){order, strrchr(*folder, '/') + 1}));
     }
     if (found.count)
         qsort(found.items, found.count, sizeof *found.items, compare_names);

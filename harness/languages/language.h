@@ -1,12 +1,12 @@
-/* The languages whose interpreters can be checked. A language is only a folder under
- * fixtures/interpreters, which docs/interpreters.md describes. */
+/* The languages whose runtimes can be checked. A language is only a folder, under
+ * fixtures/interpreters or a user's own, which docs/languages.md describes. */
 #ifndef FRAMECHECK_LANGUAGES_LANGUAGE_H
 #define FRAMECHECK_LANGUAGES_LANGUAGE_H
 
 #include "framecheck/shape.h"
 #include "languages/templates.h"
 
-/* What a language's program.ini says. All of it lives in kept memory. */
+/* What a language's templates say. All of it lives in kept memory. */
 typedef struct {
     const char *name;
     const char *folder;      /* Holds its templates and its driver. */
@@ -19,7 +19,7 @@ typedef struct {
     bool collapses_recursion;
     size_t depth_limit; /* The most entries that a backtrace can have; 0 for no limit. */
     fc_effort effort;
-    template_sections sections;       /* Those of program.ini. */
+    template_sections sections;       /* Of all its files. */
     const template_section *settings; /* The [language] section. */
 } language;
 
@@ -27,12 +27,12 @@ typedef struct {
  * name. A language that cannot be read is listed last, so that using it tells what is wrong. */
 fc_strings language_names(void);
 
-/* Reads the language of exactly this name. Returns null, with a problem that names the cause, if
- * there is none or its program.ini is faulty. */
-const language *language_find(const char *name, fc_problem *problem);
+/* Reads a language from `folder`, or if that is null the built-in one of exactly this name. Returns
+ * null, with a problem that names the cause, if there is none or its templates are faulty. */
+const language *language_read(const char *name, const char *folder, fc_problem *problem);
 
-/* Adds the sections of one of the language's files, such as "links.ini", to `sections`. */
-bool language_read(const language *which, const char *file, template_sections *sections,
-                   fc_problem *problem);
+/* Returns the language as one runtime speaks it: with the sections in which its driver described
+ * it, and with each variant whose condition it meets. */
+const language *language_as_found(const language *general, const template_sections *found);
 
 #endif

@@ -1,45 +1,112 @@
 #include "languages/templates.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
-static const char INDENT[] = "    ";
+#define BLANKS " \t"
 
-static template_section *begin_section(const char *line, template_sections *sections) {
-    int inside = (int)strlen(line) - 2, type = (int)strcspn(line + 1, " ]");
-    template_section *added = keep_zeroed(1, sizeof *added);
-    added->type = keep_format("%.*s", type, line + 1);
-    added->name = type < inside ? keep_format("%.*s", inside - type - 1, line + type + 2) : "";
-    KEEP_PUSH(*sections, added);
-    return added;
+typedef struct {
+    const char *file;
+    size_t line, blank_lines;
+    template_sections *sections;
+    template_section *current;
+    text value; /* Of the last key, which may go on. */
+} parser;
+
+static const char *lower_case(const char *start, size_t length) {
+    char *copy = keep_format("%.*s", (int)length, start);
+    for (char *at = copy; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return copy;
 }
 
-static bool add_to_section(const char *line, template_section *current) {
-    if (text_starts_with(line, INDENT) && current->fields.count) {
-        template_field *last = &current->fields.items[current->fields.count - 1];
-        last->value =
-            keep_format("%s%s%s", last->value, *last->value ? "\n" : "", line + strlen(INDENT));
-        return true;
-    }
-    const char *equals = strstr(line, " =");
-    if (!equals)
-        return false;
-    const char *key = keep_format("%.*s", (int)(equals - line), line);
-    KEEP_PUSH(current->fields, ((template_field){key, equals + 2 + strspn(equals + 2, " ")}));
+static void end_value(parser *self) {
+    template_section *current = self->current;
+    if (current && current->fields.count)
+        current->fields.items[current->fields.count - 1].value = text_keep(&self->value);
+}
+
+static void begin_section(parser *self, const char *line) {
+    const char *type = line + 1 + strspn(line + 1, BLANKS), *end = line + strlen(line) - 1;
+    size_t length = strcspn(type, BLANKS "]");
+    const char *name = type + length + strspn(type + length, BLANKS);
+    while (end > name && isblank((unsigned char)end[-1]))
+        end--;
+    end_value(self);
+    self->current = keep_zeroed(1, sizeof *self->current);
+    *self->current =
+        (template_section){lower_case(type, length), keep_format("%.*s", (int)(end - name), name),
+                           .file = self->file, .line = self->line};
+    /* The names of these are framecheck's own words. */
+    if (strstr(" part leaf user ", keep_format(" %s ", self->current->type)))
+        self->current->name = lower_case(name, (size_t)(end - name));
+    KEEP_PUSH(*self->sections, self->current);
+}
+
+/* Blank lines within a value are kept, since a link counts its lines. */
+static bool go_on_with_value(parser *self, const char *line, fc_problem *problem) {
+    size_t indent = *line == '\t' ? 1 : text_starts_with(line, "    ") ? 4 : 0;
+    if (!indent || !self->current || !self->current->fields.count)
+        return problem_refuse(problem, "a key begins its line, and the further lines of its value "
+                                       "are indented by four spaces or a tab");
+    for (size_t i = 0; self->value.count && i <= self->blank_lines; i++)
+        text_add(&self->value, "\n");
+    text_add(&self->value, "%s", line + indent);
     return true;
 }
 
-bool template_parse(const char *source, template_sections *sections, fc_problem *problem) {
-    template_section *current = NULL;
-    fc_strings lines = text_split(source, "\n");
-    FC_EACH (line, lines) {
-        if (**line == '[' && text_ends_with(*line, "]"))
-            current = begin_section(*line, sections);
-        else if (**line != '#' && (!current || !add_to_section(*line, current)))
-            return problem_unavailable(
-                problem, "expected a [section] or 'key = value', not '%.200s'", *line);
-    }
+static bool add_key(parser *self, const char *line, fc_problem *problem) {
+    size_t length = strcspn(line, BLANKS "=");
+    const char *equals = line + length + strspn(line + length, BLANKS);
+    if (!self->current || !length || *equals != '=')
+        return problem_refuse(problem, "expected a [section] or 'key = value', not '%.200s'", line);
+    end_value(self);
+    KEEP_PUSH(self->current->fields, ((template_key){lower_case(line, length), "", self->line}));
+    text_add(&self->value, "%s", equals + 1 + strspn(equals + 1, BLANKS));
     return true;
+}
+
+static bool take_line(parser *self, char *line, fc_problem *problem) {
+    for (size_t end = strlen(line); end && isblank((unsigned char)line[end - 1]);)
+        line[--end] = '\0';
+    bool fine = true;
+    if (*line == '[' && text_ends_with(line, "]"))
+        begin_section(self, line);
+    else if (isblank((unsigned char)*line))
+        fine = go_on_with_value(self, line, problem);
+    else if (*line && *line != '#' && *line != ';')
+        fine = add_key(self, line, problem);
+    self->blank_lines = *line ? 0 : self->blank_lines + 1;
+    return fine;
+}
+
+bool template_parse(const char *source, const char *file, template_sections *sections,
+                    fc_problem *problem) {
+    parser self = {file, .sections = sections};
+    char *copy = heap_format("%s", source), *rest = copy;
+    bool fine = true;
+    for (char *line; fine && (line = strsep(&rest, "\n"));) {
+        self.line++;
+        fine = take_line(&self, line, problem);
+    }
+    end_value(&self);
+    free(copy);
+    return fine || problem_at(problem, "%s:%zu", file, self.line);
+}
+
+const template_section *template_merged(const template_section *base,
+                                        const template_section *changes) {
+    template_section *merged = keep_zeroed(1, sizeof *merged);
+    *merged = (template_section){base->type, base->name, .file = changes->file, changes->line};
+    FC_EACH (field, changes->fields)
+        if (!text_equal(field->key, "requires"))
+            KEEP_PUSH(merged->fields, *field);
+    FC_EACH (field, base->fields)
+        if (!template_get(merged, field->key))
+            KEEP_PUSH(merged->fields, *field);
+    return merged;
 }
 
 const template_section *template_find(const template_sections *sections, const char *type,
@@ -63,7 +130,17 @@ const char *template_get(const template_section *of, const char *key) {
 
 size_t template_number(const template_section *of, const char *key, size_t otherwise) {
     const char *value = template_get(of, key);
-    return value ? strtoull(value, NULL, 10) : otherwise;
+    uint64_t number = 0;
+    return value && text_to_number(value, &number, &(fc_problem){0}) ? number : otherwise;
+}
+
+bool template_flag(const template_section *of, const char *key) {
+    static const char *const denials[] = {"no", "off", "false", "0"};
+    const char *value = template_get(of, key);
+    for (size_t i = 0; value && i < FC_COUNT(denials); i++)
+        if (strcasecmp(value, denials[i]) == 0)
+            return false;
+    return value;
 }
 
 static bool is_placeholder(const char *at, const char *key) {
@@ -71,7 +148,7 @@ static bool is_placeholder(const char *at, const char *key) {
 }
 
 static void add_indented(text *to, const char *value, const char *line_of_pattern) {
-    size_t indent = strspn(line_of_pattern, " ");
+    size_t indent = strspn(line_of_pattern, BLANKS);
     for (const char *end; (end = strchr(value, '\n')); value = end + 1) {
         text_add_bytes(to, value, (size_t)(end - value) + 1);
         text_add_bytes(to, line_of_pattern, indent);

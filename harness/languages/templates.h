@@ -17,14 +17,27 @@ typedef struct {
 } template_field;
 
 typedef struct {
+    const char *key, *value;
+    size_t line;
+} template_key;
+
+typedef struct {
     const char *type, *name;
-    FC_LIST(template_field) fields;
+    FC_LIST(template_key) fields;
+    const char *file;
+    size_t line;
 } template_section;
 
 typedef FC_LIST(const template_section *) template_sections;
 
-/* Adds the sections of `source`, in kept memory. */
-bool template_parse(const char *source, template_sections *sections, fc_problem *problem);
+/* Adds the sections of `source`, in kept memory. Keys and the types of sections become lower case,
+ * and blanks at the end of a line are dropped. A problem names `file` and the line. */
+bool template_parse(const char *source, const char *file, template_sections *sections,
+                    fc_problem *problem);
+/* Returns a copy of a section in which the keys of `changes` replace its own, but for `requires`.
+ */
+const template_section *template_merged(const template_section *base,
+                                        const template_section *changes);
 /* Null if there is none. A null name finds the first of the type. */
 const template_section *template_find(const template_sections *sections, const char *type,
                                       const char *name);
@@ -33,6 +46,8 @@ const template_section *template_find(const template_sections *sections, const c
 const char *template_get(const template_section *of, const char *key);
 const char *template_get_or(const template_section *of, const char *key, const char *otherwise);
 size_t template_number(const template_section *of, const char *key, size_t otherwise);
+/* A key that is there is on, unless it says no, off, false or 0. */
+bool template_flag(const template_section *of, const char *key);
 
 /* Adds the pattern with its placeholders replaced; `values` ends with a null key. Later lines of
  * a value are indented like the line that holds it. Placeholders without a value stay. */

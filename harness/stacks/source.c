@@ -14,6 +14,8 @@ static bool has_family(const source_type *type, const char *family) {
 }
 
 stack_source *source_open(const loaded_subject *subject, fc_problem *problem) {
+    if (subject->templates)
+        return language_source.open(subject, problem);
     for (size_t i = 0; i < FC_COUNT(sources); i++)
         if (has_family(sources[i], subject->family))
             return sources[i]->open(subject, problem);

@@ -42,8 +42,11 @@ const subject_kind *kind_of(const subject *which) {
 
 bool kind_load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     const subject_kind *kind = kind_of(which);
-    *loaded =
-        (loaded_subject){.family = which->family, .builds = which->builds, .memo = which->memo};
+    *loaded = (loaded_subject){.family = which->family,
+                               .builds = which->builds,
+                               .memo = which->memo,
+                               .templates = which->templates,
+                               .start_timeout = which->start_timeout};
     /* The settings' traits come last, so that their max-depth counts. */
     return (!kind || kind->load(which, loaded, problem)) &&
            traits_parse(&loaded->traits, which->traits, problem);

@@ -45,9 +45,11 @@ typedef struct {
     const char *builds; /* As in subject.h. */
     fc_strings arguments;
     fc_strings environment; /* What its settings add, which the worker has been given already. */
-    const char *capture;    /* A file that defines the user's own API, or null. */
-    const char *memo;       /* What an earlier worker found out about it, or null. */
-    fc_activity *activity;  /* Through which the supervisor watches that program. */
+    const char *templates;  /* These two are as in subject.h. */
+    size_t start_timeout;
+    const char *capture;   /* A file that defines the user's own API, or null. */
+    const char *memo;      /* What an earlier worker found out about it, or null. */
+    fc_activity *activity; /* Through which the supervisor watches that program. */
 } loaded_subject;
 
 #endif

@@ -22,6 +22,8 @@ typedef struct {
     const char *source; /* To compile; `path` is then set by catalog_prepare. */
     const char *path;   /* The library or the interpreter. */
     const char *symbol, *capture, *traits;
+    const char *templates;   /* The folder of a language that is not built in. */
+    size_t start_timeout;    /* The seconds that a runtime may take to start, or 0. */
     const char *own_flags;   /* Of a built-in source, for its compiler. */
     bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;

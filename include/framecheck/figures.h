@@ -25,4 +25,8 @@
 #define FC_METHOD_REENTRY "reentry"
 #define FC_REENTERED "re-entered"
 
+/* These count a runtime's hot stacks. The second is about the reason. */
+#define FC_HOT_COMPILED "hot stacks with compiled code"
+#define FC_HOT_INTERPRETED "hot stacks with no compiled code"
+
 #endif

@@ -68,6 +68,7 @@ typedef struct {
     bool tries_zero; /* 0 is worth generating too. */
     uint32_t largest_number;
     uint32_t numbers[FC_KIND_NUMBERS]; /* The numbers worth generating, ended by 0. */
+    uint32_t every_number;             /* So is each from 2 up to this, with no other attribute. */
     /* Earlier, simpler kinds whose frames this one contains, ended by 0. A finding on one of them
      * explains the same fault of the same API here, so that one bug is not reported per kind. */
     uint16_t like[FC_KIND_LIKENESSES];

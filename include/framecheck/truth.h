@@ -23,7 +23,9 @@ enum {
     FC_WRONG_TABLE_BEFORE = 64,
     FC_MISSING_TABLE = 128,
     /* It is the last gap, and nothing at all is known of what stands there. */
-    FC_UNSEEN = 256
+    FC_UNSEEN = 256,
+    /* Its whole label is known, such as Owner#name, and not only its name. */
+    FC_LABELLED = 512
 };
 
 /* A gap of this size matches any number of foreign frames, identical ones included. */

@@ -28,6 +28,9 @@ static void add_variants(fc_shape *variants, const fc_vocabulary *vocabulary, si
         for (size_t i = 0; exists && (bits & FC_NUMBERED) && i < FC_KIND_NUMBERS; i++)
             if ((link.number = kind->numbers[i]))
                 KEEP_PUSH(*variants, link);
+        for (link.number = 2; bits == FC_NUMBERED && link.number <= kind->every_number;
+             link.number++)
+            KEEP_PUSH(*variants, link);
         for (link.number = 1; exists && link.number < kind->form_count; link.number++)
             if (!shape_form_of(vocabulary, link)->unavailable)
                 KEEP_PUSH(*variants, link);

@@ -1,11 +1,11 @@
 #include "core/judge/naming.h"
 
-static bool only_lines_differ(const entry_rules *rules, fc_trace a, fc_trace b) {
-    if (a.count != b.count)
+static bool all_alike(const entry_rules *rules, __typeof__(rules->same_function) alike, fc_trace a,
+                      fc_trace b) {
+    if (!alike || a.count != b.count)
         return false;
     for (ptrdiff_t i = 0; i < a.count; i++)
-        if (a.entries[i] != b.entries[i] &&
-            !rules->same_function(rules, a.entries[i], b.entries[i]))
+        if (a.entries[i] != b.entries[i] && !alike(rules, a.entries[i], b.entries[i]))
             return false;
     return true;
 }
@@ -47,8 +47,10 @@ fc_fault naming_fault(const entry_rules *rules, fc_trace expected, fc_trace actu
         return FC_NO_FAULT;
     if (expected.count < 0 || actual.count < 0)
         return FC_WRONG_END;
-    if (only_lines_differ(rules, expected, actual))
+    if (all_alike(rules, rules->same_function, expected, actual))
         return FC_WRONG_LOCATION;
+    if (all_alike(rules, rules->same_but_label, expected, actual))
+        return FC_WRONG_NAME;
     if (actual.count > 0 && trace_is_prefix(actual, expected))
         return FC_TRUNCATED;
     if (actual.count > 0 && is_slice_at_another_skip(actual, whole, skip))

@@ -8,6 +8,8 @@ typedef struct entry_rules entry_rules;
 struct entry_rules {
     /* Tells whether two unequal entries differ only in their line, or by a few bytes. */
     bool (*same_function)(const entry_rules *self, uint64_t a, uint64_t b);
+    /* May be null. Tells whether two unequal entries are one frame under two labels. */
+    bool (*same_but_label)(const entry_rules *self, uint64_t a, uint64_t b);
     /* A window that begins past the end is FC_PAST_END if this is set, and empty if it is not. */
     bool marks_end;
 

@@ -20,7 +20,7 @@ static void add_form(frame_templates *self, fc_kind *kind, const char *name) {
 bool program_load_templates(frame_templates *self, kind_list *kinds, fc_problem *problem) {
     const char *source = keep_block(
         file_read_text(path_resource("fixtures/symbols/frames.ini"), MOST_BYTES, problem));
-    if (!source || !template_parse(source, &self->sections, problem))
+    if (!source || !template_parse(source, "frames.ini", &self->sections, problem))
         return false;
     for (size_t i = 0; i < self->sections.count; i++) {
         const template_section *section = self->sections.items[i];

@@ -106,8 +106,8 @@ bool toolchains_load(toolchain_set *self, const char *own, fc_strings states, ki
                      fc_problem *problem) {
     const char *shipped = keep_block(
         file_read_text(path_resource("fixtures/symbols/builds.ini"), MOST_BYTES, problem));
-    if (!shipped || !template_parse(shipped, &self->choices, problem) ||
-        !template_parse(own, &self->choices, problem))
+    if (!shipped || !template_parse(shipped, "builds.ini", &self->choices, problem) ||
+        !template_parse(own, "builds", &self->choices, problem))
         return false;
     if (self->choices.count > FC_MOST_CHOICES)
         return problem_refuse(problem,

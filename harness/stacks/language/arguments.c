@@ -9,13 +9,17 @@ const char *arguments_api_get(const language_capture *api, const char *key) {
     return template_get_or(api->form, key, template_get(api->source, key));
 }
 
+bool arguments_api_flag(const language_capture *api, const char *key) {
+    return template_flag(template_get(api->form, key) ? api->form : api->source, key);
+}
+
 static size_t capture_number(const language_capture *api, const char *key, size_t otherwise) {
     return template_number(api->form, key, template_number(api->source, key, otherwise));
 }
 
 bool arguments_blur_end(const language_capture *api, fc_query query) {
     /* Ruby answers [] to a length of 0 whatever the start. */
-    return query.count == 0 || !arguments_api_get(api, "past_end");
+    return query.count == 0 || !arguments_api_flag(api, "past_end");
 }
 
 static bool value_of(argument which, fc_query query, int64_t depth, int64_t *value) {

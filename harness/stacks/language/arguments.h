@@ -30,6 +30,7 @@ bool arguments_for(const language_capture *api, fc_query query, size_t depth, ar
 
 /* A key of the API's form, or else of the API itself; null if neither has it. */
 const char *arguments_api_get(const language_capture *api, const char *key);
+bool arguments_api_flag(const language_capture *api, const char *key);
 /* Whether the answer past the end is the same as an empty one. */
 bool arguments_blur_end(const language_capture *api, fc_query query);
 

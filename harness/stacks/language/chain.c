@@ -5,6 +5,7 @@
 #include "support/heap.h"
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 /* Parsers limit nesting, so beyond this the chain goes on in a function of its own. */
 enum { MOST_NESTING = 4 };
@@ -73,29 +74,35 @@ static placed_link place_next_link(builder *self, bool needs_function) {
         self->next++;
     if (self->next > first)
         return place_link(part(self, "recursion"), "m", first, self->next - first);
-    return place_link(links->items[shape->items[self->next++].kind], "m", first, 1);
+    fc_link link = shape->items[self->next++];
+    return place_link(links->items[link.kind], "m", first, fc_max(link.number, 1));
 }
 
 static void mark_frame(builder *self, size_t line) {
     self->frame.line = (uint32_t)line;
-    if (self->frame_shows && (*self->frame.name || line))
+    if (self->frame_shows)
         PUSH(self->result.landmarks, self->frame);
     if (!self->in_definitions)
         self->top_level_landmarks = self->result.landmarks.count;
 }
 
+static const char *label_in(const builder *self, const placed_link *taken, const char *key) {
+    return template_get_or(taken->link, key,
+                           template_get_or(self->interpreter->settings, "label", "@name@"));
+}
+
 /* Notes where the current frame stands while the link runs, and which frame the hole is in. */
 static void enter(builder *self, const placed_link *taken, size_t line) {
     const char *body = template_get_or(taken->link, "body", "anonymous");
-    if (text_equal(body, "same"))
+    if (strcasecmp(body, "same") == 0)
         return;
-    size_t calling_line = template_number(taken->link, "line", 1);
-    mark_frame(self, calling_line ? line + calling_line - 1 : 0);
-    if (template_get(taken->link, "new_stack"))
+    mark_frame(self, line + template_number(taken->link, "line", 1) - 1);
+    if (template_flag(taken->link, "new_stack"))
         self->left_behind = self->result.landmarks.count;
-    self->frame_shows = !text_equal(body, "unseen");
+    self->frame_shows = strcasecmp(body, "unseen") != 0;
+    self->frame.label = label_in(self, taken, "label");
     snprintf(self->frame.name, sizeof self->frame.name, "%s",
-             text_equal(body, "named") ? taken->name : "");
+             strcasecmp(body, "named") == 0 ? taken->name : "");
 }
 
 static size_t hole_line(const char *pattern) {
@@ -151,13 +158,14 @@ static void mark_recursion(builder *self, const placed_link *taken, size_t line)
     if (self->interpreter->language->collapses_recursion)
         times = fc_min(times, 1);
     while (times--)
-        mark_frame(self, line + template_number(taken->link, "recursing_line", 0) - 1);
+        mark_frame(self, line + template_number(taken->link, "recursing_line", 1) - 1);
 }
 
 /* A definition may have a function that stands between its caller and the hole. */
 static void mark_via(builder *self, const placed_link *taken, size_t line) {
     size_t own_line = template_number(taken->link, "via_line", 0);
-    landmark via = {.line = (uint32_t)(line + own_line - 1)};
+    landmark via = {.line = (uint32_t)(line + own_line - 1),
+                    .label = label_in(self, taken, "via_label")};
     snprintf(via.name, sizeof via.name, "via%.20s", taken->id);
     if (own_line)
         PUSH(self->result.landmarks, via);
@@ -246,8 +254,7 @@ static void lay_out(builder *self) {
     text_add(&result->source, "\n");
     for (size_t i = self->left_behind; i < result->landmarks.count; i++) {
         landmark placed = result->landmarks.items[i];
-        if (placed.line)
-            placed.line += i < self->top_level_landmarks ? top_level : definitions;
+        placed.line += i < self->top_level_landmarks ? top_level : definitions;
         result->landmarks.items[i - self->left_behind] = placed;
     }
     result->landmarks.count -= self->left_behind;
@@ -292,11 +299,16 @@ uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to) {
     return line <= from->last_line ? line - from->leaf_last_line + to->leaf_last_line : line;
 }
 
+char *chain_label_of(const landmark *mark) {
+    const char *id = mark->name + strcspn(mark->name, "0123456789");
+    return template_filled(mark->label, VALUES({"name", mark->name}, {"id", id}));
+}
+
 const char *chain_generated_name(const char *label) {
     if (strchr(label, ' '))
         return NULL;
     const char *name = label + strlen(label);
-    while (name > label && !strchr("#.", name[-1]))
+    while (name > label && !strchr("#.$", name[-1]))
         name--;
     const char *digits =
         name + (text_starts_with(name, "hop") || text_starts_with(name, "via") ? 3 : *name == 'm');

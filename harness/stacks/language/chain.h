@@ -7,7 +7,8 @@
 /* A frame that the generator knows to be on the stack. */
 typedef struct {
     char name[24]; /* Empty for a block, a lambda or the top level, whose labels vary. */
-    uint32_t line; /* 0 where it varies between versions. */
+    uint32_t line;
+    const char *label; /* The pattern for a named function's whole label. */
 } landmark;
 
 typedef FC_LIST(landmark) landmark_list;
@@ -43,6 +44,9 @@ void chain_free(chain *built);
 /* Finds a line of one program in another of the same shape. Every line of the leaf becomes the one
  * that captures. A line that has no counterpart, such as one past the end, stays as it is. */
 uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to);
+
+/* Returns the whole label of a named landmark, on the heap. */
+char *chain_label_of(const landmark *mark);
 
 /* The generated function that a label names, such as "m3" in "Object#m3"; null if it is another,
  * or a block within one. */

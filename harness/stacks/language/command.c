@@ -11,25 +11,30 @@ static fc_strings setting_split(const interpreter *self, const char *key, const 
     return text_split(template_get_or(self->settings, key, ""), separators);
 }
 
-static void add_arguments(fc_strings *words, const interpreter *self, const char *key,
-                          const char *program) {
-    fc_strings lines = setting_split(self, key, "\n");
-    FC_EACH (line, lines) {
-        char *filled = template_filled(
-            *line, VALUES({"program", program}, {"drivers", self->language->folder}));
-        KEEP_PUSH(*words, keep_block(filled));
-    }
+static const char *with_paths(const interpreter *self, const char *pattern, const char *program) {
+    return keep_block(template_filled(
+        pattern, VALUES({"program", program}, {"drivers", self->language->folder},
+                        {"folder", conversation_folder()}, {"interpreter", self->target.path})));
 }
 
 fc_strings command_words(const interpreter *self, const char *purpose, const char *program) {
-    fc_strings words = {0};
-    KEEP_PUSH(words, self->target.path);
-    /* A user's capture may need the packages that a lean start leaves out. */
-    if (!self->target.capture)
-        add_arguments(&words, self, "lean_start", program);
-    FC_EACH (argument, self->target.arguments)
-        KEEP_PUSH(words, *argument);
-    add_arguments(&words, self, purpose, program);
+    fc_strings words = {0}, lines = {0}, own = setting_split(self, purpose, "\n");
+    if (!text_list_contains(&own, "@interpreter@")) {
+        /* A user's capture may need the packages that a lean start leaves out. */
+        const char *lean =
+            self->target.capture ? "" : template_get_or(self->settings, "lean_start", "");
+        lines = text_split(keep_format("@interpreter@\n%s\n@arguments@", lean), "\n");
+    }
+    FC_EACH (line, own)
+        KEEP_PUSH(lines, *line);
+    FC_EACH (line, lines) {
+        if (!text_equal(*line, "@arguments@")) {
+            KEEP_PUSH(words, with_paths(self, *line, program));
+            continue;
+        }
+        FC_EACH (argument, self->target.arguments)
+            KEEP_PUSH(words, *argument);
+    }
     return words;
 }
 
@@ -41,7 +46,7 @@ fc_strings command_default_environment(const interpreter *self) {
     fc_strings all = setting_split(self, "environment", "\n"), unset = {0};
     FC_EACH (variable, all)
         if (!getenv(name_of(*variable)))
-            KEEP_PUSH(unset, *variable);
+            KEEP_PUSH(unset, with_paths(self, *variable, ""));
     return unset;
 }
 
@@ -89,7 +94,8 @@ const char *command_for_user(const interpreter *self, const fc_shape *shape) {
     fc_strings words = {0}, defaults = command_default_environment(self),
                arguments = command_words(self, "alone", self->language->program);
     for (size_t i = 0; shape->count > SHALLOW_LINKS && i < defaults.count; i++)
-        add_variable(&words, defaults.items[i]);
+        if (!strstr(defaults.items[i], conversation_folder()))
+            add_variable(&words, defaults.items[i]);
     for (char **variable = environ; *variable; variable++)
         if (strchr(*variable, '=') && matters(self, *variable))
             add_variable(&words, *variable);

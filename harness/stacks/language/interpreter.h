@@ -25,7 +25,8 @@ typedef struct {
     const language *language;
     loaded_subject target;
     const char *version;
-    template_sections sections;
+    double start_seconds;             /* That a start may take, on top of the timeout of a query. */
+    template_sections sections;       /* The language's. */
     const template_section *settings; /* The [language] section. */
     template_sections links;          /* One for each kind of the vocabulary. */
     FC_LIST(language_capture) apis;   /* One for each API of the vocabulary. */
@@ -34,7 +35,9 @@ typedef struct {
     fc_vocabulary vocabulary;
 } interpreter;
 
-/* Reads the templates, asks the interpreter what it offers, and builds the vocabulary. */
+/* Asks the interpreter what it offers, and builds the vocabulary. */
 bool interpreter_open(interpreter *self, fc_problem *problem);
+/* Returns why the interpreter does not meet what a section `requires`, or null if it does. */
+const char *interpreter_lacks(const interpreter *self, const template_section *wanted);
 
 #endif

@@ -1,15 +1,25 @@
 #include "stacks/language/landmarks.h"
 #include "support/heap.h"
 
-void landmarks_as_truth(entry_table *table, const landmark_list *landmarks, fc_truth_list *truth) {
+static fc_truth_entry entry_for(entry_table *table, const landmark *mark, bool with_labels) {
+    if (!*mark->name)
+        return (fc_truth_entry){entry_make(table, table->program, mark->line, "(any label)"),
+                                .flags = FC_ANONYMOUS};
+    char *label = with_labels ? chain_label_of(mark) : NULL;
+    fc_truth_entry known = {
+        entry_make(table, table->program, mark->line, label ? label : mark->name),
+        .flags = label ? FC_LABELLED : 0};
+    free(label);
+    return known;
+}
+
+void landmarks_as_truth(entry_table *table, const landmark_list *landmarks, bool with_labels,
+                        fc_truth_list *truth) {
     const fc_truth_entry gap = {.gap = FC_ANY_GAP};
     truth->count = 0;
     PUSH(*truth, gap);
     for (size_t i = landmarks->count; i--;) {
-        const landmark *next = &landmarks->items[i];
-        uint64_t word =
-            entry_make(table, table->program, next->line, *next->name ? next->name : "(any label)");
-        PUSH(*truth, (fc_truth_entry){word, .flags = *next->name ? 0 : FC_ANONYMOUS});
+        PUSH(*truth, entry_for(table, &landmarks->items[i], with_labels));
         PUSH(*truth, gap);
     }
 }
@@ -28,13 +38,19 @@ bool landmarks_stands_for(const entry_table *table, uint64_t word, const fc_trut
     fc_place place = entry_describe(table, word), wanted = entry_describe(table, known->word);
     if (known->flags & FC_ANONYMOUS)
         return place.line == wanted.line && text_equal(place.file, table->program);
-    return text_equal(function_of(table, word), wanted.name);
+    return function_of(table, word) &&
+           text_equal(function_of(table, word), function_of(table, known->word));
 }
 
-/* Labels vary between versions, and so does the line of a landmark that has none. */
+bool landmarks_same_but_label(const entry_table *table, uint64_t a, uint64_t b) {
+    return entry_at_line(a, (uint32_t)b) == a && function_of(table, a) &&
+           text_equal(function_of(table, a), function_of(table, b));
+}
+
+/* A label that the generator does not know is the runtime's to choose. */
 uint64_t landmarks_complete(const entry_table *table, uint64_t word, const fc_truth_entry *known) {
     uint32_t line = (uint32_t)entry_describe(table, known->word).line;
     if (known->flags & FC_ANONYMOUS)
         return function_of(table, word) ? known->word : word;
-    return line ? entry_at_line(word, line) : word;
+    return known->flags & FC_LABELLED ? known->word : entry_at_line(word, line);
 }

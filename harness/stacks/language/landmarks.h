@@ -8,11 +8,13 @@
 
 /* Sets `truth` to the landmarks, with a gap around each for frames that the generator knows nothing
  * of. */
-void landmarks_as_truth(entry_table *table, const landmark_list *landmarks, fc_truth_list *truth);
+void landmarks_as_truth(entry_table *table, const landmark_list *landmarks, bool with_labels,
+                        fc_truth_list *truth);
 
 /* These are the entry_rules for such a truth. */
 bool landmarks_is_foreign(const entry_table *table, uint64_t word);
 bool landmarks_stands_for(const entry_table *table, uint64_t word, const fc_truth_entry *known);
+bool landmarks_same_but_label(const entry_table *table, uint64_t a, uint64_t b);
 uint64_t landmarks_complete(const entry_table *table, uint64_t word, const fc_truth_entry *known);
 
 #endif

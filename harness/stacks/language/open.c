@@ -6,18 +6,20 @@
 #include "support/problem.h"
 #include <string.h>
 
-static bool read_templates(interpreter *self, fc_problem *problem) {
-    FC_EACH (each, self->language->sections)
-        KEEP_PUSH(self->sections, *each);
-    self->settings = self->language->settings;
-    return language_read(self->language, "links.ini", &self->sections, problem) &&
-           language_read(self->language, "apis.ini", &self->sections, problem);
+static void take_language(interpreter *self, const language *spoken) {
+    self->language = spoken;
+    self->sections = spoken->sections;
+    self->settings = spoken->settings;
+    self->start_seconds =
+        (double)(self->target.start_timeout ? self->target.start_timeout
+                                            : template_number(self->settings, "start_timeout",
+                                                              CONVERSATION_START_SECONDS));
 }
 
 /* The driver is sent each condition that a template `requires`, and an empty line. It answers in
  * sections: [found] with the version and perhaps a largest_count, [unmet CONDITION], and
  * [link NAME]; then a line "done". */
-static const char *discover(const interpreter *self, fc_problem *problem) {
+static const char *discover(const interpreter *self, bool *exited, fc_problem *problem) {
     conversation talk;
     if (!command_start(&talk, self, "discover", problem)) {
         problem_unavailable(problem, "%s; %s", keep_string(problem->message),
@@ -30,18 +32,32 @@ static const char *discover(const interpreter *self, fc_problem *problem) {
     conversation_send(&talk, "\n");
     text found = {0};
     const char *line;
-    while ((line = conversation_receive(&talk, 0)) && !text_equal(line, "done"))
+    while ((line = conversation_receive(&talk, self->start_seconds)) && !text_equal(line, "done"))
         text_add(&found, "%s\n", line);
     const char *memo = text_keep(&found);
+    *exited = !line && talk.exited;
     if (!line)
-        problem_unavailable(problem, "%s did not run as %s: it %s%s%s", self->target.path,
-                            self->language->name, talk.fate, talk.output ? ":\n" : "",
-                            talk.output ? talk.output : "");
+        problem_unavailable(
+            problem, "%s did not run as %s: it %s%s%s%s", self->target.path, self->language->name,
+            talk.fate, talk.fault == FC_HANG ? "; 'start_timeout' in the settings allows more" : "",
+            talk.output ? ":\n" : "", talk.output ? talk.output : "");
     conversation_stop(&talk);
     return line ? memo : NULL;
 }
 
-static const char *why_unavailable(const interpreter *self, const template_section *wanted) {
+/* Another implementation may refuse the arguments of a lean start. Its variant then drops them. */
+static const char *discover_somehow(const interpreter *self, fc_problem *problem) {
+    bool exited = false;
+    const char *memo = discover(self, &exited, problem);
+    if (!exited || self->target.capture || !template_get(self->settings, "lean_start"))
+        return memo;
+    interpreter plainly = *self;
+    template_section no_arguments = {.fields = {&(template_key){"lean_start", "", 0}, 1, 1}};
+    plainly.settings = template_merged(self->settings, &no_arguments);
+    return discover(&plainly, &exited, &(fc_problem){0});
+}
+
+const char *interpreter_lacks(const interpreter *self, const template_section *wanted) {
     const char *condition = template_get(wanted, "requires");
     if (!condition || !template_find(&self->sections, "unmet", condition))
         return NULL;
@@ -63,13 +79,17 @@ static void add_kinds(interpreter *self) {
     FC_EACH (each, self->sections) {
         if (!text_equal((*each)->type, "link"))
             continue;
+        uint32_t longest_run = (uint32_t)template_number(*each, "run", 0);
         fc_kind kind = {.name = (*each)->name,
                         .summary = template_get(*each, "summary"),
-                        .unavailable = why_unavailable(self, *each),
-                        .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0),
+                        .unavailable = interpreter_lacks(self, *each),
+                        .attributes = (kinds.count == 0 ? FC_SAME : 0) | (warms ? LINK_HOT : 0) |
+                                      (longest_run ? FC_NUMBERED : 0),
+                        .largest_number = longest_run,
+                        .every_number = longest_run,
                         .visible = (uint32_t)template_number(*each, "frames", 1),
                         .most = (uint32_t)template_number(*each, "most", 0),
-                        .starts_stack = template_get(*each, "new_stack")};
+                        .starts_stack = template_flag(*each, "new_stack")};
         find_likenesses(self, *each, &kind);
         KEEP_PUSH(kinds, kind);
         KEEP_PUSH(self->links, *each);
@@ -111,9 +131,9 @@ static void add_api(interpreter *self, const template_section *source, const tem
                *group = arguments_api_get(&added, "group");
     fc_api api = {.name = form ? keep_format("%s/%s", source->name, form->name) : source->name,
                   .group = group ? keep_format("%s/%s", function, group) : function,
-                  .unavailable = why_unavailable(self, source),
+                  .unavailable = interpreter_lacks(self, source),
                   .on_request = self->target.capture && apis->count > 0,
-                  .few_windows = arguments_api_get(&added, "dear"),
+                  .few_windows = arguments_api_flag(&added, "dear"),
                   /* A user's capture is one API, and every sort of fault in it is wanted. */
                   .function = self->target.capture ? NULL : source->name,
                   .argument_sort = template_get(form, "group")};
@@ -158,16 +178,24 @@ static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     loaded_subject *target = &self->target;
     if (target->capture && !file_exists(target->capture))
         return problem_refuse(problem, "the capture %s does not exist", target->capture);
-    target->memo = target->memo ? target->memo : discover(self, problem);
-    if (!target->memo || !template_parse(target->memo, &self->sections, problem))
+    if (target->capture && !(template_find(&self->sections, "user", NULL) &&
+                             template_get(self->settings, "load_capture")))
+        return problem_refuse(problem,
+                              "the templates of %s have no [user capture] and "
+                              "'load_capture', so they take no 'capture'",
+                              self->language->name);
+    template_sections found = {0};
+    target->memo = target->memo ? target->memo : discover_somehow(self, problem);
+    if (!target->memo || !template_parse(target->memo, "the driver's answer", &found, problem))
         return false;
-    self->version = template_get(template_find(&self->sections, "found", NULL), "version");
+    take_language(self, language_as_found(self->language, &found));
+    self->version = template_get(template_find(&found, "found", NULL), "version");
     return true;
 }
 
 bool interpreter_open(interpreter *self, fc_problem *problem) {
-    if (!read_templates(self, problem) ||
-        (self->target.path && !learn_from_interpreter(self, problem)))
+    take_language(self, self->language);
+    if (self->target.path && !learn_from_interpreter(self, problem))
         return false;
     self->vocabulary = (fc_vocabulary){.family = self->language->name,
                                        .apis_are_apart = true,

@@ -57,7 +57,7 @@ static bool judge_running(parked_stack *parked, parked_answer *said, judge_verdi
 
 static bool await_announcement(parked_runtime *self, conversation *talk, fc_problem *problem) {
     char *line;
-    while ((line = conversation_receive(talk, CONVERSATION_START_SECONDS)) &&
+    while ((line = conversation_receive(talk, self->instance->interpreter.start_seconds)) &&
            !text_starts_with(line, "parked\t"))
         continue;
     if (!line)
@@ -84,7 +84,7 @@ static void write_program(parked_runtime *self, const fc_shape *shape, parked_st
         return;
     }
     stack->program = chain_build(&instance->interpreter, shape, &leaf);
-    landmarks_as_truth(&stack->table, &stack->program.landmarks, &instance->landmarks);
+    landmarks_as_truth(&stack->table, &stack->program.landmarks, false, &instance->landmarks);
     self->parked = (parked_stack){.owns = owns, .judge = judge_parked};
 }
 

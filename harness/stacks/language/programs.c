@@ -90,6 +90,10 @@ chain_leaf program_serving_leaf(const interpreter *self) {
         add_branch(self, &branches, program_view_number(self, i), &self->views.items[i]);
     add_branch(self, &branches, program_control_number(self),
                &(language_capture){.ask = setting(self, "null"), .read = "@got@"});
+    const char *compiled = template_get(template_find(&self->sections, "part", "hot"), "compiled");
+    if (compiled)
+        add_branch(self, &branches, program_compiled_number(self),
+                   &(language_capture){.ask = compiled, .read = "@got@"});
     return make_leaf(self, "serving", NULL,
                      VALUES({"branches", with_arguments(self, text_keep(&branches), NULL)}));
 }
@@ -130,13 +134,15 @@ chain program_for_query(const interpreter *self, const fc_shape *shape, fc_query
     const char *usual_slice = query.count != FC_ALL ? setting(self, "slice")
                               : query.skip          ? setting(self, "slice_to_end")
                                                     : "@whole@";
-    const char *want = fill(template_get_or(api->form, "slice", usual_slice),
-                            VALUES({"whole", asked_and_read(&self->views.items[api->view])},
-                                   {"arguments", template_get_or(api->form, "arguments", "")}));
+    const char *want = fill(
+        template_get_or(api->form, "slice", template_get_or(api->source, "slice", usual_slice)),
+        VALUES({"whole", asked_and_read(&self->views.items[api->view])},
+               {"arguments", template_get_or(api->form, "arguments", "")}));
     const char *got = asked_and_read(api);
     if (arguments_blur_end(api, query) && (query.skip >= depth || query.count == 0)) {
-        want = fill(setting(self, "blur_end"), VALUES({"list", want}));
-        got = fill(setting(self, "blur_end"), VALUES({"list", got}));
+        const char *blur = template_get_or(self->settings, "blur_end", "@list@");
+        want = fill(blur, VALUES({"list", want}));
+        got = fill(blur, VALUES({"list", got}));
     }
     chain_leaf leaf =
         make_leaf(self, template_get_or(api->source, "leaf", "query"), shape,
@@ -146,26 +152,28 @@ chain program_for_query(const interpreter *self, const fc_shape *shape, fc_query
 }
 
 static chain build_with_landmarks(const interpreter *self, const fc_shape *shape,
-                                  const landmark_list *landmarks) {
+                                  const language_capture *view, const landmark_list *landmarks) {
     text names = {0}, places = {0};
     size_t limit = self->language->depth_limit ? self->language->depth_limit : SIZE_MAX;
     for (size_t i = 0; i < fc_min(landmarks->count, limit); i++) {
         const landmark *mark = &landmarks->items[landmarks->count - 1 - i];
         if (*mark->name)
             text_add(&names, "%s\"%s\"", names.count ? ", " : "", mark->name);
-        if (mark->line)
-            text_add(&places, "%s\"%s:%u\"", places.count ? ", " : "", mark->name, mark->line);
+        const char *label = *mark->name && template_flag(view->source, "labels")
+                                ? keep_block(chain_label_of(mark))
+                                : mark->name;
+        text_add(&places, "%s\"%s:%u\"", places.count ? ", " : "", label, mark->line);
     }
-    chain_leaf leaf =
-        make_leaf(self, "landmarks", shape,
-                  VALUES({"names", text_keep(&names)}, {"places", text_keep(&places)}));
+    chain_leaf leaf = make_leaf(self, "landmarks", shape,
+                                VALUES({"names", text_keep(&names)}, {"places", text_keep(&places)},
+                                       {"whole", asked_and_read(view)}));
     return chain_build(self, shape, &leaf);
 }
 
-chain program_for_landmarks(const interpreter *self, const fc_shape *shape) {
+chain program_for_landmarks(const interpreter *self, const fc_shape *shape, size_t view) {
     /* The program quotes its own lines, which a first draft of the same layout tells. */
-    chain draft = build_with_landmarks(self, shape, &(landmark_list){0});
-    chain built = build_with_landmarks(self, shape, &draft.landmarks);
+    chain draft = build_with_landmarks(self, shape, &self->views.items[view], &(landmark_list){0});
+    chain built = build_with_landmarks(self, shape, &self->views.items[view], &draft.landmarks);
     chain_free(&draft);
     return built;
 }

@@ -5,13 +5,18 @@
 #include "stacks/language/chain.h"
 #include "stacks/source.h"
 
-/* The served program numbers its captures: the APIs, then the views, then an empty control. */
+/* The served program numbers its captures: the APIs, then the views, an empty control, and the
+ * question whether hot code was compiled. */
 static inline size_t program_view_number(const interpreter *self, size_t view) {
     return self->apis.count + view;
 }
 
 static inline size_t program_control_number(const interpreter *self) {
     return program_view_number(self, self->views.count);
+}
+
+static inline size_t program_compiled_number(const interpreter *self) {
+    return program_control_number(self) + 1;
 }
 
 /* Returns the leaf that obeys orders from the innermost frame, in kept memory. */
@@ -27,6 +32,6 @@ void program_add_earlier_call(const interpreter *self, source_call call, size_t 
  * landmarks do. The caller frees them. The first has no source if the query cannot be put. */
 chain program_for_query(const interpreter *self, const fc_shape *shape, fc_query query,
                         size_t depth, const char *earlier);
-chain program_for_landmarks(const interpreter *self, const fc_shape *shape);
+chain program_for_landmarks(const interpreter *self, const fc_shape *shape, size_t view);
 
 #endif

@@ -3,6 +3,7 @@
  * Truth has three layers. The first view must show the landmarks. A window must be that slice of
  * its API's view. And APIs agree, since each either has the first view or is compared with it. */
 #include "stacks/language/run.h"
+#include "framecheck/figures.h"
 #include "stacks/language/landmarks.h"
 #include "stacks/language/programs.h"
 
@@ -39,16 +40,6 @@ static bool exchange(const asking *self, size_t capture_number, uint64_t times,
                         self->problem);
 }
 
-static bool take_view(const asking *self, size_t which) {
-    taken_view *wanted = &self->latest->views[which];
-    if (wanted->taken)
-        return true;
-    if (!exchange(self, program_view_number(self->subject, which), 0, NULL, &wanted->whole))
-        return false;
-    wanted->taken = true;
-    return true;
-}
-
 /* An exception stands in the answer as an entry of its own, and is a wrong frame in any window. */
 static fc_answer for_judge(const asking *self, driver_answer *got, size_t index, fc_query window) {
     fc_answer made = {index, window, .fault = got->fault, .detail = got->detail,
@@ -63,33 +54,49 @@ static fc_answer for_judge(const asking *self, driver_answer *got, size_t index,
     return made;
 }
 
-static bool judge_first_view(const asking *self) {
+static bool has_labels(const interpreter *subject, size_t view) {
+    return template_flag(subject->views.items[view].source, "labels");
+}
+
+static bool must_show_landmarks(const interpreter *subject, size_t view) {
+    return view == 0 || has_labels(subject, view);
+}
+
+static bool shows_landmarks(const asking *self, size_t view) {
     language_instance *latest = self->latest;
-    if (!take_view(self, 0))
-        return false;
-    fc_answer whole = for_judge(self, &latest->views[0].whole, 0, (fc_query){.count = FC_ALL});
+    fc_answer whole = for_judge(self, &latest->views[view].whole, 0, (fc_query){.count = FC_ALL});
     whole.detail = whole.detail ? whole.detail : "The full backtrace is wrong.";
+    landmarks_as_truth(&latest->stack.table, &latest->stack.program.landmarks,
+                       has_labels(self->subject, view), &latest->landmarks);
     judge_by_truth(self->judge, (fc_truth){latest->landmarks.items, latest->landmarks.count});
-    latest->landmarks_hold = judge_take_whole(self->judge, &whole);
+    return judge_take_whole(self->judge, &whole);
+}
+
+static bool take_view(const asking *self, size_t which) {
+    taken_view *wanted = &self->latest->views[which];
+    if (wanted->taken)
+        return true;
+    if (!exchange(self, program_view_number(self->subject, which), 0, NULL, &wanted->whole))
+        return false;
+    wanted->taken = true;
+    wanted->is_sound = must_show_landmarks(self->subject, which)
+                           ? shows_landmarks(self, which)
+                           : !wanted->whole.fault && !wanted->whole.raised;
     return true;
 }
 
 /* Where the stack itself is not as it was built, every view shares that fault. */
 static size_t view_for(const language_instance *latest, size_t api) {
-    const driver_answer *first = &latest->views[0].whole;
-    return first->fault || first->raised || latest->landmarks_hold
+    const taken_view *first = &latest->views[0];
+    return first->whole.fault || first->whole.raised || first->is_sound
                ? latest->interpreter.apis.items[api].view
                : 0;
 }
 
-static bool view_is_sound(const language_instance *latest, size_t which) {
-    const driver_answer *whole = &latest->views[which].whole;
-    return !whole->fault && !whole->raised && (which != 0 || latest->landmarks_hold);
-}
-
 /* No window can be judged by a full backtrace that is wrong itself, so that is the finding. */
 static void report_view(const asking *self, size_t index, size_t which) {
-    if (which == 0) {
+    if (must_show_landmarks(self->subject, which)) {
+        shows_landmarks(self, which);
         judge_without_answer(self->judge, index);
         return;
     }
@@ -123,7 +130,7 @@ static bool keeps_dying(const asking *self, fc_query query) {
 static bool can_ask(const asking *self, fc_query query, arguments *numbers) {
     const language_capture *api = &self->subject->apis.items[query.api];
     return !self->subject->vocabulary.apis[query.api].unavailable &&
-           view_is_sound(self->latest, view_for(self->latest, query.api)) &&
+           self->latest->views[view_for(self->latest, query.api)].is_sound &&
            arguments_for(api, query, self->latest->views[api->view].whole.entries.count, numbers);
 }
 
@@ -159,14 +166,32 @@ static bool ask_some(asking *self, size_t *next) {
     return built || !count;
 }
 
+/* Warming up proves nothing unless the runtime says that it has compiled the code. */
+static bool count_hot_stack(asking *self) {
+    const template_section *hot = template_find(&self->subject->sections, "part", "hot");
+    if (!self->latest->awaits_compiled || !self->driver->measured)
+        return true;
+    self->latest->awaits_compiled = false;
+    if (template_get(hot, "compiled") &&
+        !exchange(self, program_compiled_number(self->subject), 0, NULL, &self->got))
+        return false;
+    const char *why_not = template_get_or(hot, "otherwise", "the runtime does not say");
+    self->driver->measured(
+        self->driver, 0,
+        &(fc_figure){.name = self->got.entries.count ? FC_HOT_COMPILED : FC_HOT_INTERPRETED,
+                     .about = self->got.entries.count ? "compiled" : why_not,
+                     .value = 1});
+    return true;
+}
+
 static bool ask(asking *self) {
-    if (!judge_first_view(self))
+    if (!take_view(self, 0) || !count_hot_stack(self))
         return false;
     for (size_t i = 0; i < self->order->query_count; i++) {
         size_t which = view_for(self->latest, self->order->queries[i].api);
         if (!take_view(self, which))
             return false;
-        if (view_is_sound(self->latest, which))
+        if (self->latest->views[which].is_sound)
             continue;
         /* A user's capture is not to blame for that. */
         if (self->order->queries[i].api >= self->subject->plainest_api)
@@ -184,7 +209,7 @@ static bool repeat(asking *self) {
     fc_query query = self->order->queries[0];
     const char *name = self->subject->vocabulary.apis[query.api].name;
     arguments numbers;
-    if (!judge_first_view(self) || !take_view(self, self->subject->apis.items[query.api].view))
+    if (!take_view(self, 0) || !take_view(self, self->subject->apis.items[query.api].view))
         return false;
     if (!can_ask(self, query, &numbers))
         return problem_unavailable(self->problem, "%s cannot be asked for this window", name);
@@ -205,7 +230,9 @@ bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_
         self->views[i].taken = false;
     chain_free(&self->alone);
     bool going = stack_prepare(&self->stack, shape, problem);
-    landmarks_as_truth(&self->stack.table, &self->stack.program.landmarks, &self->landmarks);
+    self->awaits_compiled = false;
+    FC_EACH (link, *shape)
+        self->awaits_compiled |= link->attributes & LINK_HOT;
     for (fc_order order; going && judge_next_order(judging, &order);) {
         asking now = {self, subject, judging, judging->driver, &order, .problem = problem};
         going = order.action == FC_ASK ? ask(&now) : repeat(&now);
@@ -223,8 +250,9 @@ static size_t depth_for(const language_instance *self, fc_query query) {
 static chain program_for_calls(const language_instance *self, const fc_shape *shape,
                                const source_calls *calls) {
     const source_call *last = &calls->items[calls->count - 1];
-    if (view_for(self, last->query.api) == 0 && !view_is_sound(self, 0))
-        return program_for_landmarks(&self->interpreter, shape);
+    size_t view = view_for(self, last->query.api);
+    if (must_show_landmarks(&self->interpreter, view) && !self->views[view].is_sound)
+        return program_for_landmarks(&self->interpreter, shape, view);
     text earlier = {0};
     for (const source_call *call = calls->items; call < last; call++)
         program_add_earlier_call(&self->interpreter, *call, depth_for(self, call->query), &earlier);
@@ -248,7 +276,7 @@ bool run_program_fails(stack_source *source, const char **output) {
     if (!conversation_write_file(subject->language->program, self->alone.source.items, &ignored) ||
         !command_start(&talk, subject, "alone", &ignored))
         return false;
-    while (conversation_receive(&talk, CONVERSATION_START_SECONDS))
+    while (conversation_receive(&talk, subject->start_seconds))
         continue;
     *output = talk.output;
     return !talk.succeeded;

@@ -8,6 +8,7 @@
 /* A full backtrace, of which the answers of some APIs are slices. */
 typedef struct {
     bool taken;
+    bool is_sound; /* It came, and has the landmarks if it is held against them. */
     driver_answer whole;
 } taken_view;
 
@@ -18,8 +19,8 @@ typedef struct {
     live_stack stack;
     taken_view *views; /* One for each of the interpreter's. */
     fc_truth_list landmarks;
-    bool landmarks_hold;
-    chain alone; /* Its stand-alone program, once one has been asked for. */
+    bool awaits_compiled; /* It has hot code, and has not yet been asked if that was compiled. */
+    chain alone;          /* Its stand-alone program, once one has been asked for. */
 } language_instance;
 
 /* These are the source's `call`, `program` and `program_fails`. */

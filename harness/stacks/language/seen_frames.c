@@ -52,7 +52,7 @@ static bool is_in_no_file(const seen_truth *self, const fc_place *place) {
 /* Where a function written in C is given its caller's line, it cannot be told from a block on that
  * line, and neither is asked for. At the root it has no line to borrow. */
 static void drop_borrowed_lines(const seen_truth *self, trace_buffer *entries) {
-    if (!template_get(self->runtime->settings, "borrows_lines"))
+    if (!template_flag(self->runtime->settings, "borrows_lines"))
         return;
     while (entries->count && tool_of(self)->gives[SAMPLE_LINE] &&
            !entry_describe(self->table, entries->items[entries->count - 1]).line)

@@ -15,6 +15,10 @@ static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
     return entries_share_function(a, b);
 }
 
+static bool same_but_label(const entry_rules *rules, uint64_t a, uint64_t b) {
+    return landmarks_same_but_label(table_of(rules), a, b);
+}
+
 static bool is_foreign(const entry_rules *rules, uint64_t word) {
     return landmarks_is_foreign(table_of(rules), word);
 }
@@ -57,8 +61,8 @@ static fc_place describe(const stack_source *source, uint64_t entry) {
 static stack_source *open_language(const loaded_subject *subject, fc_problem *problem) {
     language_instance *self = keep_zeroed(1, sizeof *self);
     interpreter *opened = &self->interpreter;
-    *opened =
-        (interpreter){.language = language_find(subject->family, problem), .target = *subject};
+    *opened = (interpreter){.language = language_read(subject->family, subject->templates, problem),
+                            .target = *subject};
     if (!opened->language || !interpreter_open(opened, problem))
         return NULL;
     self->stack = stack_for(opened);
@@ -66,6 +70,7 @@ static stack_source *open_language(const loaded_subject *subject, fc_problem *pr
     const template_section *parked = template_find(&opened->sections, "leaf", "parked");
     self->source =
         (stack_source){.rules = {.same_function = same_function,
+                                 .same_but_label = same_but_label,
                                  .marks_end = true,
                                  .is_foreign = is_foreign,
                                  .stands_for = stands_for,

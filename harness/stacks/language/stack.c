@@ -49,7 +49,7 @@ bool stack_build(live_stack *self, fc_problem *problem) {
         return false;
     if (self->interpreter->language->resident)
         conversation_send(&self->talk, "build\n");
-    const char *line = conversation_receive(&self->talk, CONVERSATION_START_SECONDS);
+    const char *line = conversation_receive(&self->talk, self->interpreter->start_seconds);
     self->ready = text_equal(line, "ready");
     return self->ready || abandon(self, line, problem);
 }

@@ -1,13 +1,40 @@
-/* A runtime is an interpreter of one of the languages, written as LANGUAGE or LANGUAGE:PATH. */
+/* A runtime is an interpreter of one of the languages, written as LANGUAGE or LANGUAGE:PATH.
+ * A user's own language is language:FOLDER. */
 #include "languages/language.h"
 #include "subjects/kinds.h"
+#include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
+#include "support/problem.h"
 #include <string.h>
 #include <strings.h>
 
+static const char OWN_LANGUAGE[] = "language:";
+
+/* Its family is the folder's name, unless framecheck's own stacks have that. */
+static word_reading read_folder(const char *typed, const char *beside, subject *made,
+                                fc_problem *problem) {
+    const char *folder = keep_block(realpath(path_beside(beside, typed), NULL));
+    if (!*typed || !folder || !file_is_folder(folder)) {
+        problem_refuse(problem, "'%s' is no folder; 'framecheck init language FOLDER' writes one",
+                       typed);
+        return WORD_IS_BAD;
+    }
+    const char *name = strrchr(folder, '/') + 1;
+    bool is_taken = strstr(" vm native " SUBJECT_SYMBOLS_FAMILY " ", keep_format(" %s ", name));
+    const language *spoken = language_read(is_taken ? "language" : name, folder, problem);
+    if (!spoken)
+        return WORD_IS_BAD;
+    made->family = spoken->name;
+    made->templates = folder;
+    made->path = path_of_typed_program(keep_format("%s/program.ini", folder), spoken->interpreter);
+    return WORD_NAMES_SUBJECT;
+}
+
 static word_reading read_word(const char *word, const char *beside, subject *made,
                               fc_problem *problem) {
+    if (strncasecmp(word, OWN_LANGUAGE, strlen(OWN_LANGUAGE)) == 0)
+        return read_folder(word + strlen(OWN_LANGUAGE), beside, made, problem);
     size_t length = strcspn(word, ":");
     fc_strings languages = language_names();
     FC_EACH (name, languages) {
@@ -15,7 +42,7 @@ static word_reading read_word(const char *word, const char *beside, subject *mad
         if (length != strlen(family) || strncasecmp(word, family, length) != 0)
             continue;
         /* The worker reports a language that cannot be read. */
-        const language *spoken = language_find(family, problem);
+        const language *spoken = word[length] ? NULL : language_read(family, NULL, problem);
         const char *program = word[length] ? word + length + 1
                               : spoken     ? spoken->interpreter
                                            : family;
@@ -27,7 +54,8 @@ static word_reading read_word(const char *word, const char *beside, subject *mad
 }
 
 static const char *write_word(const subject *which, const char *path) {
-    (void)path;
+    if (which->templates)
+        return keep_format("%s%s", OWN_LANGUAGE, path_seen_from(path, which->templates));
     return strchr(which->name, '/') ? keep_format("%s:%s", which->family, which->path)
                                     : which->name;
 }

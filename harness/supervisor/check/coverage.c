@@ -1,5 +1,6 @@
 #include "supervisor/check/coverage.h"
 #include "core/shapes/vocabulary.h"
+#include "framecheck/figures.h"
 #include "reports/shared/words.h"
 #include "supervisor/results/combine.h"
 #include "support/interrupt.h"
@@ -170,6 +171,25 @@ static void note_what_the_plan_lacks(const coverage *self) {
             add_gap(self, keep_format("--%s cannot be applied to this stack", *flag));
 }
 
+static void note_hot_stacks(const coverage *self) {
+    size_t compiled = 0, others = 0;
+    const char *why_not = NULL;
+    FC_EACH (figure, self->check->figures) {
+        compiled += text_equal(figure->name, FC_HOT_COMPILED) ? figure->value : 0;
+        if (text_equal(figure->name, FC_HOT_INTERPRETED)) {
+            others += figure->value;
+            why_not = figure->about;
+        }
+    }
+    if (compiled)
+        KEEP_PUSH(self->check->notes, keep_format("code was compiled on %zu of %s", compiled,
+                                                  words_counted(compiled + others, "hot stack")));
+    if (compiled || !others)
+        return;
+    KEEP_PUSH(self->check->notes, keep_format("no hot stack had compiled code: %s", why_not));
+    omit(self, 0, "code that a JIT compiled");
+}
+
 /* Failures with no finding were cut off by an interrupt, and are no pass either. */
 static void correct_verdict(const coverage *self) {
     fc_check *check = self->check;
@@ -200,6 +220,7 @@ void coverage_add(const job *of, const bucket *buckets, size_t bucket_count, fc_
     self.levels = affordable_levels(&self);
     add_counts(&self);
     note_what_the_plan_lacks(&self);
+    note_hot_stacks(&self);
     if (!interrupt_seen()) {
         note_depth(&self);
         note_cuts(&self);

@@ -185,6 +185,9 @@ uint64_t fingerprint_of(const subject *which) {
         add_settings(&digest, lists[i]);
     add_preloads_by_name(&digest, which);
     add_file(&digest, which->capture);
+    fc_strings templates = which->templates ? file_list_folder(which->templates) : (fc_strings){0};
+    FC_EACH (file, templates)
+        add_file(&digest, *file);
     /* A built-in is compiled on each machine, and framecheck's version stands for its source. */
     if (which->unavailable || !which->path || text_starts_with(which->path, path_resource("")))
         return digest;

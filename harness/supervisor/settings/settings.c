@@ -56,9 +56,9 @@ static bool read_tool(const json_t *entry, named_subject *named, fc_problem *pro
 }
 
 static bool read_subject(const json_t *entry, named_subject *named, fc_problem *problem) {
-    static const char *const keys[] = {"subject",          "arguments", "environment", "preloads",
-                                       "cflags",           "libraries", "traits",      "capture",
-                                       TOOL_SETTINGS_KEYS, NULL};
+    static const char *const keys[] = {
+        "subject", "arguments", "environment",   "preloads",         "cflags", "libraries",
+        "traits",  "capture",   "start_timeout", TOOL_SETTINGS_KEYS, NULL};
     subject *details = &named->details;
     fc_strings traits = {0};
     if (json_is_string(entry)) {
@@ -74,6 +74,7 @@ static bool read_subject(const json_t *entry, named_subject *named, fc_problem *
         !input_strings(entry, "libraries", " ", &details->libraries, problem) ||
         !input_strings(entry, "traits", " ", &traits, problem) ||
         !input_string(entry, "capture", &details->capture, problem) ||
+        !input_number(entry, "start_timeout", &details->start_timeout, problem) ||
         !read_environment(entry, &details->environment, problem))
         return false;
     if (input_has(entry, "traits"))

@@ -69,6 +69,7 @@ static bool read_stacks(subject *into, const char *path, fc_problem *problem) {
             word);
     into->family = is_symbols ? SUBJECT_SYMBOLS_FAMILY : runtime.family;
     into->path = runtime.path;
+    into->templates = runtime.templates;
     return true;
 }
 

@@ -1,0 +1,232 @@
+#include "languages/schema.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/suggestion.h"
+#include <ctype.h>
+#include <string.h>
+#include <strings.h>
+
+enum { TEMPLATES_FORMAT = 1, MOST_SECTIONS = 4000, MOST_RUN = 1000 };
+
+/* A key that ends in ! is required, and one that ends in # holds a number. */
+#define CONDITION "requires otherwise "
+#define LINK_KEYS "code! define body line# via_line# label via_label new_stack "
+#define WINDOW_KEYS                                                                                \
+    "skip# count# past_end raises_past_end least_skip# least_count# largest# deepest# dear group "
+#define API_KEYS "ask! read view leaf " CONDITION WINDOW_KEYS
+
+static const struct {
+    const char *type, *names, *keys; /* With no names, any will do. */
+} rows[] = {
+    {"language", NULL,
+     "format# interpreter! how_to_get! program! discover! serve! alone! branch! variable! null! "
+     "got! read! slice! slice_to_end! order# reads_environment earlier lean_start environment "
+     "resident start_timeout# collapses_recursion depth_limit# borrows_lines label blur_end "
+     "load_capture special escape exhaustive_stacks# random_stacks# random_depth# random_windows# "
+     "deep_stacks# deep_windows# deepest# extra_frames# largest_number#"},
+    {"link", NULL, LINK_KEYS CONDITION "summary frames# most# like run#"},
+    {"part", "root", "code!"},
+    {"part", "deep", "code! beyond#"},
+    {"part", "recursion", LINK_KEYS "recursing_line#"},
+    {"part", "hot", LINK_KEYS "compiled otherwise"},
+    {"part", "last-round", LINK_KEYS},
+    {"leaf", "parked", "heading! code! define announce! spinning! blocked! running"},
+    {"leaf", NULL, "heading! code! define"},
+    {"api", NULL, API_KEYS "forms arguments slice"},
+    {"user", "capture", API_KEYS},
+    {"form", NULL, WINDOW_KEYS "arguments slice"},
+    {"view", NULL, "ask! read labels"},
+    {"helper", NULL, "code! alone"},
+    {"follow", NULL, CONDITION "environment! apis!"},
+};
+
+static bool refuse_at(const template_section *section, const char *key, const char *complaint,
+                      fc_problem *problem) {
+    size_t line = section->line;
+    FC_EACH (field, section->fields)
+        line = text_equal(field->key, key) ? field->line : line;
+    return problem_refuse(problem, "%s:%zu: [%s%s%s] %s", section->file, line, section->type,
+                          *section->name ? " " : "", section->name, complaint);
+}
+
+#define REFUSE(key, ...) refuse_at(section, key, keep_format(__VA_ARGS__), problem)
+
+static const char *keys_of(const template_section *section, suggestion *nearest) {
+    for (size_t i = 0; i < FC_COUNT(rows); i++) {
+        bool is_of_type = text_equal(rows[i].type, section->type);
+        if (is_of_type && (!rows[i].names || text_equal(rows[i].names, section->name)))
+            return rows[i].keys;
+        if (!is_of_type)
+            suggestion_offer(nearest, rows[i].type);
+    }
+    return NULL;
+}
+
+static bool is_list_of_forms(const char *key) {
+    return text_ends_with(key, "_forms");
+}
+
+/* A list may name other lists that stand before it, so none can hold itself. */
+static const char *unknown_form(const template_sections *all, const char *names, size_t before) {
+    const template_section *settings = template_find(all, "language", NULL);
+    fc_strings words = text_split(names, " \n");
+    FC_EACH (word, words) {
+        bool is_known = template_find(all, "form", *word);
+        FC_EACH (field, settings->fields)
+            is_known |=
+                text_equal(field->key, *word) && field->line < before && is_list_of_forms(*word);
+        if (!is_known)
+            return *word;
+    }
+    return NULL;
+}
+
+static bool check_key(const template_sections *all, const template_section *section,
+                      const fc_strings *keys, const template_key *field, fc_problem *problem) {
+    suggestion nearest = {.typed = field->key};
+    if (template_get(section, field->key) != field->value)
+        return REFUSE(field->key, "has the key '%s' twice", field->key);
+    FC_EACH (key, *keys) {
+        const char *bare = text_split(*key, "!#").items[0];
+        if (text_equal(bare, field->key))
+            return !strchr(*key, '#') || text_to_number(field->value, &(uint64_t){0}, problem) ||
+                   REFUSE(bare, "needs a number for '%s', not '%.100s'", bare, field->value);
+        suggestion_offer(&nearest, bare);
+    }
+    if (!text_equal(section->type, "language") || !is_list_of_forms(field->key))
+        return REFUSE(field->key, "has no key '%s'%s", field->key, suggestion_text(&nearest));
+    const char *unknown = unknown_form(all, field->value, field->line);
+    return !unknown || REFUSE(field->key, "lists '%s', which is no [form]", unknown);
+}
+
+static bool check_keys(const template_sections *all, const template_section *section,
+                       fc_problem *problem) {
+    suggestion nearest = {.typed = section->type};
+    const char *listed = keys_of(section, &nearest);
+    if (!listed)
+        return REFUSE(NULL, "is no known section%s", suggestion_text(&nearest));
+    fc_strings keys = text_split(listed, " ");
+    FC_EACH (field, section->fields)
+        if (!check_key(all, section, &keys, field, problem))
+            return false;
+    FC_EACH (key, keys) {
+        const char *bare = text_split(*key, "!#").items[0];
+        if (strchr(*key, '!') && !*template_get_or(section, bare, ""))
+            return REFUSE(NULL, "needs the key '%s'", bare);
+    }
+    return true;
+}
+
+static size_t count_holes(const char *pattern) {
+    size_t holes = 0;
+    for (const char *at = pattern; at && (at = strchr(at, '@')); at++)
+        holes += text_starts_with(at, "@inner@") || text_starts_with(at, "@call@");
+    return holes;
+}
+
+static bool check_line(const template_section *section, const char *key, const char *of,
+                       fc_problem *problem) {
+    size_t line = template_number(section, key, 1);
+    size_t lines = template_count_newlines(template_get_or(section, of, "")) + 1;
+    return (line >= 1 && line <= lines) ||
+           REFUSE(key, "needs a '%s' from 1 to %zu, the lines of its '%s'", key, lines, of);
+}
+
+static bool check_link(const template_section *section, fc_problem *problem) {
+    const char *body = template_get_or(section, "body", "anonymous");
+    const char *define = template_get(section, "define");
+    if (count_holes(template_get(section, "code")) + count_holes(define) != 1)
+        return REFUSE(NULL, "needs one hole, @inner@ or @call@, in its 'code' or its 'define'");
+    if (strcasecmp(body, "named") != 0 && strcasecmp(body, "anonymous") != 0 &&
+        strcasecmp(body, "same") != 0 && strcasecmp(body, "unseen") != 0)
+        return REFUSE("body", "has a 'body' that is named, anonymous, same or unseen, not '%.100s'",
+                      body);
+    if (template_get(section, "via_line") && !count_holes(define))
+        return REFUSE("via_line", "can have a 'via_line' only if the hole is in its 'define'");
+    if (template_number(section, "run", 0) > MOST_RUN)
+        return REFUSE("run", "can have a 'run' of at most %d", MOST_RUN);
+    return check_line(section, "line", "code", problem) &&
+           check_line(section, "via_line", "define", problem) &&
+           check_line(section, "recursing_line", "define", problem);
+}
+
+static bool check_reference(const template_sections *all, const template_section *section,
+                            const char *key, const char *type, fc_problem *problem) {
+    fc_strings names = text_split(template_get_or(section, key, ""), " ");
+    FC_EACH (name, names)
+        if (!template_find(all, type, *name))
+            return REFUSE(key, "names '%s', which is no [%s]", *name, type);
+    return true;
+}
+
+static bool check_section(const template_sections *all, const template_section *section,
+                          fc_problem *problem) {
+    static const char name_characters[] = "_-.#?!";
+    const char *form = unknown_form(all, template_get_or(section, "forms", ""), SIZE_MAX);
+    bool is_link = text_equal(section->type, "link");
+    if (!check_keys(all, section, problem))
+        return false;
+    if (form)
+        return REFUSE("forms", "names '%s', which is no [form]", form);
+    if (!*section->name && !text_equal(section->type, "language") &&
+        !text_equal(section->type, "follow"))
+        return REFUSE(NULL, "needs a name");
+    for (const char *at = section->name; is_link && *at; at++)
+        if (isdigit((unsigned char)*section->name) ||
+            !(isalnum((unsigned char)*at) || strchr(name_characters, *at)))
+            return REFUSE(NULL, "needs a name of letters, digits and %s", name_characters);
+    return (!(is_link || text_equal(section->type, "part")) || check_link(section, problem)) &&
+           check_reference(all, section, "like", "link", problem) &&
+           check_reference(all, section, "view", "view", problem) &&
+           check_reference(all, section, "leaf", "leaf", problem);
+}
+
+const template_section *schema_base_of(const template_sections *all,
+                                       const template_section *variant) {
+    const char *name = variant->name + strcspn(variant->name, " ");
+    FC_EACH (each, *all)
+        if (strlen((*each)->type) == (size_t)(name - variant->name) &&
+            strncasecmp((*each)->type, variant->name, strlen((*each)->type)) == 0 &&
+            text_equal((*each)->name, name + strspn(name, " ")))
+            return *each;
+    return NULL;
+}
+
+static bool check_any(const template_sections *all, const template_section *section,
+                      fc_problem *problem) {
+    if (strchr(template_get_or(section, "requires", ""), '\n'))
+        return REFUSE("requires", "needs its 'requires' on one line");
+    if (!text_equal(section->type, "variant"))
+        return template_find(all, section->type, section->name) == section
+                   ? check_section(all, section, problem)
+                   : REFUSE(NULL, "is there twice");
+    const template_section *base = schema_base_of(all, section);
+    if (!base)
+        return REFUSE(NULL, "names no section; write it as [variant link NAME]");
+    return template_get(section, "requires")
+               ? check_section(all, template_merged(base, section), problem)
+               : REFUSE(NULL, "needs the key 'requires'");
+}
+
+bool schema_check(const template_sections *all, const char *folder, fc_problem *problem) {
+    static const char *const needed[][2] = {
+        {"language"},     {"leaf", "serving"},   {"leaf", "query"}, {"leaf", "landmarks"},
+        {"part", "root"}, {"part", "recursion"}, {"link"},          {"view"},
+        {"api"}};
+    const template_section *section = template_find(all, "language", NULL);
+    if (template_number(section, "format", 1) > TEMPLATES_FORMAT)
+        return REFUSE("format", "has a format newer than %d, which needs a newer framecheck",
+                      TEMPLATES_FORMAT);
+    if (all->count > MOST_SECTIONS)
+        return problem_refuse(problem, "%s has over %d sections", folder, MOST_SECTIONS);
+    for (size_t i = 0; section && i < all->count; i++)
+        if (!check_any(all, all->items[i], problem))
+            return false;
+    for (size_t i = 0; i < FC_COUNT(needed); i++)
+        if (!template_find(all, needed[i][0], needed[i][1]))
+            return problem_refuse(problem, "%s has no section [%s%s%s]", folder, needed[i][0],
+                                  needed[i][1] ? " " : "", needed[i][1] ? needed[i][1] : "");
+    section = template_find(all, "link", NULL);
+    return strcasecmp(template_get_or(section, "body", ""), "named") == 0 ||
+           REFUSE("body", "is the first link, and has to be a plain function with 'body = named'");
+}
