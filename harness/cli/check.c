@@ -1,12 +1,15 @@
 /* framecheck check */
 #include "cli/commands.h"
+#include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/known/known.h"
 #include "supervisor/program/program.h"
 #include "supervisor/replay/case.h"
 #include "supervisor/results/fingerprint.h"
+#include "supervisor/script/script.h"
 #include "supervisor/settings/settings.h"
 #include "support/files.h"
+#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -127,6 +130,28 @@ static const char *plan_digest(const subject_list *subjects, const check_setting
     return keep_format("%016" PRIx64, fingerprint_with(of->seed, text_keep(&all)));
 }
 
+static void check_in_program(const subject_list *subjects, const program_settings *program,
+                             const check_settings *settings, fc_results *results) {
+    subject_list others = {0};
+    FC_EACH (which, *subjects)
+        if (!text_equal((*which)->kind, SUBJECT_RUNTIME_KIND))
+            KEEP_PUSH(others, *which);
+    if (others.count && others.count < subjects->count)
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "the words after -- are a program for %s, and arguments for a runtime; check "
+                     "the two apart",
+                     others.items[0]->name);
+    bool is_script = subjects->count && !others.count;
+    if (!is_script && settings->apis.count)
+        problem_exit(
+            FC_EXIT_BAD_INPUT,
+            "--api is for the stacks that framecheck builds, and cannot go with a program");
+    if (!is_script)
+        program_check(subjects, program, results);
+    for (size_t i = 0; is_script && i < subjects->count && !interrupt_seen(); i++)
+        script_check(subjects->items[i], program, settings, results);
+}
+
 void command_check(const options *given, fc_results *results) {
     fc_problem problem;
     known_list known = command_known_faults(given);
@@ -148,7 +173,7 @@ void command_check(const options *given, fc_results *results) {
     check_settings settings = given->check;
     settings.has_known_faults = known.count || given->write_known;
     if (has_program)
-        program_check(&subjects, &given->program, results);
+        check_in_program(&subjects, &given->program, &settings, results);
     else
         check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);

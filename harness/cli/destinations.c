@@ -44,12 +44,14 @@ static destination_list destinations(const options *given) {
 
 /* The files that the command line and the settings name for reading. */
 static fc_strings inputs(const options *given) {
-    const char *flags[] = {given->known, given->write_known,      given->crash_log,
-                           given->as,    settings_loaded()->path, settings_loaded()->known};
+    const char *flags[] = {given->known, given->write_known, given->crash_log,
+                           settings_loaded()->path, settings_loaded()->known};
     fc_strings all = {0};
     for (size_t i = 0; i < FC_COUNT(flags); i++)
         if (flags[i])
             KEEP_PUSH(all, flags[i]);
+    FC_EACH (word, given->as)
+        KEEP_PUSH(all, *word);
     FC_EACH (word, given->program.command)
         KEEP_PUSH(all, *word);
     FC_EACH (word, given->words) {

@@ -184,6 +184,8 @@ void command_gate(const options *given, fc_results *results) {
     catalog_prepare_all(&pair);
     check_settings checking = given->check;
     checking.has_known_faults = known.count > 0;
+    if (given->program.command.count && given->check.apis.count)
+        problem_exit(FC_EXIT_BAD_INPUT, "--api cannot go with a program in a gate");
     if (given->program.command.count)
         program_gate(pair.items[0], pair.items[1], &given->program, results);
     else

@@ -36,7 +36,7 @@ typedef struct {
     bool has_seed; /* Without it, check.seed is a fresh random one. */
     check_settings check;
     const char *known, *write_known, *save_case;
-    const char *as;
+    fc_strings as;
     bool all;
     size_t threads;
     gate_settings gate;

@@ -3,13 +3,12 @@
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
 #include "support/interrupt.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "support/progress.h"
 #include "support/text.h"
 
 static subject *stand_in(const char *word, const replay_set *set) {
-    if (!word)
-        return NULL;
     subject_list list = catalog_from_words(&(fc_strings){&word, 1, 1});
     if (list.count != 1)
         problem_exit(FC_EXIT_BAD_INPUT, "--as takes one subject, and '%s' names %zu", word,
@@ -22,24 +21,33 @@ static subject *stand_in(const char *word, const replay_set *set) {
     return which;
 }
 
+static void replay_as(const replay_set *set, subject *instead, fc_results *results) {
+    FC_EACH (each, set->recordings) {
+        if (instead)
+            recording_compare(each, instead, results);
+        else
+            recording_judge(each, results);
+    }
+    for (size_t i = 0; i < set->cases.count && !interrupt_seen(); i++) {
+        progress_show("replaying", i, set->cases.count);
+        case_run(&set->cases.items[i], instead, results);
+    }
+    progress_clear();
+}
+
 void command_replay(const options *given, fc_results *results) {
     replay_set set = given->words.count ? (replay_set){0} : replay_shipped_cases();
     fc_problem problem;
     FC_EACH (word, given->words)
         if (!replay_add(&set, *word, &problem))
             problem_exit_with(&problem);
-    if (given->as && !given->words.count)
+    if (given->as.count && !given->words.count)
         problem_exit(FC_EXIT_BAD_INPUT, "--as needs a case or a recording to replay");
-    subject *instead = stand_in(given->as, &set);
-    FC_EACH (each, set.recordings) {
-        if (instead)
-            recording_compare(each, instead, results);
-        else
-            recording_judge(each, results);
-    }
-    for (size_t i = 0; i < set.cases.count && !interrupt_seen(); i++) {
-        progress_show("replaying", i, set.cases.count);
-        case_run(&set.cases.items[i], instead, results);
-    }
-    progress_clear();
+    subject_list stand_ins = {0};
+    FC_EACH (word, given->as)
+        KEEP_PUSH(stand_ins, stand_in(*word, &set));
+    if (!stand_ins.count)
+        replay_as(&set, NULL, results);
+    FC_EACH (instead, stand_ins)
+        replay_as(&set, *instead, results);
 }

@@ -74,6 +74,23 @@ bool conversation_start_parked(conversation *self, process_plan plan, fc_child *
     return started;
 }
 
+void conversation_join(conversation *self, pid_t pid, const char *orders, const char *answers,
+                       fc_child *watched) {
+    const char *inward = keep_format("/proc/%d/fd/%s", pid, orders);
+    const char *outward = keep_format("/proc/%d/fd/%s", pid, answers);
+    const char *output = in_folder(keep_format("output-%d", pid));
+    *self = (conversation){.is_joined = true, .watched = watched};
+    self->orders[0] = open(inward, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    self->orders[1] = open(inward, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    self->answers = open(outward, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    self->printed = open(output, O_RDONLY | O_CLOEXEC);
+    unlink(output);
+    if (self->orders[1] >= 0 && self->answers >= 0)
+        self->pid = pid;
+    else
+        close_pipes(self);
+}
+
 static void send_what_fits(conversation *self) {
     text *unsent = &self->unsent;
     ssize_t sent = unsent->count ? write(self->orders[1], unsent->items, unsent->count) : 0;
@@ -92,7 +109,7 @@ static int end_process(conversation *self) {
     close_pipes(self);
     free(self->unsent.items);
     free(self->received.items);
-    int status = process_end(self->pid);
+    int status = self->is_joined ? 0 : process_end(self->pid);
     *self = (conversation){0};
     return status;
 }
@@ -129,14 +146,17 @@ static void await_exit(pid_t pid) {
 
 static char *give_up(conversation *self, fc_fault fault) {
     double timeout = self->watched->timeout;
-    await_exit(self->pid);
+    bool is_joined = self->is_joined;
+    if (!is_joined)
+        await_exit(self->pid);
     const char *output = start_of_output(self);
     int status = end_process(self);
     self->fault = fault;
     self->exited = fault == FC_CRASH && WIFEXITED(status);
     self->succeeded = fault == FC_CRASH && status == 0;
-    self->fate =
-        fault == FC_CRASH ? process_fate(status) : keep_format("gave no answer in %.1f s", timeout);
+    self->fate = fault == FC_HANG ? keep_format("gave no answer in %.1f s", timeout)
+                 : is_joined      ? "died"
+                                  : process_fate(status);
     self->output = output;
     return NULL;
 }

@@ -15,6 +15,7 @@ enum { CONVERSATION_START_SECONDS = 30, CONVERSATION_LOOP_SECONDS = 400 };
 
 typedef struct {
     pid_t pid;         /* 0 when none is running. */
+    bool is_joined;    /* The process is another's child, so it is neither killed nor waited for. */
     fc_child *watched; /* Tells the supervisor of each wait. */
     /* Both ends of the orders stay open here, so writing to a dead process raises no SIGPIPE. */
     int orders[2], answers, printed;
@@ -36,6 +37,10 @@ bool conversation_start(conversation *self, process_plan plan, fc_child *watched
 /* Starts a process that tools may attach to, and that answers on its standard output. */
 bool conversation_start_parked(conversation *self, process_plan plan, fc_child *watched,
                                fc_problem *problem);
+/* Talks to a running process, on the pipes that it has at these descriptors. What it prints has to
+ * go to the file output-PID in the folder. If it has gone, `pid` stays 0. */
+void conversation_join(conversation *self, pid_t pid, const char *orders, const char *answers,
+                       fc_child *watched);
 /* Never blocks: what the pipe has no room for is sent while answers are awaited. */
 void conversation_send(conversation *self, const char *lines);
 /* The next line, valid until the next call. Null if the process died, or if the supervisor

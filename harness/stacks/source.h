@@ -30,8 +30,28 @@ typedef struct {
 
 typedef FC_LIST(source_call) source_calls;
 
-/* An open source. It is the first member of the source's own state, which is in kept memory. */
+/* A place at which a user's script has left a copy of itself to be asked. */
+typedef struct {
+    const char *signature; /* Tells one kind of stack from another. */
+    size_t depth;          /* About how many entries its backtrace has. */
+    fc_place site;         /* The script's innermost frame. */
+    fc_strings kinds;      /* Links whose frames the stack may hold. */
+    const char *trouble;   /* In place of all that: why a part of the script was not followed. */
+} script_stop;
+
+/* What a source offers if it can follow a user's script. Its strings are in kept memory. */
 typedef struct stack_source stack_source;
+typedef struct {
+    /* Gives the variables under which a script stops, and tells which APIs can be asked there. */
+    bool (*prepare)(stack_source *self, fc_strings *environment, fc_problem *problem);
+    bool (*can_ask)(const stack_source *self, size_t api);
+    /* Waits for a moment, and returns whether the script has stopped. Until `leave`, `call` asks
+     * there, whatever the shape, and fails once the copy has died. */
+    bool (*await_stop)(stack_source *self, script_stop *stop);
+    void (*leave)(stack_source *self);
+} script_follower;
+
+/* An open source. It is the first member of the source's own state, which is in kept memory. */
 struct stack_source {
     entry_rules rules; /* It stands first, so that the rules can find their source. */
     /* Its APIs are the ways in which `call` can ask. The methods add theirs. */
@@ -39,6 +59,7 @@ struct stack_source {
     /* If the source has to start the subject to learn about it: who answers, and whatever is dear
      * to find out, for later workers. Either may be null. */
     const char *version, *memo;
+    const char *description; /* The version in full, for a bug report; or null. */
     /* If not 0, subjects get only this much stack, to overflow where they would in real use. */
     size_t subject_stack_bytes;
 
@@ -52,7 +73,8 @@ struct stack_source {
      * tool could look at these stacks. */
     bool (*park)(stack_source *self, const fc_shape *shape, parked_visitor *visitor,
                  fc_problem *problem);
-    bool can_keep_running; /* `park` takes PARKED_RUNNING. */
+    bool can_keep_running;           /* `park` takes PARKED_RUNNING. */
+    const script_follower *follower; /* Null if it can follow no script. */
 
     /* Describes an entry while its outcome is being reported: by name and line, or by a module and
      * offset that the supervisor resolves. The strings need only live until the next call. */

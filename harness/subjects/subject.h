@@ -32,7 +32,7 @@ typedef struct {
     /* Set by catalog_prepare. */
     bool prepared;
     const char *unavailable; /* Why it cannot run here, or null. */
-    const char *version, *memo, *further_family;
+    const char *version, *description, *memo, *further_family;
     const char *builds; /* The settings' choices of build, in the format of builds.ini, or null. */
     fc_strings compiled_by; /* As in loaded.h. */
     fc_strings link_line;   /* Libraries that workers load before libc; see binding.h. */

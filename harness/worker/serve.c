@@ -9,8 +9,14 @@ static const struct {
     const char *name;
     request_handler *handle;
 } requests[] = {
-    {"open", serve_open},     {"batch", serve_batch},     {"probe", serve_probe},
-    {"timing", serve_timing}, {"threads", serve_threads}, {"once", serve_once},
+    {"open", serve_open},
+    {"batch", serve_batch},
+    {"probe", serve_probe},
+    {"timing", serve_timing},
+    {"threads", serve_threads},
+    {"once", serve_once},
+    {"prepare-script", serve_prepare_script},
+    {"script", serve_script},
 };
 
 /* Without exit handlers: a subject's could hang or crash, and nobody is listening any more. */

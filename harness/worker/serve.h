@@ -26,7 +26,8 @@ typedef json_t *request_handler(worker_session *session, const json_t *request,
  * overflow where they would in an ordinary thread. */
 void worker_shorten_stack(size_t bytes);
 
-request_handler serve_open, serve_batch, serve_probe, serve_timing, serve_threads, serve_once;
+request_handler serve_open, serve_batch, serve_probe, serve_timing, serve_threads, serve_once,
+    serve_prepare_script, serve_script;
 
 /* Takes requests from the supervisor. */
 _Noreturn void serve_requests(void);

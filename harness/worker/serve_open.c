@@ -17,6 +17,7 @@ static json_t *describe(const method_set *opened) {
             ? keep_format("%s on %s", loaded->version ? loaded->version : "a tool", source->version)
         : source->version ? source->version
                           : loaded->version);
+    wire_put_string(reply, "description", source->description);
     wire_put_size(reply, "answer_ms", loaded->tool ? loaded->tool->description.answer_ms : 0);
     wire_put_string(reply, "further_family", loaded->further_family);
     wire_put_string(reply, "memo", source->memo);

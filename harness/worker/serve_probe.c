@@ -149,6 +149,8 @@ static void add_program(probe_driver *self) {
     /* A crash report names lines too. */
     if (self->described == FC_CRASH && output)
         wire_put_string(outcome, "output", output);
+    else
+        wire_put_string(self->reply, "program_output", output);
 }
 
 static bool make_calls(probe_driver *self, fc_problem *problem) {

@@ -63,9 +63,11 @@ typedef struct {
     const char *hint;   /* A trait that would fit. */
     const char *output; /* The end of what the subject printed. */
     const char *program, *reproduce;
-    const char *trait; /* In a limit: the declared trait that excuses it. */
-    bool known;        /* Listed as a known fault, or expected by a case. */
-    bool shared;       /* In a gate: the base has it too. Implies `known`. */
+    const char *program_output; /* What that program printed when it failed. */
+    const char *runtime;        /* The runtime's version in full, with its arguments. */
+    const char *trait;          /* In a limit: the declared trait that excuses it. */
+    bool known;                 /* Listed as a known fault, or expected by a case. */
+    bool shared;                /* In a gate: the base has it too. Implies `known`. */
     /* What a list of known faults notes of it besides, so that it cannot spread unseen. These are
      * found out only when there is such a list, and are not saved with the results. */
     bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */

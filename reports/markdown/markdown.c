@@ -9,7 +9,13 @@
 #include <string.h>
 
 /* GitHub refuses a comment of more than 65,536 characters. */
-enum { MOST_BYTES = 60000, FINDINGS_SHOWN = 10, ROWS_SHOWN = 60, LONGEST_TEXT = 4000 };
+enum {
+    MOST_BYTES = 60000,
+    FINDINGS_SHOWN = 10,
+    ROWS_SHOWN = 60,
+    LONGEST_TEXT = 4000,
+    LONGEST_BLOCK = 12000
+};
 
 static const char *backticks_around(const char *string, size_t at_least) {
     size_t longest = 0;
@@ -94,7 +100,7 @@ static void markdown_table(page *to, const table *content) {
 }
 
 static void markdown_verbatim(page *to, const char *label, const char *string) {
-    string = escape_lines(words_shortened(string, LONGEST_TEXT));
+    string = escape_lines(words_shortened(string, LONGEST_BLOCK));
     const char *fence = backticks_around(string, 3);
     if (label)
         fprintf(to->out, "\n%s:\n", label);
@@ -142,7 +148,8 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
                                        .verbatim = markdown_verbatim,
                                        .begin_card = markdown_begin_card,
                                        .end_card = markdown_end_card,
-                                       .stack = markdown_stack};
+                                       .stack = markdown_stack,
+                                       .is_for_pasting = true};
     char *string = NULL;
     size_t length = 0;
     page to = {

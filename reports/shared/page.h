@@ -20,7 +20,8 @@ typedef struct {
     void (*end_card)(page *to);
     /* The stack and query of a card. `finding` is null for a difference. */
     void (*stack)(page *to, const fc_call *call, const fc_finding *finding);
-    bool has_room; /* Long text is in nobody's way. */
+    bool has_room;       /* Long text is in nobody's way. */
+    bool is_for_pasting; /* A finding may go into a bug tracker as it is. */
 } page_format;
 
 struct page {

@@ -19,7 +19,7 @@ uint64_t entry_make(entry_table *table, const char *file, uint32_t line, const c
     return (uint64_t)json_integer_value(number) << 32 | line;
 }
 
-static char *copy_without(const char *written, const char *folder) {
+char *entries_without_folder(const char *written, const char *folder) {
     char *copy = heap_format("%s", written);
     size_t length = strlen(folder);
     for (char *at = copy; (at = strstr(at, folder));)
@@ -47,7 +47,8 @@ static const char *unquoted(char *name) {
 }
 
 uint64_t entry_parse(entry_table *table, const char *written, const char *folder) {
-    char *copy = copy_without(written, folder), *colon = end_of_file_name(copy), *rest = NULL;
+    char *copy = entries_without_folder(written, folder), *colon = end_of_file_name(copy),
+         *rest = NULL;
     uint64_t entry;
     if (colon) {
         *colon = '\0';

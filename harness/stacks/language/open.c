@@ -45,7 +45,7 @@ static const char *discover(const interpreter *self, bool *exited, fc_problem *p
     return line ? memo : NULL;
 }
 
-/* Another implementation may refuse the arguments of a lean start. Its variant then drops them. */
+/* Another implementation may refuse the arguments of a lean start. */
 static const char *discover_somehow(const interpreter *self, fc_problem *problem) {
     bool exited = false;
     const char *memo = discover(self, &exited, problem);
@@ -174,6 +174,7 @@ static void add_apis(interpreter *self) {
     self->vocabulary.api_count = apis.count;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a runtime is handed over only once. */
 static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     loaded_subject *target = &self->target;
     if (target->capture && !file_exists(target->capture))
@@ -188,6 +189,15 @@ static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     target->memo = target->memo ? target->memo : discover_somehow(self, problem);
     if (!target->memo || !template_parse(target->memo, "the driver's answer", &found, problem))
         return false;
+    const char *other = template_get(template_find(&found, "found", NULL), "language");
+    if (other && !self->was_handed_over) {
+        self->was_handed_over = true;
+        self->language = language_read(other, NULL, problem);
+        target->memo = NULL;
+        if (self->language)
+            take_language(self, self->language);
+        return self->language && learn_from_interpreter(self, problem);
+    }
     take_language(self, language_as_found(self->language, &found));
     self->version = template_get(template_find(&found, "found", NULL), "version");
     return true;

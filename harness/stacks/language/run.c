@@ -58,8 +58,8 @@ static bool has_labels(const interpreter *subject, size_t view) {
     return template_flag(subject->views.items[view].source, "labels");
 }
 
-static bool must_show_landmarks(const interpreter *subject, size_t view) {
-    return view == 0 || has_labels(subject, view);
+static bool must_show_landmarks(const language_instance *latest, size_t view) {
+    return !latest->stack.is_followed && (view == 0 || has_labels(&latest->interpreter, view));
 }
 
 static bool shows_landmarks(const asking *self, size_t view) {
@@ -79,7 +79,7 @@ static bool take_view(const asking *self, size_t which) {
     if (!exchange(self, program_view_number(self->subject, which), 0, NULL, &wanted->whole))
         return false;
     wanted->taken = true;
-    wanted->is_sound = must_show_landmarks(self->subject, which)
+    wanted->is_sound = must_show_landmarks(self->latest, which)
                            ? shows_landmarks(self, which)
                            : !wanted->whole.fault && !wanted->whole.raised;
     return true;
@@ -95,7 +95,7 @@ static size_t view_for(const language_instance *latest, size_t api) {
 
 /* No window can be judged by a full backtrace that is wrong itself, so that is the finding. */
 static void report_view(const asking *self, size_t index, size_t which) {
-    if (must_show_landmarks(self->subject, which)) {
+    if (must_show_landmarks(self->latest, which)) {
         shows_landmarks(self, which);
         judge_without_answer(self->judge, index);
         return;
@@ -223,24 +223,31 @@ static bool repeat(asking *self) {
     return true;
 }
 
-bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem) {
-    language_instance *self = (language_instance *)source;
-    const interpreter *subject = &self->interpreter;
-    for (size_t i = 0; i < subject->views.count; i++)
-        self->views[i].taken = false;
-    chain_free(&self->alone);
-    bool going = stack_prepare(&self->stack, shape, problem);
-    self->awaits_compiled = false;
-    FC_EACH (link, *shape)
-        self->awaits_compiled |= link->attributes & LINK_HOT;
+static bool obey(language_instance *self, judge *judging, fc_problem *problem) {
+    bool going = true;
     for (fc_order order; going && judge_next_order(judging, &order);) {
-        asking now = {self, subject, judging, judging->driver, &order, .problem = problem};
+        asking now = {self,   &self->interpreter, judging, judging->driver,
+                      &order, .problem = problem};
         going = order.action == FC_ASK ? ask(&now) : repeat(&now);
         free(now.deaths.items);
         free(now.got.entries.items);
     }
-    stack_end(&self->stack);
     return going;
+}
+
+bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem) {
+    language_instance *self = (language_instance *)source;
+    if (self->stack.is_followed)
+        return obey(self, judging, problem);
+    for (size_t i = 0; i < self->interpreter.views.count; i++)
+        self->views[i].taken = false;
+    chain_free(&self->alone);
+    self->awaits_compiled = false;
+    FC_EACH (link, *shape)
+        self->awaits_compiled |= link->attributes & LINK_HOT;
+    bool fine = stack_prepare(&self->stack, shape, problem) && obey(self, judging, problem);
+    stack_end(&self->stack);
+    return fine;
 }
 
 static size_t depth_for(const language_instance *self, fc_query query) {
@@ -251,7 +258,7 @@ static chain program_for_calls(const language_instance *self, const fc_shape *sh
                                const source_calls *calls) {
     const source_call *last = &calls->items[calls->count - 1];
     size_t view = view_for(self, last->query.api);
-    if (must_show_landmarks(&self->interpreter, view) && !self->views[view].is_sound)
+    if (must_show_landmarks(self, view) && !self->views[view].is_sound)
         return program_for_landmarks(&self->interpreter, shape, view);
     text earlier = {0};
     for (const source_call *call = calls->items; call < last; call++)
@@ -278,6 +285,7 @@ bool run_program_fails(stack_source *source, const char **output) {
         return false;
     while (conversation_receive(&talk, subject->start_seconds))
         continue;
-    *output = talk.output;
+    *output =
+        talk.output ? keep_block(entries_without_folder(talk.output, conversation_folder())) : NULL;
     return !talk.succeeded;
 }

@@ -20,6 +20,7 @@ typedef struct {
     taken_view *views; /* One for each of the interpreter's. */
     fc_truth_list landmarks;
     bool awaits_compiled; /* It has hot code, and has not yet been asked if that was compiled. */
+    int stops;            /* The pipe on which a followed script tells of them. */
     chain alone;          /* Its stand-alone program, once one has been asked for. */
 } language_instance;
 

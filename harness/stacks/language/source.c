@@ -1,4 +1,5 @@
 /* The one stack source that serves every language. */
+#include "stacks/language/following.h"
 #include "stacks/language/landmarks.h"
 #include "stacks/language/parking.h"
 #include "stacks/language/run.h"
@@ -68,23 +69,25 @@ static stack_source *open_language(const loaded_subject *subject, fc_problem *pr
     self->stack = stack_for(opened);
     self->views = keep_zeroed(opened->views.count, sizeof *self->views);
     const template_section *parked = template_find(&opened->sections, "leaf", "parked");
-    self->source =
-        (stack_source){.rules = {.same_function = same_function,
-                                 .same_but_label = same_but_label,
-                                 .marks_end = true,
-                                 .is_foreign = is_foreign,
-                                 .stands_for = stands_for,
-                                 .complete = complete,
-                                 .most_entries = opened->language->depth_limit},
-                       .vocabulary = opened->vocabulary,
-                       .version = opened->version,
-                       .memo = opened->target.memo,
-                       .call = run_orders,
-                       .describe = describe,
-                       .park = parked ? parking_start : NULL,
-                       .can_keep_running = template_get(parked, parked_state_names[PARKED_RUNNING]),
-                       .program = subject->tool ? parking_program : run_write_program,
-                       .program_fails = subject->tool ? NULL : run_program_fails};
+    self->source = (stack_source){
+        .rules = {.same_function = same_function,
+                  .same_but_label = same_but_label,
+                  .marks_end = true,
+                  .is_foreign = is_foreign,
+                  .stands_for = stands_for,
+                  .complete = complete,
+                  .most_entries = opened->language->depth_limit},
+        .vocabulary = opened->vocabulary,
+        .version = opened->version,
+        .memo = opened->target.memo,
+        .description = template_get(template_find(&opened->sections, "found", NULL), "description"),
+        .follower = template_find(&opened->sections, "follow", NULL) ? &following_of_scripts : NULL,
+        .call = run_orders,
+        .describe = describe,
+        .park = parked ? parking_start : NULL,
+        .can_keep_running = template_get(parked, parked_state_names[PARKED_RUNNING]),
+        .program = subject->tool ? parking_program : run_write_program,
+        .program_fails = subject->tool ? NULL : run_program_fails};
     return &self->source;
 }
 

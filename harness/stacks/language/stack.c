@@ -45,9 +45,11 @@ static bool abandon(live_stack *self, const char *line, fc_problem *problem) {
 bool stack_build(live_stack *self, fc_problem *problem) {
     if (self->ready)
         return true;
+    if (self->is_followed && !self->talk.pid)
+        return problem_unavailable(problem, "the copy of the script has ended");
     if (!self->talk.pid && !command_start(&self->talk, self->interpreter, "serve", problem))
         return false;
-    if (self->interpreter->language->resident)
+    if (self->interpreter->language->resident || self->is_followed)
         conversation_send(&self->talk, "build\n");
     const char *line = conversation_receive(&self->talk, self->interpreter->start_seconds);
     self->ready = text_equal(line, "ready");

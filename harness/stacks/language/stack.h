@@ -13,7 +13,8 @@ typedef struct {
     chain_leaf leaf; /* The same for every shape. */
     chain program;
     conversation talk;
-    bool ready; /* The innermost frame is waiting for orders. */
+    bool is_followed; /* It is a user's script's, and none is built or started here. */
+    bool ready;       /* The innermost frame is waiting for orders. */
 } live_stack;
 
 typedef struct {

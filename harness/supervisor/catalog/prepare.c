@@ -46,6 +46,7 @@ static bool open_once(subject *which, fc_problem *problem) {
     which->vocabulary = record_decode_vocabulary(json_object_get(greeting, "vocabulary"));
     which->family = which->vocabulary.family;
     which->version = wire_get_string(greeting, "version");
+    which->description = wire_get_string(greeting, "description");
     which->memo = wire_get_string(greeting, "memo");
     which->tool.answer_ms = wire_get_size(greeting, "answer_ms");
     which->further_family = wire_get_string(greeting, "further_family");

@@ -68,6 +68,7 @@ static void decode_reply(const json_t *reply, probe_result *result) {
     result->occasions = (uint16_t)wire_get_size(reply, "occasions");
     result->only_when_cold = wire_get_size(reply, "only_when_cold");
     result->finding.program = wire_get_string(reply, "program");
+    result->finding.program_output = wire_get_string(reply, "program_output");
     probe_read_outcome(json_object_get(reply, "outcome"), &result->finding);
     const json_t *every = json_object_get(reply, "every");
     for (size_t i = 0; i < json_array_size(every); i++) {

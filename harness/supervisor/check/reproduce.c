@@ -72,15 +72,25 @@ const char *reproduce_gate(const subject *base, const subject *head, const fc_fi
     return end_with_call(begin(base, head), of);
 }
 
+static const char *end_with_program(text command, const fc_strings *program) {
+    text_add_word(&command, "--");
+    FC_EACH (word, *program)
+        text_add_word(&command, *word);
+    return text_keep(&command);
+}
+
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
                               const fc_strings *program) {
     text command = begin(base, which);
     if (module)
         add_flag(&command, "--module", module);
-    text_add_word(&command, "--");
-    FC_EACH (word, *program)
-        text_add_word(&command, *word);
-    return text_keep(&command);
+    return end_with_program(command, program);
+}
+
+const char *reproduce_script(const subject *which, const char *api, const fc_strings *script) {
+    text command = begin(NULL, which);
+    add_flag(&command, "--api", api);
+    return end_with_program(command, script);
 }
 
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch) {

@@ -12,6 +12,7 @@ const char *reproduce_gate(const subject *base, const subject *head, const fc_fi
 /* For a user's program. Any of the first three may be null. */
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
                               const fc_strings *program);
+const char *reproduce_script(const subject *which, const char *api, const fc_strings *script);
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch);
 
 /* Reads what reproduce_call writes after --after: SHAPE/SKIP/COUNT[/TIMES[/API]]. */

@@ -21,6 +21,17 @@ fc_check summary_begin(const subject *which, const char *unavailable) {
                       .headline = which->headline};
 }
 
+const char *summary_runtime(const subject *which) {
+    text words = {0};
+    FC_EACH (variable, which->environment)
+        text_add_word(&words, *variable);
+    FC_EACH (argument, which->arguments)
+        text_add_word(&words, *argument);
+    const char *flags = text_keep(&words);
+    return which->description && *flags ? keep_format("%s, with %s", which->description, flags)
+                                        : which->description;
+}
+
 /* Beside the ordinary APIs, a fault of every capture that is watched or stepped would hide which
  * kinds the subject can walk. */
 static bool is_aside(const diagnosis *made) {
@@ -132,6 +143,8 @@ void summary_add(const job *of, const bucket *buckets, size_t bucket_count, fc_r
     fc_results found = {0};
     for (const bucket *each = buckets; each < buckets + bucket_count; each++)
         add_findings(each, buckets, bucket_count, &check, &found);
+    FC_EACH (finding, found.findings)
+        finding->runtime = summary_runtime(of->subject);
     groups_append(&results->findings, &found.findings);
     groups_append(&results->limits, &found.limits);
     groups_append(&results->input_faults, &found.input_faults);

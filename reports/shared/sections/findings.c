@@ -5,6 +5,7 @@
 #include "support/keep.h"
 #include "support/text.h"
 #include <inttypes.h>
+#include <string.h>
 
 enum {
     NAMES_SHOWN = 4,
@@ -38,6 +39,8 @@ static void write_site(page *to, const fc_finding *finding) {
     text line = {0};
     if (site->module)
         text_add(&line, "At %s+0x%" PRIx64, listings_module_name(site), site->offset);
+    else if (site->file)
+        text_add(&line, "In the script, at %s", site->name);
     else
         text_add(&line, "In code that is in no file");
     if (site->file)
@@ -160,11 +163,19 @@ static const char *others_line(const grouping_group *group) {
  * not shrunk, so there it is printed. */
 static void write_program(page *to, const fc_finding *finding) {
     enum { LINES_SHOWN = 60 };
-    bool is_long = finding->program && text_split(finding->program, "\n").count > LINES_SHOWN;
-    if (is_long && finding->shrunk_from && !to->format->has_room)
+    enum { MOST_BYTES_TO_PASTE = 12000 };
+    bool is_for_others = to->format->has_room || to->format->is_for_pasting;
+    const char *program = finding->program ? finding->program : "";
+    bool is_long = to->format->is_for_pasting
+                       ? strlen(program) > MOST_BYTES_TO_PASTE
+                       : text_split(program, "\n").count > LINES_SHOWN && finding->shrunk_from;
+    if (is_long && !to->format->has_room) {
         page_sentence(to, TONE_QUIET, "This command also prints a stand-alone program:");
-    else
-        page_verbatim(to, "a program that shows it", finding->program);
+        return;
+    }
+    page_verbatim(to, "a program that shows it", program);
+    if (is_for_others)
+        page_verbatim(to, "its output", finding->program_output);
 }
 
 void sections_group(page *to, const grouping_group *group) {
@@ -175,6 +186,8 @@ void sections_group(page *to, const grouping_group *group) {
                        : excused             ? "KNOWN"
                                              : "FAIL";
     to->format->begin_card(to, excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding));
+    if (to->format->has_room || to->format->is_for_pasting)
+        page_verbatim(to, "runtime", finding->runtime);
     if (!finding->function)
         to->format->stack(to, &finding->call, finding);
     if (finding->built_with.count)

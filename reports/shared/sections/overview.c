@@ -42,16 +42,24 @@ static void describe_case(page *to, const fc_replay *replay) {
     page_sentence(to, TONE_QUIET, replay->link);
 }
 
+static const char *version_of(const fc_results *results, const char *subject) {
+    FC_EACH (check, results->checks)
+        if (text_equal(check->subject, subject))
+            return check->version;
+    return NULL;
+}
+
 void sections_replays(page *to, const fc_results *results) {
     table replays = {0};
     fc_strings names = {0};
-    TABLE_TITLES(&replays, "case", "basis", "subject", "verdict", "expected", "got");
+    TABLE_TITLES(&replays, "case", "basis", "subject", "version", "verdict", "expected", "got");
     FC_EACH (replay, results->replays) {
         text_list_add_once(&names, replay->name);
         table_begin_row(&replays);
         table_text(&replays, TONE_PLAIN, replay->name);
         table_text(&replays, TONE_QUIET, replay->basis);
         table_text(&replays, TONE_PLAIN, replay->subject);
+        table_text(&replays, TONE_PLAIN, version_of(results, replay->subject));
         table_text(&replays, tone_of_verdict(replay->verdict), replay->verdict);
         table_text(&replays, TONE_PLAIN, replay->expected);
         table_text(&replays, TONE_PLAIN, replay->got);
