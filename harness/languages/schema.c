@@ -34,7 +34,7 @@ static const struct {
     {"leaf", NULL, "heading! code! define"},
     {"api", NULL, API_KEYS "forms arguments slice"},
     {"user", "capture", API_KEYS},
-    {"form", NULL, WINDOW_KEYS "arguments slice"},
+    {"form", NULL, CONDITION WINDOW_KEYS "arguments slice"},
     {"view", NULL, "ask! read labels"},
     {"helper", NULL, "code! alone"},
     {"follow", NULL, CONDITION "environment! apis!"},

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -149,6 +150,8 @@ static char *give_up(conversation *self, fc_fault fault) {
     bool is_joined = self->is_joined;
     if (!is_joined)
         await_exit(self->pid);
+    else if (fault == FC_HANG)
+        kill(self->pid, SIGKILL); /* It still holds the pipes, so the number is still its own. */
     const char *output = start_of_output(self);
     int status = end_process(self);
     self->fault = fault;

@@ -15,7 +15,7 @@ enum { CONVERSATION_START_SECONDS = 30, CONVERSATION_LOOP_SECONDS = 400 };
 
 typedef struct {
     pid_t pid;         /* 0 when none is running. */
-    bool is_joined;    /* The process is another's child, so it is neither killed nor waited for. */
+    bool is_joined;    /* The process is another's child, and ends when the pipes close. */
     fc_child *watched; /* Tells the supervisor of each wait. */
     /* Both ends of the orders stay open here, so writing to a dead process raises no SIGPIPE. */
     int orders[2], answers, printed;

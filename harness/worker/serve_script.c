@@ -175,6 +175,7 @@ json_t *serve_script(worker_session *session, const json_t *request, fc_problem 
     double began = clock_wall_seconds();
     bool is_late = false;
     for (bool goes_on = true; goes_on && !is_late;) {
+        session->activity->beat = session->activity->beat + 2; /* The script may take any time. */
         char state = descendants_status(script, script).state;
         goes_on = state && state != 'Z';
         is_late = goes_on && allowed > 0 && clock_wall_seconds() - began > allowed;

@@ -44,7 +44,7 @@ static bool prepare(stack_source *source, fc_strings *environment, fc_problem *p
     KEEP_PUSH(*environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
     KEEP_PUSH(*environment, keep_format("FRAMECHECK_RUNTIME=%s", runtime->version));
     self->stack.is_followed = true;
-    return stack_prepare(&self->stack, &(fc_shape){0}, problem);
+    return stack_prepare(&self->stack, &(fc_shape){&(fc_link){0}, 1, 1}, problem);
 }
 
 static bool can_ask(const stack_source *source, size_t api) {

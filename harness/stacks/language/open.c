@@ -129,9 +129,10 @@ static void add_api(interpreter *self, const template_section *source, const tem
     language_capture added = make_capture(self, source, form);
     const char *function = text_split(source->name, "/").items[0],
                *group = arguments_api_get(&added, "group");
+    const char *lack = interpreter_lacks(self, source);
     fc_api api = {.name = form ? keep_format("%s/%s", source->name, form->name) : source->name,
                   .group = group ? keep_format("%s/%s", function, group) : function,
-                  .unavailable = interpreter_lacks(self, source),
+                  .unavailable = lack ? lack : interpreter_lacks(self, form),
                   .on_request = self->target.capture && apis->count > 0,
                   .few_windows = arguments_api_flag(&added, "dear"),
                   /* A user's capture is one API, and every sort of fault in it is wanted. */

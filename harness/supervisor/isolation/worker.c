@@ -127,6 +127,9 @@ static double seconds_stalled(worker *self) {
     /* Read in this order, so that a call seen twice was running for all the time between. */
     double spent = process_meter_read(&self->meter);
     uint64_t beat = self->shared->activity.beat, stack = self->shared->trial;
+    /* A child that it waits for has a timeout of its own, which a slow start may make long. */
+    if (beat % 2 == 0 && self->shared->activity.child.wait % 2)
+        self->since = spent;
     if (beat == self->beat && stack == self->trial)
         return spent - self->since;
     if (self->beat % 2)

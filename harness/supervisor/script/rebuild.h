@@ -6,8 +6,9 @@
 #include "supervisor/check/check_settings.h"
 
 /* Returns the findings for a script's failures, whose `kinds` are those that the stack may hold.
- * Each is shrunk if it can be rebuilt from those kinds, and keeps the script's place as its site. */
+ * Each is shrunk if it can be rebuilt from those kinds, and keeps the script's place as its site.
+ */
 fc_findings rebuild_failures(const subject *which, const fc_findings *failures,
-                             const check_settings *settings);
+                             const check_settings *given);
 
 #endif

@@ -10,8 +10,8 @@
 #include "supervisor/check/reproduce.h"
 #include "supervisor/check/summary.h"
 #include "supervisor/isolation/worker.h"
-#include "supervisor/results/groups.h"
 #include "supervisor/results/combine.h"
+#include "supervisor/results/groups.h"
 #include "supervisor/script/rebuild.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -51,7 +51,8 @@ static json_t *request(const script_run *self, json_t *message, fc_problem *prob
 static bool prepare(script_run *self, fc_problem *problem) {
     job planned = {.subject = self->which, .settings = self->settings};
     json_t *reply = NULL;
-    if (!job_plan(&planned, problem) || !(self->asking = worker_start(self->which, NULL, problem)) ||
+    if (!job_plan(&planned, problem) ||
+        !(self->asking = worker_start(self->which, NULL, problem)) ||
         !(reply = request(self, json_pack("{s:s}", "request", "prepare-script"), problem)))
         return false;
     fc_strings possible = wire_get_strings(reply, "apis");
@@ -118,15 +119,20 @@ static fc_findings failures_in(const script_run *self, const json_t *reply) {
     const char *key = NULL;
     json_t *each = NULL;
     json_object_foreach (json_object_get(reply, "failures"), key, each) {
-        fc_finding found = {self->which->name, self->which->family,
-                              fc_fault_name(wire_get_size(each, "fault")),
-                              record_decode_call(json_object_get(each, "call")),
-                              .kinds = wire_get_strings(each, "kinds"),
-                              .depth = wire_get_size(each, "depth"),
-                              .runtime = summary_runtime(self->which)};
+        fc_finding found = {self->which->name,
+                            self->which->family,
+                            fc_fault_name(wire_get_size(each, "fault")),
+                            record_decode_call(json_object_get(each, "call")),
+                            .kinds = wire_get_strings(each, "kinds"),
+                            .depth = wire_get_size(each, "depth"),
+                            .runtime = summary_runtime(self->which)};
         size_t api = 0;
         vocabulary_find_api(vocabulary, found.call.api, &api, &(fc_problem){0});
         KEEP_PUSH(found.apis, vocabulary_api_group(vocabulary, api));
+        /* A dear API is rebuilt with too few windows to tell its forms apart. */
+        for (size_t i = 0; vocabulary->apis[api].few_windows && i < vocabulary->api_count; i++)
+            if (text_equal(vocabulary->apis[i].function, vocabulary->apis[api].function))
+                text_list_add_once(&found.apis, vocabulary_api_group(vocabulary, i));
         found.reproduce = reproduce_script(self->which, found.call.api, &self->script->command);
         probe_read_outcome(each, &found);
         KEEP_PUSH(failures, found);
@@ -146,12 +152,13 @@ static bool take_result(script_run *self, const json_t *reply, fc_problem *probl
             problem, "no stack of the script was checked: %s",
             troubles.count ? troubles.items[0]
                            : "it made no call, or its flags keep the runtime from being followed");
-    KEEP_PUSH(check->notes, keep_format("the script was asked on %s",
-                                        words_counted(stops, "different stack")));
+    KEEP_PUSH(check->notes,
+              keep_format("the script was asked on %s", words_counted(stops, "different stack")));
     FC_EACH (trouble, troubles)
         add_gap(self, *trouble);
     if (unfinished)
-        add_gap(self, keep_format("on %s not every API was asked", words_counted(unfinished, "stack")));
+        add_gap(self,
+                keep_format("on %s not every API was asked", words_counted(unfinished, "stack")));
     if (wire_get_size(reply, "dead_apis"))
         omit(self, "cases that would repeat a crash or a hang");
     if (wire_get_size(reply, "was_stopped"))
@@ -167,7 +174,8 @@ void script_check(const subject *which, const program_settings *script,
                   const check_settings *settings, fc_results *results) {
     const char *first = script->command.items[0];
     if (script->modules.count)
-        problem_exit(FC_EXIT_BAD_INPUT, "--module is for native code, and %s is a runtime", which->name);
+        problem_exit(FC_EXIT_BAD_INPUT, "--module is for native code, and %s is a runtime",
+                     which->name);
     if (*first != '-' && !which->arguments.count && !file_exists(first))
         problem_exit(FC_EXIT_BAD_INPUT,
                      "%s: there is no such script; the words after -- are the runtime's arguments",
