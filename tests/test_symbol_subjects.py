@@ -18,7 +18,7 @@ REAL_FAULTS = [
     ("addr2line", "2.40", "inline", "split-dwarf", "missing-frame"),
     ("addr2line", "2.40", "inline", "clang split-dwarf", "missing-frame"),
     ("addr2line", "2.40", "plain", "dwarf64", "wrong-location"),
-    ("addr2line", "2.40", "inline", "clang O2 dwarf5", "missing-frame"),
+    ("addr2line", "2.40", "inline:pieces", "clang O2 dwarf5", "missing-frame"),
     ("addr2line", "2.40", "plain", "dwz", "wrong-name"),
     ("eu-addr2line", "0.188", "inline", "split-dwarf", "missing-frame"),
     ("eu-addr2line", "0.188", "inline", "lto", "missing-frame"),

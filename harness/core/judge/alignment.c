@@ -17,6 +17,7 @@ typedef struct {
     bool in_step;          /* The last known frame was found. */
     bool lost_anonymous;   /* An anonymous frame was not found, perhaps because a gap took it. */
     bool spares_anonymous; /* Gaps leave alone whatever could be an anonymous frame further out. */
+    bool gap_took_last;    /* The last entry of `expected`. */
     trace_buffer *expected;
     uint64_t foreign[REMEMBERED]; /* Entries already shown to be so, which is slow. */
     size_t foreign_count;
@@ -76,13 +77,25 @@ static const fc_truth_entry *next_known(const aligner *self, const fc_truth_entr
     return entry;
 }
 
+/* An anonymous frame at a wrong line looks foreign, so the gap before it has just taken it. */
+static bool relocate_last(aligner *self, const fc_truth_entry *entry) {
+    if (!self->gap_took_last || !self->rules->complete)
+        return false;
+    uint64_t *last = &self->expected->items[self->expected->count - 1], taken = *last;
+    *last = self->rules->complete(self->rules, taken, entry);
+    return *last != taken;
+}
+
 static void align_known(aligner *self, const fc_truth_entry *entry) {
     size_t ahead = distance_to(self, entry);
     bool anonymous = entry->flags & FC_ANONYMOUS;
     self->in_step = ahead < LOOK_AHEAD;
     self->lost_anonymous |= anonymous && !self->in_step;
     self->at += self->in_step ? ahead : 0;
-    if (anonymous && self->in_step && answer_has(self, self->at, next_known(self, entry)))
+    bool was_misplaced = anonymous && !self->in_step && relocate_last(self, entry);
+    self->gap_took_last = false;
+    if (was_misplaced ||
+        (anonymous && self->in_step && answer_has(self, self->at, next_known(self, entry))))
         return;
     PUSH(*self->expected, as_reported(self, entry));
     self->at += self->in_step;
@@ -105,6 +118,7 @@ static void align_gap(aligner *self, const fc_truth_entry *gap) {
         if (repeats || gap_ends_here(self, gap) || !is_foreign(self, word))
             return;
         PUSH(*self->expected, word);
+        self->gap_took_last = true;
         self->at++;
     }
 }
@@ -121,6 +135,7 @@ static void align_end_marker(aligner *self) {
 static void align(aligner *self) {
     size_t most = self->rules->most_entries ? self->rules->most_entries : SIZE_MAX;
     self->at = self->expected->count = 0;
+    self->gap_took_last = false;
     for (const fc_truth_entry *entry = self->first; entry < self->end; entry++) {
         if (self->at == self->length && self->length >= most)
             break;

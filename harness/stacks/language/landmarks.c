@@ -51,6 +51,9 @@ bool landmarks_same_but_label(const entry_table *table, uint64_t a, uint64_t b) 
 uint64_t landmarks_complete(const entry_table *table, uint64_t word, const fc_truth_entry *known) {
     uint32_t line = (uint32_t)entry_describe(table, known->word).line;
     if (known->flags & FC_ANONYMOUS)
-        return function_of(table, word) ? known->word : word;
+        return function_of(table, word) ? known->word
+               : text_equal(entry_describe(table, word).file, table->program)
+                   ? entry_at_line(word, line)
+                   : word;
     return known->flags & FC_LABELLED ? known->word : entry_at_line(word, line);
 }
