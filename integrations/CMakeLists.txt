@@ -62,5 +62,5 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, hyperfine, valgrind")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, elfutils, erlang-base, gdb, linux-perf, lldb, lua5.4, python3-pytest, ruby, ruby-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, default-jdk-headless, elfutils, elixir, erlang-base, gdb, golang-go, linux-perf, lldb, lua5.4, nodejs, python3-pytest, ruby, ruby-dev")
 include(CPack)

@@ -120,3 +120,50 @@ def test_gate_sees_the_top_frame_go_from_constant_to_linear():
                  env=on_a_clock_of_allocations(), expect=1, timeout=900)
     [growth] = [each for each in result.json["comparisons"] if each["metric"] == "growth"]
     assert growth["verdict"] == "slower" and "linear" in growth["detail"]
+
+
+def test_replay_gives_a_table_of_versions():
+    result = run("replay", "ruby-alias-label", "--as", f"ruby:{ruby('3.3.6')}", "--as",
+                 f"ruby:{ruby('3.4.8')}", expect=0)
+    assert [each["got"] for each in result.json["replays"]] == ["pass", "wrong-name"]
+    assert re.search(r"ruby 3\.3\.6 +pass +pass +pass", result.stdout)
+
+
+@pytest.mark.parametrize("version, wrong", [("3.10.13", {"decorating"}), ("3.13.0", {"star-reraise"}),
+                                            ("3.14.8", set())])
+def test_the_lines_of_decorators_and_the_tracebacks_of_groups_are_judged(version, wrong):
+    python = conda_environment("python", version) / "bin" / "python3"
+    findings = run("check", f"python:{python}", "--exhaustive", 1, "--skip", 0, "--count", "all",
+                   "--api", "exception.__traceback__").findings
+    assert wrong == {kind for each in findings for kind in each["kinds"]} - {"throw-iterator"}
+    for finding in findings:
+        Path("bug.py").write_text(finding["program"])
+        assert "note" in finding and execute(python, "bug.py").code == 1
+
+
+@pytest.mark.parametrize("jit", ["0", "1"])
+def test_a_hot_stack_is_compiled_or_the_verdict_says_that_it_was_not(jit):
+    python = conda_environment("python", "3.14.8") / "bin" / "python3"
+    result = run("check", f"python:{python}", "--shape", "function:hot function", "--api",
+                 "sys._getframe", env={"PYTHON_JIT": jit}, expect=0)
+    assert ("code that a JIT compiled" in result.json["summary"]) == (jit == "0")
+    assert ("compiled on 1 of 1" in result.stdout) == (jit == "1")
+
+
+@pytest.mark.parametrize("language, program, name, shape, api", [
+    ("python", "pypy3", "pypy ", "function generator", "traceback.walk_stack"),
+    ("ruby", "mruby", "mruby ", "method each", "caller"),
+    ("ruby", "jruby", "jruby ", "method each rescue", "caller/start")])
+def test_another_implementation_runs_as_itself(language, program, name, shape, api):
+    result = run("check", f"{language}:{need_program(program)}", "--shape", shape, "--api", api,
+                 timeout=600)
+    [check] = result.json["checks"]
+    assert check["version"].startswith(name) and check["cases"] and result.code in (0, 1)
+    assert [each for each in result.findings if "link" in each or "note" not in each] == []
+
+
+def test_the_documented_program_fails_in_mruby():
+    [source] = [row[3] for row in DOCUMENTED if row[2] == "mruby"]
+    Path("bug.rb").write_text(source)
+    assert "they differ" in execute(need_program("mruby"), "bug.rb", expect=1).stderr
+    execute(need_program("ruby"), "bug.rb", expect=0)

@@ -168,3 +168,15 @@ def test_a_capture_that_cannot_be_judged_on_some_stacks_is_no_pass():
     [check], [gap] = result.json["checks"], result.json["gaps"]
     assert check["cases"] and check["skipped"] and not result.findings
     assert "own full backtrace is wrong" in gap
+
+
+def test_the_markdown_of_a_finding_has_all_that_a_tracker_asks_for():
+    ruby = need_program("ruby")
+    Path("framecheck.json").write_text(json.dumps({"subjects": {"mine": {
+        "subject": "ruby", "arguments": ["-W0", "-r", str(PLUGINS / "interpreters/faulty_core.rb")]}}}))
+    result = run("check", "mine", "--shape", "group_by", "--api", "caller", "--markdown",
+                 "report.md", expect=1)
+    report, finding = Path("report.md").read_text(), result.findings[0]
+    assert f"{execute(ruby, '-v').stdout.strip()}, with -W0" in report
+    assert finding["program"] in report and finding["program_output"] in report
+    assert "want" in finding["program_output"] and "framecheck-" not in finding["program_output"]

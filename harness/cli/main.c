@@ -58,14 +58,14 @@ static void print_overview(FILE *out) {
         fprintf(out, "  %-7s %s\n", each->name, each->summary);
     fc_strings languages = language_names();
     fprintf(out,
-            "\nA SUBJECT is a built-in such as vm/innermost-outward, tool/gdb or 'native/*', a "
+            "\nA SUBJECT is a built-in such as vm/innermost-outward, tool/gdb or 'native/*'; a "
             "plug-in\n"
-            "(mine.c, mine.cc, mine.so), LIBRARY:SYMBOL, a name from framecheck.json, or an "
-            "interpreter:\n"
-            "%s:PATH.\n\n"
+            "(mine.c, mine.cc, mine.so); LIBRARY:SYMBOL; a name from framecheck.json; "
+            "language:FOLDER;\n"
+            "or a runtime, each also as in ruby:PATH: %s.\n\n"
             "Exit: 0 everything held, 1 a finding or a regression, 2 bad input, 3 could not tell.\n"
             "'framecheck COMMAND --help' lists a command's flags; --version shows the version.\n",
-            text_join(&languages, ":PATH, "));
+            text_join(&languages, ", "));
 }
 
 static void print_usage(const command *which) {
