@@ -1,4 +1,5 @@
 """The real faults of released interpreters: found, labelled, replayed and documented."""
+import json
 import re
 from pathlib import Path
 
@@ -167,3 +168,18 @@ def test_the_documented_program_fails_in_mruby():
     Path("bug.rb").write_text(source)
     assert "they differ" in execute(need_program("mruby"), "bug.rb", expect=1).stderr
     execute(need_program("ruby"), "bug.rb", expect=0)
+
+
+@pytest.mark.parametrize("language, subject, command", [
+    ("js", "node", "node bug.js"), ("java", "java", "java bug.java"), ("go", "go", "go run bug.go"),
+    ("elixir", "elixir", "elixir bug.exs")])
+def test_documented_programs_of_other_runtimes_fail_where_the_page_says(language, subject, command):
+    need_program(subject)
+    listed = json.loads(run("list", subject, "--json", "-", expect=0).stdout)
+    version = listed["subjects"][0]["version"].split()[1]
+    programs = [row for row in DOCUMENTED if row[2] == language and version in row[0] + row[1]]
+    if not programs:
+        pytest.skip(f"the page says nothing of {subject} {version}")
+    for wrong_in, _, _, source in programs:
+        Path(command.split()[-1]).write_text(source)
+        assert (execute(*command.split()).code != 0) == (version in wrong_in), source
