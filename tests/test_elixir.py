@@ -54,9 +54,8 @@ def test_every_link_works_in_one_stack():
     assert result.json["checks"][0]["cases"] > 0
 
 
-def test_format_stacktrace_leaves_out_its_caller():
-    [finding] = run("check", name_subject(), "--shape", "function", "--skip", 0, "--count", "all",
-                    expect=1).findings
+def test_every_api_is_right_but_for_the_confirmed_fault():
+    [finding] = run("check", name_subject(), "--shape", "function", expect=1).findings
     assert (finding["api"], finding["fault"]) == ("Exception.format_stacktrace/current",
                                                   "wrong-start")
 
@@ -73,6 +72,7 @@ def test_a_default_check_finds_only_the_confirmed_fault(version):
     assert [each["api"] for each in result.findings] == ["Exception.format_stacktrace/current"]
 
 
+@pytest.mark.slow
 def test_bench_times_inside_the_interpreter():
     [timing] = run("bench", name_subject(), "--shape", "function*20", "--skip", 0, "--count", 10,
                    expect=0).json["timings"]

@@ -57,6 +57,12 @@ def test_a_users_capture_is_checked(planted, shape, skip):
     execute("node", saved_program(finding), expect=0)
 
 
+def test_every_api_is_right_on_a_mixed_stack():
+    shape = "promise-all constructor sort vm-script"
+    [check] = run("check", name_subject(), "--shape", shape, expect=0).json["checks"]
+    assert {"Function.caller", "console.trace", "inspector/paused"} <= set(check["apis"])
+
+
 def test_every_link_works_in_one_hot_stack():
     """A link that starts a new stack hides those before it, so such links come first."""
     subject = f"node:{need_program('node')}"
