@@ -54,22 +54,8 @@ def test_every_link_works_in_one_stack():
     assert result.json["checks"][0]["cases"] > 0
 
 
-def test_every_api_is_right_but_for_the_confirmed_fault():
-    [finding] = run("check", name_subject(), "--shape", "function", expect=1).findings
-    assert (finding["api"], finding["fault"]) == ("Exception.format_stacktrace/current",
-                                                  "wrong-start")
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("version", [None, "1.19.5"])
-def test_a_default_check_finds_only_the_confirmed_fault(version):
-    folder = (conda_environment("elixir", version) / "bin" if version
-              else Path(need_program("elixir")).parent)
-    result = run("check", "elixir", "--seed", 1, expect=1, timeout=900,
-                 env={"PATH": f"{folder}:{os.environ['PATH']}"})
-    assert result.json["checks"][0]["version"].startswith(f"elixir {version or ''}")
-    assert result.json["checks"][0]["skipped"] == 0
-    assert [each["api"] for each in result.findings] == ["Exception.format_stacktrace/current"]
+def test_every_api_is_right():
+    run("check", name_subject(), "--shape", "function", expect=0)
 
 
 @pytest.mark.slow

@@ -171,8 +171,7 @@ def test_the_documented_program_fails_in_mruby():
 
 
 @pytest.mark.parametrize("language, subject, command", [
-    ("js", "node", "node bug.js"), ("java", "java", "java bug.java"), ("go", "go", "go run bug.go"),
-    ("elixir", "elixir", "elixir bug.exs")])
+    ("js", "node", "node bug.js"), ("java", "java", "java bug.java"), ("go", "go", "go run bug.go")])
 def test_documented_programs_of_other_runtimes_fail_where_the_page_says(language, subject, command):
     need_program(subject)
     listed = json.loads(run("list", subject, "--json", "-", expect=0).stdout)

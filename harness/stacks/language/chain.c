@@ -154,7 +154,7 @@ static char *statement(builder *self, size_t line, size_t nesting, bool call_onl
 }
 
 static void mark_recursion(builder *self, const placed_link *taken, size_t line) {
-    size_t times = taken->repeats - 1;
+    size_t times = taken->link == part(self, "recursion") ? taken->repeats - 1 : 0;
     if (self->interpreter->language->collapses_recursion)
         times = fc_min(times, 1);
     while (times--)

@@ -65,6 +65,10 @@ static void add_kinds(const job *of, const bucket *buckets, size_t bucket_count,
     const fc_vocabulary *vocabulary = &of->subject->vocabulary;
     if (of->settings->shape || of->settings->has_batch || interrupt_seen())
         return;
+    /* A stack that could not be built ends its batch, and some kinds may then not have run. */
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        if (of->results[i].trouble)
+            return;
     FC_EACH (kind, of->plan.settings.kinds)
         KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[*kind].name,
                                                  result_for_kind(*kind, buckets, bucket_count)});
