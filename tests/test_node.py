@@ -98,8 +98,9 @@ def test_mapped_call_sites_have_wrong_names(link, mended):
 @pytest.mark.slow
 @pytest.mark.parametrize("version, causes", [("24.16.0", ["source-map", "source-map-callee"]),
                                              ("26.10.0", ["source-map-callee"])])
-def test_a_default_check_finds_only_the_confirmed_faults(version, causes):
-    result = run("check", f"node:{conda_node(version)}", "--seed", 1, expect=1, timeout=900)
+def test_every_link_shows_only_the_confirmed_faults_of_call_sites(version, causes):
+    result = run("check", f"node:{conda_node(version)}", "--exhaustive", 1, "--api",
+                 "util.getCallSites", expect=1, timeout=900)
     assert result.json["checks"][0]["skipped"] == 0
     assert sorted((each["api"], *each["kinds"]) for each in result.findings) == [
         ("util.getCallSites/sourceMap", cause) for cause in causes]
