@@ -74,7 +74,7 @@ def test_the_line_of_a_faulting_store_is_wrong_in_old_releases(version):
 @pytest.mark.slow
 def test_a_later_release_has_neither_the_wrong_line_nor_the_silent_cut():
     run("check", f"go:{released('1.23.4')}", "--shape", "nil-store nil-load nil-inlined",
-        expect=0, timeout=600)
+        "--api", "runtime.Callers", "--api", "runtime.Stack/own", expect=0, timeout=600)
     [finding] = run("check", f"go:{released('1.13.15')}", "--shape", "function", "--api",
                     "runtime.Stack/long", *WHOLE, expect=1).findings
     assert run_alone(released("1.13.15"), finding) == 1
