@@ -1,12 +1,11 @@
 """Elixir, which is described only by its folder, as released and with planted faults."""
 import json
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, conda_environment, execute, need_program, run
+from helpers import PLUGINS, execute, need_program, run
 
 FIXTURES = PLUGINS / "interpreters"
 

@@ -130,8 +130,8 @@ def test_replay_gives_a_table_of_versions():
     assert re.search(r"ruby 3\.3\.6 +pass +pass +pass", result.stdout)
 
 
-@pytest.mark.parametrize("version, wrong", [("3.10.13", {"decorating"}), ("3.13.0", {"star-reraise"}),
-                                            ("3.14.8", set())])
+@pytest.mark.parametrize("version, wrong", [
+    ("3.10.13", {"decorating"}), ("3.13.0", {"star-reraise"}), ("3.14.8", set())])
 def test_the_lines_of_decorators_and_the_tracebacks_of_groups_are_judged(version, wrong):
     python = conda_environment("python", version) / "bin" / "python3"
     findings = run("check", f"python:{python}", "--exhaustive", 1, "--skip", 0, "--count", "all",
@@ -171,7 +171,8 @@ def test_the_documented_program_fails_in_mruby():
 
 
 @pytest.mark.parametrize("language, subject, command", [
-    ("js", "node", "node bug.js"), ("java", "java", "java bug.java"), ("go", "go", "go run bug.go")])
+    ("js", "node", "node bug.js"), ("java", "java", "java bug.java"),
+    ("go", "go", "go run bug.go")])
 def test_documented_programs_of_other_runtimes_fail_where_the_page_says(language, subject, command):
     need_program(subject)
     listed = json.loads(run("list", subject, "--json", "-", expect=0).stdout)

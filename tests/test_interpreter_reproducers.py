@@ -173,7 +173,7 @@ def test_a_capture_that_cannot_be_judged_on_some_stacks_is_no_pass():
 def test_the_markdown_of_a_finding_has_all_that_a_tracker_asks_for():
     ruby = need_program("ruby")
     Path("framecheck.json").write_text(json.dumps({"subjects": {"mine": {
-        "subject": "ruby", "arguments": ["-W0", "-r", str(PLUGINS / "interpreters/faulty_core.rb")]}}}))
+        "subject": "ruby", "arguments": ["-W0"]}}}))
     result = run("check", "mine", "--shape", "group_by", "--api", "caller", "--markdown",
                  "report.md", expect=1)
     report, finding = Path("report.md").read_text(), result.findings[0]

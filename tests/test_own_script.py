@@ -116,8 +116,8 @@ def test_a_fault_that_cannot_be_rebuilt_keeps_its_place_also_beside_a_known_one(
 
 def test_a_stack_in_a_child_process_is_asked():
     name_capture("'<lambda>' in names")
-    follow("mine", "import subprocess, sys\nsubprocess.run([sys.executable, '-c', '(lambda: 0)()'])",
-           "--seed", 1, expect=1)
+    script = "import subprocess, sys\nsubprocess.run([sys.executable, '-c', '(lambda: 0)()'])"
+    follow("mine", script, "--seed", 1, expect=1)
 
 
 @pytest.mark.parametrize("subject, source, said", [
@@ -132,8 +132,10 @@ def test_time_stops_a_script_and_says_so():
 
 
 @pytest.mark.parametrize("words, said", [
-    (("ruby", "--", "absent.rb"), "no such script"), (("ruby", "--module", "a", "--", "-v"), "--module"),
-    (("ruby", "native/libgcc", "--", "-v"), "apart"), (("ruby", "--api", "warn", "--", "-v"), "warn"),
+    (("ruby", "--", "absent.rb"), "no such script"),
+    (("ruby", "--module", "a", "--", "-v"), "--module"),
+    (("ruby", "native/libgcc", "--", "-v"), "apart"),
+    (("ruby", "--api", "warn", "--", "-v"), "warn"),
     (("lua:lua5.4", "--", "-v"), "cannot be followed")])
 def test_what_cannot_go_with_a_script_is_refused(words, said):
     assert said in run("check", *words, expect=2).stderr

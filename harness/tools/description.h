@@ -17,7 +17,7 @@ typedef struct {
 } tool_description;
 
 /* Tells whether it takes samples over time, and so may see nothing of a thread that is blocked. */
-static inline bool tool_is_sampler(const tool_description *tool) {
+static inline bool description_is_of_sampler(const tool_description *tool) {
     return tool->separator || tool->before.count;
 }
 

@@ -17,7 +17,7 @@ eu-stack) eu-stack -p "$pid" ;;
 eu-stack-core) eu-stack -e stacks --core core ;;
 gdb) gdb -batch -nx -p "$pid" "${backtrace[@]}" ;;
 gdb-core) gdb -batch -nx -ex 'pipe core-file core | cat >/dev/null' "${backtrace[@]}" stacks ;;
-lldb) lldb -b -p "$pid" -o 'settings set frame-format "#0 ${frame.pc}\n"' -o bt | tr -d '*' ;;
+lldb) lldb -b -p "$pid" -o "settings set frame-format '#0 \${frame.pc}\\n'" -o bt | tr -d '*' ;;
 libunwind-ptrace) libunwind-ptrace "$pid" ;;
 perf-*)
     mode=${1#perf-}

@@ -31,7 +31,7 @@ static bool has_nothing(const tool_look *look) {
 /* On a busy machine, the target may not have run while a sampler waited. */
 static bool take_of_parked(tool_look *look, fc_problem *problem) {
     enum { ATTEMPTS = 5 };
-    bool is_sampler = tool_is_sampler(&look->subject->tool->description);
+    bool is_sampler = description_is_of_sampler(&look->subject->tool->description);
     for (size_t i = 0; i < (is_sampler ? ATTEMPTS : 1) && has_nothing(look); i++)
         if (!look_take(look, problem))
             return false;
@@ -99,7 +99,7 @@ static bool ask(const onlooker *self, parked_stack *stack, tool_look *look, fc_p
     query_score whole = {.request = &first}, parts = whole;
     for (size_t i = self->first; fine && i < self->end; i++)
         fine = judge_query(self, stack, look, i, i == self->first ? &whole : &parts, problem);
-    if (state == PARKED_RUNNING || tool_is_sampler(&look->subject->tool->description))
+    if (state == PARKED_RUNNING || description_is_of_sampler(&look->subject->tool->description))
         score_add_figures(&whole, parked_state_names[state]);
     score_pass_on(&whole);
     return fine;
@@ -198,8 +198,8 @@ static void lessen_effort(fc_effort *effort) {
 /* A sampler sees nothing of a blocked thread. One core file is one sample. */
 static bool adapt(const method_request *request, fc_api *api) {
     const tool_description *tool = &request->subject->tool->description;
-    api->on_request =
-        text_equal(api->name, parked_state_names[PARKED_BLOCKED]) && tool_is_sampler(tool);
+    api->on_request = text_equal(api->name, parked_state_names[PARKED_BLOCKED]) &&
+                      description_is_of_sampler(tool);
     return !text_equal(api->name, parked_state_names[PARKED_RUNNING]) ||
            (request->source->can_keep_running && !placeholders_include(tool, PLACEHOLDER_CORE));
 }

@@ -184,7 +184,7 @@ static margins margins_of(const seen_truth *self, const trace_buffer *entries) {
  * would be left, the nearest are taken for wrong ones of this thread. */
 static void cut_other_threads(const seen_truth *self, trace_buffer *entries) {
     margins own = margins_of(self, &self->entries), given = margins_of(self, entries);
-    if (given.inner == entries->count)
+    if (!entries->items || given.inner == entries->count)
         return;
     size_t first = given.inner - fc_min(given.inner, own.inner);
     size_t end = entries->count - (given.outer - fc_min(given.outer, own.outer));
