@@ -28,7 +28,8 @@ static fc_effort read_effort(const template_section *settings) {
                        .extra_frames = template_number(settings, "extra_frames", 2),
                        .largest_number = template_number(settings, "largest_number", INT32_MAX),
                        .slowest_case_ms = 2000,
-                       .ignores_cost = true};
+                       .ignores_cost = true,
+                       .most_batches = template_flag(settings, "resident") ? 2 : 0};
 }
 
 static const language *with_settings(language *self) {

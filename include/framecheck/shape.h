@@ -142,6 +142,7 @@ typedef struct {
     /* What a call costs cannot be told from a busy machine, as the subject is another process. So
      * no measured time chooses the cases, short of a last resort. */
     bool ignores_cost;
+    size_t most_batches; /* Of one section, where a new process is dear; 0 for no limit. */
     /* Stacks that are timed repeat this shape of so many links, or else the plain kind. */
     const char *timed_motif;
     size_t timed_motif_links;

@@ -16,7 +16,8 @@ enum { MOST_EXHAUSTIVE_STACKS = 1000000000, MOST_EXHAUSTIVE_DEPTH = 1000 };
 
 /* Deals the section's trials out like cards, so that each batch gets cheap and dear ones. */
 static void add_section(check_plan *to, batch all, size_t batches) {
-    batches = fc_min(batches, all.trials);
+    size_t most = to->vocabulary->effort.most_batches;
+    batches = fc_min(fc_min(batches, all.trials), most ? most : SIZE_MAX);
     for (size_t i = 0; i < batches; i++) {
         batch part = all;
         part.first = all.first + i;
