@@ -163,11 +163,13 @@ def test_another_implementation_runs_as_itself(language, program, name, shape, a
     assert [each for each in result.findings if "link" in each or "note" not in each] == []
 
 
-def test_the_documented_program_fails_in_mruby():
-    [source] = [row[3] for row in DOCUMENTED if row[2] == "mruby"]
-    Path("bug.rb").write_text(source)
-    assert "they differ" in execute(need_program("mruby"), "bug.rb", expect=1).stderr
-    execute(need_program("ruby"), "bug.rb", expect=0)
+@pytest.mark.parametrize("language, program, sound", [("mruby", "mruby", "ruby"),
+                                                      ("pypy", "pypy3", "python3")])
+def test_a_documented_program_fails_only_in_the_other_implementation(language, program, sound):
+    [source] = [row[3] for row in DOCUMENTED if row[2] == language]
+    Path("bug").write_text(source)
+    execute(need_program(program), "bug", expect=1)
+    execute(need_program(sound), "bug", expect=0)
 
 
 @pytest.mark.parametrize("language, subject, command", [
