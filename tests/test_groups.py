@@ -38,11 +38,11 @@ def test_a_native_bug_is_one_group_whatever_kinds_show_it(parts):
 
 
 @pytest.mark.slow
-def test_the_four_bugs_of_ruby_3_4_are_four_groups():
+def test_the_five_bugs_of_ruby_3_4_are_five_groups():
     ruby = conda_environment("ruby", "3.4.8") / "bin" / "ruby"
     result = run("check", f"ruby:{ruby}", "--seed", 1, expect=1, timeout=600)
     assert sorted(group[0]["kinds"] for group in groups(result)) == [
-        ["each"], ["enumerator-next"], ["group_by"], ["rescue"]]
+        ["each"], ["enumerator-next"], ["group_by"], ["inherited-alias"], ["rescue"]]
 
 
 def test_a_fault_that_does_not_repeat_keeps_its_frames(tmp_path):

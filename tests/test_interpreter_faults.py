@@ -1,5 +1,4 @@
 """The real faults of released interpreters: found, labelled, replayed and documented."""
-import json
 import re
 from pathlib import Path
 
@@ -127,7 +126,7 @@ def test_replay_gives_a_table_of_versions():
     result = run("replay", "ruby-alias-label", "--as", f"ruby:{ruby('3.3.6')}", "--as",
                  f"ruby:{ruby('3.4.8')}", expect=0)
     assert [each["got"] for each in result.json["replays"]] == ["pass", "wrong-name"]
-    assert re.search(r"ruby 3\.3\.6 +pass +pass +pass", result.stdout)
+    assert re.search(r"ruby 3\.3\.6 +good\n +ruby 3\.4\.8 +bad +wrong-name", result.stdout)
 
 
 @pytest.mark.parametrize("version, wrong", [
@@ -154,7 +153,7 @@ def test_a_hot_stack_is_compiled_or_the_verdict_says_that_it_was_not(jit):
 @pytest.mark.parametrize("language, program, name, shape, api", [
     ("python", "pypy3", "pypy ", "function generator", "traceback.walk_stack"),
     ("ruby", "mruby", "mruby ", "method each", "caller"),
-    ("ruby", "jruby", "jruby ", "method each rescue", "caller/start")])
+    ("ruby", "jruby", "jruby ", "method each rescue", "Exception#backtrace")])
 def test_another_implementation_runs_as_itself(language, program, name, shape, api):
     result = run("check", f"{language}:{need_program(program)}", "--shape", shape, "--api", api,
                  timeout=600)
@@ -163,8 +162,8 @@ def test_another_implementation_runs_as_itself(language, program, name, shape, a
     assert [each for each in result.findings if "link" in each or "note" not in each] == []
 
 
-@pytest.mark.parametrize("language, program, sound", [("mruby", "mruby", "ruby"),
-                                                      ("pypy", "pypy3", "python3")])
+@pytest.mark.parametrize("language, program, sound", [
+    ("mruby", "mruby", "ruby"), ("jruby", "jruby", "ruby"), ("pypy", "pypy3", "python3")])
 def test_a_documented_program_fails_only_in_the_other_implementation(language, program, sound):
     [source] = [row[3] for row in DOCUMENTED if row[2] == language]
     Path("bug").write_text(source)
@@ -177,8 +176,8 @@ def test_a_documented_program_fails_only_in_the_other_implementation(language, p
     ("go", "go", "go run bug.go")])
 def test_documented_programs_of_other_runtimes_fail_where_the_page_says(language, subject, command):
     need_program(subject)
-    listed = json.loads(run("list", subject, "--json", "-", expect=0).stdout)
-    version = listed["subjects"][0]["version"].split()[1]
+    checked = run("check", subject, "--shape", "", "--skip", 0, "--count", "all", expect=0)
+    version = checked.json["checks"][0]["version"].split()[1]
     programs = [row for row in DOCUMENTED if row[2] == language and version in row[0] + row[1]]
     if not programs:
         pytest.skip(f"the page says nothing of {subject} {version}")

@@ -137,7 +137,8 @@ def test_a_crash_is_pasted_and_its_report_has_the_lines_of_the_program():
 
 
 def test_a_program_that_does_not_show_the_fault_is_not_handed_out():
-    Path("capture.rb").write_text("def framecheck_capture(*) caller(defined?(Driver) ? 2 : 1) end")
+    Path("capture.rb").write_text(
+        "def framecheck_capture(*) caller(defined?(Framecheck) ? 2 : 1) end")
     name_subjects("ruby", mine={"capture": "capture.rb"})
     [finding] = run("check", "mine", "--shape", "method", *WHOLE, expect=1).findings
     assert "program" not in finding and "stand-alone program did not show it" in finding["detail"]

@@ -65,6 +65,11 @@ static bool fails_on_plain_frames(const diagnosis *plain, const diagnosis *other
     return fails;
 }
 
+/* A repeated entry is called a duplicate only if the stack does not hold it twice anyway. */
+static fc_fault as_it_looks(fc_fault fault) {
+    return fault == FC_DUPLICATE_FRAME ? FC_WRONG_FRAME : fault;
+}
+
 /* Whether what `simple` needs is enough to account for `other`. */
 static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
     if (simple->suspect.status != other->suspect.status ||
@@ -80,8 +85,8 @@ static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
         return share_an_api(simple, other) && other->suspect.fault != FC_HANG &&
                !interrupt_seen() && fails_on_plain_frames(simple, other);
     /* A kind that contains another's frames may also have a bug of its own. */
-    bool looks_the_same =
-        simple->suspect.fault == other->suspect.fault && share_an_api(simple, other);
+    bool looks_the_same = as_it_looks(simple->suspect.fault) == as_it_looks(other->suspect.fault) &&
+                          share_an_api(simple, other);
     fc_shape present = looks_the_same ? causes_with_likenesses(vocabulary_of(other), &other->causes)
                                       : other->causes;
     return causes_within(&simple->causes, &present) &&

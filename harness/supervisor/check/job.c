@@ -95,16 +95,21 @@ static bool has_api(const fc_vocabulary *vocabulary, const char *name, size_t *i
            !vocabulary->apis[*index].unavailable;
 }
 
-static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strings *names) {
-    const char *group = vocabulary_api_group(vocabulary, api);
-    if (names_contain(names, vocabulary->apis[api].name))
-        return true;
-    /* A name that is both a group and one of its forms means the form, as in a reproducer. */
+/* A name that is both a group and one of its forms means the form, as in a reproducer. */
+static bool names_group(const fc_vocabulary *vocabulary, const fc_strings *names,
+                        const char *group) {
     for (size_t i = 0; i < vocabulary->api_count; i++)
         if (strcasecmp(vocabulary->apis[i].name, group) == 0)
             return false;
-    /* A function's name also means the groups under it, as in "caller/ranges". */
-    return names_contain(names, group) || names_contain(names, text_split(group, "/").items[0]);
+    return names_contain(names, group);
+}
+
+/* A function's name also means the groups under it, as in "caller/ranges". */
+static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strings *names) {
+    const char *group = vocabulary_api_group(vocabulary, api);
+    return names_contain(names, vocabulary->apis[api].name) ||
+           names_group(vocabulary, names, group) ||
+           names_group(vocabulary, names, text_split(group, "/").items[0]);
 }
 
 static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {

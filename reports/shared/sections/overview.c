@@ -49,22 +49,39 @@ static const char *version_of(const fc_results *results, const char *subject) {
     return NULL;
 }
 
+static void write_versions(page *to, const fc_results *results) {
+    table versions = {0};
+    TABLE_TITLES(&versions, "version", "is", "fault");
+    FC_EACH (replay, results->replays) {
+        const char *version = version_of(results, replay->subject);
+        bool is_good = text_equal(replay->got, "pass") || text_equal(replay->got, "limit");
+        if (!version || text_equal(replay->verdict, "unavailable"))
+            continue;
+        table_begin_row(&versions);
+        table_text(&versions, TONE_PLAIN, version);
+        table_text(&versions, is_good ? TONE_GOOD : TONE_BAD, is_good ? "good" : "bad");
+        table_text(&versions, TONE_PLAIN, is_good ? NULL : replay->got);
+    }
+    page_table(to, "Versions", &versions);
+}
+
 void sections_replays(page *to, const fc_results *results) {
     table replays = {0};
     fc_strings names = {0};
-    TABLE_TITLES(&replays, "case", "basis", "subject", "version", "verdict", "expected", "got");
+    TABLE_TITLES(&replays, "case", "basis", "subject", "verdict", "expected", "got");
     FC_EACH (replay, results->replays) {
         text_list_add_once(&names, replay->name);
         table_begin_row(&replays);
         table_text(&replays, TONE_PLAIN, replay->name);
         table_text(&replays, TONE_QUIET, replay->basis);
         table_text(&replays, TONE_PLAIN, replay->subject);
-        table_text(&replays, TONE_PLAIN, version_of(results, replay->subject));
         table_text(&replays, tone_of_verdict(replay->verdict), replay->verdict);
         table_text(&replays, TONE_PLAIN, replay->expected);
         table_text(&replays, TONE_PLAIN, replay->got);
     }
     page_table(to, "Replays", &replays);
+    if (names.count == 1 && results->replays.count > 1)
+        write_versions(to, results);
     if (names.count == 1)
         describe_case(to, results->replays.items);
 }
