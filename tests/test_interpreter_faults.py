@@ -153,10 +153,10 @@ def test_a_hot_stack_is_compiled_or_the_verdict_says_that_it_was_not(jit):
 @pytest.mark.parametrize("language, program, name, shape, api", [
     ("python", "pypy3", "pypy ", "function generator", "traceback.walk_stack"),
     ("ruby", "mruby", "mruby ", "method each", "caller"),
-    ("ruby", "jruby", "jruby ", "method each rescue", "Exception#backtrace")])
+    ("ruby", "jruby", "jruby ", "method each rescue", "caller/exclusive-range --skip 1")])
 def test_another_implementation_runs_as_itself(language, program, name, shape, api):
-    result = run("check", f"{language}:{need_program(program)}", "--shape", shape, "--api", api,
-                 timeout=600)
+    result = run("check", f"{language}:{need_program(program)}", "--shape", shape, "--api",
+                 *api.split(), timeout=600)
     [check] = result.json["checks"]
     assert check["version"].startswith(name) and check["cases"] and result.code in (0, 1)
     assert [each for each in result.findings if "link" in each or "note" not in each] == []
@@ -165,10 +165,12 @@ def test_another_implementation_runs_as_itself(language, program, name, shape, a
 @pytest.mark.parametrize("language, program, sound", [
     ("mruby", "mruby", "ruby"), ("jruby", "jruby", "ruby"), ("pypy", "pypy3", "python3")])
 def test_a_documented_program_fails_only_in_the_other_implementation(language, program, sound):
-    [source] = [row[3] for row in DOCUMENTED if row[2] == language]
-    Path("bug").write_text(source)
-    execute(need_program(program), "bug", expect=1)
-    execute(need_program(sound), "bug", expect=0)
+    sources = [row[3] for row in DOCUMENTED if row[2] == language]
+    assert sources
+    for source in sources:
+        Path("bug").write_text(source)
+        execute(need_program(program), "bug", expect=1)
+        execute(need_program(sound), "bug", expect=0)
 
 
 @pytest.mark.parametrize("language, subject, command", [
