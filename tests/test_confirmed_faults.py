@@ -96,3 +96,5 @@ def test_the_profilers_of_runtimes_give_wrong_lines():
     assert [execute(conda_environment("python", version) / "bin" / "python3",
                     FOLDER / "tools" / "py-spy-line.py", program_of("py-spy")).code
             for version in ("3.10.13", "3.11.2")] == [1, 0]
+    execute(conda_environment("python", "3.11.2") / "bin" / "python3",
+            FOLDER / "tools" / "py-spy-line.py", program_of("py-spy"), "operator", expect=1)

@@ -117,7 +117,7 @@ def test_a_finding_is_saved_replayed_and_compared():
 
 
 @pytest.mark.slow
-def test_py_spy_gives_wrong_lines_on_python_3_10_and_not_on_3_11():
+def test_py_spy_gives_wrong_lines_after_a_handler_on_python_3_10_and_not_on_3_11():
     write_settings(**{version: {"subject": "tool/py-spy", "program": program_of("py-spy"), "stacks":
                                 f"python:{conda_environment('python', version)}/bin/python3"}
                       for version in ("3.10.13", "3.11.2")})
@@ -125,7 +125,8 @@ def test_py_spy_gives_wrong_lines_on_python_3_10_and_not_on_3_11():
     if not old.json["checks"][0]["version"].startswith("py-spy 0.4.2"):
         pytest.skip("the fault is confirmed for py-spy 0.4.2")
     assert (old.code, old.faults) == (1, {"wrong-location"})
-    run("check", "3.11.2", expect=0)
+    assert ["after-handler"] in [each["kinds"] for each in old.findings]
+    assert {each["shape"] for each in run("check", "3.11.2").findings} == {"split-operator"}
     for version, verdict in ("3.10.13", "wrong-location"), ("3.11.2", "pass"):
         replayed = run("replay", "py-spy-line-after-handler", "--as", version, expect=0)
         assert replayed.json["replays"][0]["got"] == verdict
