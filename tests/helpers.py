@@ -6,11 +6,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
+import time
 import zlib
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Mapping, Optional
+from typing import Any, Callable, Mapping, Optional
 
 import pytest
 
@@ -97,6 +98,20 @@ def run(*arguments: object, **options: Any) -> Outcome:
     if outcome.stdout and "--json" in words[:-1] and words[words.index("--json") + 1] == "-":
         outcome.json = json.loads(outcome.stdout)
     return outcome
+
+
+def wait_for(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def is_running(pid: object) -> bool:
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    except OSError:
+        return False
 
 
 def write_plugin(folder: Path, source: str, name: str = "mine.c") -> Path:

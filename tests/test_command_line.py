@@ -4,12 +4,11 @@ import os
 import pty
 import signal
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
 
-from helpers import PROGRAM, compile_library, execute, run, write_plugin
+from helpers import PROGRAM, compile_library, execute, is_running, run, wait_for, write_plugin
 from vm_model import plant
 
 RIGHT = "vm/innermost-outward"
@@ -155,20 +154,6 @@ def test_help_version_and_list():
     assert RIGHT in [each["name"] for each in listing["subjects"]]
     assert "hidden" in [each["name"] for each in listing["kinds"]]
     assert "ruby-3.0.1-overrun" in run("list", expect=0).stdout
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_running(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except OSError:
-        return False
 
 
 @pytest.mark.parametrize("sent", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])

@@ -1,18 +1,17 @@
 """Elixir, which is described only by its folder, as released and with planted faults."""
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from helpers import PLUGINS, execute, need_program, run
+from native_helpers import write_settings
 
 FIXTURES = PLUGINS / "interpreters"
 
 
 def name_subject(**details):
-    subjects = {"mine": {"subject": f"elixir:{need_program('elixir')}", **details}}
-    Path("framecheck.json").write_text(json.dumps({"subjects": subjects}))
+    write_settings(mine={"subject": f"elixir:{need_program('elixir')}", **details})
     return "mine"
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import pytest
 
 from helpers import PLUGINS, conda_environment, execute, need_program, run
+from native_helpers import write_settings
 
 CAPTURE = PLUGINS / "interpreters" / "capture.go"
 WHOLE = ["--skip", 0, "--count", "all"]
 
 
 def name_subject(**details):
-    subjects = {"mine": {"subject": f"go:{need_program('go')}", **details}}
-    Path("framecheck.json").write_text(json.dumps({"subjects": subjects}))
+    write_settings(mine={"subject": f"go:{need_program('go')}", **details})
     return "mine"
 
 

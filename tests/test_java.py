@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from helpers import PLUGINS, conda_environment, execute, need_program, run
+from native_helpers import write_settings
 
 CAPTURE = PLUGINS / "interpreters" / "Capture.java"
 WHOLE = ["--skip", 0, "--count", "all"]
@@ -13,8 +14,7 @@ WHOLE = ["--skip", 0, "--count", "all"]
 
 def name_subject(**details):
     need_program("javac")
-    subjects = {"mine": {"subject": f"java:{need_program('java')}", **details}}
-    Path("framecheck.json").write_text(json.dumps({"subjects": subjects}))
+    write_settings(mine={"subject": f"java:{need_program('java')}", **details})
     return "mine"
 
 

@@ -1,19 +1,18 @@
 """Node, which is described only by its folder, as released and with planted faults."""
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 
 from helpers import PLUGINS, conda_environment, execute, need_program, run
+from native_helpers import write_settings
 
 FIXTURES = PLUGINS / "interpreters"
 PRELOAD = ["--require", str(FIXTURES / "faulty_stack.cjs")]
 
 
 def name_subject(**details):
-    subjects = {"mine": {"subject": f"node:{need_program('node')}", **details}}
-    Path("framecheck.json").write_text(json.dumps({"subjects": subjects}))
+    write_settings(mine={"subject": f"node:{need_program('node')}", **details})
     return "mine"
 
 

@@ -4,12 +4,11 @@ import shutil
 import signal
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import pytest
 
-from helpers import BUILD, PROGRAM, execute, need_program, run
+from helpers import BUILD, PROGRAM, execute, is_running, need_program, run, wait_for
 from native_helpers import check_shape, write_settings
 from tool_helpers import ADDRESS, stand_in, write_script
 
@@ -19,20 +18,6 @@ ONLY_DEEP = 's=$(eu-stack -p "$1"); [ "$(echo "$s" | wc -l)" -gt 15 ] && { %s; }
 @pytest.fixture(autouse=True)
 def with_eu_stack():
     need_program("eu-stack")
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
-
-
-def is_gone(pid):
-    try:
-        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] == "Z"
-    except (FileNotFoundError, ProcessLookupError):
-        return True
 
 
 @pytest.mark.parametrize("trouble, fault", [
@@ -88,7 +73,7 @@ def test_words_reach_the_tool_as_they_are():
 def test_a_target_that_the_tool_stops_and_its_strays_are_ended():
     stand_in('eu-stack -p "$1"; kill -STOP "$1"; setsid sleep 1000 >&- 2>&- & echo "$1 $!" >>pids')
     check_shape("mine", "plain", expect=0)
-    assert all(map(is_gone, Path("pids").read_text().split()))
+    assert not any(map(is_running, Path("pids").read_text().split()))
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -102,12 +87,12 @@ def test_no_core_file_or_process_is_left(ending, tmp_path):
                           env={**os.environ, "TMPDIR": str(tmp_path / "scratch")},
                           preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as check:
         if ending:
-            wait_until(Path("seen").exists)
+            wait_for(Path("seen").exists)
             assert Path(Path("seen").read_text().split()[2]).stat().st_size
             check.send_signal(ending)
     assert (check.returncode == 0) == (not ending)
     target, tool, core = Path("seen").read_text().split()
-    wait_until(lambda: is_gone(target) and is_gone(tool) and not Path(core).exists())
+    wait_for(lambda: not (is_running(target) or is_running(tool) or Path(core).exists()))
 
 
 @pytest.mark.parametrize("stacks", ["native", "symbols", "python"])
