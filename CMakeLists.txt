@@ -3,6 +3,7 @@ project(framecheck VERSION 0.1.0 DESCRIPTION "Tests and times backtrace capture"
 
 option(FRAMECHECK_WERROR "Treat warnings as errors" OFF)
 option(FRAMECHECK_SANITIZE "Build the supervisor with ASan and UBSan" OFF)
+option(FRAMECHECK_TARGETS "Also build for the targets whose compilers are installed" OFF)
 
 include(cmake/Common.cmake)
 add_subdirectory(support)
@@ -11,3 +12,6 @@ add_subdirectory(fixtures)
 add_subdirectory(reports)
 add_subdirectory(harness)
 add_subdirectory(integrations)
+if(FRAMECHECK_TARGETS AND NOT CMAKE_CROSSCOMPILING)
+  include(cmake/Targets.cmake)
+endif()

@@ -1,12 +1,13 @@
 # The built-in subjects. Each is built as a user's plug-in is, and is one row in its family's folder.
 
 # add_subject(NAME SUMMARY [HEADLINE] [FAULTY_MODEL] [UNAVAILABLE reason] [SOURCE name]
-#             [ON_REQUEST] [SYMBOL function] [COMMAND program] [LATE] [FLAGS ...] [LIBRARIES ...])
+#             [ON_REQUEST] [SYMBOL function] [COMMAND program] [LATE] [ONLY_ON target]
+#             [FLAGS ...] [LIBRARIES ...])
 # The source is the file named after the subject, or after SOURCE, ending in .c or .cc. SYMBOL names
 # a function like backtrace(3) in one of the libraries, to be called with no adapter. COMMAND is a
 # program that answers as addr2line does. A LATE source is compiled when it is used, as a user's is.
 function(add_subject name summary)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;FAULTY_MODEL;ON_REQUEST;LATE" "UNAVAILABLE;SOURCE;SYMBOL;COMMAND"
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;FAULTY_MODEL;ON_REQUEST;LATE" "UNAVAILABLE;SOURCE;SYMBOL;COMMAND;ONLY_ON"
     "FLAGS;LIBRARIES")
   if(NOT ARG_SOURCE)
     set(ARG_SOURCE "${name}")
@@ -31,6 +32,8 @@ function(add_subject name summary)
   endif()
   if(ARG_UNAVAILABLE)
     string(APPEND row ", .unavailable = \"${ARG_UNAVAILABLE}\"")
+  elseif(ARG_ONLY_ON)
+    string(APPEND row ", .only_on = \"${ARG_ONLY_ON}\"")
   elseif(ARG_LATE)
     framecheck_data("${PROJECT_SOURCE_DIR}/algorithms/${name}.cc")
     string(APPEND row ", .source = \"algorithms/${name}.cc\"")
@@ -49,6 +52,7 @@ endfunction()
 
 add_subdirectory(vm)
 add_subdirectory(native)
+add_subdirectory(windows)
 add_subdirectory(symbols)
 add_subdirectory(tools)
 

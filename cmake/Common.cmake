@@ -72,6 +72,9 @@ function(framecheck_sources variable)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
+# All that another build needs of this one, to have it as a target.
+add_custom_target(framecheck_for_target)
+
 # A library for dlopen, built as <resources>/<path>.so.
 function(framecheck_module target path)
   get_filename_component(folder "${path}" DIRECTORY)
@@ -79,6 +82,9 @@ function(framecheck_module target path)
   add_library(${target} MODULE ${ARGN})
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME "${name}" LIBRARY_OUTPUT_DIRECTORY "${FRAMECHECK_RESOURCES}/${folder}")
+  if(folder MATCHES "^(frames|subjects/(native|vm))$")
+    add_dependencies(framecheck_for_target ${target})
+  endif()
 endfunction()
 
 # Copies the files that match the patterns to the same relative paths among the resources.

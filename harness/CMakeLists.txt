@@ -5,7 +5,7 @@ add_compile_definitions(FRAMECHECK_VERSION="${PROJECT_VERSION}")
 link_libraries(PkgConfig::JANSSON Threads::Threads m ${CMAKE_DL_LIBS})
 
 framecheck_sources(common_sources core/* platform/linux protocol languages subjects subjects/* tables
-  tools)
+  targets tools)
 framecheck_library(framecheck_common ${common_sources})
 pkg_check_modules(FRAMECHECK_PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
 target_link_libraries(framecheck_common PUBLIC PkgConfig::FRAMECHECK_PCRE2)
@@ -13,18 +13,15 @@ if(FRAMECHECK_SANITIZE)
   target_link_libraries(framecheck_common_checked PUBLIC PkgConfig::FRAMECHECK_PCRE2)
 endif()
 
-# The tracer is written for x86-64 only. Elsewhere, its functions say that it is unavailable.
+framecheck_sources(tracer_sources platform/${FRAMECHECK_ARCHITECTURE}/tracer)
 if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
   find_library(FRAMECHECK_ZYDIS Zydis)
   if(NOT FRAMECHECK_ZYDIS)
     message(FATAL_ERROR "Zydis was not found; install libzydis-dev")
   endif()
-  framecheck_sources(tracer_sources platform/x86_64/tracer)
   list(APPEND tracer_sources platform/x86_64/tracer/routines.S platform/x86_64/tracing.c
     platform/x86_64/traced_mask.c)
   set(tracer_libraries "${FRAMECHECK_ZYDIS}")
-else()
-  set(tracer_sources platform/${FRAMECHECK_ARCHITECTURE}/unavailable.c)
 endif()
 
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
@@ -32,6 +29,7 @@ endif()
 framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*
   platform/${FRAMECHECK_ARCHITECTURE})
 add_executable(framecheck-worker ${worker_sources} ${tracer_sources})
+add_dependencies(framecheck_for_target framecheck-worker)
 # A debugger leaves out the address of a frame that stands at the start of a line.
 set_source_files_properties(stacks/native/parking_place.c PROPERTIES COMPILE_OPTIONS -g0)
 # --every-instruction steps through the binding of a PLT stub.
@@ -77,15 +75,17 @@ framecheck_module(framecheck_allocation_counter allocation-counter preload/alloc
 
 # The agent is preloaded into a user's program. It exports nothing but an allocator, and brings no
 # library with it but Zydis.
-framecheck_sources(agent_sources agent core/judge tables)
-framecheck_module(framecheck_agent agent ${agent_sources} ${tracer_sources}
-  protocol/program_environment.c stacks/calls.c stacks/guard.c platform/linux/pages.c
-  platform/${FRAMECHECK_ARCHITECTURE}/context.c)
-target_compile_options(framecheck_agent PRIVATE -fvisibility=hidden -fno-builtin-malloc
-  -ffunction-sections)
-target_link_options(framecheck_agent PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
-  LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--gc-sections)
-target_link_libraries(framecheck_agent PRIVATE framecheck_support ${tracer_libraries})
+if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
+  framecheck_sources(agent_sources agent core/judge tables)
+  framecheck_module(framecheck_agent agent ${agent_sources} ${tracer_sources}
+    protocol/program_environment.c stacks/calls.c stacks/guard.c platform/linux/pages.c
+    platform/${FRAMECHECK_ARCHITECTURE}/context.c)
+  target_compile_options(framecheck_agent PRIVATE -fvisibility=hidden -fno-builtin-malloc
+    -ffunction-sections)
+  target_link_options(framecheck_agent PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs
+    LINKER:-Bsymbolic LINKER:--exclude-libs,ALL LINKER:--as-needed LINKER:--gc-sections)
+  target_link_libraries(framecheck_agent PRIVATE framecheck_support ${tracer_libraries})
+endif()
 
 # What checking a symboliser runs beside the worker.
 target_link_libraries(framecheck-worker PRIVATE "${FRAMECHECK_LIBIBERTY}")

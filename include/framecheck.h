@@ -13,7 +13,9 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#ifndef _WIN32
 #include <ucontext.h>
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -45,7 +47,9 @@ typedef struct {
 } fc_source;
 
 /* The exports stay visible in a library built with -fvisibility=hidden. */
+#ifdef __ELF__
 #pragma GCC visibility push(default)
+#endif
 
 /* Captures from a VM stack. frames[0] is the outermost frame, and the frames are read-only. Lists
  * the visible frames innermost first, drops `skip` of them and writes at most `count` to `out`,
@@ -59,10 +63,12 @@ ptrdiff_t framecheck_capture_vm(const fc_frame *frames, size_t depth, size_t ski
  * called from a signal handler, on an alternate stack, on a fiber and from any thread. */
 size_t framecheck_capture(void **out, size_t skip, size_t count);
 
+#ifndef _WIN32
 /* Optional. As framecheck_capture, but from an interrupted context, which may be that of another,
  * stopped thread. With skip 0, out[0] is the interrupted address. A plug-in may export this alone;
  * an ordinary call then reaches it as a context at the caller's return address. */
 size_t framecheck_capture_at(const ucontext_t *at, void **out, size_t skip, size_t count);
+#endif
 
 /* Writes the source frames at a return address in this process, innermost first: the inlined ones,
  * then the real function. Returns how many, at most `room`. The strings must live until the next
@@ -95,7 +101,9 @@ extern const void *const framecheck_provider;
  * provider. */
 extern const char framecheck_version[];
 
+#ifdef __ELF__
 #pragma GCC visibility pop
+#endif
 
 #ifdef __cplusplus
 }

@@ -12,8 +12,9 @@ add_executable(framecheck::framecheck ALIAS framecheck)
 include(cmake/framecheckAddTest.cmake)
 framecheck_data("${PROJECT_SOURCE_DIR}/fixtures/starters/*")
 
-# A project that fetches framecheck does not want it among its own installed files.
-if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+# A project that fetches framecheck does not want it among its own installed files. A cross-build
+# cannot run the program, which writes its man page.
+if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 

@@ -27,10 +27,11 @@ is_installed() {
     return 1
 }
 
+# first_on_offer ENTRY [COMMAND], where the command runs apt-cache.
 first_on_offer() {
     local package
     for package in ${1//|/ }; do
-        if [[ $1 != *'|'* ]] || LC_ALL=C apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
+        if [[ $1 != *'|'* ]] || LC_ALL=C "${@:2}" apt-cache policy "$package" | grep 'Candidate: [0-9]' >/dev/null; then
             break
         fi
     done

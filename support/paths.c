@@ -87,6 +87,24 @@ const char *path_scratch(const char *name) {
     return keep_format("%s/%s", scratch, name);
 }
 
+static const char *setting(const char *name) {
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+const char *path_cache(const char *name) {
+    const char *folder =
+        setting("FRAMECHECK_CACHE") ? keep_format("%s/%s", setting("FRAMECHECK_CACHE"), name)
+        : setting("XDG_CACHE_HOME")
+            ? keep_format("%s/framecheck/%s", setting("XDG_CACHE_HOME"), name)
+        : setting("HOME") ? keep_format("%s/.cache/framecheck/%s", setting("HOME"), name)
+                          : NULL;
+    if (folder && file_create_folder(folder, &(fc_problem){0}) && access(folder, W_OK) == 0 &&
+        !path_forbids_code(folder))
+        return path_beside(NULL, folder);
+    return setting("FRAMECHECK_SCRATCH") ? setting("FRAMECHECK_SCRATCH") : path_scratch("");
+}
+
 /* Opens the path once, for good, and returns its name under /proc. */
 static const char *alias_of(const char *path) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;

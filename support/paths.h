@@ -11,6 +11,9 @@ const char *path_resource(const char *relative);
  * folder inside their supervisor's, so a killed worker leaves nothing behind. */
 const char *path_scratch(const char *name);
 
+/* A folder for what is kept from run to run; or a temporary one, if that cannot be written. */
+const char *path_cache(const char *name);
+
 /* Removes a folder with all that it holds. */
 void path_remove_tree(const char *folder);
 

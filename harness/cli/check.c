@@ -8,6 +8,7 @@
 #include "supervisor/results/fingerprint.h"
 #include "supervisor/script/script.h"
 #include "supervisor/settings/settings.h"
+#include "supervisor/targets/targets.h"
 #include "support/files.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -160,6 +161,9 @@ void command_check(const options *given, fc_results *results) {
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
     bool has_program = given->program.command.count;
+    if (has_program && targets_open(given->target))
+        problem_exit(FC_EXIT_UNSURE, "following a program after -- is not written for --target %s",
+                     given->target);
     subject_list subjects =
         given->subject || given->build       ? command_revision_to_check(given, results)
         : has_program && !given->words.count ? (subject_list){0}

@@ -5,6 +5,8 @@
 #include "supervisor/json/output.h"
 #include "supervisor/replay/replay.h"
 #include "supervisor/settings/settings.h"
+#include "supervisor/settings/target_settings.h"
+#include "supervisor/targets/targets.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -44,13 +46,14 @@ static void add_vocabulary(item_list *to, const fc_vocabulary *of) {
 
 /* From a subject that runs if there is one, since it may bring kinds of its own. */
 static void add_family(item_list *to, const subject_list *subjects, const char *family) {
+    subject bare = {.name = family, .family = family};
     FC_EACH (each, *subjects) {
+        bare.target = (*each)->target;
         if (text_equal((*each)->family, family) && (*each)->prepared && !(*each)->unavailable) {
             add_vocabulary(to, &(*each)->vocabulary);
             return;
         }
     }
-    subject bare = {.name = family, .family = family};
     fc_problem problem;
     if (catalog_prepare(&bare, &problem) && !bare.unavailable)
         add_vocabulary(to, &bare.vocabulary);
@@ -87,6 +90,10 @@ static item_list gather(const options *given) {
                                   NULL});
     FC_EACH (family, families)
         add_family(&all, &subjects, *family);
+    target_list targets = given->words.count ? (target_list){0} : target_settings_all();
+    FC_EACH (each, targets)
+        KEEP_PUSH(all, (item){"targets", NULL, (*each)->name, (*each)->summary,
+                              targets_why_missing(*each)});
     replay_set shipped = given->words.count ? (replay_set){0} : replay_shipped_cases();
     FC_EACH (each, shipped.cases)
         KEEP_PUSH(all, (item){"cases", NULL, each->name,
@@ -95,8 +102,8 @@ static item_list gather(const options *given) {
 }
 
 static json_t *as_json(const item_list *all) {
-    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[], s:[]}", "format", 1, "subjects",
-                             "kinds", "builds", "apis", "cases");
+    json_t *root = json_pack("{s:i, s:[], s:[], s:[], s:[], s:[], s:[]}", "format", 1, "subjects",
+                             "kinds", "builds", "apis", "targets", "cases");
     FC_EACH (each, *all) {
         json_t *entry = json_object();
         output_string(entry, "name", each->name);
@@ -111,6 +118,8 @@ static json_t *as_json(const item_list *all) {
 static const char *heading_of(const item *one) {
     if (text_equal(one->group, "subjects") || text_equal(one->group, "cases"))
         return text_equal(one->group, "cases") ? "Cases, for 'framecheck replay NAME'" : "Subjects";
+    if (text_equal(one->group, "targets"))
+        return "Targets, for --target";
     if (text_equal(one->group, "builds"))
         return "Choices of build, for --built-with";
     return keep_format("%s (%s)", text_equal(one->group, "kinds") ? "Frame kinds" : "APIs",

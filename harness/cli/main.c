@@ -3,7 +3,9 @@
 #include "cli/destinations.h"
 #include "languages/language.h"
 #include "reports/reports.h"
+#include "supervisor/catalog/catalog.h"
 #include "supervisor/settings/settings.h"
+#include "supervisor/targets/targets.h"
 #include "supervisor/timing/machine.h"
 #include "support/interrupt.h"
 #include "support/problem.h"
@@ -30,13 +32,14 @@ enum {
 static const command commands[] = {
     {"run", "", 0, 0, REPORTING | FLAGS_SEED | FLAGS_KNOWN | FLAGS_RUN, command_run,
      "check and time the built-in subjects, and write every report"},
-    {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON, command_list,
+    {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON | FLAGS_TARGET, command_list,
      "show subjects, frame kinds and cases"},
-    {"check", "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK, command_check,
+    {"check", "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK | FLAGS_TARGET, command_check,
      "compare each answer with the truth, on generated stacks or in a program"},
-    {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING, command_diff,
+    {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING | FLAGS_TARGET, command_diff,
      "show answers side by side, for one case or the smallest where they differ"},
-    {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX, REPORTING | FLAGS_REPLAY, command_replay,
+    {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX,
+     REPORTING | FLAGS_REPLAY | FLAGS_TARGET, command_replay,
      "run saved or shipped cases, or judge recordings"},
     {"bench", "[SUBJECT...]", 0, SIZE_MAX,
      REPORTING | FLAGS_CASE | FLAGS_SEED | FLAGS_BENCH | FLAGS_TIMINGS, command_bench,
@@ -112,7 +115,9 @@ static fc_exit carry_out(const command *which, options *given) {
                           .seed = given->check.seed};
     machine_describe(&results);
     interrupt_catch();
+    catalog_use_target(targets_open(given->target));
     which->run(given, &results);
+    targets_describe(&results);
     results.interrupted |= interrupt_seen();
     if (!(which->groups & FLAGS_OUTPUT))
         return interrupt_seen() ? FC_EXIT_UNSURE : FC_EXIT_HELD;

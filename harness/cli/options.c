@@ -180,6 +180,8 @@ static const flag flags[] = {
      "the operands are git revisions, and this is the subject in each"},
     {"--build", "COMMAND", FLAGS_GATE | FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(build), 0,
      "the shell command that builds --subject in a clone of each revision"},
+    {"--target", "NAME", FLAGS_TARGET | FOR_PROGRAMS_TOO, read_text, AT(target), 0,
+     "run the subjects on aarch64 or windows, under qemu-user, Wine or your launcher"},
     {"--config", "FILE", FLAGS_CONFIG, read_text, AT(config), 0,
      "settings (default framecheck.json, if there is one)"},
     {"--json", "FILE", FLAGS_OUTPUT | FLAGS_JSON, read_text, AT(json), 0,

@@ -24,6 +24,7 @@ enum {
     FLAGS_TIMINGS = 1 << 12, /* --benchmark-json */
     FLAGS_TIME = 1 << 13,
     FLAGS_PROGRAM = 1 << 14, /* --module, and a program after -- */
+    FLAGS_TARGET = 1 << 16,
     /* No command names this. It marks a flag of another group that goes with a program too. */
     FOR_PROGRAMS_TOO = 1 << 15
 };
@@ -31,7 +32,7 @@ enum {
 typedef struct {
     fc_strings words; /* What is not a flag: subjects or files. */
     bool help;
-    const char *config, *crash_log;
+    const char *config, *crash_log, *target;
     const char *json, *junit, *markdown, *html, *benchmark_json, *out;
     bool has_seed; /* Without it, check.seed is a fresh random one. */
     check_settings check;

@@ -37,10 +37,10 @@ bool context_was_writing(const ucontext_t *at);
 void context_signal_self(int number);
 
 /* Returns a function that calls `capture_at` as if its own caller had been interrupted at the
- * return address; or null where there is none. It serves one `capture_at` in a process. */
+ * return address. It serves one `capture_at` in a process. */
 capture_from_call *context_capture_through(capture_from_context *capture_at);
 
-/* Returns the caller's stack pointer. */
+/* Returns the caller's stack pointer. It is a leaf with no frame. */
 uint64_t *context_stack_pointer(void);
 
 #endif

@@ -1,4 +1,4 @@
-/* The general registers, under the numbers that unwind tables give them. */
+/* The general registers, under the numbers that unwind tables give them, and how calls use them. */
 #ifndef FRAMECHECK_PLATFORM_REGISTERS_H
 #define FRAMECHECK_PLATFORM_REGISTERS_H
 
@@ -6,6 +6,8 @@
 #include <ucontext.h>
 
 #ifdef __x86_64__
+#define ARCHITECTURE_NAME "x86_64"
+enum { ARCHITECTURE_FOLLOWS_PROGRAMS = true, CALL_PUSHES_BYTES = 8 };
 enum { FRAME_REGISTER = 6, STACK_REGISTER = 7, PC_REGISTER = 16, REGISTERS, SAVED_REGISTERS = 6 };
 /* Those that a call preserves, the frame pointer first. */
 static const uint8_t registers_saved[SAVED_REGISTERS] = {6, 3, 12, 13, 14, 15};
@@ -19,7 +21,22 @@ static inline uint64_t registers_get(const ucontext_t *at, size_t number) {
                                               REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     return (uint64_t)at->uc_mcontext.gregs[places[number]];
 }
+
+/* Returns a code address without its pointer-authentication bits. */
+static inline uint64_t registers_bare_address(uint64_t address) {
+    return address;
+}
+
+/* Returns the value of a further register that is the same in every frame, or 0. */
+static inline uint64_t registers_constant(uint64_t number) {
+    (void)number;
+    return 0;
+}
 #else
+#include <sys/auxv.h>
+
+#define ARCHITECTURE_NAME "aarch64"
+enum { ARCHITECTURE_FOLLOWS_PROGRAMS = false, CALL_PUSHES_BYTES = 0 };
 enum { FRAME_REGISTER = 29, STACK_REGISTER = 31, PC_REGISTER, REGISTERS, SAVED_REGISTERS = 11 };
 static const uint8_t registers_saved[SAVED_REGISTERS] = {29, 19, 20, 21, 22, 23,
                                                          24, 25, 26, 27, 28};
@@ -32,6 +49,22 @@ static inline uint64_t registers_get(const ucontext_t *at, size_t number) {
     return number == PC_REGISTER      ? at->uc_mcontext.pc
            : number == STACK_REGISTER ? at->uc_mcontext.sp
                                       : at->uc_mcontext.regs[number];
+}
+
+static inline uint64_t registers_bare_address(uint64_t address) {
+    register uint64_t link __asm__("x30") = address;
+    __asm__("hint #7" : "+r"(link)); /* xpaclri, which does nothing without the extension. */
+    return link;
+}
+
+/* VG is the length of an SVE vector, in words. */
+static inline uint64_t registers_constant(uint64_t number) {
+    enum { VG = 46, HAS_SVE = 1 << 22 };
+    if (number != VG || !(getauxval(AT_HWCAP) & HAS_SVE))
+        return 0;
+    register uint64_t words __asm__("x0");
+    __asm__ volatile(".inst 0x04e0e3e0" : "=r"(words)); /* cntd x0 */
+    return words;
 }
 #endif
 

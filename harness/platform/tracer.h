@@ -5,7 +5,9 @@
  * are what they would have been, so an unwinder sees nothing of the copy. The tracer stands between
  * the thread and the kernel for signals, new threads, new processes and changes to mapped code.
  *
- * The client's functions run in a signal handler, and are not themselves followed. */
+ * The client's functions run in a signal handler, and are not themselves followed. Without
+ * ARCHITECTURE_FOLLOWS_PROGRAMS, only one thread is followed, it is stopped everywhere, and the
+ * client needs only `visit`, `frame_ended` and `complain`. */
 #ifndef FRAMECHECK_PLATFORM_TRACER_H
 #define FRAMECHECK_PLATFORM_TRACER_H
 
@@ -23,7 +25,7 @@ typedef struct {
 
 /* One call or signal that has not yet returned. */
 typedef struct {
-    uint64_t slot;    /* Where on the stack the address lies, or the interrupted context. */
+    uint64_t slot;    /* The stack pointer on entry to the function, or the interrupted context. */
     uint64_t address; /* Where the call returns to, or the instruction that was interrupted. */
     uint64_t saved[SAVED_REGISTERS]; /* What the caller had in the registers that calls preserve. */
     uint64_t interrupted_sp;         /* 0 for a call. */
@@ -87,7 +89,7 @@ typedef struct {
 } tracer_client;
 
 /* Returns why nothing can be followed on this machine, or null. Where there is a reason, nothing
- * else here or in make_library_calls.h may be called. */
+ * else here may be called. */
 const char *tracer_unavailable(void);
 
 /* Follows the calling thread from here on, and all that it starts. */

@@ -31,7 +31,7 @@ typedef struct {
     volatile size_t trial;
     volatile size_t first_query;      /* Of the order in hand, within that trial. */
     volatile size_t first_cell;       /* Of that trial, in the baseline. */
-    volatile fc_fault cause_of_death; /* From the crash handler, if more than a crash. */
+    volatile fc_fault cause_of_death; /* From the crash handler, if that ran. */
     snapshot snapshot;
     tally tally;
 } shared_memory;

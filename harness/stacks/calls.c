@@ -7,12 +7,11 @@
 /* Counts up to here reach the subject unchanged on any stack, past every 16-bit limit. */
 enum { EXACT_COUNTS = 70000 };
 
-bool call_complete_exports(subject_exports *exports) {
+void call_complete_exports(subject_exports *exports) {
     if (exports->capture || !exports->capture_at)
-        return true;
+        return;
     exports->takes_only_contexts = true;
     exports->capture = context_capture_through(exports->capture_at);
-    return exports->capture;
 }
 
 native_call call_for_window(const loaded_subject *subject, size_t all, fc_query window) {

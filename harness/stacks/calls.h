@@ -8,8 +8,8 @@
 #include "subjects/loaded.h"
 
 /* Gives a subject that exports only framecheck_capture_at a `capture`, which hands it the context
- * of its caller. Returns false if this machine has no way to. */
-bool call_complete_exports(subject_exports *exports);
+ * of its caller. */
+void call_complete_exports(subject_exports *exports);
 
 /* Returns one call for a window, with no buffer yet. `all` is a count above the stack's depth, to
  * which huge counts are lowered. A function that takes only a size is asked for skip + count

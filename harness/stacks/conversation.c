@@ -41,8 +41,8 @@ static void close_pipes(const conversation *self) {
     close(self->printed);
 }
 
-bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
-                        fc_problem *problem) {
+static bool start(conversation *self, process_plan plan, int orders_at, int answers_at,
+                  fc_child *watched, fc_problem *problem) {
     *self = (conversation){.watched = watched, .orders = {-1, -1}};
     int answers[2] = {-1, -1};
     char *name = keep_format("%s", in_folder("output-XXXXXX"));
@@ -54,8 +54,8 @@ bool conversation_start(conversation *self, process_plan plan, fc_child *watched
         problem_unavailable(problem, "cannot connect to the subject: %s", strerror(errno));
     self->answers = answers[0];
     plan.descriptors[1] = plan.descriptors[2] = output;
-    plan.descriptors[3] = self->orders[0];
-    plan.descriptors[plan.descriptors[0] ? 1 : 4] = answers[1];
+    plan.descriptors[orders_at] = self->orders[0];
+    plan.descriptors[answers_at] = answers[1];
     pid_t pid = 0;
     if ((started = started && process_start(&plan, &pid, problem)))
         self->pid = pid;
@@ -63,6 +63,16 @@ bool conversation_start(conversation *self, process_plan plan, fc_child *watched
         close_pipes(self);
     close(answers[1]);
     return started;
+}
+
+bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
+                        fc_problem *problem) {
+    return start(self, plan, 3, plan.descriptors[0] ? STDOUT_FILENO : 4, watched, problem);
+}
+
+bool conversation_start_on_streams(conversation *self, process_plan plan, fc_child *watched,
+                                   fc_problem *problem) {
+    return start(self, plan, STDIN_FILENO, STDOUT_FILENO, watched, problem);
 }
 
 bool conversation_start_parked(conversation *self, process_plan plan, fc_child *watched,

@@ -34,6 +34,9 @@ const char *conversation_folder(void);
 /* If the plan gives the process a standard input, it answers on its standard output instead. */
 bool conversation_start(conversation *self, process_plan plan, fc_child *watched,
                         fc_problem *problem);
+/* Starts a process that takes its orders on standard input, and answers on standard output. */
+bool conversation_start_on_streams(conversation *self, process_plan plan, fc_child *watched,
+                                   fc_problem *problem);
 /* Starts a process that tools may attach to, and that answers on its standard output. */
 bool conversation_start_parked(conversation *self, process_plan plan, fc_child *watched,
                                fc_problem *problem);

@@ -3,7 +3,7 @@
 #include "support/problem.h"
 #include "support/text.h"
 
-extern const source_type vm_source, native_source, compiled_source, language_source;
+extern const source_type vm_source, native_source, compiled_source, language_source, driven_source;
 
 static const source_type *const sources[] = {&vm_source, &native_source, &compiled_source,
                                              &language_source};
@@ -14,6 +14,8 @@ static bool has_family(const source_type *type, const char *family) {
 }
 
 stack_source *source_open(const loaded_subject *subject, fc_problem *problem) {
+    if (subject->driver.count)
+        return driven_source.open(subject, problem);
     if (subject->templates)
         return language_source.open(subject, problem);
     for (size_t i = 0; i < FC_COUNT(sources); i++)

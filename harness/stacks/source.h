@@ -17,7 +17,7 @@
  * step or stop a thread need this. */
 typedef struct {
     /* Builds the stack on the calling thread, and lets the visitor make calls from its leaf. */
-    bool (*build)(const fc_shape *shape, native_visitor *visitor, fc_problem *problem);
+    native_builder *build;
     bool (*can_be_stepped)(const fc_shape *shape);
     fc_link new_call_site; /* A link of which every copy calls from an address of its own. */
 } frame_builder;
@@ -59,6 +59,7 @@ struct stack_source {
     /* If the source has to start the subject to learn about it: who answers, and whatever is dear
      * to find out, for later workers. Either may be null. */
     const char *version, *memo;
+    const char *traits;      /* Those that it learnt of the subject, or null. */
     const char *description; /* The version in full, for a bug report; or null. */
     /* If not 0, subjects get only this much stack, to overflow where they would in real use. */
     size_t subject_stack_bytes;

@@ -48,7 +48,11 @@ static void add_library(fc_strings *to, const char *library) {
 static fc_strings compiler_command(const subject *which, const char *library) {
     bool is_c = text_ends_with(which->source, ".c");
     fc_strings command = {0};
-    add_words(&command, getenv(is_c ? "CC" : "CXX"));
+    const target *on = which->target;
+    if (on)
+        KEEP_PUSH(command, is_c ? on->cc : on->cxx);
+    else
+        add_words(&command, getenv(is_c ? "CC" : "CXX"));
     if (!command.count)
         add_words(&command, is_c ? "cc" : "c++");
     add_words(&command, "-shared -fPIC -O2 -gdwarf-4 -fno-omit-frame-pointer");
@@ -58,6 +62,8 @@ static fc_strings compiler_command(const subject *which, const char *library) {
     add_words(&command, is_c ? NULL : getenv("CXXFLAGS"));
     FC_EACH (flag, which->compiler_flags)
         KEEP_PUSH(command, *flag);
+    for (size_t i = 0; on && i < on->cflags.count; i++)
+        KEEP_PUSH(command, on->cflags.items[i]);
     /* After the user's flags, whose -O2 must not take away an adapter's own frame. */
     add_words(&command, "-fno-optimize-sibling-calls -o");
     KEEP_PUSH(command, library);
@@ -74,7 +80,8 @@ bool compile_plugin(subject *which, fc_problem *problem) {
      */
     static atomic_uint made;
     const char *folder = path_scratch(keep_format("plug-in-%u", made++));
-    which->path = keep_format("%s/%s.so", folder, strrchr(which->source, '/') + 1);
+    which->path = keep_format("%s/%s%s", folder, strrchr(which->source, '/') + 1,
+                              which->target ? which->target->library_suffix : ".so");
     if (path_forbids_code(path_scratch("")))
         return problem_unavailable(problem, "the temporary folder is mounted noexec; set TMPDIR to "
                                             "a folder from which a compiled plug-in can be loaded");

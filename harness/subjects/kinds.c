@@ -45,6 +45,8 @@ bool kind_load(const subject *which, loaded_subject *loaded, fc_problem *problem
     *loaded = (loaded_subject){.family = which->family,
                                .builds = which->builds,
                                .memo = which->memo,
+                               .driver = which->driver,
+                               .addr2line = which->addr2line,
                                .templates = which->templates,
                                .start_timeout = which->start_timeout};
     /* The settings' traits come last, so that their max-depth counts. */

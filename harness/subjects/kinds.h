@@ -20,6 +20,7 @@ typedef struct {
     /* Its subjects are builds of someone else's software, so one may stand in for another release.
      */
     bool has_releases;
+    bool runs_in_worker, runs_in_driver; /* So it can be had on a target that has this. */
 
     /* These three run in the supervisor, and return strings in kept memory. All are null for a kind
      * whose subjects are named only in settings. */

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static bool is_library_name(const char *path) {
-    return text_ends_with(path, ".so") || strstr(path, ".so.");
+    return text_ends_with(path, ".so") || strstr(path, ".so.") || text_ends_with(path, ".dll");
 }
 
 static bool is_source_name(const char *path) {

@@ -36,6 +36,10 @@ typedef struct {
     /* Or it is a tool, which looks at a parked stack. What follows is then about its runtime. */
     tool_reader *tool;
 
+    /* Or it is a plug-in at `path`, which the driver that this command starts will load. */
+    fc_strings driver;
+    const char *addr2line; /* That reads the driver's files. */
+
     /* Otherwise it is a program to start, or a plug-in for a generated program to load. `path` is
      * null if only the vocabulary is wanted. */
     const char *path;

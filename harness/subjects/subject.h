@@ -4,6 +4,7 @@
 #define FRAMECHECK_SUBJECTS_SUBJECT_H
 
 #include "framecheck/shape.h"
+#include "targets/target.h"
 #include "tools/description.h"
 
 typedef struct {
@@ -28,6 +29,10 @@ typedef struct {
     bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;
     tool_description tool;
+    const target *target; /* Null for this machine. */
+    const char *only_on;  /* The one target that a built-in is for, or null. */
+    fc_strings driver;    /* The command that starts the target's driver, if it has one. */
+    const char *addr2line;
 
     /* Set by catalog_prepare. */
     bool prepared;

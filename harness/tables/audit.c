@@ -18,7 +18,8 @@ bool audit_is_trampoline(const audited_stack *stack, size_t index) {
 static bool still_stands(const tracer_frame *frame, uint64_t sp) {
     if (!frame->interrupted_sp) {
         uint64_t held = 0;
-        return frame->slot >= sp && tracer_read(frame->slot, &held, WORD) && held == frame->address;
+        return frame->slot >= sp && (!CALL_PUSHES_BYTES || (tracer_read(frame->slot, &held, WORD) &&
+                                                            held == frame->address));
     }
     const ucontext_t *saved = (const ucontext_t *)frame->slot;
     return registers_get(saved, PC_REGISTER) == frame->address &&
@@ -26,7 +27,7 @@ static bool still_stands(const tracer_frame *frame, uint64_t sp) {
 }
 
 static uint64_t callers_sp(const tracer_frame *frame) {
-    return frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
+    return frame->interrupted_sp ? frame->interrupted_sp : frame->slot + CALL_PUSHES_BYTES;
 }
 
 audited_stack audit_stack_at(const tracer_stop *stop, size_t most) {
@@ -98,6 +99,7 @@ static void unwind(const frame_state *from, const table_row *row, frame_state *t
         to->unknown = said.is_known ? to->unknown & ~own : to->unknown | own;
         used[number] = said.used;
     }
+    to->values[PC_REGISTER] = registers_bare_address(to->values[PC_REGISTER]);
 }
 
 static void step(const reader *before, reader *after, size_t entry, const table_row *row,
@@ -171,7 +173,7 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
     reader readers[2], *now = readers, *next = readers + 1;
     now->frame.read = tracer_read;
     load(now, stack->at);
-    now->frame.values[STACK_REGISTER] += first * WORD;
+    now->frame.values[STACK_REGISTER] += first * CALL_PUSHES_BYTES;
     now->frame.values[PC_REGISTER] = audit_entry(stack, first);
     bool follows_signal_frame = false;
     for (size_t entry = first;; entry++) {

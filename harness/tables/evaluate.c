@@ -31,6 +31,8 @@ static uint64_t pop(machine *self) {
 }
 
 static uint64_t in_register(machine *self, uint64_t number) {
+    if (registers_constant(number))
+        return registers_constant(number);
     self->from.damaged |= number >= REGISTERS || self->frame->unknown >> number & 1;
     self->used |= number < REGISTERS ? (register_set)1 << number : 0;
     return self->from.damaged ? 0 : self->frame->values[number];

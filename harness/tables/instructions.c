@@ -129,7 +129,8 @@ static void step(machine *self) {
             *self->row = self->remembered[--self->remembered_count];
     } else if (code == DW_CFA_GNU_args_size) {
         number(self);
-    } else if (code != DW_CFA_nop && !define_cfa(self, code)) {
+    } else if (code != DW_CFA_nop && code != DW_CFA_AARCH64_negate_ra_state &&
+               !define_cfa(self, code)) {
         uint64_t column = number(self);
         set(self, column, read_rule(self, code, column));
     }

@@ -16,6 +16,8 @@ static void on_fatal_signal(int number, siginfo_t *info, void *context) {
             worker_shared->cause_of_death = FC_STACK_WRITE;
         }
     }
+    if (!worker_shared->cause_of_death)
+        worker_shared->cause_of_death = FC_CRASH;
     hang_monitor_show(context);
     signal(number, SIG_DFL);
     raise(number);

@@ -1,11 +1,14 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
 #include "platform/linux/pages.h"
+#include "protocol/relay.h"
 #include "protocol/timing.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "support/text.h"
 #include "support/ulimit.h"
 #include "worker/crash.h"
 #include "worker/hang_monitor.h"
+#include "worker/relaying.h"
 #include "worker/serve.h"
 #include <fcntl.h>
 #include <pthread.h>
@@ -40,7 +43,10 @@ static shared_memory *join_supervisor(void) {
 int main(int count, char **arguments) {
     static shared_memory unshared;
     ulimit_prepare();
-    char *request_file = count == 2 ? arguments[1] : NULL;
+    bool is_relayed = count == 2 && text_equal(arguments[1], RELAY_FLAG);
+    if (is_relayed)
+        relaying_start();
+    char *request_file = count == 2 && !is_relayed ? arguments[1] : NULL;
     worker_shared = request_file ? &unshared : join_supervisor();
     /* What a subject prints just before it crashes belongs in the finding. */
     setvbuf(stdout, NULL, _IONBF, 0);

@@ -34,13 +34,12 @@ json_t *serve_open(worker_session *session, const json_t *request, fc_problem *p
         wire_put_strings(reply, "link_line", &loaded->link_line);
         return reply;
     }
-    if (!call_complete_exports(&loaded->exports)) {
-        problem_unavailable(problem, "on this machine, a plug-in needs framecheck_capture too");
-        return NULL;
-    }
+    call_complete_exports(&loaded->exports);
     loaded->activity = session->activity;
     stack_source *source = source_open(loaded, problem);
-    if (!source)
+    /* The settings' traits come last again, so that their max-depth counts. */
+    if (!source || !traits_parse(&loaded->traits, source->traits, problem) ||
+        !traits_parse(&loaded->traits, wanted.traits, problem))
         return NULL;
     session->methods = methods_offer(loaded, source);
     if (source->subject_stack_bytes)

@@ -7,7 +7,11 @@
 #include <stdint.h>
 
 #define FC_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+#ifdef __MINGW32__
+#define FC_PRINTF(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
+#else
 #define FC_PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#endif
 
 /* A growable array. All zeroes is the empty list. */
 #define FC_LIST(type)                                                                              \

@@ -139,10 +139,11 @@ typedef struct {
 
 typedef struct {
     const char *subject, *family, *version;
-    const char *verdict; /* "pass", "fail", "known" or "unavailable". */
-    const char *reason;  /* Why it is unavailable. */
-    bool optional;       /* Matched by a * or by default: being unavailable is no failure. */
-    bool headline;       /* One of the three strategies that `run` puts first. */
+    const char *target, *launcher; /* Both are null on this machine. */
+    const char *verdict;           /* "pass", "fail", "known" or "unavailable". */
+    const char *reason;            /* Why it is unavailable. */
+    bool optional; /* Matched by a * or by default: being unavailable is no failure. */
+    bool headline; /* One of the three strategies that `run` puts first. */
     size_t cases, failed;
     size_t limited; /* Cases that differ only through a declared trait. */
     size_t skipped; /* Cases that were planned and not run; `notes` says why. */
@@ -246,6 +247,9 @@ typedef struct {
 typedef struct {
     const char *name, *value;
 } fc_fact;
+
+/* The fact that names the targets that were used, each with its launcher. */
+#define FC_FACT_TARGET "target"
 
 typedef struct {
     const char *command; /* Such as "check". */

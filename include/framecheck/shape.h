@@ -135,6 +135,7 @@ typedef struct {
     size_t depth_windows;   /* with this many windows, of which the first is the whole. */
     size_t run_sweep;       /* And a run of each other kind, of every length up to this. */
     size_t round_depths;    /* Beyond the sweep, depths at powers of two and ten up to this. */
+    size_t limits[4];       /* Skips and counts are tried on both sides of each, up to a 0. */
     size_t long_life;       /* Calls that one process makes, to wear out counters. */
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */

@@ -25,7 +25,9 @@ enum {
     /* It is the last gap, and nothing at all is known of what stands there. */
     FC_UNSEEN = 256,
     /* Its whole label is known, such as Owner#name, and not only its name. */
-    FC_LABELLED = 512
+    FC_LABELLED = 512,
+    /* It is a gap of one that takes the next entry, whatever that is. */
+    FC_ANY_WORD = 1024
 };
 
 /* A gap of this size matches any number of foreign frames, identical ones included. */

@@ -98,7 +98,7 @@ static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *
               unclear, "comparison", " inconclusive");
 }
 
-static void conclude(verdict *so_far, const fc_strings *done) {
+static void conclude(const fc_results *results, verdict *so_far, const fc_strings *done) {
     fc_strings reasons = {0};
     FC_EACH (reason, so_far->failures)
         KEEP_PUSH(reasons, *reason);
@@ -110,6 +110,10 @@ static void conclude(verdict *so_far, const fc_strings *done) {
     so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
     so_far->mood = tone_of_verdict(so_far->name);
     so_far->reasons = escape_joined_lines(text_join(held ? done : &reasons, "; "));
+    FC_EACH (fact, results->machine)
+        if (text_equal(fact->name, FC_FACT_TARGET) && fact->value)
+            so_far->reasons =
+                escape_joined_lines(keep_format("%s; on %s", so_far->reasons, fact->value));
     so_far->summary = so_far->reasons;
     if (so_far->left_out.count)
         so_far->summary = escape_joined_lines(
@@ -130,7 +134,7 @@ verdict verdict_of(const fc_results *results) {
         KEEP_PUSH(result.doubts, "interrupted before the end");
     if (!done.count && !result.failures.count && !result.doubts.count)
         KEEP_PUSH(result.doubts, "nothing was checked");
-    conclude(&result, &done);
+    conclude(results, &result, &done);
     return result;
 }
 

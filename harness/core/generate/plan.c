@@ -114,6 +114,9 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
                             .trials = shortened(to, deepest - shallowest),
                             .shallowest = shallowest},
                     2);
+    for (size_t i = 0; i < FC_COUNT(effort->limits); i++)
+        if (from < effort->limits[i] && effort->limits[i] <= depth)
+            add_section(to, (batch){SECTION_LIMITS, level, effort->limits[i], .trials = 1}, 1);
     size_t first = round_numbers_up_to(fc_max(from, effort->sweep));
     size_t end = round_numbers_up_to(fc_min(depth, effort->round_depths));
     size_t sides = plan_round_sides(effort, depth);

@@ -35,6 +35,7 @@ typedef enum {
     SECTION_DEEP,   /* Long runs and repeats, the same patterns at each level of depth. */
     SECTION_DEPTHS, /* A plain stack of every depth in a range. */
     SECTION_PACKS,  /* A stack of many links, and its parts. */
+    SECTION_LIMITS, /* The windows around one of the effort's limits. */
     SECTION_BUILDS  /* A compiled stack with every kind, or the pinned one, in one build. */
 } section;
 

@@ -151,6 +151,14 @@ static void make_round(maker *self) {
         windows_at(number, &self->made->queries);
 }
 
+static void make_limit(maker *self) {
+    size_t limit = self->batch->depth;
+    stack_pattern(self->plan, 0, limit + 8, &self->made->shape);
+    choose_windows(self, 1);
+    for (size_t number = limit - 1; number <= limit + 1; number++)
+        windows_at(number, &self->made->queries);
+}
+
 /* The shallow stacks at both ends show state that is sized by one call and met by another. */
 static void make_deep(maker *self) {
     const fc_effort *effort = &self->plan->vocabulary->effort;
@@ -251,6 +259,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_RUNS] = make_run,
                                               [SECTION_DEPTHS] = make_depth,
                                               [SECTION_PACKS] = make_pack,
+                                              [SECTION_LIMITS] = make_limit,
                                               [SECTION_BUILDS] = make_built};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);

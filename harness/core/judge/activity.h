@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_JUDGE_ACTIVITY_H
 #define FRAMECHECK_JUDGE_ACTIVITY_H
 
-#include "framecheck/basics.h"
+#include "framecheck/faults.h"
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -23,6 +23,11 @@ typedef struct {
     /* Libraries have breakpoints, which kill a thread that meets one with SIGTRAP blocked. */
     volatile bool has_breakpoints;
     fc_child child;
+    /* Set by a worker that ends because its subject has, in a process that the worker started. */
+    struct {
+        volatile fc_fault fault;
+        char detail[128];
+    } death;
 } fc_activity;
 
 /* Every call into a subject in the worker's own process is bracketed with these two. */

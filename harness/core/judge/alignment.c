@@ -115,7 +115,8 @@ static void align_gap(aligner *self, const fc_truth_entry *gap) {
     for (size_t taken = 0; (!bounded || taken < gap->gap) && self->at < self->length; taken++) {
         uint64_t word = self->answer[self->at];
         bool repeats = bounded && self->at > 0 && self->answer[self->at - 1] == word;
-        if (repeats || gap_ends_here(self, gap) || !is_foreign(self, word))
+        if (!(gap->flags & FC_ANY_WORD) &&
+            (repeats || gap_ends_here(self, gap) || !is_foreign(self, word)))
             return;
         PUSH(*self->expected, word);
         self->gap_took_last = true;

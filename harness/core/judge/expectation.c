@@ -143,16 +143,21 @@ static fc_outcome compare_whole(const expectation *self, fc_truth truth, const f
     return outcome;
 }
 
+enum { MAKES_OPTIONAL = 1, TAKES_LINK_REGISTER = 2 };
+
 /* Judges the whole answer with the entries that a frame-pointer walk passes over taken out of the
- * truth, or else made optional. Returns whether it is then wrong in a way that nothing excuses. */
-static bool fails_regardless(expectation *self, const fc_answer *answer, bool optional,
+ * truth, or else changed as `ways` says. Returns whether it is then wrong in a way that nothing
+ * excuses. */
+static bool fails_regardless(expectation *self, const fc_answer *answer, unsigned ways,
                              fc_outcome *outcome) {
     fc_truth_list lenient = {0};
     bool differs = false;
     for (size_t i = 0; i < self->truth.count; i++) {
         fc_truth_entry entry = self->truth.entries[i];
         bool passed_over = entry.flags & FC_PASSED_OVER;
-        if (!passed_over || optional)
+        if (passed_over && entry.flags & FC_INTERRUPTED && ways & TAKES_LINK_REGISTER)
+            PUSH(lenient, (fc_truth_entry){.gap = 1, .flags = FC_ANY_WORD});
+        else if (!passed_over || ways & MAKES_OPTIONAL)
             PUSH(lenient, passed_over ? (fc_truth_entry){entry.word, 1, FC_OPTIONAL} : entry);
         differs |= passed_over;
     }
@@ -168,9 +173,11 @@ static bool fails_regardless(expectation *self, const fc_answer *answer, bool op
  * same address, which is why both ways are tried. */
 static void look_past_passed_over(expectation *self, const fc_answer *answer) {
     fc_outcome beyond;
-    if (fails_regardless(self, answer, false, &beyond) &&
-        fails_regardless(self, answer, true, &beyond))
-        self->whole_outcome = beyond;
+    unsigned last = MAKES_OPTIONAL | (self->rules->has_link_register ? TAKES_LINK_REGISTER : 0);
+    for (unsigned ways = 0; ways <= last; ways++)
+        if (!fails_regardless(self, answer, ways, &beyond))
+            return;
+    self->whole_outcome = beyond;
 }
 
 /* Past code with no table, a reader of tables can only guess, and its cache may make it guess

@@ -28,6 +28,9 @@ struct entry_rules {
     /* Subjects walk outward, so that all which follows a wrong step is a consequence of it. They
      * may report the null return address of the outermost frame. */
     bool walks_outward;
+    /* A signal's frame record holds the link register, so a walk along frame pointers finds that in
+     * place of the interrupted address. It may be stale, or no address at all. */
+    bool has_link_register;
     /* No backtrace has more entries than this, however deep the stack; 0 if there is no limit. */
     size_t most_entries;
 };

@@ -1,8 +1,8 @@
 /* The step method: have the tracer stop before each instruction of some code, and capture there. */
+#include "methods/step/library_calls.h"
 #include "methods/step/step_log.h"
 #include "platform/context.h"
 #include "platform/linux/pages.h"
-#include "platform/make_library_calls.h"
 #include "support/problem.h"
 
 enum { MOST_STEPS = 1 << 19, MOST_LOGGED_ENTRIES = 1 << 25, LONGEST_ANSWER = 1 << 17 };
@@ -51,9 +51,11 @@ static logged_frame *log_frames(const tracer_stop *stop) {
 
 /* Comparing the saved address, not the slot, also recognises a realigned frame's copy of it. */
 static bool has_frame_pointer(const tracer_frame *top, const ucontext_t *at) {
-    uint64_t fp = context_fp(at);
+    enum { FURTHEST = 1 << 16 };
+    uint64_t fp = context_fp(at), saved = 0;
     return !top->interrupted_sp && context_sp(at) <= fp && fp < top->slot &&
-           top->slot - fp < 8192 && ((const uint64_t *)fp)[1] == top->address;
+           top->slot - fp < FURTHEST && tracer_read(fp + sizeof fp, &saved, sizeof saved) &&
+           registers_bare_address(saved) == top->address;
 }
 
 static void capture(logged_step *step, capture_route route, const ucontext_t *at, size_t count) {
@@ -116,7 +118,7 @@ static bool make_no_call(native_visitor *visitor, fc_truth truth, native_call *c
 static bool step_library_calls(native_visitor *visitor, fc_truth truth, native_call *call) {
     (void)truth, (void)call;
     step_from_root(visitor, true);
-    make_library_calls();
+    library_calls_make();
     step_from_root(visitor, false);
     return false;
 }

@@ -13,14 +13,12 @@ static const char *const details[ROUTES] = {
     "Through framecheck_capture_at, with the thread stopped at entry 0.",
     "From the handler of a signal that arrived at the entry shown with an offset."};
 
-extern const char __ehdr_start[];
-
 /* Some of the worker's own frames lack a table on purpose, to see what a subject does then. */
 static unsigned table_flags(uint64_t code) {
     const located_row *found = rows_locate(code);
     if (found && found->row.state != ROW_ABSENT)
         return 0;
-    bool is_meant = !found || !found->image || found->image == (uint64_t)__ehdr_start;
+    bool is_meant = !found || !found->image || native_lacks_table(code);
     return FC_NO_UNWIND_TABLE | (is_meant ? 0 : FC_MISSING_TABLE);
 }
 

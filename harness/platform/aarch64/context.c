@@ -1,22 +1,13 @@
 #include "platform/context.h"
-#include <errno.h>
+#include "platform/aarch64/readable.h"
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 enum { FRAME_POINTER = 29 };
 
-/* The kernel reads the set before it rejects the meaningless first argument. */
-static bool is_readable(uint64_t address) {
-    uint64_t word = address & ~UINT64_C(7);
-    int saved = errno;
-    syscall(SYS_rt_sigprocmask, -1, word, NULL, sizeof word);
-    bool readable = word && errno != EFAULT;
-    errno = saved;
-    return readable;
-}
-
 bool context_is_system_call(uint64_t address) {
-    return address % sizeof(uint32_t) == 0 && is_readable(address) &&
+    return address % sizeof(uint32_t) == 0 && readable_at(address) &&
            (*(const uint32_t *)address & 0xffe0001f) == 0xd4000001; /* svc */
 }
 
@@ -62,7 +53,41 @@ __asm__(".pushsection .text\n"
         ".size context_stack_pointer, . - context_stack_pointer\n"
         ".popsection");
 
+static capture_from_context *chosen_capture_at;
+
+/* `pushed` holds x19 to x30, which are the registers that calls preserve and the return address. */
+__attribute__((used)) static size_t capture_from(void **out, size_t skip, size_t count,
+                                                 const uint64_t *pushed) {
+    enum { FIRST = 19, PUSHED = 12 };
+    ucontext_t at = {.uc_mcontext = {.sp = (uint64_t)(pushed + PUSHED), .pc = pushed[PUSHED - 1]}};
+    memcpy(&at.uc_mcontext.regs[FIRST], pushed, PUSHED * sizeof *pushed);
+    return chosen_capture_at(&at, out, skip, count);
+}
+
+capture_from_call context_of_caller __attribute__((visibility("hidden")));
+__asm__(".pushsection .text\n"
+        ".type context_of_caller, %function\n"
+        ".p2align 2\n"
+        "context_of_caller:\n"
+        ".cfi_startproc\n"
+        "    sub sp, sp, 96\n"
+        "    .cfi_def_cfa_offset 96\n"
+        ".irp saved, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30\n"
+        "    str x\\saved, [sp, 8 * (\\saved - 19)]\n"
+        ".endr\n"
+        "    .cfi_offset x30, -8\n"
+        "    mov x3, sp\n"
+        "    bl capture_from\n"
+        "    ldr x30, [sp, 88]\n"
+        "    .cfi_restore x30\n"
+        "    add sp, sp, 96\n"
+        "    .cfi_def_cfa_offset 0\n"
+        "    ret\n"
+        ".cfi_endproc\n"
+        ".size context_of_caller, . - context_of_caller\n"
+        ".popsection");
+
 capture_from_call *context_capture_through(capture_from_context *capture_at) {
-    (void)capture_at;
-    return NULL;
+    chosen_capture_at = capture_at;
+    return context_of_caller;
 }

@@ -13,19 +13,6 @@
 
 enum { MOST_SECONDS = 560 };
 
-static const char *setting(const char *name) {
-    const char *value = getenv(name);
-    return value && *value ? value : NULL;
-}
-
-static const char *wanted_folder(void) {
-    if (setting("FRAMECHECK_CACHE"))
-        return keep_format("%s/programs", setting("FRAMECHECK_CACHE"));
-    if (setting("XDG_CACHE_HOME"))
-        return keep_format("%s/framecheck/programs", setting("XDG_CACHE_HOME"));
-    return setting("HOME") ? keep_format("%s/.cache/framecheck/programs", setting("HOME")) : NULL;
-}
-
 /* What is preloaded for the subject is not for a compiler. */
 static bool run_script(const char *folder, const char *script, fc_problem *problem) {
     const char *words[] = {"sh", "-ec", script}, *no_preloads = "LD_PRELOAD=";
@@ -42,14 +29,9 @@ static bool run_script(const char *folder, const char *script, fc_problem *probl
 }
 
 const char *cache_open(void) {
-    const char *folder = wanted_folder();
-    fc_problem ignored;
-    if (!folder || !file_create_folder(folder, &ignored) || access(folder, W_OK) != 0 ||
-        path_forbids_code(folder))
-        folder = setting("FRAMECHECK_SCRATCH") ? setting("FRAMECHECK_SCRATCH") : path_scratch("");
-    else
-        run_script(folder, "find . -maxdepth 1 -name 'stack-*' -mtime +30 -exec rm -rf {} +",
-                   &ignored);
+    const char *folder = path_cache("programs");
+    run_script(folder, "find . -maxdepth 1 -name 'stack-*' -mtime +30 -exec rm -rf {} +",
+               &(fc_problem){0});
     /* A compiler writes down its folder with the links resolved. */
     char *real = realpath(folder, NULL);
     return real ? keep_block(real) : folder;

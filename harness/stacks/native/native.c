@@ -1,6 +1,7 @@
 /* Native stacks: real machine frames, each of which records its own return address. */
 #include "core/shapes/vocabulary.h"
 #include "fixtures/native/kinds.h"
+#include "platform/registers.h"
 #include "stacks/guard.h"
 #include "stacks/native/addresses.h"
 #include "stacks/native/orders.h"
@@ -57,7 +58,8 @@ static bool can_be_stepped(const fc_shape *shape) {
 }
 
 static bool call(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem) {
-    return orders_obey(((native_instance *)source)->subject, shape, judging, problem);
+    return orders_obey(((native_instance *)source)->subject, native_stack_run,
+                       judging->driver->activity, shape, judging, problem);
 }
 
 static fc_place describe(const stack_source *source, uint64_t entry) {
@@ -74,7 +76,8 @@ static stack_source *open_native(const loaded_subject *subject, fc_problem *prob
                   .unwritten = GUARD_POISON,
                   .is_foreign = is_foreign,
                   .stands_for = stands_for,
-                  .walks_outward = true},
+                  .walks_outward = true,
+                  .has_link_register = !CALL_PUSHES_BYTES},
         .vocabulary = {.family = "native", .apis = &api, .api_count = 1, .effort = effort},
         .call = call,
         .park = parking_fork,

@@ -130,14 +130,14 @@ static void glance(native_visitor *visitor) {
     activity_leave_subject(self->activity);
 }
 
-bool orders_obey(const loaded_subject *subject, const fc_shape *shape, judge *judging,
-                 fc_problem *problem) {
+bool orders_obey(const loaded_subject *subject, native_builder *build, fc_activity *activity,
+                 const fc_shape *shape, judge *judging, fc_problem *problem) {
     leaf_state self = {.visitor = {.next_call = next_call, .glance = glance},
                        .subject = subject,
                        .judge = judging,
-                       .activity = judging->driver->activity};
+                       .activity = activity};
     fetch_order(&self);
-    bool built = !self.has_order || native_stack_run(shape, &self.visitor, problem);
+    bool built = !self.has_order || build(shape, &self.visitor, problem);
     free(self.held_entries.items);
     free(self.timing_buffer.items);
     return built;

@@ -23,6 +23,11 @@ static void load_symboliser(const subject *which, const subject_exports *exports
 }
 
 static bool load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
+    if (which->driver.count) {
+        loaded->family = "native";
+        loaded->path = which->path;
+        return true;
+    }
     void *library = library_load(which, loaded, problem);
     if (!library)
         return false;
@@ -59,5 +64,9 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     return true;
 }
 
-const subject_kind plugin_kind = {
-    .name = "plugin", .read_word = read_word, .write_word = library_write_word, .load = load};
+const subject_kind plugin_kind = {.name = "plugin",
+                                  .runs_in_worker = true,
+                                  .runs_in_driver = true,
+                                  .read_word = read_word,
+                                  .write_word = library_write_word,
+                                  .load = load};

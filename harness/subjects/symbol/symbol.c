@@ -49,6 +49,7 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
 
 const subject_kind symbol_kind = {.name = "symbol",
                                   .has_releases = true,
+                                  .runs_in_worker = true,
                                   .read_word = read_word,
                                   .write_word = library_write_word,
                                   .load = load};

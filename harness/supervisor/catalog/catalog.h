@@ -4,6 +4,10 @@
 
 #include "subjects/subject.h"
 
+/* From now on, subjects are for this target, or for this machine if it is null. Returns the former
+ * one. */
+const target *catalog_use_target(const target *on);
+
 /* Adds what one word names; a * may name several. `beside` is the file that the word came from, for
  * relative paths, or null. Named subjects come from the settings that settings_load read. */
 bool catalog_add(subject_list *list, const char *word, const char *beside, fc_problem *problem);
@@ -22,6 +26,7 @@ void catalog_prepare_all(const subject_list *list);
  * usual interpreter. The subjects are optional, and not yet prepared. */
 subject_list catalog_built_in(void);
 subject_list catalog_installed(void);
+subject_list catalog_built_in_on(const target *on);
 
 /* The prepared subjects of a command line, each once; the built-ins if there are no words. */
 subject_list catalog_from_words(const fc_strings *words);

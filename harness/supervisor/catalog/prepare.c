@@ -2,6 +2,7 @@
 #include "protocol/records.h"
 #include "protocol/wire.h"
 #include "subjects/compile.h"
+#include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/worker.h"
 #include "supervisor/settings/settings.h"
@@ -65,12 +66,32 @@ static bool settings_are_at_fault(const subject *which) {
     return which->builds && open_once(&without, &(fc_problem){0});
 }
 
+/* Returns why the subject cannot be had on its target, or null. */
+static const char *fit_to_target(subject *which) {
+    const target *on = which->target;
+    const subject_kind *kind = kind_of(which);
+    if (on->unavailable || which->unavailable)
+        return on->unavailable ? on->unavailable : which->unavailable;
+    if ((kind && !(on->driver ? kind->runs_in_driver : kind->runs_in_worker)) ||
+        text_equal(which->family, SUBJECT_SYMBOLS_FAMILY))
+        return keep_format("--target %s takes only plug-ins%s that capture", on->name,
+                           on->driver ? "" : " and library functions");
+    if (!on->driver)
+        return NULL;
+    which->driver = target_driver_command(on);
+    which->addr2line = on->addr2line;
+    return which->preloads.count ? keep_format("--target %s cannot preload a library", on->name)
+                                 : NULL;
+}
+
 bool catalog_prepare(subject *which, fc_problem *problem) {
     if (which->prepared)
         return true;
     which->builds = settings_loaded()->builds;
     if (!which->source)
         load_libraries_at_run_time(which);
+    if (which->target)
+        which->unavailable = fit_to_target(which);
     bool opened = which->unavailable ||
                   ((!which->source || compile_plugin(which, problem)) && open_once(which, problem));
     which->prepared = true;

@@ -17,10 +17,37 @@ static const subject compiled_in[] = {
 #include "built_in_subjects.inc"
 };
 
-static subject built_in(const subject *row) {
+static const target *in_use;
+
+const target *catalog_use_target(const target *on) {
+    const target *former = in_use;
+    in_use = on;
+    return former;
+}
+
+/* A target with a driver has only its own built-ins. Any other has those that the worker loads. */
+static bool is_offered(const subject *which, const target *on) {
+    if (which->only_on || (on && on->driver))
+        return on && text_equal(which->only_on, on->name);
+    return !on || !which->on_request;
+}
+
+static void place_on_target(subject *made, const target *on) {
+    made->path = keep_format("%s/subjects/%s%s", on->folder, made->name, on->library_suffix);
+    made->unavailable =
+        file_exists(made->path) ? NULL : keep_format("it was not built for %s", on->name);
+}
+
+static subject built_in(const subject *row, const target *on) {
     subject made = *row;
     made.built_in = true;
-    if (row->source)
+    made.target = on;
+    if (!is_offered(row, on))
+        made.unavailable = row->only_on ? keep_format("it needs --target %s", row->only_on)
+                                        : keep_format("--target %s does not have it", on->name);
+    else if (on)
+        place_on_target(&made, on);
+    else if (row->source)
         made.source = path_resource(row->source);
     else if (!row->path)
         made.path = path_resource(keep_format("subjects/%s.so", row->name));
@@ -31,10 +58,10 @@ static subject built_in(const subject *row) {
 
 typedef FC_LIST(subject) subject_copies;
 
-static subject_copies all_built_ins(void) {
+static subject_copies all_built_ins(const target *on) {
     subject_copies all = {0};
     for (size_t i = 0; i < FC_COUNT(compiled_in); i++)
-        KEEP_PUSH(all, built_in(&compiled_in[i]));
+        KEEP_PUSH(all, built_in(&compiled_in[i], on));
     subject_list tools = tool_settings_built_in();
     FC_EACH (tool, tools)
         KEEP_PUSH(all, **tool);
@@ -43,7 +70,7 @@ static subject_copies all_built_ins(void) {
 
 static bool refuse_unknown(const char *word, fc_problem *problem) {
     suggestion nearest = {.typed = word};
-    subject_copies built_ins = all_built_ins();
+    subject_copies built_ins = all_built_ins(in_use);
     FC_EACH (each, built_ins)
         suggestion_offer(&nearest, each->name);
     fc_strings bare = kinds_bare_words();
@@ -60,7 +87,7 @@ static bool refuse_unknown(const char *word, fc_problem *problem) {
 
 /* Fills in what the word stands for, and keeps the rest of `made`. */
 static bool resolve(const char *word, const char *beside, subject *made, fc_problem *problem) {
-    subject_copies built_ins = all_built_ins();
+    subject_copies built_ins = all_built_ins(in_use);
     FC_EACH (each, built_ins) {
         if (strcasecmp(each->name, word) != 0)
             continue;
@@ -100,6 +127,7 @@ static bool add_named(subject_list *list, const named_subject *named, bool optio
                       fc_problem *problem) {
     subject made = named->details;
     made.optional = optional;
+    made.target = in_use;
     if (!made.kind && !resolve(named->word, settings_loaded()->path, &made, problem))
         return problem_at(problem, "%s: subject '%s'", settings_loaded()->path, made.name);
     add(list, made);
@@ -108,9 +136,9 @@ static bool add_named(subject_list *list, const named_subject *named, bool optio
 
 static bool add_matches(subject_list *list, const char *pattern, fc_problem *problem) {
     bool matched = false;
-    subject_copies built_ins = all_built_ins();
+    subject_copies built_ins = all_built_ins(in_use);
     FC_EACH (each, built_ins) {
-        if (fnmatch(pattern, each->name, FNM_CASEFOLD) != 0)
+        if (fnmatch(pattern, each->name, FNM_CASEFOLD) != 0 || !is_offered(each, in_use))
             continue;
         each->optional = matched = true;
         add(list, *each);
@@ -160,6 +188,7 @@ bool catalog_add(subject_list *list, const char *word, const char *beside, fc_pr
     subject made = {0};
     if (!resolve(word, beside, &made, problem))
         return false;
+    made.target = in_use;
     /* A reproducer must work from here, not from the folder of the file that named it. */
     if (beside)
         made.name = catalog_word_for(&made, NULL);
@@ -177,28 +206,32 @@ const char *catalog_word_for(const subject *which, const char *path) {
                            : keep_format("%s%s", prefix, kind_of(which)->write_word(which, path));
 }
 
-static subject_list built_in_subjects(bool on_request) {
+static subject_list built_in_subjects(const target *on, bool on_request) {
     subject_list all = {0};
-    subject_copies built_ins = all_built_ins();
+    subject_copies built_ins = all_built_ins(on);
     FC_EACH (each, built_ins) {
         each->optional = true;
-        if (each->on_request == on_request)
+        if (each->on_request == on_request && is_offered(each, on))
             add(&all, *each);
     }
     return all;
 }
 
 subject_list catalog_built_in(void) {
-    return built_in_subjects(false);
+    return built_in_subjects(in_use, false);
+}
+
+subject_list catalog_built_in_on(const target *on) {
+    return built_in_subjects(on, false);
 }
 
 subject_list catalog_on_request(void) {
-    return built_in_subjects(true);
+    return built_in_subjects(in_use, true);
 }
 
 subject_list catalog_installed(void) {
     subject_list all = {0};
-    fc_strings bare = kinds_bare_words();
+    fc_strings bare = in_use ? (fc_strings){0} : kinds_bare_words();
     FC_EACH (name, bare) {
         subject made = {.name = *name, .optional = true};
         fc_problem problem;

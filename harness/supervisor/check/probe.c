@@ -129,7 +129,7 @@ static probe_result ask(const probe_request *request) {
 
 /* A dead worker cannot say what was expected, so the truth comes from a run of a built-in. */
 static fc_listing truth_from_reference(const probe_request *request) {
-    subject_list all = catalog_built_in();
+    subject_list all = catalog_built_in_on(request->subject->target);
     fc_problem problem;
     FC_EACH (candidate, all) {
         subject *reference = *candidate;

@@ -11,6 +11,11 @@ static const char *operand(const subject *which) {
     return *which->name == '-' ? keep_format("./%s", which->name) : which->name;
 }
 
+static void add_flag(text *command, const char *flag, const char *value) {
+    text_add_word(command, flag);
+    text_add_word(command, value);
+}
+
 /* With a `base`, the command is a gate. */
 static text begin(const subject *base, const subject *which) {
     text command = {0};
@@ -22,16 +27,12 @@ static text begin(const subject *base, const subject *which) {
     text_add_word(&command, operand(which));
     for (size_t i = 1; i < which->words.count; i++)
         text_add_word(&command, which->words.items[i]);
-    if (which->config) {
-        text_add_word(&command, "--config");
-        text_add_word(&command, which->config);
-    }
+    const char *config = which->config || !which->target ? which->config : which->target->config;
+    if (which->target)
+        add_flag(&command, "--target", which->target->name);
+    if (config)
+        add_flag(&command, "--config", config);
     return command;
-}
-
-static void add_flag(text *command, const char *flag, const char *value) {
-    text_add_word(command, flag);
-    text_add_word(command, value);
 }
 
 static const char *count_text(size_t count) {

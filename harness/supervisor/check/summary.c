@@ -7,6 +7,7 @@
 #include "supervisor/results/combine.h"
 #include "supervisor/results/describe.h"
 #include "supervisor/results/groups.h"
+#include "supervisor/targets/targets.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/text.h"
@@ -15,6 +16,8 @@ fc_check summary_begin(const subject *which, const char *unavailable) {
     return (fc_check){.subject = which->name,
                       .family = which->family,
                       .version = which->version,
+                      .target = which->target ? which->target->name : NULL,
+                      .launcher = which->target ? targets_launcher(which->target) : NULL,
                       .verdict = unavailable ? "unavailable" : "pass",
                       .reason = unavailable,
                       .optional = which->optional,
@@ -82,7 +85,7 @@ static void add_kinds(const job *of, const bucket *buckets, size_t bucket_count,
                       (fc_kind_result){choice->name, result_for_kind(kind, buckets, bucket_count)});
     }
     for (size_t i = 0; i < vocabulary->kind_count && !of->settings->frames.count; i++)
-        if (vocabulary->kinds[i].unavailable)
+        if (vocabulary->kinds[i].unavailable && !vocabulary->kinds[i].on_request)
             KEEP_PUSH(check->kinds, (fc_kind_result){vocabulary->kinds[i].name, "unavailable"});
 }
 
@@ -133,7 +136,8 @@ static void add_findings(const bucket *from, const bucket *buckets, size_t bucke
 static void add_figures(const job *of, fc_check *check) {
     for (size_t i = 0; i < of->plan.batches.count; i++)
         FC_EACH (figure, of->results[i].figures)
-            results_add_figure(&check->figures, figure);
+            if (!of->subject->target || !text_equal(figure->unit, "ns")) /* It may be emulated. */
+                results_add_figure(&check->figures, figure);
     FC_EACH (figure, check->figures)
         symbols_resolve(&figure->where);
 }

@@ -1,5 +1,6 @@
 #include "supervisor/isolation/launch.h"
 #include "protocol/records.h"
+#include "protocol/relay.h"
 #include "protocol/wire.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -25,8 +26,8 @@ static const char *preloadable(const char *path) {
     for (const char *at = path; *at; at++)
         digest = random_mix(digest, (unsigned char)*at);
     const char *link = path_scratch(keep_format("preload-%016" PRIx64, digest));
-    const char *target = keep_format("%.*s", (int)(strlen(path) - strlen(rest)), path);
-    return symlink(target, link) == 0 || errno == EEXIST ? keep_format("%s%s", link, rest) : path;
+    const char *linked = keep_format("%.*s", (int)(strlen(path) - strlen(rest)), path);
+    return symlink(linked, link) == 0 || errno == EEXIST ? keep_format("%s%s", link, rest) : path;
 }
 
 static void add_libraries(fc_strings *to, const fc_strings *paths) {
@@ -56,15 +57,54 @@ static void add_preloads(fc_strings *environment, const subject *which,
     KEEP_PUSH(*environment, keep_format("%s%s", name, text_join(&preloads, ":")));
 }
 
+static fc_strings environment_for(const subject *which, const worker_options *options) {
+    fc_strings all = {0};
+    KEEP_PUSH(all, keep_format("FRAMECHECK_SCRATCH=%s", path_scratch("")));
+    add_all(&all, &which->environment);
+    add_all(&all, &options->environment);
+    add_preloads(&all, which, options);
+    return all;
+}
+
+bool launch_is_relayed(const subject *which) {
+    return which->target && !which->target->driver;
+}
+
+/* The subject's variables are not for the launcher itself. Commas part those that it passes on. */
+static process_plan relayed_plan(const target *on, const fc_strings *environment) {
+    process_plan plan = {.own_group = true};
+    fc_strings for_loader = {0};
+    add_all(&plan.arguments, &on->launcher);
+    KEEP_PUSH(plan.arguments, keep_format("%s/framecheck-worker", on->folder));
+    KEEP_PUSH(plan.arguments, RELAY_FLAG);
+    add_all(&plan.environment, &on->environment);
+    FC_EACH (variable, *environment)
+        if (relay_is_for_loader(*variable) && !strchr(*variable, ','))
+            KEEP_PUSH(for_loader, *variable);
+    if (on->loader_environment && for_loader.count)
+        KEEP_PUSH(plan.environment,
+                  keep_format("%s=%s", on->loader_environment, text_join(&for_loader, ",")));
+    return plan;
+}
+
 process_plan launch_plan(const subject *which, const worker_options *options) {
+    fc_strings environment = environment_for(which, options);
+    if (launch_is_relayed(which))
+        return relayed_plan(which->target, &environment);
     process_plan plan = {.own_group = true};
     add_all(&plan.arguments, &options->wrapper);
     KEEP_PUSH(plan.arguments, path_resource("framecheck-worker"));
-    KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_SCRATCH=%s", path_scratch("")));
-    add_all(&plan.environment, &which->environment);
-    add_all(&plan.environment, &options->environment);
-    add_preloads(&plan.environment, which, options);
+    if (which->target)
+        add_all(&plan.environment, &which->target->environment);
+    add_all(&plan.environment, &environment);
     return plan;
+}
+
+json_t *launch_relay_request(const subject *which, const worker_options *options) {
+    json_t *request = json_object();
+    fc_strings environment = environment_for(which, options);
+    wire_put_strings(request, RELAY_ENVIRONMENT, &environment);
+    return request;
 }
 
 json_t *launch_request(const subject *which) {

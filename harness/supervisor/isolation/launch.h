@@ -16,6 +16,9 @@ typedef struct {
 
 /* Its command and environment, in kept memory. The descriptors are left to the caller. */
 process_plan launch_plan(const subject *which, const worker_options *options);
+/* Tells whether that command starts a relay, and returns what a relay must be sent first. */
+bool launch_is_relayed(const subject *which);
+json_t *launch_relay_request(const subject *which, const worker_options *options);
 /* Its first request. For a subject not yet prepared, the reply describes it. */
 json_t *launch_request(const subject *which);
 

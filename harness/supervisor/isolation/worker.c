@@ -2,6 +2,7 @@
 #include "platform/linux/pages.h"
 #include "protocol/wire.h"
 #include "supervisor/isolation/launch.h"
+#include "supervisor/isolation/remote.h"
 #include "supervisor/isolation/whereabouts.h"
 #include "support/clock.h"
 #include "support/interrupt.h"
@@ -38,7 +39,13 @@ struct worker {
     fc_places where;
     uint64_t child_wait; /* The wait for a child as last seen, which this meter is for. */
     process_meter child_meter;
+    remote_worker *remote; /* Null unless `pid` is a launcher, and `shared` a copy. */
 };
+
+static double read_meter(worker *self) {
+    return self->remote ? remote_read_meter(self->remote, &self->meter)
+                        : process_meter_read(&self->meter);
+}
 
 static void read_output(worker *self) {
     char block[1 << 16];
@@ -62,6 +69,8 @@ const char *worker_output(worker *self) {
 }
 
 static int reap(worker *self) {
+    if (self->pid && self->remote)
+        remote_halt(self->remote);
     int status = self->pid ? process_end(self->pid) : 0;
     self->pid = 0;
     return status;
@@ -84,20 +93,32 @@ static worker_reply trouble(const char *what) {
     return reply;
 }
 
+static worker_reply trouble_with_output(const char *what, const char *output) {
+    return trouble(keep_format("%s%s%s", what, output ? ":\n" : "", output ? output : ""));
+}
+
 /* A death between calls is put down to the last one, which may have spoilt the heap. Whether that
  * is so shows when the case is run again. */
 static worker_reply explain_end(worker *self) {
     uint64_t beat = self->shared->activity.beat;
     int status = reap(self);
-    const char *fate = process_fate(status), *output = worker_output(self);
+    const char *output = worker_output(self);
+    const char *failure_to_launch = self->remote ? remote_explain_end(self->remote, &status) : NULL;
+    if (failure_to_launch)
+        return trouble_with_output(failure_to_launch, output);
+    const char *fate = process_fate(status);
+    const fc_activity *activity = &self->shared->activity;
+    if (WIFEXITED(status) && activity->death.fault && activity->death.fault < FC_FAULT_COUNT)
+        return death(
+            self, activity->death.fault,
+            keep_format("%.*s", (int)sizeof activity->death.detail, activity->death.detail));
     bool after_subject = beat > 0 && WIFSIGNALED(status) && WTERMSIG(status) != SIGKILL;
     if (after_subject && WTERMSIG(status) == SIGTRAP && self->shared->activity.has_breakpoints)
         return trouble("a thread of the subject's own blocks SIGTRAP, and met a breakpoint");
     if (ulimit_that_killed(status))
         return trouble(keep_format("the worker %s", fate));
     if (beat % 2 == 0 && !after_subject)
-        return trouble(keep_format("the worker %s outside a capture%s%s", fate, output ? ":\n" : "",
-                                   output ? output : ""));
+        return trouble_with_output(keep_format("the worker %s outside a capture", fate), output);
     switch (self->shared->cause_of_death) {
     case FC_OVERRUN:
         return death(self, FC_OVERRUN, "It wrote far outside its buffer.");
@@ -125,7 +146,7 @@ static worker_reply take_reply(const worker *self, json_t *message) {
 static double seconds_stalled(worker *self) {
     double before = self->meter.spent;
     /* Read in this order, so that a call seen twice was running for all the time between. */
-    double spent = process_meter_read(&self->meter);
+    double spent = read_meter(self);
     uint64_t beat = self->shared->activity.beat, stack = self->shared->trial;
     /* A child that it waits for has a timeout of its own, which a slow start may make long. */
     if (beat % 2 == 0 && self->shared->activity.child.wait % 2)
@@ -136,7 +157,7 @@ static double seconds_stalled(worker *self) {
         self->longest_call = fmax(self->longest_call, before - self->since);
     self->beat = beat;
     self->trial = stack;
-    self->since = process_meter_read(&self->meter);
+    self->since = read_meter(self);
     return 0;
 }
 
@@ -146,7 +167,7 @@ static double seconds_in_child(worker *self) {
     process_meter_read(&self->child_meter);
     /* A child that has answered, or has filled its pipe, is blocked until the worker gets a core.
      * The worker is read second, since by then such a child has woken it. */
-    process_meter_read(&self->meter);
+    read_meter(self);
     if (self->child_meter.blocked && !self->meter.blocked)
         self->child_meter.spent = before;
     return self->child_meter.spent;
@@ -174,7 +195,10 @@ static void watch_child(worker *self, double timeout) {
 
 /* Returns WORKER_REPLIED, with no message, while there is no reason to stop waiting. */
 static worker_reply watch(worker *self, double timeout) {
-    watch_child(self, timeout);
+    if (!self->remote)
+        watch_child(self, timeout);
+    else if (remote_is_silent(self->remote))
+        return trouble("the launcher stopped answering");
     double stalled = seconds_stalled(self);
     if (interrupt_seen())
         return trouble("interrupted");
@@ -182,7 +206,7 @@ static worker_reply watch(worker *self, double timeout) {
     int stage = atomic_load(&self->shared->snapshot.stage);
     if (stage == SNAPSHOT_TAKEN) { /* It waits at a fault until it has been looked at. */
         self->where = whereabouts_of_snapshot(self->pid, self->shared);
-        self->since = process_meter_read(&self->meter);
+        self->since = read_meter(self);
         return (worker_reply){.status = WORKER_REPLIED};
     }
     if (hangs && stage == SNAPSHOT_WANTED)
@@ -202,8 +226,12 @@ static worker_reply watch(worker *self, double timeout) {
     return reply;
 }
 
+static json_t *take_message(worker *self) {
+    return self->remote ? remote_take_reply(self->remote) : wire_take(&self->pending);
+}
+
 static worker_reply await_reply(worker *self, double timeout) {
-    for (json_t *message = wire_take(&self->pending);;) {
+    for (json_t *message = take_message(self);;) {
         if (message) {
             if (self->beat % 2)
                 seconds_stalled(self);
@@ -214,10 +242,12 @@ static worker_reply await_reply(worker *self, double timeout) {
         if (sources[1].revents)
             read_output(self);
         if (sources[0].revents) {
-            if (!wire_read(self->socket, &self->pending))
+            if (!(self->remote ? remote_read(self->remote)
+                               : wire_read(self->socket, &self->pending)))
                 return explain_end(self);
-            message = wire_take(&self->pending);
-            continue;
+            /* A relay's reports may follow one another with no pause. */
+            if ((message = take_message(self)) || !self->remote)
+                continue;
         }
         worker_reply reply = watch(self, timeout);
         if (reply.status != WORKER_REPLIED)
@@ -244,8 +274,14 @@ static bool spawn(worker *self, const subject *which, const worker_options *opti
     self->printed = printing[0];
     process_plan plan = launch_plan(which, options);
     plan.descriptors[STDOUT_FILENO] = plan.descriptors[STDERR_FILENO] = printing[1];
-    plan.descriptors[SOCKET_DESCRIPTOR] = sockets[1];
-    plan.descriptors[SHARED_DESCRIPTOR] = memory;
+    if (launch_is_relayed(which)) {
+        plan.descriptors[STDIN_FILENO] = plan.descriptors[STDOUT_FILENO] = sockets[1];
+        self->remote = remote_new(self->socket, self->shared);
+        wire_send(self->socket, launch_relay_request(which, options));
+    } else {
+        plan.descriptors[SOCKET_DESCRIPTOR] = sockets[1];
+        plan.descriptors[SHARED_DESCRIPTOR] = memory;
+    }
     plan.descriptors[BASELINE_DESCRIPTOR] = options->baseline;
     pid_t pid = 0;
     if ((started = started && process_start(&plan, &pid, problem)))
@@ -269,7 +305,7 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
         /* Loading and set-up are no part of what calls cost. */
         self->meter = process_meter_start(self->pid);
         self->since = 0;
-        if (options && options->locate_fault)
+        if (options && options->locate_fault && !which->target)
             atomic_store(&self->shared->snapshot.stage, SNAPSHOT_WANTED);
         return self;
     }
@@ -283,7 +319,7 @@ void worker_allow(worker *self, worker_allowance allowance) {
 
 worker_cost worker_cost_so_far(worker *self) {
     if (self->pid)
-        process_meter_read(&self->meter);
+        read_meter(self);
     return (worker_cost){self->meter.spent, self->longest_call};
 }
 
@@ -300,6 +336,7 @@ void worker_stop(worker *self) {
     if (!self)
         return;
     reap(self);
+    remote_free(self->remote);
     close(self->socket);
     close(self->printed);
     munmap(self->shared, sizeof *self->shared);

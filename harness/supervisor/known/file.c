@@ -24,16 +24,15 @@ static bool read_when(const json_t *entry, const char **when, fc_problem *proble
 }
 
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
-    static const char *const keys[] = {"subject",     "family",        "fault",
-                                       "kinds",       "apis",          "depth",
-                                       "least_depth", "skip",          "count",
-                                       "when",        "versions",      "note",
-                                       "link",        "only_versions", "most_wrong_percent",
-                                       "module",      "function",      "built_with",
-                                       NULL};
+    static const char *const keys[] = {
+        "subject",  "family",      "fault",      "kinds",         "apis",
+        "depth",    "least_depth", "skip",       "count",         "when",
+        "versions", "note",        "link",       "only_versions", "most_wrong_percent",
+        "module",   "function",    "built_with", "target",        NULL};
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
+        !input_string(entry, "target", &fault->target, problem) ||
         !input_string(entry, "fault", &fault->fault, problem) ||
         !input_string(entry, "module", &fault->module, problem) ||
         !input_string(entry, "function", &fault->function, problem) ||
@@ -68,15 +67,17 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
 }
 
 bool known_read(const char *path, known_list *list, fc_problem *problem) {
-    static const char *const keys[] = {"format", "faults", NULL};
+    static const char *const keys[] = {"format", "target", "faults", NULL};
     json_t *root = input_load(path, MOST_BYTES, problem);
     if (!root)
         return false;
     const json_t *entries = NULL;
+    const char *target = NULL;
     bool fine = input_format(root, KNOWN_FORMAT, problem) && input_keys(root, keys, problem) &&
+                input_string(root, "target", &target, problem) &&
                 input_list(root, "faults", &entries, problem);
     for (size_t i = 0; fine && i < json_array_size(entries); i++) {
-        known_fault fault = {.file = path};
+        known_fault fault = {.file = path, .target = target};
         fine = read_entry(json_array_get(entries, i), &fault, problem) ||
                problem_at(problem, "fault %zu", i + 1);
         KEEP_PUSH(*list, fault);
@@ -99,6 +100,7 @@ static json_t *encode_entry(const known_fault *fault) {
     json_t *entry = json_object();
     output_string(entry, "subject", fault->subject);
     output_string(entry, "family", fault->family);
+    output_string(entry, "target", fault->target);
     output_string(entry, "fault", fault->fault);
     output_string(entry, "module", fault->module);
     output_string(entry, "function", fault->function);

@@ -9,6 +9,7 @@ typedef struct {
     const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
     const char *file; /* That lists it; a path in `subject` may be relative to that, or to here. */
     const char *family, *fault;
+    const char *target; /* A target or an architecture, outside which it does not hold; or null. */
     const char *module, *function; /* For a fault in a user's program. Either may hold a *. */
     bool has_kinds, has_depth;     /* Without them, any will do. */
     fc_strings kinds, built_with, apis, versions;

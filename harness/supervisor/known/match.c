@@ -1,4 +1,5 @@
 /* Which findings a list of known faults excuses. */
+#include "platform/registers.h"
 #include "supervisor/check/causes.h"
 #include "supervisor/known/known.h"
 #include "support/files.h"
@@ -157,6 +158,11 @@ static bool holds_for_version(const known_fault *entry, const fc_check *check) {
     return !entry->only_versions.count;
 }
 
+static bool holds_on_target(const known_fault *entry, const fc_check *check) {
+    const char *name = check && check->target ? check->target : ARCHITECTURE_NAME;
+    return !entry->target || strcasecmp(entry->target, name) == 0;
+}
+
 /* A finding whose captures were not counted is not known to be within a limit. */
 static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) {
     return !entry->most_wrong_percent ||
@@ -171,9 +177,9 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
                            : names_release(entry, finding, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
-           same_build(entry, finding) && holds_for_version(entry, check) &&
-           is_rare_enough(entry, finding) && covers_apis(entry, finding) &&
-           within_bounds(entry, finding);
+           same_build(entry, finding) && holds_on_target(entry, check) &&
+           holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
+           covers_apis(entry, finding) && within_bounds(entry, finding);
 }
 
 static bool was_generated(const fc_check *check, const char *kind) {
@@ -191,8 +197,11 @@ static bool would_have_found(const known_fault *entry, const fc_check *check,
                     (settings->frames.count && !entry->has_kinds);
     /* The seed chooses which kinds get a long run. */
     bool is_by_chance = entry->least_depth && entry->kinds.count;
-    if (narrowed || is_by_chance || entry->module || !holds_for_version(entry, check) ||
-        !check->kinds.count || !check->cases || entry->depth > check->deepest)
+    /* An entry that names no target was written for this machine. */
+    bool is_elsewhere = entry->target ? !holds_on_target(entry, check) : check->target != NULL;
+    if (narrowed || is_by_chance || is_elsewhere || entry->module ||
+        !holds_for_version(entry, check) || !check->kinds.count || !check->cases ||
+        entry->depth > check->deepest)
         return false;
     FC_EACH (kind, entry->kinds)
         if (!text_equal(*kind, "*") && !was_generated(check, *kind))
@@ -278,7 +287,9 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
     FC_EACH (entry, *list)
         if (entry->subject && describes(entry, finding, results))
             return entry;
+    const fc_check *check = check_of(results, finding->subject);
     KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
+                                   .target = check ? check->target : NULL,
                                    .fault = finding->fault,
                                    .module = finding->function ? module_of(finding) : NULL,
                                    .function = finding->function,

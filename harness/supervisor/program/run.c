@@ -2,6 +2,7 @@
 #include "platform/linux/descendants.h"
 #include "platform/linux/pages.h"
 #include "platform/linux/process.h"
+#include "platform/registers.h"
 #include "protocol/program_environment.h"
 #include "supervisor/program/watch.h"
 #include "support/keep.h"
@@ -50,7 +51,9 @@ const char *run_find_program(const program_settings *settings, fc_problem *probl
     const char *name = settings->command.items[0];
     const char *file = strchr(name, '/') ? name : path_find_program(name);
     struct stat about;
-    if (!file || stat(file, &about) != 0) {
+    if (!ARCHITECTURE_FOLLOWS_PROGRAMS) {
+        problem_unavailable(problem, "following a program is written for x86-64 only");
+    } else if (!file || stat(file, &about) != 0) {
         problem_refuse(problem, "%s: there is no such program", name);
     } else if (!S_ISREG(about.st_mode) || access(file, X_OK) != 0) {
         problem_refuse(problem, "%s: this is not a program that you may run", name);

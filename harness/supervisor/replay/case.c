@@ -86,6 +86,8 @@ static void run_on(const saved_case *of, subject *which, const char *expected,
     else if (!expected)
         replay.got =
             keep_format("the case says nothing of %s", which->version ? which->version : "it");
+    else if (of->cost.present && which->target)
+        replay.got = "a run on a target is never timed";
     else if (of->cost.present)
         measure_case(of, which, &replay, results);
     else

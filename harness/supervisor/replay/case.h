@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *path, *name, *title, *link, *basis, *note;
+    const char *target; /* On which its subjects run unless --target is given, or null. */
     check_settings settings;
     cost_limits cost;
     FC_LIST(case_subject) subjects;

@@ -3,6 +3,7 @@
 #include "supervisor/json/input.h"
 #include "supervisor/json/output.h"
 #include "supervisor/replay/case.h"
+#include "supervisor/settings/target_settings.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -129,15 +130,23 @@ static bool read_basis(const json_t *root, const char **basis, fc_problem *probl
     return !*basis || problem_refuse(problem, "'basis' is live, model, measure or not-reproduced");
 }
 
+static bool read_target(const json_t *root, const char **name, fc_problem *problem) {
+    if (!input_string(root, "target", name, problem))
+        return false;
+    const target *found = *name ? target_settings_find(*name, problem) : NULL;
+    return !*name || (found && (*name = found->name));
+}
+
 static bool read_case(const json_t *root, saved_case *into, fc_problem *problem) {
-    static const char *const keys[] = {"format",   "title",  "link",  "basis",      "note",
-                                       "shape",    "skip",   "count", "api",        "after",
-                                       "subjects", "expect", "cost",  "built_with", NULL};
+    static const char *const keys[] = {
+        "format", "title", "link",     "basis",  "note", "shape",      "skip",   "count",
+        "api",    "after", "subjects", "expect", "cost", "built_with", "target", NULL};
     if (!input_format(root, CASE_FORMAT, problem) || !input_keys(root, keys, problem) ||
         !input_string(root, "title", &into->title, problem) ||
         !input_string(root, "link", &into->link, problem) ||
         !input_string(root, "note", &into->note, problem) ||
-        !read_basis(root, &into->basis, problem) || !read_subjects(root, into, problem))
+        !read_target(root, &into->target, problem) || !read_basis(root, &into->basis, problem) ||
+        !read_subjects(root, into, problem))
         return false;
     if (!into->subjects.count && text_equal(into->basis, "not-reproduced"))
         return true;
@@ -170,6 +179,7 @@ bool case_save(const char *path, const fc_finding *finding, const subject *which
     const char *word = catalog_word_for(which, path);
     output_string(root, "title", keep_format("%s in %s", finding->fault, finding->subject));
     output_string(root, "link", finding->link);
+    output_string(root, "target", which->target ? which->target->name : NULL);
     FC_EACH (call, finding->after) {
         json_t *entry = json_object();
         put_call(entry, call);

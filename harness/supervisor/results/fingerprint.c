@@ -183,6 +183,8 @@ uint64_t fingerprint_of(const subject *which) {
         digest = fingerprint_with(digest, words[i]);
     for (size_t i = 0; i < FC_COUNT(lists); i++)
         add_settings(&digest, lists[i]);
+    if (which->target)
+        digest = fingerprint_with(digest, which->target->name);
     add_preloads_by_name(&digest, which);
     add_file(&digest, which->capture);
     fc_strings templates = which->templates ? file_list_folder(which->templates) : (fc_strings){0};
@@ -193,6 +195,7 @@ uint64_t fingerprint_of(const subject *which) {
         return digest;
     if (!which->source || !add_build(&digest, which))
         add_file(&digest, which->path);
-    add_shared_libraries(&digest, which);
+    if (!which->target) /* Only this machine's loader can be asked. */
+        add_shared_libraries(&digest, which);
     return digest;
 }

@@ -1,6 +1,7 @@
 #include "supervisor/settings/settings.h"
 #include "supervisor/json/input.h"
 #include "supervisor/settings/build_settings.h"
+#include "supervisor/settings/target_settings.h"
 #include "supervisor/settings/tool_settings.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -114,7 +115,8 @@ static bool read_gate(const json_t *root, fc_problem *problem) {
 }
 
 bool settings_load(const char *path, fc_problem *problem) {
-    static const char *const keys[] = {"format", "subjects", "known", "gate", "builds", NULL};
+    static const char *const keys[] = {"format", "subjects", "known", "gate",
+                                       "builds", "targets",  NULL};
     static const char usual[] = "framecheck.json";
     loaded = (user_settings){.path = path                 ? path
                                      : file_exists(usual) ? usual
@@ -128,6 +130,7 @@ bool settings_load(const char *path, fc_problem *problem) {
     bool fine =
         input_format(root, SETTINGS_FORMAT, problem) && input_keys(root, keys, problem) &&
         read_subjects(input_get(root, "subjects"), problem) && read_gate(root, problem) &&
+        target_settings_read(input_get(root, "targets"), loaded.path, path, problem) &&
         build_settings_read(input_get(root, "builds"), loaded.path, &loaded.builds, problem);
     json_decref(root);
     FC_EACH (named, loaded.subjects)

@@ -11,8 +11,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-static bool read_words(const json_t *entry, const char *key, const char *path, fc_strings *words,
-                       fc_problem *problem) {
+bool tool_settings_read_command(const json_t *entry, const char *key, const char *path,
+                                fc_strings *words, fc_problem *problem) {
     const json_t *value = input_get(entry, key);
     if (json_is_string(value) && strpbrk(json_string_value(value), "\"'\\|<>;&"))
         return problem_refuse(problem,
@@ -86,11 +86,11 @@ static bool refuse_stray_keys(const json_t *entry, fc_problem *problem) {
 
 bool tool_settings_read(const json_t *entry, const char *path, subject *into, fc_problem *problem) {
     tool_description *tool = &into->tool;
-    if (!read_words(entry, "command", path, &tool->command, problem))
+    if (!tool_settings_read_command(entry, "command", path, &tool->command, problem))
         return false;
     if (!tool->command.count)
         return refuse_stray_keys(entry, problem);
-    if (!read_words(entry, "before", path, &tool->before, problem) ||
+    if (!tool_settings_read_command(entry, "before", path, &tool->before, problem) ||
         !read_program(entry, path, tool, problem) ||
         !input_strings(entry, "version", " ", &tool->version, problem) ||
         !input_text(entry, "pattern", &tool->pattern, problem) ||

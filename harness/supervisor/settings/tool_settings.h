@@ -19,4 +19,8 @@ subject_list tool_settings_built_in(void);
 /* Returns null if no built-in tool has this name, which may be null. */
 const subject *tool_settings_find(const char *name);
 
+/* Reads a command that is run with no shell, from the settings at `path`. */
+bool tool_settings_read_command(const json_t *entry, const char *key, const char *path,
+                                fc_strings *words, fc_problem *problem);
+
 #endif

@@ -1,0 +1,12 @@
+/* RtlCaptureStackBackTrace, which std::stacktrace and most crash reporters call on Windows. */
+#include <framecheck.h>
+#include <windows.h>
+
+const char framecheck_traits[] = "needs-unwind-tables";
+
+size_t framecheck_capture(void **out, size_t skip, size_t count) {
+    if (skip >= MAXLONG)
+        return 0;
+    /* Its first frame is this function's. */
+    return RtlCaptureStackBackTrace((ULONG)skip + 1, (ULONG)count, out, NULL);
+}

@@ -1,9 +1,0 @@
-/* Code to step through besides the frames of a shape. */
-#ifndef FRAMECHECK_PLATFORM_MAKE_LIBRARY_CALLS_H
-#define FRAMECHECK_PLATFORM_MAKE_LIBRARY_CALLS_H
-
-/* Calls a leaf with no frame, a PLT stub that is still unbound the first time, the vDSO, a system
- * call, and libc's assembly and compiled code with a callback. It allocates and locks nothing. */
-void make_library_calls(void);
-
-#endif

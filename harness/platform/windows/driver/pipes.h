@@ -1,0 +1,22 @@
+/* The driver's standard input and output, on which it speaks with the worker in lines of text.
+ * harness/stacks/driven/driver.h describes what is said. */
+#ifndef FRAMECHECK_WINDOWS_PIPES_H
+#define FRAMECHECK_WINDOWS_PIPES_H
+
+#include "framecheck/basics.h"
+
+/* Takes both for itself. Whatever else the process prints then goes to standard error. */
+void pipes_open(void);
+
+/* Returns the next line, which is valid until the next call. At the end, it ends the process. */
+char *pipes_read_line(void);
+
+/* These build a line, and send it. They are for one thread at a time. */
+void pipes_add(const char *format, ...) FC_PRINTF(1);
+void pipes_add_number(uint64_t number);
+void pipes_end_line(void);
+
+/* Sends this text at once, and ends the process if nobody is listening. */
+void pipes_send(const char *bytes, size_t count);
+
+#endif
