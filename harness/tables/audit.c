@@ -156,6 +156,10 @@ static bool goes_astray(frame_state frame, const table_row *row) {
         bool is_known = !(frame.unknown >> PC_REGISTER & 1);
         if (is_known && !frame.values[PC_REGISTER])
             return false;
+        /* A return address that stays in its register may lead round and round. */
+        if (frame.values[PC_REGISTER] == inner.values[PC_REGISTER] &&
+            frame.values[STACK_REGISTER] == inner.values[STACK_REGISTER])
+            return true;
         row = is_known ? rows_at(frame.values[PC_REGISTER] - 1) : NULL;
     }
     return !row;
@@ -200,6 +204,12 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
         if (next->astray >> PC_REGISTER & 1) {
             blame(&result, next->causes[PC_REGISTER].entry, entry + 1,
                   next->causes[PC_REGISTER].evidence);
+            return result;
+        }
+        /* Where a call pushes nothing, the return address may be right though the frame is not. */
+        if (!CALL_PUSHES_BYTES && next->astray >> STACK_REGISTER & 1) {
+            blame(&result, next->causes[STACK_REGISTER].entry, entry + 1,
+                  next->causes[STACK_REGISTER].evidence);
             return result;
         }
         if (entry == 0)

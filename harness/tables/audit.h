@@ -38,7 +38,7 @@ typedef struct {
     size_t lost;    /* The first entry that a reader would not find. */
     table_evidence evidence;
     bool is_whole;    /* The tables say that the last known frame is the outermost. */
-    bool goes_astray; /* Beyond the known frames, they lead to what is not code. */
+    bool goes_astray; /* Beyond the known frames, they lead in a circle or to what is not code. */
     /* The first function's table loses this register, which no frame further out happened to
      * need. That is a fault only if the function does restore it. Column 0 means none. */
     table_evidence lost_register;

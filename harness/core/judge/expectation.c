@@ -174,9 +174,18 @@ static bool fails_regardless(expectation *self, const fc_answer *answer, unsigne
 static void look_past_passed_over(expectation *self, const fc_answer *answer) {
     fc_outcome beyond;
     unsigned last = MAKES_OPTIONAL | (self->rules->has_link_register ? TAKES_LINK_REGISTER : 0);
-    for (unsigned ways = 0; ways <= last; ways++)
+    size_t fewest_wrong = SIZE_MAX;
+    unsigned best =
+        MAKES_OPTIONAL; /* The way by which most of the answer is right names the fault. */
+    for (unsigned ways = 0; ways <= last; ways++) {
         if (!fails_regardless(self, answer, ways, &beyond))
             return;
+        bool is_better = ways & MAKES_OPTIONAL && beyond.extent.wrong < fewest_wrong;
+        best = is_better ? ways : best;
+        fewest_wrong = is_better ? beyond.extent.wrong : fewest_wrong;
+    }
+    if (best != last)
+        fails_regardless(self, answer, best, &beyond);
     self->whole_outcome = beyond;
 }
 

@@ -53,9 +53,14 @@ typedef struct {
  * a frame only once they have unwound it. A walk by frame pointers has no such excuse for the
  * address that a context hands it. */
 static bool takes_own_frame_with_it(const fc_truth_entry *entry, unsigned flag) {
-    return !entry->gap && !entry[-1].gap &&
+    /* Frames that are passed over leave the frame pointer as the next one out has it. */
+    const fc_truth_entry *owner = entry;
+    while (flag == FC_NO_FRAME_POINTER && !owner->gap &&
+           (owner->flags & (FC_PASSED_OVER | FC_INTERRUPTED)) == FC_PASSED_OVER)
+        owner++;
+    return !owner->gap && !entry[-1].gap && owner->flags & flag &&
            !(flag == FC_NO_FRAME_POINTER &&
-             (entry->flags & FC_PASSED_OVER || entry[-1].flags & FC_INTERRUPTED));
+             (owner->flags & FC_PASSED_OVER || entry[-1].flags & FC_INTERRUPTED));
 }
 
 static barrier find_barrier(const entry_rules *rules, fc_truth truth, fc_trace whole,

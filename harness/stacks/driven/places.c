@@ -28,7 +28,7 @@ static conversation *reader_for(const driver *in, const loaded_subject *subject,
     const char *file = text_equal(basename(subject->path), code->name)
                            ? subject->path
                            : path_beside(program, code->name);
-    const char *words[] = {subject->addr2line, "-f", "-j", ".text", "-e", file};
+    const char *words[] = {subject->addr2line, "-afi", "-j", ".text", "-e", file};
     reader made = {.code = code};
     if (file_exists(file))
         conversation_start_on_streams(&made.talk,
@@ -39,21 +39,23 @@ static conversation *reader_for(const driver *in, const loaded_subject *subject,
 }
 
 static const char *next_line(conversation *talk) {
-    const char *line = talk->pid ? conversation_receive(talk, CONVERSATION_START_SECONDS) : NULL;
-    return line && *line != '?' ? keep_string(line) : NULL;
+    return talk->pid ? conversation_receive(talk, CONVERSATION_START_SECONDS) : NULL;
 }
 
-static fc_place look_up(const driver *in, const loaded_subject *subject, const driver_code *code,
-                        uint64_t address) {
-    fc_place place = {.offset = address - code->base};
-    conversation *talk = reader_for(in, subject, code);
-    if (talk->pid)
-        conversation_send(talk, keep_format("%" PRIx64 "\n", place.offset - code->offset - 1));
-    place.name = next_line(talk);
-    place.module = place.name ? NULL : code->name;
-    const char *source = next_line(talk), *colon = source ? strrchr(source, ':') : NULL;
-    if (colon && (place.line = strtoull(colon + 1, NULL, 10)))
-        place.file = keep_format("%.*s", (int)(colon - source), source);
+/* The answer is the address, and then a name and a source line for each inlined call and for the
+ * real function. A second question shows where that ends. */
+static fc_place look_up(conversation *talk, uint64_t within_code) {
+    fc_place place = {0};
+    conversation_send(talk, keep_format("%" PRIx64 "\nffffffff\n", within_code - 1));
+    next_line(talk);
+    for (const char *line; (line = next_line(talk)) && !text_starts_with(line, "0x");) {
+        place.name = *line == '?' ? NULL : keep_string(line);
+        const char *colon = (line = next_line(talk)) ? strrchr(line, ':') : NULL;
+        place.line = colon ? strtoull(colon + 1, NULL, 10) : 0;
+        place.file = place.line ? keep_format("%.*s", (int)(colon - line), line) : NULL;
+    }
+    next_line(talk);
+    next_line(talk);
     return place;
 }
 
@@ -68,7 +70,12 @@ fc_place places_describe(const driver *in, const loaded_subject *subject, uint64
         return (fc_place){.name = address == GUARD_POISON ? "(never written)"
                                                           : keep_format("0x%" PRIx64, address)};
     __typeof__(*memos) *memo = &memos[address % FC_COUNT(memos)];
-    if (memo->address != address)
-        *memo = (__typeof__(*memos)){address, look_up(in, subject, code, address)};
+    if (memo->address == address)
+        return memo->place;
+    conversation *talk = reader_for(in, subject, code);
+    memo->address = address;
+    memo->place = talk->pid ? look_up(talk, address - code->base - code->offset) : (fc_place){0};
+    memo->place.module = memo->place.name ? NULL : code->name;
+    memo->place.offset = address - code->base;
     return memo->place;
 }

@@ -127,10 +127,12 @@ static probe_result ask(const probe_request *request) {
     return result;
 }
 
-/* A dead worker cannot say what was expected, so the truth comes from a run of a built-in. */
+/* A dead worker cannot say what was expected, so the truth comes from a run of a built-in. One
+ * that is right is best, since another may have filled a gap with what does not belong there. */
 static fc_listing truth_from_reference(const probe_request *request) {
     subject_list all = catalog_built_in_on(request->subject->target);
     fc_problem problem;
+    fc_listing first = {0};
     FC_EACH (candidate, all) {
         subject *reference = *candidate;
         if (!text_equal(reference->family, request->subject->family) || reference->faulty_model ||
@@ -139,10 +141,11 @@ static fc_listing truth_from_reference(const probe_request *request) {
         probe_request again = {reference, request->call,
                                .timeout = request->timeout + PROBE_TIMEOUT, .describe = true};
         probe_result result = ask(&again);
-        if (result.finding.expected.present)
+        if (result.finding.expected.present && !result.fault)
             return result.finding.expected;
+        first = first.present ? first : result.finding.expected;
     }
-    return (fc_listing){0};
+    return first;
 }
 
 static bool makes_many_captures(const probe_request *request) {

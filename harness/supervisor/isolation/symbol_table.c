@@ -34,7 +34,8 @@ symbol_table symbol_table_of(Dwfl_Module *module) {
         const char *name =
             dwfl_module_getsym_info(module, i, &symbol, &start, &section, &elf, &bias);
         int type = name ? GELF_ST_TYPE(symbol.st_info) : STT_FILE;
-        if (type == STT_FILE || type == STT_SECTION || type == STT_TLS || !*name ||
+        /* On AArch64, $x and $d only mark where code and data begin. */
+        if (type == STT_FILE || type == STT_SECTION || type == STT_TLS || !*name || *name == '$' ||
             section == SHN_UNDEF)
             continue;
         uint64_t end = symbol.st_size ? start + symbol.st_size

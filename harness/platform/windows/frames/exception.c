@@ -12,33 +12,36 @@ native_frame traps_unguarded, traps_with_handler, traps_with_filter;
  * none of these handlers' business. */
 static native_trail *awaiting;
 
-__attribute__((always_inline)) static inline bool descend(CONTEXT *interrupted) {
+__attribute__((always_inline)) static inline bool descend(CONTEXT *interrupted, bool knows_caller) {
     native_trail *trail = awaiting;
     if (!trail)
         return false;
     awaiting = NULL;
     native_record(trail, (const void *)interrupted->Rip, FC_INTERRUPTED);
     native_record_gap(trail, MOST_DISPATCHER_FRAMES, 0);
-    native_enter(trail, RETURN_ADDRESS, 0)(trail);
+    if (knows_caller)
+        native_record(trail, RETURN_ADDRESS, 0);
+    native_advance(trail)(trail);
     interrupted->Rip += UD2_BYTES;
     return true;
 }
 
 LONG exception_filter(EXCEPTION_POINTERS *exception) {
-    return descend(exception->ContextRecord) ? EXCEPTION_CONTINUE_EXECUTION
-                                             : EXCEPTION_CONTINUE_SEARCH;
+    return descend(exception->ContextRecord, true) ? EXCEPTION_CONTINUE_EXECUTION
+                                                   : EXCEPTION_CONTINUE_SEARCH;
 }
 
+/* Its return address is left to the gap, as the same one stands in the gap of a filter. */
 EXCEPTION_DISPOSITION exception_handler(EXCEPTION_RECORD *record, void *frame, CONTEXT *interrupted,
                                         void *dispatcher) {
     (void)record, (void)frame, (void)dispatcher;
-    return descend(interrupted) ? ExceptionContinueExecution : ExceptionContinueSearch;
+    return descend(interrupted, false) ? ExceptionContinueExecution : ExceptionContinueSearch;
 }
 
 static bool is_for_vectored_handler;
 
 static LONG vectored_handler(EXCEPTION_POINTERS *exception) {
-    return is_for_vectored_handler && descend(exception->ContextRecord)
+    return is_for_vectored_handler && descend(exception->ContextRecord, true)
                ? EXCEPTION_CONTINUE_EXECUTION
                : EXCEPTION_CONTINUE_SEARCH;
 }
