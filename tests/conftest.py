@@ -11,6 +11,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser) -> None:
+    parser.addoption("--exhaustive", action="store_true", help="also run the tests with that mark")
+
+
+def pytest_collection_modifyitems(config, items) -> None:
+    left_out = [item for item in items if item.get_closest_marker("exhaustive")]
+    if not config.getoption("exhaustive"):
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
 def pytest_sessionstart() -> None:
     signal.signal(signal.SIGHUP, signal.SIG_DFL)  # Under nohup, framecheck would ignore it too.
     if not PROGRAM.exists():

@@ -6,9 +6,11 @@ import pytest
 from helpers import ROOT, run
 
 CASES = sorted((ROOT / "fixtures" / "cases").glob("*.json"))
+# tests/targets has the others.
+FOR_THIS_MACHINE = [path for path in CASES if "target" not in json.loads(path.read_text())]
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", FOR_THIS_MACHINE, ids=lambda path: path.stem)
 def test_a_shipped_case_goes_as_it_says(path):
     case = json.loads(path.read_text())
     assert case["title"] and case["basis"] in ("live", "model", "measure", "not-reproduced")

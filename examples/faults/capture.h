@@ -6,10 +6,13 @@
  *     -DUNW_STEP -lunwind         libunwind's unw_step
  *     -DUNW_BACKTRACE -lunwind    libunwind's unw_backtrace
  *     -DLIBDW -ldw                elfutils
+ *     -DABSEIL -labsl_stacktrace  Abseil, in C++
  *
  * Include this first, since it asks for glibc's extensions. */
 #pragma once
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #define UNW_LOCAL_ONLY
 #include <stdio.h>
 #include <unistd.h>
@@ -42,6 +45,13 @@ static void walk(void) {
     unw_init_local(&cursor, &registers);
     while (depth < ROOM && unw_step(&cursor) > 0)
         unw_get_reg(&cursor, UNW_REG_IP, (unw_word_t *)&frames[depth++]);
+}
+
+#elif defined(ABSEIL)
+#include <absl/debugging/stacktrace.h>
+
+static void walk(void) {
+    depth = absl::GetStackTrace(frames, ROOM, 0);
 }
 
 #elif defined(LIBDW)

@@ -178,13 +178,22 @@ process_meter process_meter_start(pid_t pid) {
     return (process_meter){.pid = pid, .cpu = cpu_seconds(pid), .wall = clock_wall_seconds()};
 }
 
+static double cpu_of(const process_meter *meter) {
+    return cpu_seconds(meter->pid) + (meter->partner ? cpu_seconds(meter->partner) : 0);
+}
+
+void process_meter_add(process_meter *meter, pid_t partner) {
+    meter->partner = partner;
+    meter->cpu = cpu_of(meter);
+}
+
 double process_meter_read(process_meter *meter) {
     /* One sample speaks for a short time only: we may have been stopped or starved ourselves. */
     const double longest_sample = 0.05;
-    double cpu = cpu_seconds(meter->pid), wall = clock_wall_seconds();
+    double cpu = cpu_of(meter), wall = clock_wall_seconds();
     double computed = cpu > meter->cpu ? cpu - meter->cpu : 0;
     double passed = wall - meter->wall < longest_sample ? wall - meter->wall : longest_sample;
-    meter->blocked = is_blocked(meter->pid);
+    meter->blocked = is_blocked(meter->pid) && (!meter->partner || is_blocked(meter->partner));
     meter->spent += meter->blocked && passed > computed ? passed : computed;
     meter->cpu = cpu;
     meter->wall = wall;

@@ -41,13 +41,15 @@ const char *process_fate(int status);
 /* Measures the time that a process spends computing or blocked. Time spent waiting for a core is
  * not counted, so a busy machine makes nothing look stuck. */
 typedef struct {
-    pid_t pid;
-    double cpu, wall; /* At the last reading. */
+    pid_t pid, partner; /* The second may be 0. */
+    double cpu, wall;   /* At the last reading. */
     double spent;
     bool blocked;
 } process_meter;
 
 process_meter process_meter_start(pid_t pid);
+/* Meters a second process as one with the first, as the two wait for each other. */
+void process_meter_add(process_meter *meter, pid_t partner);
 /* Seconds spent so far. Call it every few milliseconds: being blocked is found by sampling. */
 double process_meter_read(process_meter *meter);
 

@@ -2,6 +2,7 @@
 #include "stacks/guard.h"
 #include "support/keep.h"
 #include "support/problem.h"
+#include "support/random.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -18,12 +19,28 @@ static char *after(char *line, const char *word) {
                                                                                   : NULL;
 }
 
-/* Makes `*rest` null if no number comes next. */
-static uint64_t take_number(char **rest) {
-    if (*rest && **rest == ' ' && isxdigit((unsigned char)(*rest)[1]))
-        return strtoull(*rest, rest, 16);
-    *rest = NULL;
-    return 0;
+typedef struct {
+    char *rest; /* Null once something is amiss. */
+    uint64_t checksum;
+} numbers;
+
+static numbers numbers_after(char *line, const char *word) {
+    return (numbers){.rest = line ? after(line, word) : NULL};
+}
+
+static uint64_t take_number(numbers *from) {
+    if (!from->rest || *from->rest != ' ' || !isxdigit((unsigned char)from->rest[1])) {
+        from->rest = NULL;
+        return 0;
+    }
+    uint64_t number = strtoull(from->rest, &from->rest, 16);
+    from->checksum = random_mix(from->checksum, number);
+    return number;
+}
+
+static bool ends_with_checksum(numbers *from) {
+    uint64_t wanted = from->checksum;
+    return take_number(from) == wanted && from->rest && !*from->rest;
 }
 
 /* `line` is null if none came. */
@@ -51,13 +68,13 @@ static bool read_description(driver *self, char *line) {
         return (self->traits = keep_string(rest));
     if ((rest = after(line, "version")))
         return (self->version = keep_format("%.100s", rest + strspn(rest, " ")));
-    rest = after(line, "code");
-    driver_code code = {.base = take_number(&rest)};
-    code.offset = take_number(&rest);
-    code.bytes = take_number(&rest);
-    if (!rest || *rest != ' ')
+    numbers said = numbers_after(line, "code");
+    driver_code code = {.base = take_number(&said)};
+    code.offset = take_number(&said);
+    code.bytes = take_number(&said);
+    if (!said.rest || *said.rest != ' ')
         return false;
-    code.name = keep_string(rest + 1);
+    code.name = keep_string(said.rest + 1);
     KEEP_PUSH(self->code, code);
     return true;
 }
@@ -95,14 +112,15 @@ static void send_shape(driver *self, const fc_shape *shape) {
 
 /* No chain of frame pointers leads through any frame there, so what is said of one is dropped. */
 static bool receive_truth(driver *self, fc_truth_list *truth, fc_problem *problem) {
-    char *line = receive(self), *rest = line ? after(line, "truth") : NULL;
-    for (uint64_t count = take_number(&rest); rest && truth->count < count;) {
-        uint64_t word = take_number(&rest), packed = take_number(&rest);
+    char *line = receive(self);
+    numbers said = numbers_after(line, "truth");
+    for (uint64_t count = take_number(&said); said.rest && truth->count < count;) {
+        uint64_t word = take_number(&said), packed = take_number(&said);
         PUSH(*truth,
              (fc_truth_entry){word, (uint16_t)(packed >> 16),
                               (uint16_t)(packed & ~(FC_NO_FRAME_POINTER | FC_PASSED_OVER))});
     }
-    return (rest && !*rest && truth->count && truth->items[truth->count - 1].gap) ||
+    return (ends_with_checksum(&said) && truth->count && truth->items[truth->count - 1].gap) ||
            blame_launcher(self, line, problem);
 }
 
@@ -141,13 +159,14 @@ static bool make_call(driver *self, native_call *call, fc_problem *problem) {
     char order[64];
     snprintf(order, sizeof order, "call %zx %zx\n", call->skip, call->count);
     conversation_send(&self->talk, order);
-    char *line = await_end_of_call(self), *rest = line ? after(line, "answer") : NULL;
-    call->result = take_number(&rest);
-    if (!take_number(&rest))
+    char *line = await_end_of_call(self);
+    numbers said = numbers_after(line, "answer");
+    call->result = take_number(&said);
+    if (!take_number(&said))
         call->out[call->count] = NULL;
-    for (size_t i = 0; rest && i < fc_min(call->result, call->count); i++)
-        call->out[i] = (void *)take_number(&rest);
-    return (rest && !*rest) || blame_launcher(self, line, problem);
+    for (size_t i = 0; said.rest && i < fc_min(call->result, call->count); i++)
+        call->out[i] = (void *)take_number(&said);
+    return (ends_with_checksum(&said)) || blame_launcher(self, line, problem);
 }
 
 bool driver_run(driver *self, const fc_shape *shape, native_visitor *visitor,

@@ -5,8 +5,8 @@
  *                               hello SYSTEM
  *     load PATH                 traits WORDS, version WORDS, code BASE OFFSET BYTES NAME ..., ready
  *                               or: refused WHY, or: cannot WHY
- *     build COUNT LINK...       truth COUNT (WORD GAP-AND-FLAGS)...   or: cannot WHY
- *     call SKIP COUNT           answer RESULT IS-INTACT ENTRY...
+ *     build COUNT LINK...       truth COUNT (WORD GAP-AND-FLAGS)... CHECKSUM, or: cannot WHY
+ *     call SKIP COUNT           answer RESULT IS-INTACT ENTRY... CHECKSUM
  *     end
  *
  * During a call it may say "busy" and later "back"; or "dying HOW" or "overrun", of which it may

@@ -68,7 +68,8 @@ fc_place native_describe(uint64_t address) {
         place.name = name;
     } else if (address == GUARD_POISON) {
         place.name = "(never written)";
-    } else if (!CALL_PUSHES_BYTES && context_is_system_call(address + sizeof(uint32_t))) {
+    } else if (!CALL_PUSHES_BYTES && (context_is_system_call(address) ||
+                                      context_is_system_call(address + sizeof(uint32_t)))) {
         place.name = "signal_trampoline"; /* That of qemu-user lies in no module. */
     } else {
         snprintf(name, sizeof name, "0x%" PRIx64, address);

@@ -169,9 +169,9 @@ static void add_trouble(runner *self, const worker_reply *reply, const shared_me
     if (self->paused)
         return;
     result->cut = reply->over_allowance ? BATCH_TOO_SLOW : BATCH_TROUBLE;
-    if (reply->over_allowance)
-        self->job->too_slow = true;
-    else
+    /* A subject that is too slow for a long history of calls may yet afford deep stacks. */
+    self->job->too_slow |= reply->over_allowance && self->part->section != SECTION_LONG_LIFE;
+    if (!reply->over_allowance)
         result->trouble = keep_string(reply->trouble.message);
 }
 

@@ -304,6 +304,8 @@ worker *worker_start(const subject *which, const worker_options *options, fc_pro
     if (self->greeting) {
         /* Loading and set-up are no part of what calls cost. */
         self->meter = process_meter_start(self->pid);
+        if (which->driver.count)
+            process_meter_add(&self->meter, self->shared->activity.child.pid);
         self->since = 0;
         if (options && options->locate_fault && !which->target)
             atomic_store(&self->shared->snapshot.stage, SNAPSHOT_WANTED);

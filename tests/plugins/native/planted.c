@@ -4,6 +4,7 @@
  *   AFTER   statements that run after it; they may change `out` and its length `n`
  *   TRAITS  its traits, in quotes */
 #include <framecheck.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -28,15 +29,44 @@ size_t without(void **out, size_t n, size_t index) {
     return n - 1;
 }
 
+#ifdef _WIN32
+#include <windows.h>
+
+typedef CONTEXT walk;
+#define BEGIN(frame) RtlCaptureContext(frame)
+
+/* Returns the next return address, or null at the end. */
+static void *step(walk *frame, size_t *bytes) {
+    DWORD64 base = 0, established = 0, before = frame->Rsp;
+    void *data = NULL;
+    RUNTIME_FUNCTION *entry = RtlLookupFunctionEntry(frame->Rip, &base, NULL);
+    if (entry)
+        RtlVirtualUnwind(0, base, frame->Rip, entry, frame, &data, &established, NULL);
+    *bytes = frame->Rsp - before;
+    return entry ? (void *)frame->Rip : NULL;
+}
+#else
+typedef void **walk;
+#define BEGIN(frame) (*(frame) = __builtin_frame_address(0))
+
+static inline void *step(walk *frame, size_t *bytes) {
+    void **record = *frame;
+    *frame = record ? *record : NULL;
+    *bytes = *frame > record ? (size_t)((char *)*frame - (char *)record) : 0;
+    return record ? record[1] : NULL;
+}
+#endif
+
 size_t framecheck_capture(void **out, size_t skip, size_t count) {
-    size_t n = 0, depth = 0, longest_step = 0;
+    size_t n = 0, depth = 0, longest_step = 0, bytes = 0;
+    walk frame;
     calls = calls + 1;
     BEFORE;
-    for (void **frame = __builtin_frame_address(0); frame && n < count; frame = *frame) {
+    BEGIN(&frame);
+    for (void *address; n < count && (address = step(&frame, &bytes));) {
         if (depth++ >= skip)
-            out[n++] = frame[1];
-        if ((char *)*frame > (char *)frame + longest_step)
-            longest_step = (size_t)((char *)*frame - (char *)frame);
+            out[n++] = address;
+        longest_step = bytes > longest_step ? bytes : longest_step;
     }
     AFTER;
     return n;

@@ -36,7 +36,7 @@ static void send_truth(fc_truth truth) {
         pipes_add_number(entry->word);
         pipes_add_number((uint64_t)entry->gap << 16 | entry->flags);
     }
-    pipes_end_line();
+    pipes_end_numbers();
 }
 
 static void send_answer(const native_call *call) {
@@ -47,7 +47,7 @@ static void send_answer(const native_call *call) {
                      is_poisoned(buffer_end, CANARY_AFTER));
     for (size_t i = 0; i < fc_min(call->result, call->count); i++)
         pipes_add_number(entries[i]);
-    pipes_end_line();
+    pipes_end_numbers();
 }
 
 /* Returns what follows the order's word, or null if it is another. */

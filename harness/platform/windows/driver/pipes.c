@@ -1,4 +1,5 @@
 #include "platform/windows/driver/pipes.h"
+#include "support/random.h"
 #include <io.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,6 +14,7 @@ typedef FC_LIST(char) byte_list;
 static HANDLE orders, answers;
 static byte_list received, unsent;
 static size_t consumed;
+static uint64_t checksum;
 
 /* Without a DLL's clean-up: a subject's could hang or crash. */
 static _Noreturn void leave(UINT code) {
@@ -71,6 +73,7 @@ void pipes_add_number(uint64_t number) {
     size_t digits = (size_t)(67 - __builtin_clzll(number | 1)) / 4;
     char *word = room_in(&unsent, digits + 1);
     unsent.count += digits + 1;
+    checksum = random_mix(checksum, number);
     for (*word = ' '; digits; number >>= 4)
         word[digits--] = "0123456789abcdef"[number & 15];
 }
@@ -78,7 +81,12 @@ void pipes_add_number(uint64_t number) {
 void pipes_end_line(void) {
     *room_in(&unsent, 1) = '\n';
     pipes_send(unsent.items, unsent.count + 1);
-    unsent.count = 0;
+    unsent.count = checksum = 0;
+}
+
+void pipes_end_numbers(void) {
+    pipes_add_number(checksum);
+    pipes_end_line();
 }
 
 void pipes_send(const char *bytes, size_t count) {

@@ -15,6 +15,8 @@ char *pipes_read_line(void);
 void pipes_add(const char *format, ...) FC_PRINTF(1);
 void pipes_add_number(uint64_t number);
 void pipes_end_line(void);
+/* Ends a line of numbers with their checksum. */
+void pipes_end_numbers(void);
 
 /* Sends this text at once, and ends the process if nobody is listening. */
 void pipes_send(const char *bytes, size_t count);
