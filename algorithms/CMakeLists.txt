@@ -1,13 +1,14 @@
 # The built-in subjects. Each is built as a user's plug-in is, and is one row in its family's folder.
 
-# add_subject(NAME SUMMARY [HEADLINE] [FAULTY_MODEL] [UNAVAILABLE reason] [SOURCE name]
+# add_subject(NAME SUMMARY [HEADLINE] [PEER] [FAULTY_MODEL] [UNAVAILABLE reason] [SOURCE name]
 #             [ON_REQUEST] [SYMBOL function] [COMMAND program] [LATE] [ONLY_ON target]
 #             [FLAGS ...] [LIBRARIES ...])
 # The source is the file named after the subject, or after SOURCE, ending in .c or .cc. SYMBOL names
 # a function like backtrace(3) in one of the libraries, to be called with no adapter. COMMAND is a
 # program that answers as addr2line does. A LATE source is compiled when it is used, as a user's is.
+# A PEER is asked the case of any other subject's finding, for comparison.
 function(add_subject name summary)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;FAULTY_MODEL;ON_REQUEST;LATE" "UNAVAILABLE;SOURCE;SYMBOL;COMMAND;ONLY_ON"
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "HEADLINE;PEER;FAULTY_MODEL;ON_REQUEST;LATE" "UNAVAILABLE;SOURCE;SYMBOL;COMMAND;ONLY_ON"
     "FLAGS;LIBRARIES")
   if(NOT ARG_SOURCE)
     set(ARG_SOURCE "${name}")
@@ -16,6 +17,9 @@ function(add_subject name summary)
   set(row "{.name = \"${name}\", .family = \"${family}\", .summary = \"${summary}\"")
   if(ARG_HEADLINE)
     string(APPEND row ", .headline = true")
+  endif()
+  if(ARG_PEER)
+    string(APPEND row ", .is_peer = true")
   endif()
   if(ARG_FAULTY_MODEL)
     string(APPEND row ", .faulty_model = true")

@@ -53,15 +53,21 @@ add_custom_command(OUTPUT framecheck.1
 add_custom_target(framecheck_man_page ALL DEPENDS framecheck.1)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/framecheck.1" DESTINATION share/man/man1)
 
+install(FILES bash/framecheck DESTINATION share/bash-completion/completions)
+
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The framecheck project")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
     "Builds stacks whose true backtrace is known, and checks and times capture code on them.")
-# dpkg-shlibdeps finds what is linked. The rest is what compiles plug-ins and what is run or loaded.
-set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++, hyperfine, valgrind")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, default-jdk-headless, elfutils, elixir, erlang-base, gdb, golang-go, linux-perf, lldb, lua5.4, nodejs, python3-pytest, ruby, ruby-dev")
+# These are what users check, or what one flag needs.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "clang, cmake, default-jdk-headless, elfutils, elixir, erlang-base, \
+g++-aarch64-linux-gnu, gcc-mingw-w64-x86-64-win32, gdb, golang-go, linux-perf, lldb, llvm, lua5.4, \
+nodejs, python3-pytest, qemu-user, ruby, ruby-dev, wine, wine64")
+set(CPACK_FRAMECHECK_RECOMMENDS "bash-completion, binutils, g++, gcc | c-compiler, hyperfine, libc6-dev, valgrind")
+set(CPACK_FRAMECHECK_PROGRAM "${PROJECT_BINARY_DIR}/framecheck")
+set(CPACK_FRAMECHECK_RESOURCES "${FRAMECHECK_RESOURCES}")
+configure_file(debian/Dependencies.cmake Dependencies.cmake COPYONLY)
+set(CPACK_PROJECT_CONFIG_FILE "${CMAKE_CURRENT_BINARY_DIR}/Dependencies.cmake")
 include(CPack)

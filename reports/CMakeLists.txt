@@ -1,8 +1,17 @@
-# The style sheet is compiled in, so that a report is one file and needs nothing beside it.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/style.css)
-file(READ html/style.css style HEX)
-string(REGEX REPLACE ".." "0x\\0," style "${style}")
-file(CONFIGURE OUTPUT html_style.inc CONTENT "${style}0\n")
+# The style sheet and the script are compiled in, so that a report is one file.
+foreach(name style.css filter.js)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS html/${name})
+  file(READ html/${name} bytes HEX)
+  string(REGEX REPLACE ".." "0x\\0," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${name}.inc CONTENT "${bytes}0\n")
+endforeach()
+
+# The page allows only the script with this hash, which it must name in base64.
+file(SHA256 "${CMAKE_CURRENT_SOURCE_DIR}/html/filter.js" hash)
+string(TOUPPER "${hash}" hash)
+execute_process(COMMAND printf "${hash}" COMMAND basenc --base16 --decode COMMAND base64
+  OUTPUT_VARIABLE hash OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+set_source_files_properties(html/html.c PROPERTIES COMPILE_DEFINITIONS "FILTER_JS_SHA256=\"${hash}\"")
 
 framecheck_sources(sources * shared/sections)
 add_library(framecheck_reports STATIC ${sources})

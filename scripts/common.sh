@@ -70,7 +70,7 @@ without_conflicts() {
 install_packages() {
     local entry missing=() chosen=() as_root=()
     if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
-        say "This is not Debian or Ubuntu, so nothing is installed for you. You need the equivalents of:"
+        say "This system has no apt, so nothing is installed for you. You need the equivalents of:"
         say "  $(listed_packages "$@" | tr '\n' ' ')"
         return
     fi

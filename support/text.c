@@ -48,6 +48,13 @@ void text_add_word(text *to, const char *word) {
     text_add(to, "'");
 }
 
+const char *text_command(const fc_strings *words) {
+    text line = {0};
+    FC_EACH (word, *words)
+        text_add_word(&line, *word);
+    return text_keep(&line);
+}
+
 const char *text_string(const text *of) {
     return of->count ? of->items : "";
 }

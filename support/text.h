@@ -26,6 +26,8 @@ void text_list_add_once(fc_strings *strings, const char *string);
 /* The non-empty pieces between any of the separators, in kept memory. */
 fc_strings text_split(const char *string, const char *separators);
 const char *text_join(const fc_strings *strings, const char *separator);
+/* The words as a shell's command line, in kept memory. */
+const char *text_command(const fc_strings *words);
 
 /* "3.4" is a prefix of the number in "ruby 3.4.8", and not of that in "ruby 3.40". */
 bool text_has_version(const char *version, const char *prefix);

@@ -1,11 +1,11 @@
-add_subject(symbols/addr2line "GNU addr2line" ON_REQUEST COMMAND addr2line)
-add_subject(symbols/llvm "llvm-symbolizer" ON_REQUEST COMMAND llvm-symbolizer)
+add_subject(symbols/addr2line "GNU addr2line" PEER ON_REQUEST COMMAND addr2line)
+add_subject(symbols/llvm "llvm-symbolizer" PEER ON_REQUEST COMMAND llvm-symbolizer)
 add_subject(symbols/eu-addr2line "elfutils' addr2line" ON_REQUEST COMMAND eu-addr2line)
 add_subject(symbols/gdb "gdb's blocks and line tables" ON_REQUEST COMMAND algorithms/symbols/gdb)
 framecheck_data(gdb gdb_frames.py)
 
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
-add_subject(symbols/libdw "elfutils' dwarf_getscopes and dwfl_module_getsrc" ON_REQUEST
+add_subject(symbols/libdw "elfutils' dwarf_getscopes and dwfl_module_getsrc" PEER ON_REQUEST
   LIBRARIES PkgConfig::LIBDW)
 
 include(CheckIncludeFile)

@@ -17,7 +17,11 @@ foreach(language C CXX)
   set(CMAKE_${language}_STANDARD_INCLUDE_DIRECTORIES
     "${FRAMECHECK_ARM64}/usr/include" "${FRAMECHECK_ARM64}/usr/include/aarch64-linux-gnu")
 endforeach()
-# Unlike a RUNPATH, a program's RPATH also serves all that it loads. The first is for a worker that
-# has been copied among another build's resources.
+# Unlike a RUNPATH, a program's RPATH also serves all that it loads. The first folder is for a worker
+# that has been copied among another build's resources. The others lead the program and the worker of
+# this build to the link below, so that no path of this machine is built in.
+file(CREATE_LINK "${libraries}" "${CMAKE_BINARY_DIR}/arm64" SYMBOLIC)
 set(CMAKE_SKIP_RPATH ON)
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-Wl,--disable-new-dtags '-Wl,-rpath,$ORIGIN/lib:${libraries}'")
+set(CMAKE_EXE_LINKER_FLAGS_INIT
+  "-Wl,--disable-new-dtags '-Wl,-rpath,$ORIGIN/lib:$ORIGIN/arm64:$ORIGIN/../../arm64' \
+   '-Wl,-rpath-link,${libraries}'")

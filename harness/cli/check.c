@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/peers.h"
 #include "supervisor/known/known.h"
 #include "supervisor/program/program.h"
 #include "supervisor/replay/case.h"
@@ -181,6 +182,7 @@ void command_check(const options *given, fc_results *results) {
     else
         check_subjects(&subjects, &settings, results);
     known_apply(&known, &given->check, results);
+    peers_ask(&subjects, false, &results->findings);
     note_compiler_settings(&subjects, results);
     if (given->write_known)
         update_known_file(given, results);

@@ -1,7 +1,7 @@
-/* The commands. Each is one file and one row in main.c.
+/* The commands. Each is one file and one row in command_table.c.
  *
  * A command adds to the results; main then writes every report that was asked for, and exits with
- * the code that the results call for. Bad input ends the program at once, through die. */
+ * the code that the results call for. Bad input ends the program at once. */
 #ifndef FRAMECHECK_CLI_COMMANDS_H
 #define FRAMECHECK_CLI_COMMANDS_H
 

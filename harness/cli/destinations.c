@@ -3,9 +3,11 @@
 #include "supervisor/settings/settings.h"
 #include "support/files.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <errno.h>
+#include <libgen.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -90,6 +92,12 @@ bool destinations_take_output(const options *given) {
     return false;
 }
 
+static const char *own_folder_unless_on_path(void) {
+    char *own = keep_block(realpath("/proc/self/exe", NULL));
+    const char *found = path_find_program("framecheck");
+    return !own || (found && file_is_same(found, own)) ? NULL : dirname(own);
+}
+
 static reports_terminal_style style_of_standard_output(void) {
     const char *no_colour = getenv("NO_COLOR");
     struct winsize size = {0};
@@ -98,7 +106,8 @@ static reports_terminal_style style_of_standard_output(void) {
         ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
     return (reports_terminal_style){.colour = terminal && !(no_colour && *no_colour) &&
                                               !text_equal(getenv("TERM"), "dumb"),
-                                    .columns = size.ws_col};
+                                    .columns = size.ws_col,
+                                    .folder_for_path = own_folder_unless_on_path()};
 }
 
 bool destinations_write(const options *given, const fc_results *results) {

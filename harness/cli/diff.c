@@ -42,17 +42,11 @@ static int compare_sizes(const void *left, const void *right) {
     return strcmp(a->call.shape, b->call.shape);
 }
 
-static fc_call call_of(const fc_finding *finding) {
-    fc_call call = finding->call;
-    call.shape = choices_join(text_join(&finding->built_with, " "), call.shape);
-    return call;
-}
-
 static bool add_smallest_difference(const subject_list *subjects, fc_findings *findings,
                                     fc_results *results) {
     qsort(findings->items, findings->count, sizeof *findings->items, compare_sizes);
     FC_EACH (finding, *findings) {
-        fc_difference shown = difference_at(subjects, call_of(finding), results);
+        fc_difference shown = difference_at(subjects, difference_call_of(finding), results);
         if (difference_shows(&shown)) {
             KEEP_PUSH(results->differences, shown);
             return true;
@@ -101,7 +95,7 @@ void command_diff(const options *given, fc_results *results) {
                                   search_pairs(&subjects, &settings, results)))
         return;
     if (search.findings.count || settings.shape) {
-        fc_call call = search.findings.count ? call_of(search.findings.items) : asked;
+        fc_call call = search.findings.count ? difference_call_of(search.findings.items) : asked;
         KEEP_PUSH(results->differences, difference_at(&subjects, call, results));
     }
     add_checks(&search, results);

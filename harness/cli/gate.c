@@ -2,6 +2,7 @@
 #include "supervisor/gate/gate.h"
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/peers.h"
 #include "supervisor/gate/revision.h"
 #include "supervisor/program/program.h"
 #include "supervisor/settings/settings.h"
@@ -81,6 +82,12 @@ static subject *subject_at(const options *given, const char *revision, const cha
     return built;
 }
 
+/* Returns "main (a1b2c3d)", or only the short commit if that is how the revision was written. */
+static const char *revision_words(const char *revision, const char *commit) {
+    return text_starts_with(commit, revision) ? keep_format("%.7s", commit)
+                                              : keep_format("%s (%.7s)", revision, commit);
+}
+
 static subject_list subjects_at_revisions(const options *given, fc_results *results) {
     const char *const *revisions = given->words.items, *commits[2] = {0};
     subject_list pair = {0};
@@ -90,6 +97,8 @@ static subject_list subjects_at_revisions(const options *given, fc_results *resu
             problem_exit_with(&problem);
     subject *base = subject_at(given, revisions[0], commits[0], "base", results);
     subject *head = subject_at(given, revisions[1], commits[1], "head", results);
+    KEEP_PUSH(results->gates, (fc_gate){revision_words(revisions[0], commits[0]),
+                                        revision_words(revisions[1], commits[1])});
     /* Head keeps the plain name, which known faults use. */
     base->name = keep_format("%s at %s", given->subject, revisions[0]);
     KEEP_PUSH(pair, base);
@@ -123,6 +132,8 @@ static subject_list base_and_head(const options *given, fc_results *results) {
     subject_list pair = {0};
     FC_EACH (word, given->words)
         KEEP_PUSH(pair, one_subject(*word, NULL));
+    assert(pair.count == 2);
+    KEEP_PUSH(results->gates, (fc_gate){pair.items[0]->name, pair.items[1]->name});
     return pair;
 }
 
@@ -191,4 +202,5 @@ void command_gate(const options *given, fc_results *results) {
     else
         gate_families(&pair, given, &checking, &settings, results);
     known_apply(&known, &given->check, results);
+    peers_ask(&pair, false, &results->findings);
 }

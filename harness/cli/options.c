@@ -163,25 +163,25 @@ static const flag flags[] = {
     {"--as", "SUBJECT", FLAGS_REPLAY, read_another, AT(as), 0,
      "run a case or a recording on this subject instead; may be repeated"},
     {"--all", NULL, FLAGS_RUN, read_switch, AT(all), 0,
-     "add interpreters, signal safety and the deepest stacks"},
+     "add symbolisers, tools, runtimes, signal safety and the deepest stacks"},
     {"--out", "DIR", FLAGS_RUN, read_text, AT(out), 0,
      "where to write the reports (default reports/out)"},
     {"--threads", "N", FLAGS_BENCH, read_threads, AT(threads), 0,
      "also time 2, 4 and so on up to N threads that capture at once"},
     {"--threshold", "5%", FLAGS_GATE, read_gate, 0, 0,
      "the slowdown that is allowed (default 5%)"},
-    {"--metric", "NAME", FLAGS_GATE, read_gate, 0, 0,
-     "time (default), or instructions as counted by Valgrind"},
+    {"--metric", "time|instructions", FLAGS_GATE, read_gate, 0, 0,
+     "what to compare (default time); Valgrind counts instructions"},
     {"--budget", "SECONDS", FLAGS_GATE, read_gate, 0, 0,
      "how long to keep timing undecided cases (default 2 a case, at most 30)"},
-    {"--inconclusive", "AS", FLAGS_GATE, read_gate, 0, 0,
-     "pass or fail, in place of exit code 3 for an undecided case"},
+    {"--inconclusive", "pass|fail", FLAGS_GATE, read_gate, 0, 0,
+     "what an undecided case counts as, in place of exit code 3"},
     {"--subject", "PATH", FLAGS_GATE | FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(subject), 0,
      "the operands are git revisions, and this is the subject in each"},
     {"--build", "COMMAND", FLAGS_GATE | FLAGS_CHECK | FOR_PROGRAMS_TOO, read_text, AT(build), 0,
      "the shell command that builds --subject in a clone of each revision"},
-    {"--target", "NAME", FLAGS_TARGET | FOR_PROGRAMS_TOO, read_text, AT(target), 0,
-     "run the subjects on aarch64 or windows, under qemu-user, Wine or your launcher"},
+    {"--target", "TARGET", FLAGS_TARGET | FOR_PROGRAMS_TOO, read_text, AT(target), 0,
+     "aarch64 or windows: run under qemu-user, Wine or your own launcher"},
     {"--config", "FILE", FLAGS_CONFIG, read_text, AT(config), 0,
      "settings (default framecheck.json, if there is one)"},
     {"--json", "FILE", FLAGS_OUTPUT | FLAGS_JSON, read_text, AT(json), 0,
@@ -195,18 +195,23 @@ static const flag flags[] = {
 };
 /* clang-format on */
 
-void options_print_help(FILE *out, unsigned groups) {
+static bool is_taken(const flag *row, unsigned groups) {
+    return row->groups & groups || row->groups == ~0U;
+}
+
+options_flag_list options_flags_of(unsigned groups) {
+    options_flag_list taken = {0};
     for (const flag *row = flags; row < flags + FC_COUNT(flags); row++)
-        if (row->groups & groups || row->groups == ~0U)
-            fprintf(out, "  %-22s  %s\n",
-                    keep_format("%s %s", row->name, row->value ? row->value : ""), row->help);
+        if (is_taken(row, groups))
+            KEEP_PUSH(taken, (options_flag){row->name, row->value, row->help});
+    return taken;
 }
 
 static const flag *find_flag(const char *command, unsigned groups, const char *name) {
     suggestion nearest = {.typed = name};
     bool elsewhere = false;
     for (const flag *row = flags; row < flags + FC_COUNT(flags); row++) {
-        bool taken = row->groups & groups || row->groups == ~0U;
+        bool taken = is_taken(row, groups);
         if (taken && text_equal(row->name, name))
             return row;
         elsewhere |= text_equal(row->name, name);

@@ -49,6 +49,16 @@ typedef struct {
 /* Bad usage ends the program. */
 options options_parse(const char *command, unsigned groups, size_t least_operands, int count,
                       char **arguments);
-void options_print_help(FILE *out, unsigned groups);
+
+typedef struct {
+    const char *name;
+    const char *value; /* What the help calls it; null for a switch. */
+    const char *help;
+} options_flag;
+
+typedef FC_LIST(options_flag) options_flag_list;
+
+/* Returns the flags that a command with these groups takes, in kept memory. */
+options_flag_list options_flags_of(unsigned groups);
 
 #endif

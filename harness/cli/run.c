@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/check/difference.h"
+#include "supervisor/check/peers.h"
 #include "supervisor/replay/replay.h"
 #include "supervisor/timing/bench.h"
 #include "support/interrupt.h"
@@ -71,13 +72,19 @@ static void add_example(const subject_list *subjects, fc_results *results) {
     }
 }
 
+static subject_list subjects_for(const options *given) {
+    subject_list subjects = catalog_built_in();
+    const subject_list further[] = {catalog_on_request(), catalog_installed()};
+    for (size_t i = 0; given->all && i < FC_COUNT(further); i++)
+        FC_EACH (each, further[i])
+            KEEP_PUSH(subjects, *each);
+    catalog_prepare_all(&subjects);
+    return subjects;
+}
+
 void command_run(const options *given, fc_results *results) {
     known_list known = command_known_faults(given);
-    subject_list subjects = catalog_from_words(&given->words);
-    subject_list interpreters = given->all ? catalog_installed() : (subject_list){0};
-    catalog_prepare_all(&interpreters);
-    FC_EACH (each, interpreters)
-        KEEP_PUSH(subjects, *each);
+    subject_list subjects = subjects_for(given);
     for (size_t i = 0; i < FC_COUNT(recordings) && !interrupt_seen(); i++)
         KEEP_PUSH(results->replays,
                   replay_recording(recordings[i].recording, named(&subjects, recordings[i].model)));
@@ -90,6 +97,8 @@ void command_run(const options *given, fc_results *results) {
         KEEP_PUSH(settings.added_apis, "safety");
     check_subjects(&subjects, &settings, results);
     known_apply(&known, &settings, results);
+    known_excuse_unlisted_versions(&known, results);
+    peers_ask(&subjects, true, &results->findings);
     if (!interrupt_seen())
         add_example(&subjects, results);
     if (!interrupt_seen())

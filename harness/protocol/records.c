@@ -53,17 +53,13 @@ static const field kind_fields[] = {FIELD(fc_kind, name),
                                     ARRAY(fc_kind, choice.conflicts),
                                     {0}};
 
-static const field form_fields[] = {FIELD(fc_form, name),
-                                    FIELD(fc_form, unavailable),
-                                    FIELD(fc_form, like.kind),
-                                    FIELD(fc_form, like.number),
-                                    {0}};
+static const field form_fields[] = {FIELD(fc_form, name),      FIELD(fc_form, unavailable),
+                                    FIELD(fc_form, like.kind), FIELD(fc_form, like.number),
+                                    FIELD(fc_form, summary),   {0}};
 
-static const field attribute_fields[] = {FIELD(fc_attribute, name),
-                                         FIELD(fc_attribute, bit),
-                                         FIELD(fc_attribute, group),
-                                         FIELD(fc_attribute, unavailable),
-                                         {0}};
+static const field attribute_fields[] = {
+    FIELD(fc_attribute, name),        FIELD(fc_attribute, bit),     FIELD(fc_attribute, group),
+    FIELD(fc_attribute, unavailable), FIELD(fc_attribute, summary), {0}};
 
 static const field method_fields[] = {FIELD(fc_method, name),
                                       FIELD(fc_method, flag),

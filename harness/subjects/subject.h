@@ -13,6 +13,7 @@ typedef struct {
     fc_strings words;    /* What a reproducer writes in place of the name, if that is not enough. */
     const char *summary; /* Of a built-in. */
     bool built_in, headline;
+    bool is_peer;      /* A built-in that is asked the case of another subject's finding. */
     bool faulty_model; /* A built-in that is wrong or wasteful on purpose. */
     bool on_request;   /* A built-in that is left out when no subject is named. */
     bool optional;     /* Matched by a * or by default, not named. */

@@ -28,6 +28,10 @@ typedef struct {
     const char *system; /* What really answers, such as "Wine 8.0", or null. */
 } target;
 
+/* A driver that exits before its first word is started again. About one start of Wine in 2,000
+ * finds its fixed addresses taken. */
+enum { TARGET_START_TRIES = 3 };
+
 fc_strings target_driver_command(const target *which);
 
 #endif

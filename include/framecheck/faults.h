@@ -45,30 +45,32 @@ typedef enum {
 typedef struct {
     const char *name;
     fc_fault_class fault_class;
+    const char *meaning; /* For a name that does not speak for itself; otherwise null. */
 } fc_fault_row;
 
 static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
     [FC_NO_FAULT] = {"none", FC_CLASS_NONE},
     [FC_CRASH] = {"crash", FC_CLASS_DEATH},
     [FC_HANG] = {"hang", FC_CLASS_DEATH},
-    [FC_OVERRUN] = {"overrun", FC_CLASS_DAMAGE},
-    [FC_STACK_WRITE] = {"stack-write", FC_CLASS_DAMAGE},
-    [FC_WRONG_END] = {"wrong-end", FC_CLASS_WRONG_ANSWER},
+    [FC_OVERRUN] = {"overrun", FC_CLASS_DAMAGE, "it writes outside its buffer"},
+    [FC_STACK_WRITE] = {"stack-write", FC_CLASS_DAMAGE, "it writes to the stack that it walks"},
+    [FC_WRONG_END] = {"wrong-end", FC_CLASS_WRONG_ANSWER, "it mistakes where the stack ends"},
     [FC_WRONG_NAME] = {"wrong-name", FC_CLASS_WRONG_ANSWER},
-    [FC_WRONG_LOCATION] = {"wrong-location", FC_CLASS_WRONG_ANSWER},
-    [FC_TRUNCATED] = {"truncated", FC_CLASS_WRONG_ANSWER},
-    [FC_WRONG_START] = {"wrong-start", FC_CLASS_WRONG_ANSWER},
+    [FC_WRONG_LOCATION] = {"wrong-location", FC_CLASS_WRONG_ANSWER, "a file or line is wrong"},
+    [FC_TRUNCATED] = {"truncated", FC_CLASS_WRONG_ANSWER, "the backtrace stops early"},
+    [FC_WRONG_START] = {"wrong-start", FC_CLASS_WRONG_ANSWER,
+                        "the backtrace begins at the wrong frame"},
     [FC_DUPLICATE_FRAME] = {"duplicate-frame", FC_CLASS_WRONG_ANSWER},
     [FC_MISSING_FRAME] = {"missing-frame", FC_CLASS_WRONG_ANSWER},
     [FC_EXTRA_FRAME] = {"extra-frame", FC_CLASS_WRONG_ANSWER},
     [FC_WRONG_FRAME] = {"wrong-frame", FC_CLASS_WRONG_ANSWER},
-    [FC_ALLOCATES] = {"allocates", FC_CLASS_UNSAFE_CALL},
-    [FC_LOCKS] = {"locks", FC_CLASS_UNSAFE_CALL},
+    [FC_ALLOCATES] = {"allocates", FC_CLASS_UNSAFE_CALL, "that is unsafe in a signal handler"},
+    [FC_LOCKS] = {"locks", FC_CLASS_UNSAFE_CALL, "that is unsafe in a signal handler"},
     [FC_CHANGES_ERRNO] = {"changes-errno", FC_CLASS_SIDE_EFFECT},
     [FC_CHANGES_SIGNAL_MASK] = {"changes-signal-mask", FC_CLASS_SIDE_EFFECT},
     [FC_LEAKS_DESCRIPTOR] = {"leaks-descriptor", FC_CLASS_SIDE_EFFECT},
-    [FC_WRONG_TABLE] = {"wrong-table", FC_CLASS_INPUT},
-    [FC_NO_TABLE] = {"no-table", FC_CLASS_INPUT},
+    [FC_WRONG_TABLE] = {"wrong-table", FC_CLASS_INPUT, "the unwind table misleads any unwinder"},
+    [FC_NO_TABLE] = {"no-table", FC_CLASS_INPUT, "the code has no unwind table"},
     [FC_WRONG_DEBUG_INFO] = {"wrong-debug-info", FC_CLASS_INPUT},
 };
 
@@ -80,12 +82,17 @@ static inline bool fc_fault_is(fc_fault fault, fc_fault_class fault_class) {
     return fc_faults[fault].fault_class == fault_class;
 }
 
-static inline bool fc_fault_is_named(const char *name, fc_fault_class fault_class) {
+/* Returns FC_NO_FAULT for null, and for a name that is not in the table. */
+static inline fc_fault fc_fault_named(const char *name) {
     for (fc_fault fault = FC_NO_FAULT; name && fault < FC_FAULT_COUNT;
          fault = (fc_fault)(fault + 1))
-        if (fc_fault_is(fault, fault_class) && strcmp(name, fc_fault_name(fault)) == 0)
-            return true;
-    return false;
+        if (strcmp(name, fc_fault_name(fault)) == 0)
+            return fault;
+    return FC_NO_FAULT;
+}
+
+static inline bool fc_fault_is_named(const char *name, fc_fault_class fault_class) {
+    return fc_fault_is(fc_fault_named(name), fault_class);
 }
 
 /* Whether the process cannot be trusted with further calls. No trait excuses such a fault. */

@@ -45,6 +45,19 @@ typedef struct {
 
 typedef FC_LIST(fc_call) fc_calls;
 
+/* What a kind of frame, or a choice of build, is. */
+typedef struct {
+    const char *kind, *summary;
+} fc_kind_summary;
+
+typedef FC_LIST(fc_kind_summary) fc_legend;
+
+/* How another subject answers the case of a finding. */
+typedef struct {
+    const char *subject;
+    const char *fault; /* Null if it is right. */
+} fc_peer;
+
 #define FC_WHEN_FIRST "first-call"
 #define FC_WHEN_LATER "after-other-calls"
 
@@ -56,6 +69,8 @@ typedef struct {
     fc_strings built_with; /* For a compiled stack: the fewest choices of build that show it. */
     fc_strings alike;      /* The simpler kinds whose frames those contain. Not saved. */
     fc_strings apis;       /* The groups of APIs that show it, in a family with several. */
+    fc_legend legend;      /* Each kind in the shape, and each choice of build. */
+    FC_LIST(fc_peer) peers;
     size_t depth, shrunk_from;
     fc_listing expected, actual;
     fc_places where;    /* The subject's own stack when it crashed or hung. */
@@ -68,6 +83,7 @@ typedef struct {
     const char *trait;          /* In a limit: the declared trait that excuses it. */
     bool known;                 /* Listed as a known fault, or expected by a case. */
     bool shared;                /* In a gate: the base has it too. Implies `known`. */
+    bool not_yet_listed; /* In `run`: no list covers its subject's version. Implies `known`. */
     /* What a list of known faults notes of it besides, so that it cannot spread unseen. These are
      * found out only when there is such a list, and are not saved with the results. */
     bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
@@ -138,7 +154,9 @@ typedef struct {
 } fc_module;
 
 typedef struct {
-    const char *subject, *family, *version;
+    const char *subject, *family;
+    const char *version;           /* Of a third party's library, program or runtime. */
+    const char *summary;           /* Of a built-in. */
     const char *target, *launcher; /* Both are null on this machine. */
     const char *verdict;           /* "pass", "fail", "known" or "unavailable". */
     const char *reason;            /* Why it is unavailable. */
@@ -193,6 +211,7 @@ typedef struct {
 /* Several subjects' answers to one query, beside the truth. */
 typedef struct {
     fc_call call;
+    fc_legend legend;
     fc_listing truth;
     FC_LIST(fc_column) columns;
 } fc_difference;
@@ -244,6 +263,11 @@ typedef struct {
     const char *detail;
 } fc_comparison;
 
+/* The two sides of a gate, as people know them: subjects, or revisions with their commits. */
+typedef struct {
+    const char *base, *head;
+} fc_gate;
+
 typedef struct {
     const char *name, *value;
 } fc_fact;
@@ -273,6 +297,7 @@ typedef struct {
     FC_LIST(fc_timing) timings;
     FC_LIST(fc_growth) growths;
     FC_LIST(fc_comparison) comparisons;
+    FC_LIST(fc_gate) gates;
 } fc_results;
 
 #endif

@@ -32,6 +32,7 @@ typedef struct {
     uint16_t bit;            /* 0 for the name of a default, such as "gcc" beside "clang". */
     uint16_t group;          /* The bits of every alternative; a link takes one name per group. */
     const char *unavailable; /* Why it cannot be built here, or null. */
+    const char *summary;     /* What it adds to its kind's summary, or null. */
 } fc_attribute;
 
 /* One of many alternatives of a kind, written as an attribute is. A kind's first is its default. */
@@ -40,6 +41,7 @@ typedef struct {
     const char *unavailable; /* Why it cannot be built here, or null. */
     /* A simpler link whose frames this one contains, as in fc_kind; or else the plain one. */
     fc_link like;
+    const char *summary; /* What it adds to its kind's summary, or null. */
 } fc_form;
 
 enum { FC_KIND_NUMBERS = 8, FC_KIND_LIKENESSES = 4, FC_CHOICE_CONFLICTS = 8 };

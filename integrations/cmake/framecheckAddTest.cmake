@@ -1,16 +1,21 @@
-# framecheck_add_test(NAME name SUBJECT subject [BASE subject] [KNOWN file] [ARGS flag...])
+# framecheck_add_test(NAME name SUBJECT subject [BASE subject] [KNOWN file] [ARGS flag...]
+#                     [MODULES library...] [PROGRAM program argument...])
+# framecheck_add_test(NAME name MODULES library... PROGRAM program argument...)
 # framecheck_add_test(NAME name CASES file... [SUBJECT subject] [ARGS flag...])
 #
 # Adds a CTest test that runs `framecheck check`, or `gate` with BASE, or `replay` with CASES. A
-# subject is a MODULE or SHARED library target, or anything that the command line takes. The test
+# subject, a module or the program is a target, or anything that the command line takes. The test
 # runs in the current source folder, so paths and framecheck.json are found from there.
 function(framecheck_add_test)
-  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "NAME;SUBJECT;BASE;KNOWN" "CASES;ARGS")
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "NAME;SUBJECT;BASE;KNOWN" "CASES;MODULES;PROGRAM;ARGS")
   if(ARG_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "framecheck_add_test: unknown arguments: ${ARG_UNPARSED_ARGUMENTS}")
   endif()
-  if(NOT ARG_NAME OR NOT (ARG_SUBJECT OR ARG_CASES) OR (ARG_BASE AND ARG_CASES))
-    message(FATAL_ERROR "framecheck_add_test needs NAME, and SUBJECT or CASES; BASE excludes CASES")
+  if(NOT ARG_NAME OR NOT (ARG_SUBJECT OR ARG_CASES OR ARG_MODULES))
+    message(FATAL_ERROR "framecheck_add_test needs NAME, and SUBJECT, MODULES or CASES")
+  endif()
+  if(ARG_CASES AND (ARG_BASE OR ARG_MODULES OR DEFINED ARG_PROGRAM))
+    message(FATAL_ERROR "framecheck_add_test: CASES excludes BASE, MODULES and PROGRAM")
   endif()
 
   foreach(subject ARG_SUBJECT ARG_BASE)
@@ -26,13 +31,28 @@ function(framecheck_add_test)
   elseif(ARG_BASE)
     set(words gate "${ARG_BASE}" "${ARG_SUBJECT}")
   else()
-    set(words check "${ARG_SUBJECT}")
+    set(words check ${ARG_SUBJECT})
   endif()
   if(ARG_KNOWN)
     list(APPEND words --known "${ARG_KNOWN}")
   endif()
+  foreach(module IN LISTS ARG_MODULES)
+    if(TARGET "${module}")
+      set(module "$<TARGET_FILE_NAME:${module}>")
+    endif()
+    list(APPEND words --module "${module}")
+  endforeach()
+  set(command "")
+  if(DEFINED ARG_PROGRAM)
+    list(POP_FRONT ARG_PROGRAM program)
+    if(TARGET "${program}")
+      set(program "$<TARGET_FILE:${program}>")
+    endif()
+    set(command -- "${program}")
+  endif()
 
-  add_test(NAME "${ARG_NAME}" COMMAND framecheck::framecheck ${words} ${ARG_ARGS}
+  add_test(NAME "${ARG_NAME}"
+           COMMAND framecheck::framecheck ${words} ${ARG_ARGS} ${command} ${ARG_PROGRAM}
            WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}")
   set_tests_properties("${ARG_NAME}" PROPERTIES LABELS framecheck)
   if(ARG_BASE)

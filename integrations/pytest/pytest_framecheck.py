@@ -17,6 +17,8 @@ import pytest
 LARGEST_CASE_BYTES = 16 << 20
 # The property of a test that holds the verdict line of a command which left something out.
 VERDICT_PROPERTY = "framecheck"
+# A list repeats these flags. For any other it is joined by commas.
+REPEATED_FLAGS = {"after", "api", "as", "module"}
 
 
 @dataclass
@@ -50,20 +52,27 @@ def printable(line: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
 
 
+def as_list(value: object) -> list[str]:
+    return list(map(str, value)) if isinstance(value, (list, tuple)) else [str(value)]
+
+
 def as_flags(options: dict[str, object]) -> Iterator[str]:
     for name, value in options.items():
+        flag = "--" + name.replace("_", "-")
         if value is None or value is False:
             continue
-        yield "--" + name.replace("_", "-")
-        if isinstance(value, (list, tuple)):
-            yield ",".join(map(str, value))
-        elif value is not True:
-            yield str(value)
+        if value is True:
+            yield flag
+        elif name in REPEATED_FLAGS:
+            yield from (word for each in as_list(value) for word in (flag, each))
+        else:
+            yield from (flag, ",".join(as_list(value)))
 
 
 @dataclass
 class Framecheck:
-    """Runs framecheck in `folder`. Keywords become flags: `seed=7` is `--seed 7`."""
+    """Runs framecheck in `folder`. Keywords become flags: `seed=7` is `--seed 7`. But
+    `program=["openssl", "speed"]` gives the words after `--`."""
 
     program: str
     folder: Path
@@ -71,10 +80,13 @@ class Framecheck:
 
     def run(self, command: str, *words: object, **options: object) -> Result:
         """Returns the result, whatever it is. The other methods fail the test unless it passes."""
-        shown = [self.program, command, *map(str, words), *as_flags(options)]
+        program = options.pop("program", None)
+        shown = [self.program, command, *map(str, words), *as_flags(options),
+                 *(["--", *as_list(program)] if program else [])]
         with tempfile.TemporaryDirectory() as scratch:
             saved = self.folder / str(options.get("json") or Path(scratch) / "results.json")
-            done = subprocess.run(shown + ([] if options.get("json") else ["--json", str(saved)]),
+            asking = [] if options.get("json") else ["--json", str(saved)]
+            done = subprocess.run([*shown[:2], *asking, *shown[2:]],
                                   cwd=self.folder, stdin=subprocess.DEVNULL, capture_output=True,
                                   encoding="utf-8", errors="replace", check=False)
             wrote = done.returncode != 2 and saved.exists()

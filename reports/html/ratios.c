@@ -2,6 +2,7 @@
 #include "reports/html/drawings.h"
 #include "reports/html/svg.h"
 #include "reports/shared/escape.h"
+#include "reports/shared/metrics.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
@@ -21,7 +22,7 @@ static void put_ratio(FILE *out, const fc_comparison *comparison, svg_axis x, do
                                           [TONE_UNSURE] = "unsure",
                                           [TONE_QUIET] = "quiet"};
     svg_label(out, 0, y - 12, "start", words_shortened(words_compared_case(comparison), 42));
-    svg_label(out, SVG_CHART_WIDTH, y - 12, "end", words_comparison_verdict(comparison));
+    svg_label(out, SVG_CHART_WIDTH, y - 12, "end", metrics_verdict_words(comparison));
     fputs("<g class=\"axis\">", out);
     svg_line(out, x.start, y, x.end, y);
     fputs("</g><g class=\"mark quiet\">", out);

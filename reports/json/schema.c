@@ -36,6 +36,18 @@ RECORD(call,
     FIELD(times, SCHEMA_NUMBER, .sparse = true));
 #undef OWNER
 
+#define OWNER fc_kind_summary
+RECORD(kind_summary,
+    FIELD(kind, SCHEMA_STRING, .required = true),
+    FIELD(summary, SCHEMA_STRING, .required = true));
+#undef OWNER
+
+#define OWNER fc_peer
+RECORD(peer,
+    FIELD(subject, SCHEMA_STRING, .required = true),
+    FIELD(fault, SCHEMA_STRING));
+#undef OWNER
+
 #define OWNER fc_finding
 RECORD(finding,
     FIELD(subject, SCHEMA_STRING, .required = true),
@@ -47,6 +59,8 @@ RECORD(finding,
     FIELD(kinds, SCHEMA_STRINGS),
     FIELD(built_with, SCHEMA_STRINGS),
     FIELD(apis, SCHEMA_STRINGS),
+    FIELD(legend, SCHEMA_LIST, .record = &kind_summary),
+    FIELD(peers, SCHEMA_LIST, .record = &peer),
     FIELD(frames_are_entries, SCHEMA_FLAG, .sparse = true),
     FIELD(hidden_kinds, SCHEMA_STRINGS, .sparse = true),
     FIELD(depth, SCHEMA_NUMBER),
@@ -64,6 +78,7 @@ RECORD(finding,
     FIELD(trait, SCHEMA_STRING),
     FIELD(known, SCHEMA_FLAG),
     FIELD(shared, SCHEMA_FLAG),
+    FIELD(not_yet_listed, SCHEMA_FLAG, .sparse = true),
     FIELD(note, SCHEMA_STRING),
     FIELD(link, SCHEMA_STRING),
     FIELD(site, SCHEMA_PLACE, .record = &place),
@@ -113,6 +128,7 @@ RECORD(check,
     FIELD(subject, SCHEMA_STRING, .required = true),
     FIELD(family, SCHEMA_STRING),
     FIELD(version, SCHEMA_STRING),
+    FIELD(summary, SCHEMA_STRING),
     FIELD(target, SCHEMA_STRING),
     FIELD(launcher, SCHEMA_STRING),
     FIELD(cases, SCHEMA_NUMBER),
@@ -174,6 +190,7 @@ RECORD(column,
 #define OWNER fc_difference
 RECORD(difference,
     FIELD(call, SCHEMA_INLINE, .record = &call),
+    FIELD(legend, SCHEMA_LIST, .record = &kind_summary),
     FIELD(truth, SCHEMA_LISTING, .record = &place),
     FIELD(columns, SCHEMA_LIST, .record = &column));
 #undef OWNER
@@ -234,6 +251,12 @@ RECORD(comparison,
     FIELD(detail, SCHEMA_STRING));
 #undef OWNER
 
+#define OWNER fc_gate
+RECORD(gate,
+    FIELD(base, SCHEMA_STRING, .required = true),
+    FIELD(head, SCHEMA_STRING, .required = true));
+#undef OWNER
+
 #define OWNER fc_results
 static const schema_field results_fields[] = {
     FIELD(command, SCHEMA_STRING),
@@ -258,7 +281,8 @@ static const schema_field results_fields[] = {
     FIELD(differences, SCHEMA_LIST, .record = &difference),
     FIELD(timings, SCHEMA_LIST, .record = &timing),
     FIELD(growths, SCHEMA_LIST, .record = &growth),
-    FIELD(comparisons, SCHEMA_LIST, .record = &comparison)};
+    FIELD(comparisons, SCHEMA_LIST, .record = &comparison),
+    FIELD(gates, SCHEMA_LIST, .record = &gate)};
 /* clang-format on */
 
 const schema_record schema_results = {sizeof(OWNER), results_fields, FC_COUNT(results_fields)};

@@ -1,6 +1,7 @@
 /* JUnit XML, in the form that Ant and Surefire set and CI servers read. A test's name stays the
  * same from run to run, so that a server can keep its history. */
 #include "reports/shared/escape.h"
+#include "reports/shared/metrics.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/verdict.h"
 #include "reports/shared/words.h"
@@ -108,7 +109,7 @@ static void add_differences(test_cases *tests, const fc_results *results) {
 
 static const char *comparison_words(const fc_comparison *of) {
     text words = {0};
-    text_add(&words, "%s", words_comparison_verdict(of));
+    text_add(&words, "%s", metrics_verdict_words(of));
     if (isfinite(of->ratio))
         text_add(&words, ": ratio %.3f", of->ratio);
     if (isfinite(of->ratio_low) && isfinite(of->ratio_high))

@@ -108,9 +108,8 @@ static void markdown_verbatim(page *to, const char *label, const char *string) {
             string[strlen(string) - 1] == '\n' ? "" : "\n", fence);
 }
 
-static void markdown_begin_card(page *to, tone mood, const char *word, const char *title) {
-    (void)mood;
-    markdown_heading(to, keep_format("%s %s", word, title));
+static void markdown_begin_card(page *to, page_card card) {
+    markdown_heading(to, keep_format("%s %s", card.word, card.title));
 }
 
 static void markdown_end_card(page *to) {
@@ -124,6 +123,16 @@ static void markdown_stack(page *to, const fc_call *call, const fc_finding *find
     fprintf(to->out, "\nStack %s %s %s, ", ticks, shape, ticks);
     put_text(to->out, words_query(call), false);
     fputc('\n', to->out);
+}
+
+static void markdown_legend(page *to, const fc_legend *kinds) {
+    fputc('\n', to->out);
+    FC_EACH (each, *kinds) {
+        const char *kind = escape_one_line(each->kind), *ticks = backticks_around(kind, 1);
+        fprintf(to->out, "- %s %s %s: ", ticks, kind, ticks);
+        put_text(to->out, each->summary, false);
+        fputc('\n', to->out);
+    }
 }
 
 static void write_verdict(page *to, const fc_results *results) {
@@ -149,6 +158,7 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
                                        .begin_card = markdown_begin_card,
                                        .end_card = markdown_end_card,
                                        .stack = markdown_stack,
+                                       .legend = markdown_legend,
                                        .is_for_pasting = true};
     char *string = NULL;
     size_t length = 0;
@@ -164,11 +174,11 @@ static char *render(void (*section)(page *, const fc_results *), const fc_result
 void reports_markdown(FILE *out, const fc_results *results) {
     /* The most wanted first, since a section that would not fit is left out whole. */
     static void (*const sections[])(page *, const fc_results *) = {
-        write_verdict,           write_first_findings,  sections_differences, sections_comparisons,
-        sections_checks,         sections_check_notes,  sections_programs,    sections_input_faults,
-        sections_gone,           sections_kinds,        sections_safety,      sections_known,
-        sections_limits,         sections_replays,      sections_notes,       sections_timings,
-        sections_safety_by_call, sections_interruptions};
+        write_verdict,         write_first_findings,    sections_scoreboard,   sections_differences,
+        sections_comparisons,  sections_checks,         sections_check_notes,  sections_programs,
+        sections_input_faults, sections_gone,           sections_kinds,        sections_safety,
+        sections_known,        sections_limits,         sections_replays,      sections_notes,
+        sections_timings,      sections_safety_by_call, sections_interruptions};
     size_t room = MOST_BYTES;
     bool whole = true;
     for (size_t i = 0; i < FC_COUNT(sections); i++) {

@@ -1,38 +1,83 @@
 #include "reports/shared/grouping.h"
 #include "support/keep.h"
+#include <jansson.h>
 
 bool grouping_is_known(const fc_finding *finding) {
     return finding->known || finding->shared;
 }
 
+size_t *grouping_firsts(const fc_findings *findings) {
+    size_t *firsts = heap_zeroed(findings->count, sizeof *firsts);
+    json_t *subjects = json_object(); /* For each, the first index by the group's number. */
+    for (size_t i = 0; i < findings->count; i++) {
+        const fc_finding *finding = &findings->items[i];
+        firsts[i] = i;
+        if (!finding->group)
+            continue;
+        if (!json_object_get(subjects, finding->subject))
+            json_object_set_new_nocheck(subjects, finding->subject, json_object());
+        json_t *numbers = json_object_get(subjects, finding->subject);
+        char number[24];
+        snprintf(number, sizeof number, "%zu", finding->group);
+        if (json_object_get(numbers, number))
+            firsts[i] = (size_t)json_integer_value(json_object_get(numbers, number));
+        else
+            json_object_set_new(numbers, number, json_integer((json_int_t)i));
+    }
+    json_decref(subjects);
+    return firsts;
+}
+
 static bool leads_before(const fc_finding *a, const fc_finding *b) {
     if (grouping_is_known(a) != grouping_is_known(b))
         return grouping_is_known(b);
+    if (a->not_yet_listed != b->not_yet_listed)
+        return a->not_yet_listed;
     return a->depth < b->depth;
 }
 
-static grouping_group group_of(const fc_findings *findings, const fc_finding *first) {
-    grouping_group group = {.lead = first};
-    FC_EACH (finding, *findings)
-        if (fc_same_group(finding, first) && leads_before(finding, group.lead))
-            group.lead = finding;
-    FC_EACH (finding, *findings)
-        if (fc_same_group(finding, first) && finding != group.lead)
-            KEEP_PUSH(group.others, finding);
-    return group;
+static void join(grouping_group *group, const fc_finding *finding) {
+    KEEP_PUSH(group->others, finding);
+    if (!group->lead || leads_before(finding, group->lead))
+        group->lead = finding;
+}
+
+static void take_out_lead(grouping_group *group) {
+    size_t kept = 0;
+    FC_EACH (finding, group->others)
+        if (*finding != group->lead)
+            group->others.items[kept++] = *finding;
+    group->others.count = kept;
+}
+
+static grouping_list groups_in_order(const fc_findings *findings) {
+    grouping_list groups = {0};
+    size_t *firsts = grouping_firsts(findings);
+    size_t *group_of = heap_zeroed(findings->count, sizeof *group_of);
+    for (size_t i = 0; i < findings->count; i++) {
+        group_of[i] = firsts[i] == i ? groups.count : group_of[firsts[i]];
+        if (firsts[i] == i)
+            KEEP_PUSH(groups, (grouping_group){0});
+        join(&groups.items[group_of[i]], &findings->items[i]);
+    }
+    FC_EACH (group, groups)
+        take_out_lead(group);
+    free(firsts);
+    free(group_of);
+    return groups;
 }
 
 grouping_list grouping_of(const fc_findings *findings, bool known) {
-    grouping_list groups = {0};
-    FC_EACH (finding, *findings) {
-        const fc_finding *first = findings->items;
-        while (!fc_same_group(first, finding))
-            first++;
-        if (first != finding)
-            continue;
-        grouping_group group = group_of(findings, first);
-        if (grouping_is_known(group.lead) == known)
-            KEEP_PUSH(groups, group);
-    }
+    grouping_list all = groups_in_order(findings), chosen = {0};
+    FC_EACH (group, all)
+        if (grouping_is_known(group->lead) == known)
+            KEEP_PUSH(chosen, *group);
+    return chosen;
+}
+
+grouping_list grouping_all(const fc_findings *findings) {
+    grouping_list groups = grouping_of(findings, false), known = grouping_of(findings, true);
+    FC_EACH (group, known)
+        KEEP_PUSH(groups, *group);
     return groups;
 }

@@ -18,5 +18,9 @@ bool grouping_is_known(const fc_finding *finding);
 /* Returns in kept memory, and in the order of their first findings, the groups whose findings are
  * all known, or else those that have a new one. */
 grouping_list grouping_of(const fc_findings *findings, bool known);
+/* Returns the new groups, and then the known ones. */
+grouping_list grouping_all(const fc_findings *findings);
+/* Returns for each finding the index of the first of its group. The caller frees the array. */
+size_t *grouping_firsts(const fc_findings *findings);
 
 #endif

@@ -15,6 +15,7 @@ typedef struct {
     bool is_right; /* A right answer gets no marks, even where the truth leaves a choice. */
     size_t gap_at, gap_rows;
     size_t first_difference; /* A row, or SIZE_MAX. */
+    size_t name_width;       /* So that the files line up. */
 } listing_column;
 
 static size_t length_of(const fc_listing *listing) {
@@ -95,33 +96,48 @@ static const char *address_words(const fc_place *place) {
                        place->module ? "+" : "", place->offset);
 }
 
-const char *listings_place(const fc_place *place) {
+static const char *name_words(const fc_place *place) {
     if (!place->name)
         return address_words(place);
     const char *name = words_shortened(place->name, 60);
-    if (place->is_instruction && place->module)
-        name = keep_format("%s+0x%" PRIx64, name, place->within);
-    return place->line ? keep_format("%s:%" PRIu64, name, place->line) : name;
+    return place->is_instruction && place->module
+               ? keep_format("%s+0x%" PRIx64, name, place->within)
+               : name;
 }
 
-/* Two addresses on one line of source would look alike, so then the addresses are shown too. */
-static bool needs_addresses(const listing_column *columns, size_t count, size_t row) {
+const char *listings_place(const fc_place *place) {
+    return place->name && place->line ? keep_format("%s:%" PRIu64, name_words(place), place->line)
+                                      : name_words(place);
+}
+
+/* Returns "name  file:line", with the name padded to `width`. In full, it has whatever else may
+ * tell two entries apart: the address, or else the file's folder. */
+static const char *entry_words(const fc_place *place, size_t width, bool in_full) {
+    const char *words = listings_place(place);
+    bool has_address = place->module || place->offset;
+    if (place->file) {
+        const char *file = in_full && !has_address ? place->file : base_name(place->file);
+        words = keep_format("%-*s  %s%s", (int)width, name_words(place), file,
+                            place->line ? keep_format(":%" PRIu64, place->line) : "");
+    }
+    return in_full && has_address ? keep_format("%s (%s)", words, address_words(place)) : words;
+}
+
+static bool needs_full_words(const listing_column *columns, size_t count, size_t row) {
     const fc_place *right = place_in_row(&columns[0], row);
     for (size_t i = 1; right && i < count; i++) {
         const fc_place *given = place_in_row(&columns[i], row);
-        if (given && !places_equal(right, given) &&
-            text_equal(listings_place(right), listings_place(given)))
+        if (given && row_differs(&columns[0], &columns[i], row) &&
+            text_equal(entry_words(right, 0, false), entry_words(given, 0, false)))
             return true;
     }
     return false;
 }
 
-static const char *cell_words(const listing_column *of, size_t row, bool with_address,
-                              bool all_empty) {
+static const char *cell_words(const listing_column *of, size_t row, bool in_full, bool all_empty) {
     const fc_place *place = place_in_row(of, row);
     if (place)
-        return with_address ? keep_format("%s (%s)", listings_place(place), address_words(place))
-                            : listings_place(place);
+        return entry_words(place, of->name_width, in_full);
     if (!of->listing->present)
         return row ? "" : "(no answer)";
     if (of->listing->past_end)
@@ -175,14 +191,14 @@ static size_t lay_out(listing_column *columns, size_t count) {
 }
 
 static void add_row(table *to, const listing_column *columns, size_t count, size_t row) {
-    bool with_addresses = needs_addresses(columns, count, row), all_empty = true;
+    bool in_full = needs_full_words(columns, count, row), all_empty = true;
     for (size_t i = 0; i < count; i++)
         all_empty &= length_of(columns[i].listing) == 0;
     size_t index = index_in_row(&columns[0], row);
     table_begin_row(to);
     table_figure(to, TONE_QUIET, index == SIZE_MAX ? "" : keep_format("%zu", index));
     for (size_t i = 0; i < count; i++) {
-        const char *words = cell_words(&columns[i], row, with_addresses, all_empty);
+        const char *words = cell_words(&columns[i], row, in_full, all_empty);
         bool differs = i > 0 && row_differs(&columns[0], &columns[i], row);
         table_text(to, differs ? TONE_BAD : TONE_PLAIN,
                    differs ? keep_format("%s  <", words) : words);
@@ -195,6 +211,16 @@ static void add_elision(table *to, size_t rows) {
     table_begin_row(to);
     table_figure(to, TONE_QUIET, "");
     table_text(to, TONE_QUIET, keep_format("... %s more", words_number(rows)));
+}
+
+static void measure_names(listing_column *columns, size_t count, size_t rows) {
+    enum { WIDEST = 24 };
+    for (size_t row = 0; row < rows; row = next_held_row(columns, count, row + 1))
+        for (size_t i = 0; i < count && row_is_shown(columns, count, row, rows); i++) {
+            const fc_place *place = place_in_row(&columns[i], row);
+            size_t width = place && place->file ? strlen(name_words(place)) : 0;
+            columns[i].name_width = fc_max(columns[i].name_width, fc_min(width, WIDEST));
+        }
 }
 
 table listings_table(const char *truth_title, const fc_listing *truth, const fc_column *answers,
@@ -211,6 +237,7 @@ table listings_table(const char *truth_title, const fc_listing *truth, const fc_
         table_text(&result, TONE_PLAIN, answers[i].subject);
     }
     size_t rows = lay_out(columns, count), shown_until = 0;
+    measure_names(columns, count, rows);
     for (size_t row = 0; row < rows; row = next_held_row(columns, count, row + 1)) {
         if (!row_is_shown(columns, count, row, rows))
             continue;

@@ -5,9 +5,18 @@
 #define FRAMECHECK_PAGE_H
 
 #include "reports/reports.h"
+#include "reports/shared/grouping.h"
 #include "reports/shared/table.h"
 
 typedef struct page page;
+
+/* A card holds one finding, a difference or the verdict. */
+typedef struct {
+    tone mood;
+    const char *word; /* Such as FAIL. */
+    const char *title;
+    const grouping_group *group; /* The findings that it shows, or null. */
+} page_card;
 
 typedef struct {
     void (*heading)(page *to, const char *string);
@@ -15,18 +24,19 @@ typedef struct {
     void (*table)(page *to, const table *content);
     /* Text whose lines and spaces matter. `label` may be null. */
     void (*verbatim)(page *to, const char *label, const char *string);
-    /* A card holds one finding or difference. It opens with a word such as FAIL. */
-    void (*begin_card)(page *to, tone mood, const char *word, const char *title);
+    void (*begin_card)(page *to, page_card card);
     void (*end_card)(page *to);
     /* The stack and query of a card. `finding` is null for a difference. */
     void (*stack)(page *to, const fc_call *call, const fc_finding *finding);
-    bool has_room;       /* Long text is in nobody's way. */
+    void (*legend)(page *to, const fc_legend *kinds); /* It follows the stack. */
+    bool has_room;                                    /* Long text is in nobody's way. */
     bool is_for_pasting; /* A finding may go into a bug tracker as it is. */
 } page_format;
 
 struct page {
     const page_format *format;
     FILE *out;
+    const fc_results *results; /* For a format that links to findings. */
     reports_terminal_style style;
     long most_bytes; /* Beyond this many, findings are only counted. 0 for no limit. */
     bool begun, in_card, after_card;

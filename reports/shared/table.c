@@ -7,7 +7,7 @@ void table_begin_row(table *to) {
 
 static void add_cell(table *to, tone mood, const char *string, bool figure) {
     table_row *row = &to->rows.items[to->rows.count - 1];
-    KEEP_PUSH(*row, (table_cell){string ? string : "", mood, figure});
+    KEEP_PUSH(*row, (table_cell){string ? string : "", mood, figure, NULL});
 }
 
 void table_text(table *to, tone mood, const char *string) {
@@ -16,6 +16,11 @@ void table_text(table *to, tone mood, const char *string) {
 
 void table_figure(table *to, tone mood, const char *string) {
     add_cell(to, mood, string, true);
+}
+
+void table_link(table *to, const fc_finding *finding) {
+    table_row *row = &to->rows.items[to->rows.count - 1];
+    row->items[row->count - 1].finding = finding;
 }
 
 void table_titles(table *to, const char *const *titles) {

@@ -3,13 +3,14 @@
 #ifndef FRAMECHECK_TABLE_H
 #define FRAMECHECK_TABLE_H
 
-#include "framecheck/basics.h"
+#include "framecheck/results.h"
 #include "reports/shared/tone.h"
 
 typedef struct {
     const char *text;
     tone mood;
-    bool figure; /* Aligned to the right. */
+    bool figure;               /* Aligned to the right. */
+    const fc_finding *finding; /* Where it leads, in a format with links. May be null. */
 } table_cell;
 
 typedef FC_LIST(table_cell) table_row;
@@ -23,6 +24,9 @@ void table_begin_row(table *to);
 /* These add a cell to the last row. Null is an empty cell. */
 void table_text(table *to, tone mood, const char *string);
 void table_figure(table *to, tone mood, const char *string);
+
+/* Makes the last cell lead to a finding. */
+void table_link(table *to, const fc_finding *finding);
 
 /* Adds a row of titles, which null ends. */
 void table_titles(table *to, const char *const *titles);

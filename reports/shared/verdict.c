@@ -3,6 +3,7 @@
 #include "reports/shared/escape.h"
 #include "reports/shared/grouping.h"
 #include "reports/shared/left_out.h"
+#include "reports/shared/metrics.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
@@ -11,6 +12,15 @@
 static void add_count(fc_strings *to, size_t number, const char *noun, const char *rest) {
     if (number)
         KEEP_PUSH(*to, keep_format("%s%s", words_counted(number, noun), rest));
+}
+
+static void count_excused(const fc_results *results, fc_strings *done) {
+    grouping_list groups = grouping_of(&results->findings, true);
+    size_t unlisted = 0;
+    FC_EACH (group, groups)
+        unlisted += group->lead->not_yet_listed;
+    add_count(done, groups.count - unlisted, "known fault", "");
+    add_count(done, unlisted, "fault", " not yet listed");
 }
 
 static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings *done) {
@@ -39,7 +49,7 @@ static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings 
     add_count(done, cases, "case",
               keep_format(" checked on %s", words_counted(checked.count, "subject")));
     if (cases)
-        add_count(done, grouping_of(&results->findings, true).count, "known fault", "");
+        count_excused(results, done);
 }
 
 static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings *done) {
@@ -98,6 +108,17 @@ static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *
               unclear, "comparison", " inconclusive");
 }
 
+/* A gate's line says what was compared, and how far apart that is at the most. */
+static const char *as_gate(const fc_results *results, const char *reasons) {
+    enum { GATES_NAMED = 3 };
+    fc_strings pairs = {0};
+    FC_EACH (gate, results->gates)
+        text_list_add_once(&pairs, keep_format("%s to %s", gate->base, gate->head));
+    const char *worst = metrics_worst_change(results);
+    return keep_format("%s%s%s%s%s", words_some_of(&pairs, GATES_NAMED), pairs.count ? ": " : "",
+                       reasons, worst ? "; worst change: " : "", worst ? worst : "");
+}
+
 static void conclude(const fc_results *results, verdict *so_far, const fc_strings *done) {
     fc_strings reasons = {0};
     FC_EACH (reason, so_far->failures)
@@ -109,7 +130,8 @@ static void conclude(const fc_results *results, verdict *so_far, const fc_string
     so_far->name = failed ? "fail" : held ? "pass" : "inconclusive";
     so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
     so_far->mood = tone_of_verdict(so_far->name);
-    so_far->reasons = escape_joined_lines(text_join(held ? done : &reasons, "; "));
+    so_far->reasons =
+        escape_joined_lines(as_gate(results, text_join(held ? done : &reasons, "; ")));
     FC_EACH (fact, results->machine)
         if (text_equal(fact->name, FC_FACT_TARGET) && fact->value)
             so_far->reasons =

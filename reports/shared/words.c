@@ -1,6 +1,7 @@
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -44,18 +45,20 @@ const char *words_some_of(const fc_strings *items, size_t most) {
     return keep_format("%s and %zu more", text_join(&shown, ", "), items->count - shown.count);
 }
 
-const char *words_comparison_verdict(const fc_comparison *row) {
-    static const struct {
-        const char *metric, *better, *worse;
-    } metrics[] = {{"instructions", "fewer", "more"},
-                   {"allocations", "fewer", "more"},
-                   {"growth", "flatter", "steeper"}};
-    for (size_t i = 0; i < FC_COUNT(metrics); i++)
-        if (text_equal(row->metric, metrics[i].metric))
-            return text_equal(row->verdict, "faster")   ? metrics[i].better
-                   : text_equal(row->verdict, "slower") ? metrics[i].worse
-                                                        : row->verdict;
-    return row->verdict;
+const char *words_release(const char *version) {
+    fc_strings words = text_split(version ? version : "", " ");
+    FC_EACH (word, words)
+        if (isdigit((unsigned char)**word))
+            return *word;
+    return version;
+}
+
+const char *words_check_verdict(const fc_results *results, const fc_check *check) {
+    FC_EACH (finding, results->findings)
+        if (finding->not_yet_listed && text_equal(check->verdict, "known") &&
+            text_equal(finding->subject, check->subject))
+            return "not yet listed";
+    return check->verdict;
 }
 
 const char *words_fault(const char *fault) {

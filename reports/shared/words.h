@@ -21,9 +21,11 @@ const char *words_ratio(double ratio);
 const char *words_share(uint64_t part, uint64_t whole);
 /* Writes "a, b, c", or "a, b and 7 more" if there are more than `most`, which is at least 2. */
 const char *words_some_of(const fc_strings *items, size_t most);
-/* Writes a comparison's verdict in the words of its metric: allocations are "fewer", not "faster".
- */
-const char *words_comparison_verdict(const fc_comparison *row);
+
+/* Returns the number in a version, such as "1.6.2" for "libunwind 1.6.2". Null stays null. */
+const char *words_release(const char *version);
+/* Returns a check's verdict, or "not yet listed" where that is why it does not fail. */
+const char *words_check_verdict(const fc_results *results, const fc_check *check);
 
 /* Writes the fault "missing-frame" as "missing frame". */
 const char *words_fault(const char *fault);

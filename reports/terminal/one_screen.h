@@ -4,7 +4,10 @@
 
 #include "reports/shared/page.h"
 
-/* Writes a line for each subject, one example, and one table of latency. */
+enum { ONE_SCREEN_COLUMNS = 100 };
+
+/* Writes the three algorithms, an example, their latency, the real unwinders, and what to try next.
+ */
 void terminal_one_screen(page *to, const fc_results *results);
 
 #endif

@@ -41,17 +41,20 @@ static void write_everything(page *to, const fc_results *results) {
 }
 
 void reports_terminal(FILE *out, const fc_results *results, reports_terminal_style style) {
+    bool is_run = text_equal(results->command, "run");
+    if (is_run && (!style.columns || style.columns > ONE_SCREEN_COLUMNS))
+        style.columns = ONE_SCREEN_COLUMNS;
     page to = terminal_page(out, style);
-    if (text_equal(results->command, "run"))
+    if (is_run)
         terminal_one_screen(&to, results);
     else
         write_everything(&to, results);
 
     verdict overall = verdict_of(results);
     const char *identity = words_run_identity(results);
-    to.format->begin_card(&to, overall.mood, overall.word,
-                          *identity ? keep_format("%s  (%s)", overall.summary, identity)
-                                    : overall.summary);
+    const char *line =
+        *identity ? keep_format("%s  (%s)", overall.summary, identity) : overall.summary;
+    to.format->begin_card(&to, (page_card){overall.mood, overall.word, line, NULL});
     sections_notes(&to, results);
     to.format->end_card(&to);
 }

@@ -155,12 +155,17 @@ static void terminal_verbatim(page *to, const char *label, const char *string) {
     put_lines(to, label ? 2 * INDENT : INDENT, NULL, string);
 }
 
-static void terminal_begin_card(page *to, tone mood, const char *word, const char *title) {
+static void terminal_begin_card(page *to, page_card card) {
+    size_t indent = strlen(card.word) + COLUMN_GAP;
+    const char *title = escape_one_line(card.title);
+    title = to->style.columns ? wrapped(title, line_columns(to) - indent) : title;
+    size_t first = strcspn(title, "\n");
     begin_block(to);
-    put(to, colour_of(mood), word);
+    put(to, colour_of(card.mood), card.word);
     put_spaces(to, COLUMN_GAP);
-    put(to, bold, escape_one_line(title));
+    put(to, bold, keep_format("%.*s", (int)first, title));
     fputc('\n', to->out);
+    put_lines(to, indent, bold, title + first + (title[first] == '\n'));
     to->in_card = true;
 }
 
@@ -177,6 +182,21 @@ static void terminal_stack(page *to, const fc_call *call, const fc_finding *find
     fprintf(to->out, "  %-19s    %s\n", escape_one_line(shape), escape_one_line(words_query(call)));
 }
 
+/* It stands under the shape. */
+static void terminal_legend(page *to, const fc_legend *kinds) {
+    size_t widest = 0;
+    FC_EACH (each, *kinds)
+        widest = fc_max(widest, escape_columns(escape_one_line(each->kind)));
+    FC_EACH (each, *kinds) {
+        const char *kind = escape_one_line(each->kind);
+        put_spaces(to, INDENT + strlen("stack") + COLUMN_GAP);
+        put(to, colour_of(TONE_QUIET),
+            keep_format("%s%*s%s", kind, (int)(widest - escape_columns(kind) + COLUMN_GAP), "",
+                        escape_one_line(each->summary)));
+        fputc('\n', to->out);
+    }
+}
+
 page terminal_page(FILE *out, reports_terminal_style style) {
     static const page_format format = {.heading = terminal_heading,
                                        .sentence = terminal_sentence,
@@ -184,6 +204,7 @@ page terminal_page(FILE *out, reports_terminal_style style) {
                                        .verbatim = terminal_verbatim,
                                        .begin_card = terminal_begin_card,
                                        .end_card = terminal_end_card,
-                                       .stack = terminal_stack};
+                                       .stack = terminal_stack,
+                                       .legend = terminal_legend};
     return (page){.format = &format, .out = out, .style = style};
 }

@@ -185,7 +185,7 @@ def test_the_whole_program_builds_and_runs_there():
         return json.loads(execute(*QEMU, "./framecheck", *words, "--json", "-", expect=expect).stdout)
     results = framecheck("check", "native/libgcc", "vm/ruby-3.0.0", "--exhaustive", 1, expect=1)
     assert results["machine"]["architecture"] == "aarch64"
-    assert {("truncated", "jit"), ("crash", "badcall:wild")} <= {
+    assert {("truncated", "jit"), ("wrong-end", "hidden")} <= {
         (each["fault"], each["shape"]) for each in results["findings"]}
     assert all(each["expected"][0]["name"] == "leaf" for each in results["findings"]
                if each["family"] == "native")

@@ -6,10 +6,17 @@ from pathlib import Path
 import pytest
 
 from helpers import PLUGINS, RESOURCES, ROOT, execute, run, write_plugin
-from target_helpers import check_on, kinds_on, reproduce
+from target_helpers import check_on, kinds_on, reproduce, use_launcher
 
 DRIVER = RESOURCES / "targets" / "windows" / "driver.exe"
 NOTHING = "size_t framecheck_capture(void **out, size_t skip, size_t count) { return 0; }"
+
+
+def test_a_start_of_wine_that_fails_by_chance_is_made_again():
+    use_launcher("windows", f"""
+        mkdir "{Path.cwd()}/failed" 2>/dev/null && exit 1
+        rmdir "{Path.cwd()}/failed"; exec wine "$@" """)
+    check_on("windows", "native/rtl-virtual-unwind", "plain", expect=0)
 
 
 def test_two_unwinders_agree_with_the_truth_of_every_kind_that_has_a_table():

@@ -7,14 +7,14 @@
 
 enum { MOST_BYTES = 1 << 20, MOST_INLINED = 1000 };
 
-static void add_form(frame_templates *self, fc_kind *kind, const char *name) {
+static void add_form(frame_templates *self, fc_kind *kind, const char *name, const char *summary) {
     if (!kind->form_count) {
         kind->first_form = (uint16_t)self->forms.count;
         kind->form_count++;
         KEEP_PUSH(self->forms, (fc_form){.name = "here"});
     }
     kind->form_count++;
-    KEEP_PUSH(self->forms, (fc_form){.name = name});
+    KEEP_PUSH(self->forms, (fc_form){.name = name, .summary = summary});
 }
 
 bool program_load_templates(frame_templates *self, kind_list *kinds, fc_problem *problem) {
@@ -29,7 +29,8 @@ bool program_load_templates(frame_templates *self, kind_list *kinds, fc_problem 
         if (!text_equal(section->type, "frame"))
             continue;
         if (colon && kinds->count) {
-            add_form(self, &kinds->items[kinds->count - 1], colon + 1);
+            add_form(self, &kinds->items[kinds->count - 1], colon + 1,
+                     template_get(section, "summary"));
             continue;
         }
         KEEP_PUSH(self->first_sections, i);

@@ -23,8 +23,8 @@ static const fc_kind kinds[] = {
 #include "platform/windows/kinds.inc"
 };
 
-static const fc_attribute attributes[] = {{"O0", 0, NATIVE_O2, NULL},
-                                          {"O2", NATIVE_O2, NATIVE_O2, NULL}};
+static const fc_attribute attributes[] = {{"O0", 0, NATIVE_O2, NULL, NULL},
+                                          {"O2", NATIVE_O2, NATIVE_O2, NULL, "optimised"}};
 
 static const fc_effort effort = {
     .exhaustive_stacks = 500,
@@ -42,7 +42,7 @@ static const fc_effort effort = {
     .long_life = (1 << 17) + (1 << 12),
     /* Microsoft's RtlCaptureStackBackTrace has had a limit at each of these. */
     .limits = {62, 254, 65535},
-    .extra_frames = 8,
+    .extra_frames = 9,
     .largest_number = 1 << 21,
     .slowest_case_ms = 3000,
 };

@@ -3,6 +3,7 @@
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/random.h"
+#include "targets/target.h"
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -85,12 +86,17 @@ bool driver_start(driver *self, const loaded_subject *subject, fc_problem *probl
         return true;
     if (strchr(subject->path, '\n'))
         return problem_refuse(problem, "its path holds a line break");
-    if (!conversation_start_on_streams(&self->talk, (process_plan){.arguments = subject->driver},
-                                       &subject->activity->child, problem))
-        return false;
-    self->talk.longest_line = LONGEST_LINE;
-    conversation_send(&self->talk, keep_format("load %s\n", subject->path));
-    char *line = receive(self);
+    char *line = NULL;
+    for (int tries = 0; !line && tries < TARGET_START_TRIES && (!tries || self->talk.exited);
+         tries++) {
+        if (!conversation_start_on_streams(&self->talk,
+                                           (process_plan){.arguments = subject->driver},
+                                           &subject->activity->child, problem))
+            return false;
+        self->talk.longest_line = LONGEST_LINE;
+        conversation_send(&self->talk, keep_format("load %s\n", subject->path));
+        line = receive(self);
+    }
     if (!line || !text_starts_with(line, "hello "))
         return blame_launcher(self, line, problem);
     self->system = keep_string(line + strlen("hello "));

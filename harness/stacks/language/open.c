@@ -73,7 +73,8 @@ static void find_likenesses(const interpreter *self, const template_section *lin
 }
 
 static void add_kinds(interpreter *self) {
-    static const fc_attribute hot = {"hot", LINK_HOT, LINK_HOT, NULL};
+    static const fc_attribute hot = {"hot", LINK_HOT, LINK_HOT, NULL,
+                                     "run often first, so that it may be optimised"};
     bool warms = template_find(&self->sections, "part", hot.name);
     FC_LIST(fc_kind) kinds = {0};
     FC_EACH (each, self->sections) {

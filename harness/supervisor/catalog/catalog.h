@@ -34,6 +34,9 @@ subject_list catalog_from_words(const fc_strings *words);
 /* The built-in subjects that catalog_built_in leaves out. They are not prepared. */
 subject_list catalog_on_request(void);
 
+/* The built-ins that are asked the cases of other subjects' findings. They are not prepared. */
+subject_list catalog_peers_on(const target *on);
+
 typedef bool catalog_filter(const subject *which, const void *context);
 
 /* A plug-in that both captures and names is a subject of two families. This returns the prepared

@@ -229,6 +229,15 @@ subject_list catalog_on_request(void) {
     return built_in_subjects(in_use, true);
 }
 
+subject_list catalog_peers_on(const target *on) {
+    subject_list peers = {0};
+    subject_copies built_ins = all_built_ins(on);
+    FC_EACH (each, built_ins)
+        if (each->is_peer && is_offered(each, on))
+            add(&peers, *each);
+    return peers;
+}
+
 subject_list catalog_installed(void) {
     subject_list all = {0};
     fc_strings bare = in_use ? (fc_strings){0} : kinds_bare_words();

@@ -26,8 +26,7 @@ static void omit(const coverage *self, size_t cases, const char *what) {
 }
 
 static void add_gap(const coverage *self, const char *why) {
-    text_list_add_once(&self->results->gaps,
-                       keep_format("%s was not fully checked: %s", self->job->subject->name, why));
+    results_add_gap(self->results, self->job->subject->name, why);
 }
 
 /* The shallow stacks of the first level are never too deep. */

@@ -5,6 +5,7 @@
 #include "supervisor/check/bounds.h"
 #include "supervisor/check/causes.h"
 #include "supervisor/check/history.h"
+#include "supervisor/check/legend.h"
 #include "supervisor/check/lost_walk.h"
 #include "supervisor/check/reproduce.h"
 #include "support/interrupt.h"
@@ -33,6 +34,7 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
                                 fc_finding *finding) {
     fc_shape frames = choices_frames(&which->vocabulary, shrunk), causes = causes_of(&frames);
     free(frames.items);
+    finding->legend = legend_of(&which->vocabulary, finding->call.shape);
     take_choices_out(&which->vocabulary, finding);
     finding->subject = which->name;
     finding->family = which->family;

@@ -1,6 +1,8 @@
 #include "supervisor/check/difference.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "reports/shared/listings.h"
+#include "supervisor/check/legend.h"
 #include "supervisor/check/probe.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -29,6 +31,8 @@ fc_difference difference_at(const subject_list *subjects, fc_call call, fc_resul
                                   result.trouble ? result.trouble : "it cannot take this query"));
             continue;
         }
+        if (!made.columns.count)
+            made.legend = legend_of(&which->vocabulary, call.shape);
         fc_column column = {.subject = which->name,
                             .fault = result.faults ? fc_fault_name(result.fault) : NULL,
                             .answer = result.finding.actual,
@@ -52,6 +56,12 @@ static bool same_answer(const fc_column *a, const fc_column *b) {
     return listings_read_alike(&a->truth, &b->truth)
                ? listings_read_alike(&a->answer, &b->answer)
                : a->answer.past_end == b->answer.past_end && a->answer.length == b->answer.length;
+}
+
+fc_call difference_call_of(const fc_finding *finding) {
+    fc_call call = finding->call;
+    call.shape = choices_join(text_join(&finding->built_with, " "), call.shape);
+    return call;
 }
 
 bool difference_shows(const fc_difference *of) {

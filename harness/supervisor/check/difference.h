@@ -10,4 +10,7 @@ fc_difference difference_at(const subject_list *subjects, fc_call call, fc_resul
 /* Whether two of the columns differ from each other. */
 bool difference_shows(const fc_difference *of);
 
+/* Returns a finding's call, with its choices of build back in the shape. */
+fc_call difference_call_of(const fc_finding *finding);
+
 #endif

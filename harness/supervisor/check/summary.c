@@ -16,6 +16,7 @@ fc_check summary_begin(const subject *which, const char *unavailable) {
     return (fc_check){.subject = which->name,
                       .family = which->family,
                       .version = which->version,
+                      .summary = which->summary,
                       .target = which->target ? which->target->name : NULL,
                       .launcher = which->target ? targets_launcher(which->target) : NULL,
                       .verdict = unavailable ? "unavailable" : "pass",

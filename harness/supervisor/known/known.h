@@ -35,6 +35,10 @@ known_list known_shipped(void);
  */
 void known_apply(known_list *list, const check_settings *settings, fc_results *results);
 
+/* Marks as not yet listed the other findings of each third party's subject whose version the list
+ * does not name at all. In a version that it names, a finding that it lacks still fails. */
+void known_excuse_unlisted_versions(const known_list *list, fc_results *results);
+
 /* Brings a list up to date: drops what has gone, and adds the findings that it lacks. */
 void known_update(known_list *list, const check_settings *settings, const fc_results *results);
 

@@ -96,7 +96,6 @@ static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
     return true;
 }
 
-/* The same fault in a version that never had it, or has fixed it, is news. */
 /* A tool's version ends with that of the runtime that it looks at, whose faults are not its own. */
 static const char *own_version(const fc_check *check) {
     const char *on = check && check->version ? strstr(check->version, " on ") : NULL;
@@ -105,12 +104,12 @@ static const char *own_version(const fc_check *check) {
                    : NULL;
 }
 
-static bool names_release(const known_fault *entry, const fc_finding *finding,
-                          const fc_check *check) {
+/* The same fault in a version that never had it, or has fixed it, is news. */
+static bool names_release(const known_fault *entry, const char *family, const fc_check *check) {
     bool listed = !entry->versions.count;
     FC_EACH (prefix, entry->versions)
         listed |= text_has_version(own_version(check), *prefix);
-    return listed && text_equal(entry->family, finding->family);
+    return listed && text_equal(entry->family, family);
 }
 
 /* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. So does the name
@@ -174,7 +173,7 @@ static bool describes(const known_fault *entry, const fc_finding *finding,
     const fc_check *check = check_of(results, finding->subject);
     return names_fault(entry, finding->fault) && names_site(entry, finding) &&
            (entry->subject ? names_subject(entry, finding->subject)
-                           : names_release(entry, finding, check)) &&
+                           : names_release(entry, finding->family, check)) &&
            (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
            (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
            same_build(entry, finding) && holds_on_target(entry, check) &&
@@ -280,6 +279,29 @@ void known_apply(known_list *list, const check_settings *settings, fc_results *r
         correct_verdict(check, results);
     FC_EACH (entry, *list)
         note_if_gone(entry, settings, results, results);
+}
+
+static bool lists_version(const known_list *list, const fc_check *check) {
+    FC_EACH (entry, *list) {
+        bool names_it = entry->subject
+                            ? names_subject(entry, check->subject) && entry->only_versions.count &&
+                                  holds_for_version(entry, check)
+                            : entry->versions.count && names_release(entry, check->family, check);
+        if (names_it && holds_on_target(entry, check))
+            return true;
+    }
+    return false;
+}
+
+void known_excuse_unlisted_versions(const known_list *list, fc_results *results) {
+    FC_EACH (check, results->checks) {
+        if (!check->version || lists_version(list, check))
+            continue;
+        FC_EACH (finding, results->findings)
+            if (!finding->known && text_equal(finding->subject, check->subject))
+                finding->known = finding->not_yet_listed = true;
+        correct_verdict(check, results);
+    }
 }
 
 static known_fault *entry_for(known_list *list, const fc_finding *finding,

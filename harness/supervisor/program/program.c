@@ -16,15 +16,12 @@ enum { LIMITS_KEPT = 20 };
 static const char tables_name[] = "unwind-tables";
 
 static fc_check begin_check(const subject *which, const program_settings *settings) {
-    text command = {0};
-    FC_EACH (word, settings->command)
-        text_add_word(&command, *word);
     return (fc_check){.subject = which ? which->name : tables_name,
                       .family = "program",
                       .version = which ? which->version : NULL,
                       .verdict = "pass",
                       .optional = which && which->optional,
-                      .program = text_keep(&command)};
+                      .program = text_command(&settings->command)};
 }
 
 static void add_unavailable(const subject *which, const program_settings *settings,

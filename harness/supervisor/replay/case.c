@@ -2,6 +2,7 @@
 #include "supervisor/replay/case.h"
 #include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/peers.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -46,6 +47,7 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
         return;
     replay->verdict = met ? "pass" : "fail";
     check.verdict = faults.count && met ? "known" : check.verdict;
+    peers_ask(&(subject_list){&which, 1, 1}, true, &own.findings);
     FC_EACH (finding, own.findings) {
         finding->known = met;
         finding->note = of->note;

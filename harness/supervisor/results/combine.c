@@ -190,6 +190,10 @@ void results_add_omission(fc_results *to, fc_omission omission) {
     KEEP_PUSH(to->omissions, omission);
 }
 
+void results_add_gap(fc_results *to, const char *subject, const char *why) {
+    text_list_add_once(&to->gaps, keep_format("%s was not fully checked: %s", subject, why));
+}
+
 static void add_the_rest(fc_results *to, const fc_results *from) {
     to->interrupted |= from->interrupted;
     add_strings(&to->notes, &from->notes);
@@ -202,6 +206,7 @@ static void add_the_rest(fc_results *to, const fc_results *from) {
     APPEND(to->differences, from->differences);
     APPEND(to->timings, from->timings);
     APPEND(to->growths, from->growths);
+    APPEND(to->gates, from->gates);
     add_comparisons(to, from);
 }
 

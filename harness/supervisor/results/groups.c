@@ -1,19 +1,13 @@
 #include "supervisor/results/groups.h"
+#include "reports/shared/grouping.h"
 #include "support/keep.h"
 
 size_t groups_renumber(fc_findings *findings) {
-    size_t *numbers = heap_zeroed(findings->count, sizeof *numbers), count = 0;
-    for (size_t i = 0; i < findings->count; i++) {
-        if (!findings->items[i].group)
-            continue;
-        size_t first = 0;
-        while (!fc_same_group(&findings->items[first], &findings->items[i]))
-            first++;
-        numbers[i] = first == i ? ++count : numbers[first];
-    }
+    size_t *firsts = grouping_firsts(findings), count = 0;
     for (size_t i = 0; i < findings->count; i++)
-        findings->items[i].group = numbers[i];
-    free(numbers);
+        if (findings->items[i].group)
+            findings->items[i].group = firsts[i] == i ? ++count : findings->items[firsts[i]].group;
+    free(firsts);
     return count;
 }
 

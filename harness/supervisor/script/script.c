@@ -33,11 +33,6 @@ static void omit(const script_run *self, const char *what) {
     results_add_omission(self->results, (fc_omission){self->which->name, what, 0});
 }
 
-static void add_gap(const script_run *self, const char *why) {
-    text_list_add_once(&self->results->gaps,
-                       keep_format("%s was not fully checked: %s", self->which->name, why));
-}
-
 static json_t *request(const script_run *self, json_t *message, fc_problem *problem) {
     worker_reply reply = worker_call(self->asking, message, PROBE_TIMEOUT);
     if (reply.status == WORKER_TROUBLE)
@@ -155,10 +150,11 @@ static bool take_result(script_run *self, const json_t *reply, fc_problem *probl
     KEEP_PUSH(check->notes,
               keep_format("the script was asked on %s", words_counted(stops, "different stack")));
     FC_EACH (trouble, troubles)
-        add_gap(self, *trouble);
+        results_add_gap(self->results, check->subject, *trouble);
     if (unfinished)
-        add_gap(self,
-                keep_format("on %s not every API was asked", words_counted(unfinished, "stack")));
+        results_add_gap(
+            self->results, check->subject,
+            keep_format("on %s not every API was asked", words_counted(unfinished, "stack")));
     if (wire_get_size(reply, "dead_apis"))
         omit(self, "cases that would repeat a crash or a hang");
     if (wire_get_size(reply, "was_stopped"))
@@ -182,10 +178,7 @@ void script_check(const subject *which, const program_settings *script,
                      first);
     script_run self = {which, script, settings, results,
                        .check = summary_begin(which, which->unavailable)};
-    text command = {0};
-    FC_EACH (word, script->command)
-        text_add_word(&command, *word);
-    self.check.program = text_keep(&command);
+    self.check.program = text_command(&script->command);
     fc_problem problem;
     json_t *reply = NULL;
     if (!which->unavailable && !(prepare(&self, &problem) && (reply = follow(&self, &problem)) &&

@@ -23,14 +23,6 @@ static bool add_line(text *to, const char *key, const char *value, fc_problem *p
     return true;
 }
 
-/* They become words of a shell command. */
-static const char *quoted(const fc_strings *words) {
-    text all = {0};
-    FC_EACH (word, *words)
-        text_add_word(&all, *word);
-    return text_keep(&all);
-}
-
 static bool add_choice(text *to, const char *name, const json_t *entry, const char *beside,
                        fc_problem *problem) {
     static const char *const keys[] = {"cc",   "cflags",   "ldflags", "group",
@@ -58,10 +50,11 @@ static bool add_choice(text *to, const char *name, const json_t *entry, const ch
                     : group && *group ? group
                                       : name,
                     problem) &&
-           add_line(to, "cc", quoted(&(fc_strings){&compiler, compiler != NULL, 1}), problem) &&
+           add_line(to, "cc", text_command(&(fc_strings){&compiler, compiler != NULL, 1}),
+                    problem) &&
            add_line(to, "program", compiler, problem) && add_line(to, "like", like, problem) &&
-           add_line(to, "cflags", quoted(&cflags), problem) &&
-           add_line(to, "ldflags", quoted(&ldflags), problem) &&
+           add_line(to, "cflags", text_command(&cflags), problem) &&
+           add_line(to, "ldflags", text_command(&ldflags), problem) &&
            add_line(to, "not_with", text_join(&conflicts, " "), problem);
 }
 

@@ -21,6 +21,7 @@ typedef struct {
     const target *target;
     int users; /* Each run that uses the state holds a shared lock on this file. */
     pid_t pid;
+    bool is_silent_and_gone;
 } keeper;
 
 static FC_LIST(keeper) keepers;
@@ -59,7 +60,7 @@ static const char *await_line(int from, pid_t pid) {
 
 static bool launch(keeper *self, target *which, fc_problem *problem) {
     const char *log = path_scratch(keep_format("%s.log", which->name));
-    int sockets[2], printed = open(log, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int sockets[2], printed = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
     if (printed < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
         return problem_unavailable(problem, "cannot connect to the launcher: %s", strerror(errno));
     process_plan plan = {target_driver_command(which), which->environment,
@@ -75,11 +76,24 @@ static bool launch(keeper *self, target *which, fc_problem *problem) {
         which->system = line + strlen("hello ");
         return true;
     }
+    /* Its output closes a moment before it can be seen to have ended. */
+    self->is_silent_and_gone = !*line && recv(sockets[0], &(char){0}, 1, MSG_DONTWAIT) == 0;
+    close(sockets[0]);
     text output = {0};
     file_read_bytes(log, 1 << 20, &output, problem);
     return problem_unavailable(problem, "the launcher %s, and did not start the driver%s%.500s",
                                *line ? keep_format("printed '%s'", line) : "gave no answer",
                                output.count ? ":\n" : "", text_keep(&output));
+}
+
+static bool launch_with_retries(keeper *self, target *which, fc_problem *problem) {
+    for (int tries = 1; !launch(self, which, problem); tries++) {
+        if (tries == TARGET_START_TRIES || !self->is_silent_and_gone)
+            return false;
+        process_end(self->pid);
+        *self = (keeper){which, .users = self->users};
+    }
+    return true;
 }
 
 bool keeper_start(target *which, fc_problem *problem) {
@@ -95,7 +109,7 @@ bool keeper_start(target *which, fc_problem *problem) {
         unlink(mark);
     if (!file_exists(mark))
         path_remove_tree(which->state);
-    bool started = launch(&made, which, problem);
+    bool started = launch_with_retries(&made, which, problem);
     if (started)
         close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
     file_unlock(lock);

@@ -51,10 +51,7 @@ const target *targets_open(const char *name) {
 }
 
 const char *targets_launcher(const target *which) {
-    text words = {0};
-    FC_EACH (word, which->launcher)
-        text_add_word(&words, *word);
-    return which->launcher.count ? text_keep(&words) : "none";
+    return which->launcher.count ? text_command(&which->launcher) : "none";
 }
 
 void targets_describe(fc_results *results) {

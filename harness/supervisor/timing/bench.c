@@ -171,7 +171,7 @@ static void add_untimed(const bench *self, const subject *which, const char *wha
 }
 
 static fc_timing finish_cell(bench *self, cell *from) {
-    fc_timing timing = cell_finish(from);
+    fc_timing timing = cell_finish(from, !self->settings->brief);
     const subject *which = from->subject;
     const timing_error *met = &from->preflight.error;
     fc_problem problem;

@@ -17,6 +17,8 @@ typedef struct {
     preflight preflight;
     cell_samples warm, first;    /* One from each process, less the empty subject. */
     cell_samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
+    double least_ns,
+        least_loop_ns; /* Of the warm captures with their loop, and of the loop alone. */
     size_t iterations;
     const char *shares_pages; /* Why its processes could not have pages of their own, or null. */
 } cell;
@@ -25,6 +27,6 @@ typedef struct {
  * has pages of its own, and includes the tail. */
 void cell_sample(cell *self, bool thorough, uint64_t layout);
 /* Returns the figures that the samples give, and frees the samples. */
-fc_timing cell_finish(cell *self);
+fc_timing cell_finish(cell *self, bool thorough);
 
 #endif

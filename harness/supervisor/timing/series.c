@@ -102,14 +102,16 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
                  fc_problem *problem) {
     *planned = (series_set){0};
     series stacks = {0};
-    bool one_case =
-        brief && !which->vocabulary.effort.quick_to_time && !pins->has_skip && !pins->has_count;
+    const fc_effort *effort = &which->vocabulary.effort;
+    bool one_stack = brief && !effort->quick_to_time && !pins->has_skip && !pins->has_count;
     if (!query_fits(which, pins, problem) || !build_fits(which, pins, problem))
         return false;
     if (pins->shape && !add_pinned_stack(&stacks, which, pins->shape, problem))
         return false;
-    if (!pins->shape && one_case)
-        add_stack(&stacks, which, fc_min(BRIEF_DEPTH, which->vocabulary.effort.quick_depth));
+    if (!pins->shape && one_stack)
+        add_stack(&stacks, which,
+                  effort->cold_depth ? effort->cold_depth
+                                     : fc_min(BRIEF_DEPTH, effort->quick_depth));
     else if (!pins->shape)
         add_rising_stacks(&stacks, which);
     for (series_case *each = stacks.cases; each < stacks.cases + stacks.count; each++) {
@@ -117,7 +119,7 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         each->call.shape = choices_join(pins->built_with, each->call.shape);
     }
 
-    if (pins->has_skip || pins->has_count || one_case) {
+    if (pins->has_skip || pins->has_count || (one_stack && !effort->cold_depth)) {
         add_window(planned, stacks, pins->has_skip ? pins->skip : 0,
                    pins->has_count ? pins->count : FC_ALL);
         return true;
@@ -127,7 +129,7 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         add_window(planned, stacks, 0, FC_ALL);
         return true;
     }
-    if (which->vocabulary.effort.cold_depth) {
+    if (effort->cold_depth) {
         add_cold_windows(planned, stacks);
         return true;
     }

@@ -1,49 +1,15 @@
+#include "reports/shared/metrics.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <math.h>
 
-static const char *count_words(double count) {
-    if (isnan(count))
-        return NULL;
-    return count >= 1000 && count < 1e18 ? words_number((uint64_t)count)
-                                         : keep_format("%.4g", count);
-}
-
-static const char *exponent_words(double exponent) {
-    return isnan(exponent) ? NULL
-                           : keep_format("depth^%.2f", fabs(exponent) < 0.005 ? 0 : exponent);
-}
-
-typedef struct {
-    const char *name, *heading;
-    const char *(*value_words)(double value);
-    bool has_change;
-    const char *footnote;
-} metric;
-
-static const metric metrics[] = {
-    {"time", "Time per capture", words_duration, true,
-     "The intervals hold all together with 99% confidence. \"same\" means no slower than the "
-     "threshold."},
-    {"instructions", "Instructions per capture", count_words, true,
-     "A count of instructions does not see time in the kernel, cache misses, mispredicted branches "
-     "or waiting for locks."},
-    {"growth", "Growth with depth", exponent_words, false, NULL},
-    {"allocations", "Allocations per capture", count_words, false, NULL},
-    {"peak-memory", "Peak memory", words_bytes, true, NULL},
-    {"stopped", "Time for which the target is stopped", words_duration, true, NULL},
-    {"first-call", "First capture of a process", words_duration, true, NULL},
-    {"tail", "Slow tail, the 99th percentile", words_duration, true, NULL},
-    {"long-run", "Time per capture in a long run", words_duration, true, NULL},
-};
-
-static void add_row(table *to, const metric *kind, const fc_comparison *row) {
+static void add_row(table *to, const metrics_kind *kind, const fc_comparison *row) {
     bool has_interval = kind->has_change && row->pairs > 0 && !isnan(row->ratio_low);
     table_begin_row(to);
     table_text(to, TONE_PLAIN, words_compared_case(row));
-    table_text(to, tone_of_verdict(row->verdict), words_comparison_verdict(row));
+    table_text(to, tone_of_verdict(row->verdict), metrics_verdict_words(row));
     table_figure(to, TONE_PLAIN, kind->value_words(row->base_value));
     table_figure(to, TONE_PLAIN, kind->value_words(row->head_value));
     table_figure(to, TONE_PLAIN, kind->has_change ? words_ratio(row->ratio) : NULL);
@@ -55,7 +21,8 @@ static void add_row(table *to, const metric *kind, const fc_comparison *row) {
 }
 
 /* Rows may have thresholds of their own; the heading gives the least. */
-static const char *heading_of(const metric *kind, const fc_comparison *first, double threshold) {
+static const char *heading_of(const metrics_kind *kind, const fc_comparison *first,
+                              double threshold) {
     const char *heading = keep_format("%s, %s to %s", kind->heading, first->base, first->head);
     return isnan(threshold) ? heading : keep_format("%s, threshold %g%%", heading, 100 * threshold);
 }
@@ -65,7 +32,7 @@ static bool on_one_table(const fc_comparison *a, const fc_comparison *b) {
            text_equal(a->head, b->head);
 }
 
-static void write_table(page *to, const fc_results *results, const metric *kind,
+static void write_table(page *to, const fc_results *results, const metrics_kind *kind,
                         const fc_comparison *first) {
     table rows = {0};
     double threshold = NAN;
@@ -84,8 +51,7 @@ void sections_comparisons(page *to, const fc_results *results) {
         const fc_comparison *first = results->comparisons.items;
         while (!on_one_table(first, row))
             first++;
-        for (size_t i = 0; first == row && i < FC_COUNT(metrics); i++)
-            if (text_equal(metrics[i].name, row->metric))
-                write_table(to, results, &metrics[i], first);
+        if (first == row)
+            write_table(to, results, metrics_of(row), first);
     }
 }

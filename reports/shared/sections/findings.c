@@ -1,4 +1,4 @@
-/* Findings and differences, written to read like a good bug report. */
+/* Findings, written to read like a good bug report. */
 #include "reports/shared/listings.h"
 #include "reports/shared/sections/sections.h"
 #include "reports/shared/words.h"
@@ -9,6 +9,7 @@
 
 enum {
     NAMES_SHOWN = 4,
+    KINDS_EXPLAINED = 8,
     SHAPE_BYTES_IN_A_TABLE = 40,
     EARLIER_CALLS_SHOWN = 8,
     OUTPUT_BYTES_SHOWN = 2000
@@ -27,9 +28,12 @@ static const char *short_shape(const fc_finding *finding) {
 
 static const char *finding_title(const fc_finding *finding) {
     const char *title = keep_format("%s  %s", finding->subject, words_fault(finding->fault));
+    const char *meaning = fc_faults[fc_fault_named(finding->fault)].meaning;
     if (finding->function)
-        return keep_format("%s  in %s", title, short_shape(finding));
-    if (finding->shrunk_from <= finding->depth)
+        title = keep_format("%s  in %s", title, short_shape(finding));
+    if (meaning)
+        title = keep_format("%s: %s", title, meaning);
+    if (finding->function || finding->shrunk_from <= finding->depth)
         return title;
     return keep_format("%s  (shrunk from %s)", title, words_counted(finding->shrunk_from, "frame"));
 }
@@ -89,6 +93,24 @@ static void write_answers(page *to, const fc_finding *finding) {
     page_table(to, NULL, &answers);
 }
 
+void sections_legend(page *to, fc_legend legend) {
+    legend.count = fc_min(legend.count, KINDS_EXPLAINED);
+    if (legend.count)
+        to->format->legend(to, &legend);
+}
+
+static void write_peers(page *to, const fc_finding *finding) {
+    fc_strings right = {0}, wrong = {0};
+    FC_EACH (peer, finding->peers)
+        KEEP_PUSH(*(peer->fault ? &wrong : &right),
+                  peer->fault ? keep_format("%s (%s)", peer->subject, words_fault(peer->fault))
+                              : peer->subject);
+    if (right.count)
+        page_sentence(to, TONE_PLAIN, keep_format("Right here: %s.", text_join(&right, ", ")));
+    if (wrong.count)
+        page_sentence(to, TONE_PLAIN, keep_format("Wrong here too: %s.", text_join(&wrong, ", ")));
+}
+
 static void write_explanations(page *to, const fc_finding *finding) {
     page_sentence(to, TONE_PLAIN, finding->detail);
     if (finding->apis.count > 1)
@@ -102,6 +124,11 @@ static void write_explanations(page *to, const fc_finding *finding) {
                       keep_format("The declared trait %s excuses it.", finding->trait));
     if (finding->shared)
         page_sentence(to, TONE_PLAIN, "The base has this fault too.");
+    if (finding->not_yet_listed)
+        page_sentence(
+            to, TONE_PLAIN,
+            "No faults are listed for this version yet. This one fails 'check', and not 'run'.");
+    write_peers(to, finding);
     page_sentence(to, TONE_PLAIN, finding->note);
     page_sentence(to, TONE_QUIET, finding->link);
     if ((finding->note || finding->link) && !finding->trait && !finding->function &&
@@ -181,15 +208,18 @@ static void write_program(page *to, const fc_finding *finding) {
 void sections_group(page *to, const grouping_group *group) {
     const fc_finding *finding = group->lead;
     bool excused = finding->trait || grouping_is_known(finding) || group->is_input_fault;
-    const char *word = group->is_input_fault ? (finding->program ? "DWARF" : "TABLE")
-                       : finding->trait      ? "LIMIT"
-                       : excused             ? "KNOWN"
-                                             : "FAIL";
-    to->format->begin_card(to, excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding));
+    const char *word = group->is_input_fault     ? (finding->program ? "DWARF" : "TABLE")
+                       : finding->trait          ? "LIMIT"
+                       : finding->not_yet_listed ? "NOT YET LISTED"
+                       : excused                 ? "KNOWN"
+                                                 : "FAIL";
+    to->format->begin_card(
+        to, (page_card){excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding), group});
     if (to->format->has_room || to->format->is_for_pasting)
         page_verbatim(to, "runtime", finding->runtime);
     if (!finding->function)
         to->format->stack(to, &finding->call, finding);
+    sections_legend(to, finding->legend);
     if (finding->built_with.count)
         page_sentence(to, TONE_PLAIN,
                       keep_format("Built with %s.", text_join(&finding->built_with, " ")));
@@ -244,9 +274,13 @@ void sections_known(page *to, const fc_results *results) {
         table_begin_row(&known);
         table_text(&known, TONE_PLAIN, finding->subject);
         table_text(&known, TONE_UNSURE, words_some_of(&names.faults, NAMES_SHOWN));
+        table_link(&known, finding);
         table_text(&known, TONE_PLAIN, short_shape(finding));
         table_text(&known, TONE_PLAIN, finding->function ? NULL : words_query(&finding->call));
-        table_text(&known, TONE_QUIET, finding->shared ? "the base has it too" : NULL);
+        table_text(&known, TONE_QUIET,
+                   finding->shared           ? "the base has it too"
+                   : finding->not_yet_listed ? "not yet listed"
+                                             : NULL);
     }
     page_table(to, "Known faults", &known);
 }
@@ -273,6 +307,7 @@ void sections_limits(page *to, const fc_results *results) {
         table_begin_row(&limits);
         table_text(&limits, TONE_PLAIN, limit->subject);
         table_text(&limits, TONE_UNSURE, limit->trait);
+        table_link(&limits, limit);
         table_text(&limits, TONE_PLAIN, words_shortened(text_join(&stacks, ", "), 100));
     }
     page_table(to, "Limits that a declared trait excuses", &limits);
@@ -288,55 +323,4 @@ void sections_gone(page *to, const fc_results *results) {
         table_text(&gone, TONE_PLAIN, text_join(&fault->kinds, " "));
     }
     page_table(to, "Known faults that are gone, and can be removed from the list", &gone);
-}
-
-static void add_verdict(table *answers, const fc_column *column) {
-    if (column->fault)
-        table_text(answers, TONE_BAD, words_fault(column->fault));
-    else if (column->trait)
-        table_text(answers, TONE_UNSURE, keep_format("limit: %s", column->trait));
-    else
-        table_text(answers, TONE_GOOD, "right");
-}
-
-/* One table holds all the answers that have the same truth. The first of them writes it. */
-static void write_answers_beside_truth(page *to, const fc_difference *of, const fc_column *first) {
-    FC_LIST(fc_column) alike = {0};
-    FC_EACH (column, of->columns) {
-        if (!listings_read_alike(&column->truth, &first->truth))
-            continue;
-        if (column < first)
-            return;
-        KEEP_PUSH(alike, *column);
-    }
-    table answers = listings_table("truth", first->truth.present ? &first->truth : &of->truth,
-                                   alike.items, alike.count);
-    table_begin_row(&answers);
-    table_figure(&answers, TONE_PLAIN, "");
-    table_text(&answers, TONE_PLAIN, "");
-    FC_EACH (column, alike)
-        add_verdict(&answers, column);
-    page_table(to, NULL, &answers);
-}
-
-static void write_difference(page *to, const fc_difference *difference) {
-    size_t wrong = 0;
-    tone mood = TONE_GOOD;
-    FC_EACH (column, difference->columns) {
-        wrong += column->fault || column->trait;
-        mood = column->fault ? TONE_BAD : mood;
-    }
-    const char *all = words_counted(difference->columns.count, "answer");
-    to->format->begin_card(to, mood, wrong ? "DIFF" : "SAME",
-                           wrong ? keep_format("%zu of %s unlike the truth", wrong, all)
-                                 : keep_format("%s equal to the truth", all));
-    to->format->stack(to, &difference->call, NULL);
-    FC_EACH (column, difference->columns)
-        write_answers_beside_truth(to, difference, column);
-    to->format->end_card(to);
-}
-
-void sections_differences(page *to, const fc_results *results) {
-    FC_EACH (difference, results->differences)
-        write_difference(to, difference);
 }

@@ -7,7 +7,8 @@
 
 typedef FC_LIST(const fc_check *) check_list;
 
-const char *sections_result_for_kind(const fc_check *check, const char *kind) {
+/* Returns "right", "limit", "unavailable" or a fault's name, or null for a kind not generated. */
+static const char *result_for_kind(const fc_check *check, const char *kind) {
     FC_EACH (cell, check->kinds)
         if (text_equal(cell->kind, kind))
             return cell->result;
@@ -23,9 +24,34 @@ static void add_result(table *to, const char *result) {
         table_text(to, text_equal(result, "limit") ? TONE_UNSURE : TONE_BAD, words_fault(result));
 }
 
+static bool needs_kind(const fc_finding *finding, const char *kind) {
+    FC_EACH (cause, finding->kinds)
+        if (strcspn(*cause, ":") == strlen(kind) && text_starts_with(*cause, kind))
+            return true;
+    return text_list_contains(&finding->built_with, kind);
+}
+
+/* Returns the finding behind a cell: one that needs the kind, or else one on plain frames. */
+static const fc_finding *finding_behind(const fc_results *results, const fc_check *check,
+                                        const char *kind) {
+    const char *result = result_for_kind(check, kind);
+    bool is_limit = text_equal(result, "limit");
+    const fc_finding *plain = NULL;
+    FC_EACH (finding, *(is_limit ? &results->limits : &results->findings)) {
+        if (!(is_limit || text_equal(finding->fault, result)) ||
+            !text_equal(finding->subject, check->subject))
+            continue;
+        if (needs_kind(finding, kind))
+            return finding;
+        if (!plain && !finding->kinds.count)
+            plain = finding;
+    }
+    return plain;
+}
+
 static bool right_in_all(const check_list *checks, const char *kind) {
     FC_EACH (check, *checks)
-        if (!text_equal(sections_result_for_kind(*check, kind), "right"))
+        if (!text_equal(result_for_kind(*check, kind), "right"))
             return false;
     return true;
 }
@@ -39,7 +65,8 @@ static const char *column_title(const fc_check *check) {
 
 /* A family may have dozens of kinds, so they are the rows, and those on which all subjects are
  * right are only named in a sentence. */
-static void write_family(page *to, const char *family, const check_list *checks) {
+static void write_family(page *to, const fc_results *results, const char *family,
+                         const check_list *checks) {
     fc_strings kinds = {0}, uneventful = {0};
     table grid = {0};
     TABLE_TITLES(&grid, "kind");
@@ -55,8 +82,10 @@ static void write_family(page *to, const char *family, const check_list *checks)
         }
         table_begin_row(&grid);
         table_text(&grid, TONE_PLAIN, *kind);
-        FC_EACH (check, *checks)
-            add_result(&grid, sections_result_for_kind(*check, *kind));
+        FC_EACH (check, *checks) {
+            add_result(&grid, result_for_kind(*check, *kind));
+            table_link(&grid, finding_behind(results, *check, *kind));
+        }
     }
     page_heading(
         to, keep_format("Subject by frame kind%s%s", family ? ": " : "", family ? family : ""));
@@ -76,6 +105,6 @@ void sections_kinds(page *to, const fc_results *results) {
         FC_EACH (check, results->checks)
             if (check->kinds.count && text_equal(check->family, *family))
                 KEEP_PUSH(checks, check);
-        write_family(to, *family, &checks);
+        write_family(to, results, *family, &checks);
     }
 }

@@ -16,7 +16,7 @@ void sections_checks(page *to, const fc_results *results) {
         bool ran = !text_equal(check->verdict, "unavailable") || check->cases;
         table_begin_row(&checks);
         table_text(&checks, TONE_PLAIN, check->subject);
-        table_text(&checks, tone_of_verdict(check->verdict), check->verdict);
+        table_text(&checks, tone_of_verdict(check->verdict), words_check_verdict(results, check));
         table_figure(&checks, TONE_PLAIN, ran ? words_number(check->cases) : NULL);
         table_figure(&checks, TONE_PLAIN, ran ? words_number(check->failed) : NULL);
         table_figure(&checks, TONE_PLAIN, unless_zero(check->limited));

@@ -16,10 +16,22 @@ void sections_findings(page *to, const fc_results *results, bool known, size_t m
 void sections_known(page *to, const fc_results *results);
 /* Returns whether the user came to see the known findings, as after replaying one reported bug. */
 bool sections_show_known_in_full(const fc_results *results);
-/* These write the limits, the known faults that have gone, and the tables of `diff`. */
+/* Says what the first few kinds of a stack are. */
+void sections_legend(page *to, fc_legend legend);
+/* These write the limits, and the known faults that have gone. */
 void sections_limits(page *to, const fc_results *results);
 void sections_gone(page *to, const fc_results *results);
+
+/* differences.c */
+
 void sections_differences(page *to, const fc_results *results);
+
+/* scoreboard.c */
+
+/* Writes a row for each subject, correctness beside cost, if several were checked. */
+void sections_scoreboard(page *to, const fc_results *results);
+/* Returns "25 of 31" for the kinds of frame that a subject is right on, or null if it has none. */
+const char *sections_kinds_right(const fc_check *check);
 
 /* overview.c */
 
@@ -41,8 +53,6 @@ grouping_list sections_input_fault_groups(const fc_results *results, bool labell
 
 /* kinds.c */
 
-/* Returns "right", "limit", "unavailable" or a fault's name, or null for a kind not generated. */
-const char *sections_result_for_kind(const fc_check *check, const char *kind);
 /* Writes a table of subjects by frame kind for each family. */
 void sections_kinds(page *to, const fc_results *results);
 
@@ -65,8 +75,14 @@ void sections_interruptions(page *to, const fc_results *results);
 void sections_timings(page *to, const fc_results *results);
 /* Writes only those of the headline subjects on the window (1, 1). */
 void sections_headline_timings(page *to, const fc_results *results);
-/* Adds two cells: the subject's time per frame on a whole backtrace, warm and on the first call. */
-void sections_add_per_frame_cells(table *to, const fc_results *results, const char *subject);
+
+typedef struct {
+    double per_frame_ns;    /* Warm; or for a symboliser, each address after the first. */
+    double first_answer_ns; /* In a new process. */
+} sections_cost;
+
+/* Returns a subject's cost on a whole backtrace. What was not measured is NAN. */
+sections_cost sections_cost_of(const fc_results *results, const char *subject);
 
 /* comparisons.c */
 

@@ -271,15 +271,19 @@ void sections_headline_timings(page *to, const fc_results *results) {
     write_grid(to, results, &grid);
 }
 
-void sections_add_per_frame_cells(table *to, const fc_results *results, const char *subject) {
-    enum { DEPTH = 1000 };
-    double warm = NAN, first = NAN;
-    FC_EACH (timing, results->timings)
-        if (text_equal(timing->subject, subject) && text_equal(timing->window, "all") &&
-            timing->depth == DEPTH && timing->threads <= 1 && timing->ns > 0) {
-            warm = timing->ns_per_frame;
-            first = warm * timing->first_ns / timing->ns;
-        }
-    table_figure(to, TONE_PLAIN, words_duration(warm));
-    table_figure(to, TONE_PLAIN, words_duration(first));
+sections_cost sections_cost_of(const fc_results *results, const char *subject) {
+    enum { DEEPEST = 1000 };
+    sections_cost cost = {NAN, NAN};
+    FC_EACH (timing, results->timings) { /* Those of one window rise in depth. */
+        if (!text_equal(timing->subject, subject) || timing->depth > DEEPEST ||
+            timing->threads > 1 || timing->wrong)
+            continue;
+        if (text_equal(timing->window, FC_WINDOW_FURTHER))
+            cost.per_frame_ns = timing->ns_per_frame;
+        else if (is_cold(timing))
+            cost.first_answer_ns = timing->ns;
+        else if (text_equal(timing->window, "all"))
+            cost = (sections_cost){timing->ns_per_frame, timing->first_ns};
+    }
+    return cost;
 }

@@ -32,8 +32,8 @@ static native_copies load_link_register(fc_link link, fc_problem *problem) {
 
 static size_t link_register_forms(uint16_t kind, fc_form *forms) {
     forms[0] = (fc_form){.name = "no-frame"};
-    forms[1] = (fc_form){"with-locals", .like = {.kind = kind}};
-    forms[2] = (fc_form){"signed", without_signatures(), {.kind = kind}};
+    forms[1] = (fc_form){"with-locals", .like = {.kind = kind}, .summary = "the leaf has locals"};
+    forms[2] = (fc_form){"signed", without_signatures(), {.kind = kind}, "that address is signed"};
     return 3;
 }
 

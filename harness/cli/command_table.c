@@ -1,0 +1,50 @@
+#include "cli/command_table.h"
+#include "support/problem.h"
+#include "support/suggestion.h"
+#include "support/text.h"
+
+enum {
+    REPORTING = FLAGS_OUTPUT | FLAGS_CONFIG,
+    GENERATING = REPORTING | FLAGS_CASE | FLAGS_GENERATE | FLAGS_SEED,
+    JUDGING = GENERATING | FLAGS_KNOWN | FLAGS_TIME | FLAGS_PROGRAM
+};
+
+/* clang-format off */
+const command command_table[] = {
+    {"run", "", 0, 0, REPORTING | FLAGS_SEED | FLAGS_KNOWN | FLAGS_TIME | FLAGS_RUN, command_run,
+     "check and time the built-in subjects, and write every report"},
+    {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON | FLAGS_TARGET, command_list,
+     "show subjects, frame kinds and cases"},
+    {"check", "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK | FLAGS_TARGET, command_check,
+     "compare each answer with the truth, on generated stacks or in a program"},
+    {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING | FLAGS_TARGET, command_diff,
+     "show answers side by side, for one case or the smallest where they differ"},
+    {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX,
+     REPORTING | FLAGS_REPLAY | FLAGS_TARGET, command_replay,
+     "run saved or shipped cases, or judge recordings"},
+    {"bench", "[SUBJECT...]", 0, SIZE_MAX,
+     REPORTING | FLAGS_CASE | FLAGS_SEED | FLAGS_BENCH | FLAGS_TIMINGS, command_bench,
+     "measure the time and memory of a capture, by depth and window"},
+    {"gate", "BASE HEAD", 2, 2, JUDGING | FLAGS_GATE, command_gate,
+     "fail if HEAD is wrong where BASE was right, or is slower"},
+    {"report", "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
+     "merge results that --json saved, such as shards, and render them"},
+    {"init", "vm|native|symbols|language [PATH]", 1, 2, 0, command_init,
+     "write a starter plug-in (capture.c), or the folder of a language"},
+};
+/* clang-format on */
+
+const size_t command_table_count = FC_COUNT(command_table);
+
+const command *command_table_find(const char *name) {
+    suggestion nearest = {.typed = name};
+    for (const command *each = command_table; each < command_table + command_table_count; each++) {
+        if (text_equal(each->name, name))
+            return each;
+        suggestion_offer(&nearest, each->name);
+    }
+    suggestion_offer(&nearest, "--help");
+    suggestion_offer(&nearest, "--version");
+    problem_exit(FC_EXIT_BAD_INPUT, "unknown %s '%s'%s", *name == '-' ? "flag" : "command", name,
+                 nearest.best ? suggestion_text(&nearest) : "; see 'framecheck --help'");
+}
