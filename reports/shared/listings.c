@@ -214,11 +214,11 @@ static void add_elision(table *to, size_t rows) {
 }
 
 static void measure_names(listing_column *columns, size_t count, size_t rows) {
-    enum { WIDEST = 24 };
+    enum { WIDEST = 28 };
     for (size_t row = 0; row < rows; row = next_held_row(columns, count, row + 1))
         for (size_t i = 0; i < count && row_is_shown(columns, count, row, rows); i++) {
             const fc_place *place = place_in_row(&columns[i], row);
-            size_t width = place && place->file ? strlen(name_words(place)) : 0;
+            size_t width = place && (place->file || place->module) ? strlen(name_words(place)) : 0;
             columns[i].name_width = fc_max(columns[i].name_width, fc_min(width, WIDEST));
         }
 }

@@ -52,8 +52,9 @@ void reports_terminal(FILE *out, const fc_results *results, reports_terminal_sty
 
     verdict overall = verdict_of(results);
     const char *identity = words_run_identity(results);
+    const char *gap = style.columns ? " " : "  "; /* A line may break there. */
     const char *line =
-        *identity ? keep_format("%s  (%s)", overall.summary, identity) : overall.summary;
+        *identity ? keep_format("%s%s(%s)", overall.summary, gap, identity) : overall.summary;
     to.format->begin_card(&to, (page_card){overall.mood, overall.word, line, NULL});
     sections_notes(&to, results);
     to.format->end_card(&to);

@@ -6,6 +6,7 @@
 #include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
 #include "supervisor/timing/ranking.h"
+#include "supervisor/timing/steady.h"
 #include "supervisor/timing/whole_process.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -171,7 +172,7 @@ static void add_untimed(const bench *self, const subject *which, const char *wha
 }
 
 static fc_timing finish_cell(bench *self, cell *from) {
-    fc_timing timing = cell_finish(from, !self->settings->brief);
+    fc_timing timing = cell_finish(from);
     const subject *which = from->subject;
     const timing_error *met = &from->preflight.error;
     fc_problem problem;
@@ -192,16 +193,12 @@ static fc_timing finish_cell(bench *self, cell *from) {
     return timing;
 }
 
-static comparison_side side_of(const cell *from) {
-    return (comparison_side){from->subject, from->place, from->preflight, NAN};
-}
-
 /* Growth is measured between the two deepest stacks, where fixed costs matter least. */
 static void add_growth(bench *self, cell_row row) {
     if (row.count < 2 || self->settings->without_growth)
         return;
     const cell *deep = &self->cells.items[row.first + row.count - 1];
-    comparison step = comparison_begin(side_of(deep - 1), side_of(deep), 0);
+    comparison step = cell_comparison(deep - 1, deep);
     if (!comparison_is_fair(&step) || deep->preflight.fault)
         return;
     if (paired_estimate(&step, self->settings->seed))
@@ -233,6 +230,10 @@ static void add_results(bench *self) {
     for (size_t i = 0; i < count; i++)
         if (text_equal(timings[i].window, FC_WINDOW_FURTHER))
             take_off_first_answer(&timings[i], timings, count);
+    FC_EACH (row, self->rows)
+        if (self->settings->brief && self->cells.items[row->first].subject->headline)
+            steady_series(&self->cells.items[row->first], row->count, self->settings->seed,
+                          &timings[row->first]);
     ranking_apply(timings, count);
     for (size_t i = 0; i < count; i++)
         if (timings[i].wrong || !isnan(timings[i].ns))

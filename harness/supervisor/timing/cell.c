@@ -33,10 +33,7 @@ static double warm_ns(cell *self, timing_session *timer) {
     double ns = timing_figure_at(figures, "ns");
     size_t times = wire_get_size(figures, "times");
     self->iterations += wire_get_size(figures, "captures");
-    double loop = control_ns(timer, times);
-    self->least_ns = self->warm.count ? fmin(self->least_ns, ns) : ns;
-    self->least_loop_ns = self->warm.count ? fmin(self->least_loop_ns, loop) : loop;
-    return session_less_loop(ns, loop);
+    return session_less_loop(ns, control_ns(timer, times));
 }
 
 static void sample_tail(cell *self, timing_session *timer) {
@@ -100,20 +97,12 @@ static double quantile_of(cell_samples of, double share) {
     return statistics_quantile(of.items, of.count, share);
 }
 
-/* A few short samples have a median that jumps about on a busy machine. Noise only adds time, so
- * their least is far steadier, as long as the loop's least is taken by itself. */
-static double typical_ns(const cell *self, bool thorough) {
-    return !thorough && self->warm.count && self->least_ns > 0
-               ? session_less_loop(self->least_ns, self->least_loop_ns)
-               : quantile_of(self->warm, 0.5);
-}
-
-fc_timing cell_finish(cell *self, bool thorough) {
+fc_timing cell_finish(cell *self) {
     enum { FEWEST_FOR_P99 = 100 };
     const preflight *found = &self->preflight;
     if (!found->timeable)
         self->warm.count = self->first.count = self->singles.count = self->timer.count = 0;
-    double ns = typical_ns(self, thorough);
+    double ns = quantile_of(self->warm, 0.5);
     fc_timing timing = {
         .subject = self->subject->name,
         .family = self->subject->family,
@@ -122,8 +111,8 @@ fc_timing cell_finish(cell *self, bool thorough) {
         .depth = self->place.depth,
         .wrong = found->fault ? fc_fault_name(found->fault) : NULL,
         .ns = ns,
-        .ns_low = fmin(ns, quantile_of(self->warm, 0)),
-        .ns_high = fmax(ns, quantile_of(self->warm, 1)),
+        .ns_low = quantile_of(self->warm, 0),
+        .ns_high = quantile_of(self->warm, 1),
         .ns_per_frame = found->entries && !found->fault ? ns / (double)found->entries : NAN,
         .allocations = found->allocations,
         .bytes = found->bytes,
@@ -144,4 +133,12 @@ fc_timing cell_finish(cell *self, bool thorough) {
     free(self->singles.items);
     free(self->timer.items);
     return timing;
+}
+
+static comparison_side side_of(const cell *from) {
+    return (comparison_side){from->subject, from->place, from->preflight, NAN};
+}
+
+comparison cell_comparison(const cell *base, const cell *head) {
+    return comparison_begin(side_of(base), side_of(head), 0);
 }

@@ -3,6 +3,7 @@
 #ifndef FRAMECHECK_TIMING_CELL_H
 #define FRAMECHECK_TIMING_CELL_H
 
+#include "supervisor/timing/comparison.h"
 #include "supervisor/timing/preflight.h"
 #include "supervisor/timing/series.h"
 
@@ -17,8 +18,6 @@ typedef struct {
     preflight preflight;
     cell_samples warm, first;    /* One from each process, less the empty subject. */
     cell_samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
-    double least_ns,
-        least_loop_ns; /* Of the warm captures with their loop, and of the loop alone. */
     size_t iterations;
     const char *shares_pages; /* Why its processes could not have pages of their own, or null. */
 } cell;
@@ -27,6 +26,8 @@ typedef struct {
  * has pages of its own, and includes the tail. */
 void cell_sample(cell *self, bool thorough, uint64_t layout);
 /* Returns the figures that the samples give, and frees the samples. */
-fc_timing cell_finish(cell *self, bool thorough);
+fc_timing cell_finish(cell *self);
+/* Returns a comparison of the two, to be timed in turns. */
+comparison cell_comparison(const cell *base, const cell *head);
 
 #endif
