@@ -56,7 +56,8 @@ def is_unlisted_release(check: Any) -> bool:
 def require_only_known_faults(results: Any) -> None:
     """A fault that is listed for another release of the library is expected. No other is."""
     checks = {check["subject"]: check for check in results["checks"]}
-    new = [finding for finding in results["findings"] if not finding.get("known")]
+    new = [finding for finding in results["findings"]
+           if not finding.get("known") or finding.get("not_yet_listed")]
     assert [each for each in new if not (is_unlisted_release(checks[each["subject"]]) and
                                          each.get("note", "").startswith(OTHER_VERSION))] == []
     if new:

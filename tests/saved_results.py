@@ -48,12 +48,15 @@ def everywhere(text):
     strings = dict.fromkeys(
         ["subject", "detail", "hint", "output", "program", "reproduce", "note", "link"], text)
     wrong = finding(**call, **strings, group=1, kinds=[text], apis=[text, "b"], after=[call],
-                    where=[place],
+                    where=[place], legend=[{"kind": text, "summary": text}],
+                    peers=[{"subject": text}, {"subject": text, "fault": "crash"}],
                     expected=[place], actual=places("other"))
     return {"checks": [check(subject=text, family=text, version=text, verdict="fail", reason=text,
-                             notes=[text], kinds=[{"kind": text, "result": "crash"}])],
+                             notes=[text], kinds=[{"kind": text, "result": "crash"}]),
+                       check(summary=text)],
             "findings": [wrong, {**wrong, "known": True, "group": 2},
                          {**wrong, "shape": f"{text} b", "apis": [f"{text} c"]}],
+            "gates": [{"base": text, "head": text}],
             "omissions": [{"subject": text, "what": text}], "limits": [{**wrong, "trait": text}],
             "gone": [{"subject": text, "fault": "crash", "kinds": [text]}],
             "replays": [replay(name=text, subject=text, title=text, link=text, got=text)],

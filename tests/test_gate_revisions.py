@@ -39,6 +39,7 @@ def assert_head_allocates(base="HEAD~", first="true", **options):
     result = run("gate", base, "HEAD", "--build", f"{first} && {COMPILE}", "--subject", "mine.so",
                  *ONE_CASE, *NO_VERDICT, expect=1, **options)
     assert only(comparisons(result, "allocations"))["verdict"] == "slower"
+    assert f" to HEAD ({git('rev-parse', 'HEAD')[:7]}): " in result.json["summary"]
 
 
 def test_a_build_sees_a_clean_checkout_and_leaves_ours_alone():

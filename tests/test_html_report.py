@@ -9,15 +9,25 @@ from pathlib import Path
 import pytest
 
 from helpers import execute, need_program, run
-from saved_results import comparison, everywhere, finding, render, timing
+from saved_results import check, comparison, everywhere, finding, render, timing
 
 pytestmark = pytest.mark.slow
 
-# The report allows no script, so it is examined from a page that frames it.
+# The report allows only its own script, so it is examined from a page that frames it.
 FRAMING_PAGE = """<iframe src="report.html" style="width:%dpx;height:700px;border:0"></iframe>
 <script>
-onload = () => {
+onload = async () => {
   const view = frames[0], page = view.document, all = query => [...page.querySelectorAll(query)];
+  const type = text => {
+    const box = all("#filter input")[0];
+    box.value = text;
+    box.dispatchEvent(new Event("input", {bubbles: true}));
+    return all("article").filter(each => each.offsetHeight).map(each => each.id);
+  };
+  const follow = link => new Promise(arrived => {
+    view.addEventListener("hashchange", () => arrived(all(":target")[0].closest("article")));
+    link.click();
+  });
   document.body.textContent = JSON.stringify(%s);
 };
 </script>"""
@@ -34,6 +44,7 @@ def in_browser(expression, width=360, dark=False, **results):
         "--disable-component-update", "--disable-sync", "--allow-file-access-from-files",
         f"--user-data-dir={Path.cwd() / 'profile'}", *["--no-sandbox"] * (os.geteuid() == 0),
         f"--blink-settings=preferredColorScheme={int(not dark)}", "--dump-dom",
+        "--virtual-time-budget=60000",
         Path("frame.html").resolve().as_uri(), expect=0).stdout
     return json.loads(html.unescape(re.search("<body>(.*)</body>", page, re.DOTALL).group(1)))
 
@@ -41,9 +52,9 @@ def in_browser(expression, width=360, dark=False, **results):
 def test_it_fits_a_phone_needs_no_network_and_keeps_text_as_text():
     text = "<img src=//x onerror=y>\"'</pre></svg><script>z</script>" + "w" * 300
     seen = in_browser("""{
-        first: page.body.innerText.split("\\n")[0], text: page.body.innerText,
+        first: page.body.innerText.split("\\n")[0], text: page.body.textContent,
         spills: page.documentElement.scrollWidth > view.innerWidth,
-        foreign: all("script, img, link, a, [src], [onerror]").length,
+        foreign: all("main script, img, link, a:not([href^='#finding-']), [src], [onerror]").length,
         fetched: view.performance.getEntriesByType("resource").length}""", **everywhere(text))
     assert text in seen.pop("text")
     assert seen == {"first": "FAIL", "spills": False, "foreign": 0, "fetched": 0}
@@ -94,3 +105,41 @@ def test_charts_put_figures_where_they_belong():
     assert first[0] < last[0] and first[1] > last[1]
     assert middle == pytest.approx([(a + b) / 2 for a, b in zip(first, last)], abs=0.2)
     assert len(seen["bars"]) == 4 and seen["bars"][0] > seen["threshold"]
+
+
+def survey(subjects):
+    """Each subject has a new crash, and a known group of two wrong answers."""
+    names = [f"subject{number}.c" for number in range(subjects)]
+    return {
+        "checks": [check(subject=name, verdict="fail", kinds=[{"kind": "hidden", "result": "crash"}])
+                   for name in names[:50]],
+        "timings": [timing(subject=names[0], window="all", ns_per_frame=12.5, first_ns=3000)],
+        "findings": [each for name in names for each in (
+            finding(subject=name, fault="crash", kinds=["hidden"], group=1),
+            finding(subject=name, known=True, group=2),
+            finding(subject=name, fault="truncated", known=True, group=2, depth=5))]}
+
+
+def test_it_opens_with_the_scoreboard_and_each_cell_leads_to_its_finding():
+    seen = in_browser("""await (async () => {
+        const row = all("table")[0].rows[2], reached = [];
+        type("no finding has these words");
+        for (const link of [...row.querySelectorAll("a"), all("table")[0].rows[1].querySelector("a")]) {
+            const card = await follow(link), top = card.getBoundingClientRect().top;
+            reached.push([card.querySelector("h3").textContent, top > -9 && top < view.innerHeight]);
+        }
+        return {heading: all("main > *")[0].textContent, reached,
+                row: [...all("table")[0].rows[1].cells].map(cell => cell.textContent),
+                dead: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length};
+        })()""", width=1200, **survey(3))
+    assert seen == {
+        "heading": "Scoreboard", "dead": 0,
+        "row": ["subject0.c", "fail", "0 of 1", "1", "1", "none", "12.5 ns", "3.0 us"],
+        "reached": [["KNOWN subject1.c  missing frame", True], ["FAIL subject1.c  crash", True],
+                    ["KNOWN subject0.c  missing frame", True]]}
+
+
+def test_the_filter_finds_one_among_thousands_of_findings():
+    seen = in_browser("""[type("Subject1234.c missing-frame"), all("#filter output")[0].value,
+                          type("subject7.c"), type("").length]""", **survey(2000))
+    assert seen == [["finding-3704"], "1 of 4000", ["finding-22", "finding-23"], 2000]

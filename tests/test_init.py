@@ -1,9 +1,10 @@
 """`framecheck init` writes a plug-in to start from."""
+import shlex
 from pathlib import Path
 
 import pytest
 
-from helpers import run
+from helpers import need_program, run
 
 
 @pytest.mark.parametrize("family", ["vm", "native"])
@@ -19,6 +20,15 @@ def test_the_symbols_starter_passes_a_check():
         result = run("check", "capture.c", "--built-with", built_with, "--shape",
                      "static library cold inline last", expect=0)
         assert result.json["checks"][0]["family"] == "symbols"
+
+
+def test_the_starter_of_a_tool_passes_a_check():
+    need_program("eu-stack")
+    for path in [], ["my settings.json"]:
+        said = run("init", "tool", *path, expect=0).stdout
+        command = shlex.split(said.partition("Next: framecheck")[2])
+        assert run(*command, "--shape", "plain signal", expect=0).json["checks"][0]["cases"]
+    assert "exists" in run("init", "tool", expect=2).stderr
 
 
 def test_no_file_is_overwritten():

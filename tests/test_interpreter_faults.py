@@ -15,6 +15,11 @@ DOCUMENTED = re.findall(r"^Wrong in: (.*)\. Right in: (.*)\.\n\n```(\w+)\n((?:.*
                         re.MULTILINE)
 
 
+def is_among(version, listed):
+    """Whether a line of versions has this one, or its series."""
+    return any(f"{version}.".startswith(f"{each}.") for each in listed.split(", "))
+
+
 def ruby(version):
     return conda_environment("ruby", version) / "bin" / "ruby"
 
@@ -180,9 +185,10 @@ def test_documented_programs_of_other_runtimes_fail_where_the_page_says(language
     need_program(subject)
     checked = run("check", subject, "--shape", "", "--skip", 0, "--count", "all", expect=0)
     version = checked.json["checks"][0]["version"].split()[1]
-    programs = [row for row in DOCUMENTED if row[2] == language and version in row[0] + row[1]]
+    programs = [row for row in DOCUMENTED
+                if row[2] == language and is_among(version, f"{row[0]}, {row[1]}")]
     if not programs:
         pytest.skip(f"the page says nothing of {subject} {version}")
     for wrong_in, _, _, source in programs:
         Path(command.split()[-1]).write_text(source)
-        assert (execute(*command.split()).code != 0) == (version in wrong_in), source
+        assert (execute(*command.split()).code != 0) == is_among(version, wrong_in), source

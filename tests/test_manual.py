@@ -3,6 +3,7 @@
 In a `console` block, a line that begins with "$ " is a command. It has to exit with 0, or with N if
 it ends in "# exits N". A block right after the line <!-- file: NAME --> is saved as NAME.
 """
+import json
 import os
 import re
 import shlex
@@ -49,6 +50,30 @@ def test_the_commands_of_a_page_work(page, installed):
                     expect=int(stated[1]) if stated else 0)
             ran += 1
     assert ran > 0
+
+
+def first_commands():
+    """The README's table from "I maintain" to one command."""
+    return re.findall(r"^\| ([^|]+) \| `(build/framecheck [^`]+)` \|", PAGES[0].read_text(),
+                      re.MULTILINE)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("user", ["unwinder", "assembly", "profiler", "runtime", "symboliser"])
+def test_each_user_has_a_true_result_from_one_command_of_the_readme(user):
+    [command] = [command for who, command in first_commands() if user in who]
+    Path("build").symlink_to(BUILD)
+    command = command.replace(" check ", " check --json results.json ", 1)
+    shown = execute("bash", "-c", command, timeout=900)
+    results = json.loads(Path("results.json").read_text())
+    assert shown.code == bool(results["findings"]) and results["checks"][0]["cases"] > 100, shown
+    for finding in results["findings"][:1]:
+        again = run(*shlex.split(finding["reproduce"])[1:], expect=1)
+        assert finding["fault"] in again.faults
+
+
+def test_what_the_manual_says_of_the_shipped_cases_is_up_to_date():
+    execute(sys.executable, ROOT / "scripts/fault_tables.py", "--check", expect=0)
 
 
 def anchors_of(page):

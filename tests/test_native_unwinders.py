@@ -16,7 +16,7 @@ from native_helpers import (KNOWN_FAULTS, WHOLE_BACKTRACE, check_shape, is_anoth
 pytestmark = only_x86_64
 
 ADAPTERS = ROOT / "examples" / "adapters"
-MANUAL = (ROOT / "docs" / "native.md").read_text()
+MANUAL = (ROOT / "docs" / "results.md").read_text()
 TABLE = re.findall(r"^\| shape \|.*\n(?:\|.*\n)+", MANUAL, re.MULTILINE)[0]
 
 
@@ -169,13 +169,6 @@ def test_the_libunwind_cases_go_as_they_say_on_other_releases(version):
     assert [each for each in result.json["replays"] if each["verdict"] == "fail"] == []
     assert {each["name"] for each in result.json["replays"]
             if "libunwind" in each["subject"] and each["verdict"] == "pass"} == set(cases)
-
-
-def test_the_manual_lists_every_shipped_case():
-    index = (ROOT / "docs" / "reported-bugs.md").read_text()
-    rows = dict(re.findall(r"^\| `([\w.-]+)` \| ([\w-]+) \|", index, re.MULTILINE))
-    assert rows == {path.stem: json.loads(path.read_text())["basis"]
-                    for path in (ROOT / "fixtures" / "cases").glob("*.json")}
 
 
 def adapter_settings(name):

@@ -22,6 +22,15 @@ add_library(capture MODULE capture.c)
 target_link_libraries(capture PRIVATE framecheck::header)
 framecheck_add_test(NAME right SUBJECT capture ARGS --shape "method hidden cfunc")
 framecheck_add_test(NAME wrong SUBJECT vm/ruby-3.0.0 ARGS --shape "method hidden cfunc")
+add_library(library SHARED library.c)
+add_executable(program program.c)
+target_link_libraries(program library)
+framecheck_add_test(NAME tables MODULES library PROGRAM program "an argument")
+add_library(bare SHARED library.c)
+target_compile_options(bare PRIVATE -fno-asynchronous-unwind-tables -fno-lto)
+add_executable(bare_program program.c)
+target_link_libraries(bare_program bare)
+framecheck_add_test(NAME no-tables MODULES bare PROGRAM bare_program "an argument")
 """
 
 
@@ -35,6 +44,9 @@ def prefix(tmp_path_factory):
 
 def build_user_project(how_to_get_framecheck, *settings):
     execute(PROGRAM, "init", "vm", "capture.c", expect=0)
+    Path("library.c").write_text("int twice(int number) { return 2 * number; }\n")
+    Path("program.c").write_text(
+        "int twice(int);\nint main(int count, char **words) { return count == 2 ? twice(0) : 1; }\n")
     Path("CMakeLists.txt").write_text(USER_PROJECT % how_to_get_framecheck)
     execute("cmake", "-S", ".", "-B", "build", *settings, timeout=900, expect=0)
     execute("cmake", "--build", "build", "--parallel", os.cpu_count(), timeout=1800, expect=0)
@@ -44,6 +56,8 @@ def require_ctest_tells_right_from_wrong():
     tested = execute("ctest", "--output-on-failure", cwd=Path("build"))
     assert re.search(r"right \.+ +Passed", tested.stdout), tested
     assert re.search(r"wrong \.+\*+Failed", tested.stdout) and "missing frame" in tested.stdout
+    assert re.search(r" tables \.+ +Passed", tested.stdout), tested
+    assert re.search(r"no-tables \.+\*+Failed", tested.stdout) and "in twice" in tested.stdout
 
 
 def require_main_job_passes(program):
@@ -54,6 +68,25 @@ def require_main_job_passes(program):
     assert any(Path("out").glob("*.html"))
     require_only_known_faults(results)
     assert ran.code == 0, ran
+
+
+def require_each_sort_of_check_runs(program):
+    """Each needs other files of the installation."""
+    execute(program, "init", "language", expect=0)
+    execute(program, "init", "tool", expect=0)
+    Path("script.rb").write_text("[1].each { 1.to_s }")
+    whole = "--skip 0 --count all"
+    targets = [path.name for path in Path(program).parent.glob("../lib/framecheck/targets/*")]
+    for words in ("native/libgcc --shape rule --safety --every-instruction " + whole,
+                  "native/libgcc -- true", "symbols/libdw --shape inline --built-with O2",
+                  "tool/libunwind-ptrace --shape plain", "mine --shape plain",
+                  "language:my-language --exhaustive 1", "lua --shape function --api debug.getinfo",
+                  "ruby --api caller/start-length -- script.rb",
+                  *(f"native/* --target {name} --shape plain {whole}" for name in targets)):
+        checked = execute(program, "check", "--json", "-", *words.split())
+        assert checked.code in (0, 1), checked
+        assert all(each["cases"] for each in json.loads(checked.stdout)["checks"]
+                   if each["subject"] != "native/libdw"), checked
 
 
 def test_nothing_installed_points_at_the_checkout_or_the_build(prefix):
@@ -104,11 +137,16 @@ def test_the_deb_names_its_dependencies_and_runs_the_main_job():
             expect=0)
     [package] = Path().glob("framecheck_*.deb")
     depends = execute("dpkg-deb", "--field", package, "Depends", expect=0).stdout
-    for name in ("libjansson", "libdw", "libbenchmark", "libunwind", "libc6-dev", "c-compiler"):
+    recommends = execute("dpkg-deb", "--field", package, "Recommends", expect=0).stdout
+    for name in ("libjansson", "libdw", "libbenchmark"):
         assert name in depends
+    for name in ("libunwind", "libc6-dev", "c-compiler", "hyperfine"):
+        assert name in recommends and name not in depends
     execute("dpkg-checkbuilddeps", "-d", depends.strip(), "/dev/null", expect=0)
     execute("dpkg-deb", "--extract", package, "root", expect=0)
+    assert Path("root/usr/share/bash-completion/completions/framecheck").exists()
     require_main_job_passes("root/usr/bin/framecheck")
+    require_each_sort_of_check_runs("root/usr/bin/framecheck")
 
 
 def commit_a_copy_of_the_working_tree(repository):
@@ -138,3 +176,4 @@ def test_fetchcontent_from_a_git_url_runs_the_main_job(tmp_path):
     shutil.rmtree("build/_deps/framecheck-src")
     require_ctest_tells_right_from_wrong()
     require_main_job_passes("build/_deps/framecheck-build/framecheck")
+    require_each_sort_of_check_runs("build/_deps/framecheck-build/framecheck")

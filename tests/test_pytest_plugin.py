@@ -51,6 +51,16 @@ def test_mistyped(framecheck):
     assert "FAILED test_mine.py::test_wrong" in output and "did you mean" in output
 
 
+def test_the_fixture_takes_a_program_and_repeats_the_flags_that_need_it():
+    Path("test_mine.py").write_text("""
+def test_it(framecheck):
+    result = framecheck.check(module=["libc.so*", "echo"], program=["echo", "--json", "a b"])
+    [check] = result.results["checks"]
+    assert len(check["modules"]) == 2 and "--json a b" in result.report
+""")
+    assert "1 passed" in users_pytest().stdout
+
+
 def test_a_pass_that_left_something_out_says_so():
     save("part.json", checks=[check()], omissions=[{"subject": "mine.c", "what": "deep stacks"}])
     save("whole.json", checks=[check()])

@@ -128,7 +128,7 @@ def test_the_entries_for_stepping_and_sampling_hold(subjects, flags):
                       timeout=900))
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_run_all_finds_only_listed_faults():
     """With no interpreter on PATH, as each has tests of its own."""
     result = run("run", "--all", "--out", "out", "--seed", 1, env={"PATH": "/nonexistent"},

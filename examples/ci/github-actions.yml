@@ -8,7 +8,9 @@ permissions:
 jobs:
   gate:
     runs-on: ubuntu-latest
+    container: debian:13
     steps:
+      - run: apt-get update && apt-get install --yes ca-certificates git
       - uses: actions/checkout@v4
       - uses: actions/checkout@v4
         with:

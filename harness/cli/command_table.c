@@ -29,8 +29,8 @@ const command command_table[] = {
      "fail if HEAD is wrong where BASE was right, or is slower"},
     {"report", "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
      "merge results that --json saved, such as shards, and render them"},
-    {"init", "vm|native|symbols|language [PATH]", 1, 2, 0, command_init,
-     "write a starter plug-in (capture.c), or the folder of a language"},
+    {"init", "vm|native|symbols|tool|language [PATH]", 1, 2, 0, command_init,
+     "write a starter: a plug-in, a profiler's settings, or a language"},
 };
 /* clang-format on */
 

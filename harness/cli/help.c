@@ -15,7 +15,7 @@ void help_print_overview(FILE *out) {
             "\nA SUBJECT is what is checked:\n"
             "    an unwinder      mine.c, mine.so, LIBRARY:SYMBOL, or a built-in such as 'native/*'\n"
             "    a symboliser     addr2line:PATH, a plug-in, or a built-in such as symbols/llvm\n"
-            "    a profiler       a command named in framecheck.json, or a built-in such as tool/gdb\n"
+            "    a profiler       a command in framecheck.json, or a built-in such as tool/gdb\n"
             "    a runtime        %s\n"
             "                     ruby:PATH for your own build, or language:FOLDER for a new one\n"
             "With none, 'check --module NAME -- PROGRAM' checks a library's unwind tables.\n\n"

@@ -13,14 +13,14 @@
 
 enum { STARTER_MOST_BYTES = 1 << 20 };
 
-/* Each starter is a file that is named after its family, or a language's folder. */
-static const char *starter_family(const char *word) {
+/* Returns the path of a starter: a file that is named after the word, or a language's folder. */
+static const char *find_starter(const char *word) {
     fc_strings paths = file_list_folder(path_resource("fixtures/starters")), families = {0};
     suggestion nearest = {.typed = word};
     FC_EACH (path, paths) {
         const char *family = text_split(strrchr(*path, '/'), "/.").items[0];
         if (strcasecmp(word, family) == 0)
-            return family;
+            return *path;
         suggestion_offer(&nearest, family);
         KEEP_PUSH(families, family);
     }
@@ -58,33 +58,37 @@ static const char *copy_folder(const char *starter, const char *typed) {
     problem_exit_with(&problem);
 }
 
-static const char *copy_plugin(const char *starter, const char *path) {
+static void copy_new_file(const char *starter, const char *path, const char *language) {
     bool to_a_file = !text_equal(path, "-");
-    if (to_a_file && !text_ends_with(path, ".c"))
-        problem_exit(FC_EXIT_BAD_INPUT, "the starter is C, so its name must end in .c, unlike '%s'",
+    const char *ending = strrchr(starter, '.');
+    if (to_a_file && !text_ends_with(path, ending))
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "the starter is %s, so its name must end in %s, unlike '%s'", language, ending,
                      path);
     if (to_a_file && file_exists(path))
         problem_exit(FC_EXIT_BAD_INPUT, "%s exists already; name another file", path);
     fc_problem problem;
     if (!copy_file(starter, path, &problem))
         problem_exit_with(&problem);
-    return path;
 }
 
 void command_init(const options *given, fc_results *results) {
     (void)results;
-    const char *starter =
-        path_resource(keep_format("fixtures/starters/%s", starter_family(given->words.items[0])));
-    bool is_folder = file_is_folder(starter);
-    const char *path = given->words.count > 1 ? given->words.items[1]
-                       : is_folder            ? "my-language"
-                                              : "capture.c";
-    const char *made =
-        is_folder ? copy_folder(starter, path) : copy_plugin(keep_format("%s.c", starter), path);
-    text next = {0};
-    text_add(&next, "Next: framecheck check");
-    text_add_word(&next, made);
-    if (!text_equal(made, "-"))
-        printf("Wrote %s. %s\n", path, text_string(&next));
-    free(next.items);
+    const char *starter = find_starter(given->words.items[0]);
+    const char *path = given->words.count > 1 ? given->words.items[1] : NULL;
+    fc_strings operands = {0};
+    if (file_is_folder(starter)) {
+        path = path ? path : "my-language";
+        KEEP_PUSH(operands, copy_folder(starter, path));
+    } else if (text_ends_with(starter, ".json")) {
+        KEEP_PUSH(operands, "mine");
+        if (path)
+            KEEP_PUSH(operands, keep_format("--config=%s", path));
+        copy_new_file(starter, path = path ? path : "framecheck.json", "JSON");
+    } else {
+        copy_new_file(starter, path = path ? path : "capture.c", "C");
+        KEEP_PUSH(operands, path);
+    }
+    if (!text_equal(path, "-"))
+        printf("Wrote %s. Next: framecheck check %s\n", path, text_command(&operands));
 }

@@ -47,9 +47,12 @@ const char *words_some_of(const fc_strings *items, size_t most) {
 
 const char *words_release(const char *version) {
     fc_strings words = text_split(version ? version : "", " ");
-    FC_EACH (word, words)
-        if (isdigit((unsigned char)**word))
+    bool in_brackets = false;
+    FC_EACH (word, words) {
+        if (!in_brackets && isdigit((unsigned char)**word))
             return *word;
+        in_brackets = (in_brackets || **word == '(') && !strchr(*word, ')');
+    }
     return version;
 }
 

@@ -3,6 +3,8 @@
 #include "reports/shared/words.h"
 #include "support/keep.h"
 #include "support/text.h"
+#include <ctype.h>
+#include <math.h>
 
 enum { FINDINGS_SHOWN = 3, REASON_BYTES = 45 };
 
@@ -34,8 +36,8 @@ static const char *record_words(const fc_results *results, const fc_check *check
     size_t crashes = kinds_that_crash(results, check);
     if (!right)
         return words_shortened(check->reason, REASON_BYTES);
-    return crashes ? keep_format("right on %s, crashes on %zu", right, crashes)
-                   : keep_format("right on %s", right);
+    right = isdigit((unsigned char)*right) ? keep_format("right on %s", right) : right;
+    return crashes ? keep_format("%s, crashes on %zu", right, crashes) : right;
 }
 
 static void add_line(table *to, const fc_results *results, const fc_check *check) {
@@ -46,27 +48,28 @@ static void add_line(table *to, const fc_results *results, const fc_check *check
     table_text(to, TONE_PLAIN, check->subject);
     table_text(to, TONE_QUIET, words_release(check->version));
     table_figure(to, TONE_PLAIN, words_duration(cost.per_frame_ns));
+    table_figure(to, TONE_PLAIN,
+                 isnan(cost.per_frame_ns) ? words_duration(cost.first_answer_ns) : NULL);
     table_text(to, TONE_PLAIN, record_words(results, check));
     table_text(to, tone_of_verdict(check->verdict),
                is_news ? words_check_verdict(results, check) : NULL);
 }
 
 /* What is not installed is named in the verdict line, and has no line here. */
-static void write_real_unwinders(page *to, const fc_results *results) {
+static void write_real_software(page *to, const fc_results *results) {
     table lines = {0};
-    TABLE_TITLES(&lines, "", "version", "per frame", "kinds of stack frame", "");
-    FC_EACH (check, results->checks)
-        if (check->version)
-            add_line(&lines, results, check);
-    page_table(to, "The real unwinders on this machine", &lines);
-}
-
-/* With --all there is more than unwinders, and more than a screen. */
-static bool goes_beyond_unwinders(const fc_results *results) {
-    FC_EACH (check, results->checks)
-        if (!text_equal(check->family, "vm") && !text_equal(check->family, "native"))
-            return true;
-    return false;
+    bool only_unwinders = true;
+    TABLE_TITLES(&lines, "", "version", "per frame", "in all", "kinds of stack frame", "");
+    FC_EACH (check, results->checks) {
+        if (!check->version)
+            continue;
+        add_line(&lines, results, check);
+        only_unwinders &= text_equal(check->family, "native");
+    }
+    page_table(to,
+               only_unwinders ? "The real unwinders on this machine"
+                              : "The real software on this machine",
+               &lines);
 }
 
 static void write_surprising_replays(page *to, const fc_results *results) {
@@ -102,10 +105,7 @@ void terminal_one_screen(page *to, const fc_results *results) {
     write_algorithms(to, results);
     sections_differences(to, results);
     sections_headline_timings(to, results);
-    if (goes_beyond_unwinders(results))
-        sections_scoreboard(to, results);
-    else
-        write_real_unwinders(to, results);
+    write_real_software(to, results);
     sections_safety(to, results);
     write_surprising_replays(to, results);
     sections_gone(to, results);

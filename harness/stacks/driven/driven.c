@@ -1,8 +1,7 @@
 /* Native stacks on Windows, which a driver builds. The orders and the judge stay in the worker. */
 #include "fixtures/native/trail.h"
 #include "stacks/driven/places.h"
-#include "stacks/guard.h"
-#include "stacks/native/addresses.h"
+#include "stacks/native/machine_stack.h"
 #include "stacks/native/orders.h"
 #include "stacks/source.h"
 #include "support/keep.h"
@@ -26,39 +25,19 @@ static const fc_kind kinds[] = {
 static const fc_attribute attributes[] = {{"O0", 0, NATIVE_O2, NULL, NULL},
                                           {"O2", NATIVE_O2, NATIVE_O2, NULL, "optimised"}};
 
-static const fc_effort effort = {
-    .exhaustive_stacks = 500,
-    .random_stacks = 200,
-    .random_depth = 40,
-    .random_windows = 12,
-    .deep_stacks = 4,
-    .deep_windows = 6,
-    .sweep = 140,
-    .round_depths = 8192,
-    .quick_depth = 70000,
-    .deepest = 1100000,
-    .every_depth = 1100,
-    .depth_windows = 2,
-    .long_life = (1 << 17) + (1 << 12),
+static fc_effort effort(void) {
     /* Microsoft's RtlCaptureStackBackTrace has had a limit at each of these. */
-    .limits = {62, 254, 65535},
-    .extra_frames = 9,
-    .largest_number = 1 << 21,
-    .slowest_case_ms = 3000,
-};
-
-static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
-    (void)rules;
-    return native_same_call(a, b);
+    static const size_t limits[] = {62, 254, 65535};
+    fc_effort own = machine_stack_effort;
+    own.exhaustive_stacks = 500;
+    own.extra_frames = 9;
+    memcpy(own.limits, limits, sizeof limits);
+    return own;
 }
 
 static bool is_foreign(const entry_rules *rules, uint64_t word) {
     (void)rules;
     return places_code_at(&self.driver, word);
-}
-
-static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
-    return same_function(rules, word, known->word);
 }
 
 static bool build(const fc_shape *shape, native_visitor *visitor, fc_problem *problem) {
@@ -86,11 +65,7 @@ static stack_source *open_driven(const loaded_subject *subject, fc_problem *prob
     const driver *said = &self.driver;
     const char *version =
         said->version ? keep_format("%s on %s", said->version, said->system) : said->system;
-    self.source = (stack_source){.rules = {.same_function = same_function,
-                                           .unwritten = GUARD_POISON,
-                                           .is_foreign = is_foreign,
-                                           .stands_for = stands_for,
-                                           .walks_outward = true},
+    self.source = (stack_source){.rules = machine_stack_rules(is_foreign),
                                  .vocabulary = {.family = "native",
                                                 .kinds = kinds,
                                                 .kind_count = FC_COUNT(kinds),
@@ -98,7 +73,7 @@ static stack_source *open_driven(const loaded_subject *subject, fc_problem *prob
                                                 .attribute_count = FC_COUNT(attributes),
                                                 .apis = &api,
                                                 .api_count = 1,
-                                                .effort = effort},
+                                                .effort = effort()},
                                  .version = version,
                                  .description = version,
                                  .traits = said->traits,

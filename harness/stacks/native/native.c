@@ -2,8 +2,8 @@
 #include "core/shapes/vocabulary.h"
 #include "fixtures/native/kinds.h"
 #include "platform/registers.h"
-#include "stacks/guard.h"
 #include "stacks/native/addresses.h"
+#include "stacks/native/machine_stack.h"
 #include "stacks/native/orders.h"
 #include "stacks/native/parking.h"
 #include "stacks/source.h"
@@ -16,38 +16,9 @@ typedef struct {
     const loaded_subject *subject;
 } native_instance;
 
-static const fc_effort effort = {
-    .exhaustive_stacks = 200,
-    .random_stacks = 200,
-    .random_depth = 40,
-    .random_windows = 12,
-    .deep_stacks = 4,
-    .deep_windows = 6,
-    .sweep = 140,
-    .round_depths = 8192,
-    .quick_depth = 70000,
-    .deepest = 1100000,
-    .every_depth = 1100,
-    .depth_windows = 2,
-    .long_life = (1 << 17) + (1 << 12),
-    .extra_frames = 4,
-    /* A plain adapter makes room for skip + count + 1 entries, perhaps on its stack. */
-    .largest_number = 1 << 21,
-    .slowest_case_ms = 3000,
-};
-
-static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
-    (void)rules;
-    return native_same_call(a, b);
-}
-
 static bool is_foreign(const entry_rules *rules, uint64_t word) {
     (void)rules;
     return native_is_code(word);
-}
-
-static bool stands_for(const entry_rules *rules, uint64_t word, const fc_truth_entry *known) {
-    return same_function(rules, word, known->word);
 }
 
 static bool can_be_stepped(const fc_shape *shape) {
@@ -71,18 +42,16 @@ static stack_source *open_native(const loaded_subject *subject, fc_problem *prob
     static const fc_api api = {.name = "call"};
     native_instance *self = keep_zeroed(1, sizeof *self);
     self->subject = subject;
-    self->source = (stack_source){
-        .rules = {.same_function = same_function,
-                  .unwritten = GUARD_POISON,
-                  .is_foreign = is_foreign,
-                  .stands_for = stands_for,
-                  .walks_outward = true,
-                  .has_link_register = !CALL_PUSHES_BYTES},
-        .vocabulary = {.family = "native", .apis = &api, .api_count = 1, .effort = effort},
-        .call = call,
-        .park = parking_fork,
-        .machine = &self->machine,
-        .describe = describe};
+    self->source = (stack_source){.rules = machine_stack_rules(is_foreign),
+                                  .vocabulary = {.family = "native",
+                                                 .apis = &api,
+                                                 .api_count = 1,
+                                                 .effort = machine_stack_effort},
+                                  .call = call,
+                                  .park = parking_fork,
+                                  .machine = &self->machine,
+                                  .describe = describe};
+    self->source.rules.has_link_register = !CALL_PUSHES_BYTES;
     native_vocabulary(path_resource("frames"), &self->source.vocabulary);
     size_t sites = 0;
     if (!vocabulary_find_kind(&self->source.vocabulary, "sites", &sites, problem))

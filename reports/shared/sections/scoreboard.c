@@ -57,6 +57,9 @@ const char *sections_kinds_right(const fc_check *check) {
         right += text_equal(cell->result, "right");
         all += !text_equal(cell->result, "unavailable");
     }
+    /* One API that is wrong on any stack says nothing of the kinds. */
+    if (!right && all > 1)
+        return "all share a fault";
     return all ? keep_format("%zu of %zu", right, all) : NULL;
 }
 
@@ -79,7 +82,7 @@ static void add_row(table *to, const fc_results *results, const fc_check *check,
     add_tally(to, faults[WRONG_ANSWERS], ran);
     add_tally(to, faults[HARM], ran);
     add_tally(to, faults[UNSAFE_CALLS], ran && was_watched(check));
-    add_tally(to, by_design, false);
+    add_tally(to, by_design, ran);
     table_figure(to, TONE_PLAIN, words_duration(cost.per_frame_ns));
     table_figure(to, TONE_PLAIN, words_duration(cost.first_answer_ns));
 }

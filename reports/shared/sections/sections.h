@@ -30,7 +30,8 @@ void sections_differences(page *to, const fc_results *results);
 
 /* Writes a row for each subject, correctness beside cost, if several were checked. */
 void sections_scoreboard(page *to, const fc_results *results);
-/* Returns "25 of 31" for the kinds of frame that a subject is right on, or null if it has none. */
+/* Returns "25 of 31" for the kinds of frame that a subject is right on, "all share a fault", or
+ * null. */
 const char *sections_kinds_right(const fc_check *check);
 
 /* overview.c */
