@@ -9,7 +9,7 @@
 typedef struct {
     bool colour;
     size_t columns; /* The width at which sentences wrap, or 0 to keep each on one line. */
-    const char *folder_for_path; /* The program's folder, if PATH lacks it; otherwise null. */
+    const char *folder_for_path; /* The program's folder for a shell, if PATH lacks it. */
 } reports_terminal_style;
 
 /* Returns the exit code that the results call for, which agrees with every format's verdict. */

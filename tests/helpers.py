@@ -32,6 +32,11 @@ SANITIZER_SETTINGS = {
 COMMANDS_RUN: Counter[str] = Counter()
 
 
+def exhaustive(*values: object) -> Any:
+    """Parameters that only scripts/test --exhaustive runs."""
+    return pytest.param(*values, marks=pytest.mark.exhaustive)
+
+
 @dataclass
 class Outcome:
     code: int

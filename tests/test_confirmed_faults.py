@@ -47,6 +47,15 @@ def test_a_program_does_what_its_comment_says(command, result):
 
 
 @only_x86_64
+def test_libunwind_1_8_stops_at_signals_after_a_null_call():
+    program = FOLDER / "libunwind-1.8" / "after-null-call.c"
+    newer = {"LD_PRELOAD": str(conda_environment("libunwind", "1.8.3") / "lib" / "libunwind.so.8")}
+    for command, result in RUN.findall(program.read_text()):
+        build(command.replace(program.name, str(program.relative_to(FOLDER))))
+        assert execute("./a.out", env=newer, expect=exit_code_of(result)).stdout.strip() == result
+
+
+@only_x86_64
 @on_the_listed_distribution
 def test_gdb_finds_main_after_a_restored_return_address():
     gdb = need_program("gdb")

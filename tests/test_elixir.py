@@ -56,7 +56,7 @@ def test_every_api_is_right():
     run("check", name_subject(), "--shape", "function", expect=0)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_bench_times_inside_the_interpreter():
     [timing] = run("bench", name_subject(), "--shape", "function*20", "--skip", 0, "--count", 10,
                    expect=0).json["timings"]

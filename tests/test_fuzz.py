@@ -4,7 +4,7 @@ import pytest
 from helpers import ROOT, execute, need_program
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_shape_and_crash_log_parsers_withstand_fuzzing(tmp_path):
     need_program("clang")
     fuzzed = execute(ROOT / "scripts" / "fuzz", "parsers", "-seed=1", "-runs=30000", "-max_len=400",

@@ -37,7 +37,7 @@ def test_a_native_bug_is_one_group_whatever_kinds_show_it(parts):
     assert len(groups(result)) == 1
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_five_bugs_of_ruby_3_4_are_five_groups():
     ruby = conda_environment("ruby", "3.4.8") / "bin" / "ruby"
     result = run("check", f"ruby:{ruby}", "--seed", 1, expect=1, timeout=600)

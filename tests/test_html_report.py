@@ -22,7 +22,7 @@ onload = async () => {
     const box = all("#filter input")[0];
     box.value = text;
     box.dispatchEvent(new Event("input", {bubbles: true}));
-    return all("article").filter(each => each.offsetHeight).map(each => each.id);
+    return all("article").filter(each => each.checkVisibility()).map(each => each.id);
   };
   const follow = link => new Promise(arrived => {
     view.addEventListener("hashchange", () => arrived(all(":target")[0].closest("article")));
@@ -80,9 +80,9 @@ def test_all_text_has_contrast(dark):
 
 def test_the_window_is_marked_on_the_stack():
     shape = "method (cfunc hidden)*3 method hidden cfunc*2 hidden method"
-    marked = in_browser('all(".frames .window").map(each => each.innerText)',
+    marked = in_browser('all(".frames .window").map(each => each.textContent)',
                         findings=[finding(shape=shape, skip=2, count=2)])
-    assert marked == ["method\nentry 3", "hidden\nno entry", "cfunc*2\nentries 1 to 2"]
+    assert marked == ["method" "entry 3", "hidden" "no entry", "cfunc*2" "entries 1 to 2"]
 
 
 def test_frames_are_numbered_only_where_each_is_an_entry():

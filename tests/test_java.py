@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, conda_environment, execute, need_program, run
+from helpers import PLUGINS, conda_environment, execute, exhaustive, need_program, run
 from native_helpers import write_settings
 
 CAPTURE = PLUGINS / "interpreters" / "Capture.java"
@@ -57,9 +57,9 @@ def test_a_jvm_that_cuts_its_traces_is_caught():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("planted, shape, window, fault", [
-    ("dropped-frame", "constructor", WHOLE, "missing-frame"),
+    exhaustive("dropped-frame", "constructor", WHOLE, "missing-frame"),
     ("shifted-line", "lambda", WHOLE, "wrong-location"),
-    ("wrong-skip", "method", ["--skip", 2, "--count", 1], "wrong-start")])
+    exhaustive("wrong-skip", "method", ["--skip", 2, "--count", 1], "wrong-start")])
 def test_a_planted_fault_in_a_users_capture_is_caught(planted, shape, window, fault):
     folder = Path('a "b" @skip@ \\').resolve()
     folder.mkdir()
@@ -80,7 +80,7 @@ def test_a_runtime_without_a_compiler_says_so():
     assert "has no compiler" in result.stdout
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_bench_times_inside_the_jvm():
     [timing] = run("bench", name_subject(), "--shape", "method*20", "--skip", 0, "--count", 10,
                    expect=0, timeout=600).json["timings"]

@@ -76,7 +76,7 @@ def test_the_table_in_the_manual_is_what_check_finds(shape, stated):
         name: stated[name.removeprefix("native/")] for name in compared}
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_table_in_the_manual_leaves_no_fault_out():
     checks = run("check", "native/*", "--shape", "plain", *WHOLE_BACKTRACE).json["checks"]
     if is_another_distribution() or any(not check["cases"] or is_unlisted_release(check)
@@ -164,6 +164,7 @@ def test_the_libunwind_cases_go_as_they_say_on_other_releases(version):
              for name in ("low-addresses", "noreturn-call", "expression-rules", "null-call")]
     # Before 1.5 the addresses are wrong, and a wrong answer is not timed.
     cases += ["libunwind-slow-path"] if version >= "1.5" else []
+    cases += ["libunwind-after-null-call"] if version >= "1.8" else []
     result = run("replay", *cases, env={"LD_LIBRARY_PATH": str(Path.cwd())})
     assert f"libunwind {version}" in {check.get("version") for check in result.json["checks"]}
     assert [each for each in result.json["replays"] if each["verdict"] == "fail"] == []
@@ -190,7 +191,7 @@ def test_an_example_adapter_passes_on_plain_frames(name):
     assert check["cases"] > 50000 and not check["limited"]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_rust_adapter_passes_on_plain_frames():
     """Debian's copies of the crates stand in for the registry."""
     shutil.copytree(ADAPTERS / "rust", "rust")

@@ -163,7 +163,7 @@ def commit_a_copy_of_the_working_tree(repository):
                  "GIT_AUTHOR_NAME": "test", "GIT_COMMITTER_NAME": "test"}, expect=0)
 
 
-def test_fetchcontent_from_a_git_url_runs_the_main_job(tmp_path):
+def test_fetchcontent_from_a_git_url_runs_each_sort_of_check(tmp_path):
     commit_a_copy_of_the_working_tree(tmp_path / "origin")
     # The enclosing project's flags must not reach framecheck's workers and fixtures.
     build_user_project(f"""
@@ -175,5 +175,7 @@ def test_fetchcontent_from_a_git_url_runs_the_main_job(tmp_path):
                        "-DCMAKE_BUILD_TYPE=Release", "-DCMAKE_C_FLAGS=-flto")
     shutil.rmtree("build/_deps/framecheck-src")
     require_ctest_tells_right_from_wrong()
-    require_main_job_passes("build/_deps/framecheck-build/framecheck")
-    require_each_sort_of_check_runs("build/_deps/framecheck-build/framecheck")
+    program = "build/_deps/framecheck-build/framecheck"
+    execute(program, "check", "native/innermost-outward", expect=0)
+    execute(program, "bench", "native/libgcc", "--shape", "plain*9", expect=0)
+    require_each_sort_of_check_runs(program)

@@ -95,7 +95,9 @@ def test_stored_results_open_whole_and_render(name):
                  "junit.xml", expect=COMMANDS[name]["exit"])
     assert losses(without_summary(stored), result.json) == []
     assert ElementTree.parse("junit.xml").getroot().tag == "testsuites"
-    for page in (result.stdout, Path("page.md").read_text(), Path("page.html").read_text()):
+    # The terminal of `run` keeps to one screen.
+    for page in (*[result.stdout] * (name != "run"), Path("page.md").read_text(),
+                 Path("page.html").read_text()):
         for row in stored["checks"] + stored["timings"]:
             assert row["subject"].split("/")[-1] in page.replace("\\", "")
 

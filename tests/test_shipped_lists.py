@@ -84,6 +84,13 @@ def test_only_versions_limits_an_entry_and_versions_does_not():
     assert result.findings[0]["note"].startswith(OTHER_VERSION)
 
 
+def test_an_entry_for_later_calls_does_not_excuse_the_first():
+    known = listed([{"subject": "native/libgcc", "fault": "truncated", "kinds": ["jit"],
+                     "when": "after-other-calls"}])
+    check_shape("native/libgcc", "jit", *known, expect=1)
+    check_shape("native/libgcc", "jit", "--after", "plain/0/all", *known, expect=0)
+
+
 def test_an_entry_for_another_version_has_not_gone_and_is_written_back():
     entry = {"subject": "vm/counted-skip", "fault": "crash", "only_versions": ["other 1"],
              "most_wrong_percent": 5}

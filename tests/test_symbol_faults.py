@@ -42,7 +42,7 @@ def test_a_planted_fault_is_caught_and_shrunk(planted):
     assert smallest["fault"] in again.faults and "Save this as stack.c" in again.stdout
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_cap_on_inlined_frames_is_caught():
     plant(mine="cap")
     [finding] = run("check", "mine", *ONE_BUILD, "--frames", "plain,inline", expect=1).findings

@@ -68,11 +68,9 @@ def test_a_real_fault_shows_without_framecheck_too(name, version, shape, built_w
     assert shows_alone(finding)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 @pytest.mark.parametrize("name", FOUND_WITH_NO_HINT)
 def test_a_default_check_finds_real_faults_and_each_shows_alone(name):
-    if name != "eu-addr2line" and not os.environ.get("FRAMECHECK_EVERY_SYMBOLISER"):
-        pytest.skip("it takes minutes; set FRAMECHECK_EVERY_SYMBOLISER")
     env = gcc_14() if name == "std-stacktrace" else {}
     result = run("check", f"symbols/{name}", env=env, timeout=900)
     version, wanted = FOUND_WITH_NO_HINT[name]
@@ -84,7 +82,7 @@ def test_a_default_check_finds_real_faults_and_each_shows_alone(name):
     print(len(result.findings), "findings")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_std_stacktrace_of_gcc_14_slices_rightly_and_crashes_on_a_deep_stack():
     env, subject = gcc_14(), "symbols/std-stacktrace"
     run("check", subject, "--shape", "plain static library plain", *ONE_BUILD, env=env, expect=0)
@@ -105,7 +103,7 @@ def test_the_backward_adapter():
     check_case(ADAPTERS / "backward.cc", "plain library static", env={"LDLIBS": "-ldw"}, expect=0)
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_rust_adapter():
     """Debian's copies of the crates stand in for the registry."""
     shutil.copytree(ADAPTERS / "rust", "rust")

@@ -114,7 +114,7 @@ def test_a_run_is_tried_at_every_length():
     assert {each["shape"] for each in result.findings} == {"hidden:7"}
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_slow_start_needs_its_setting():
     edit("discover.sh", "{\n", "sleep 8\n{\n")
     edit("program.ini", "format = 1", "start_timeout = 1")

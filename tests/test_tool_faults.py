@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import conda_environment, need_program, run
+from helpers import conda_environment, exhaustive, need_program, run
 from native_helpers import check_shape, only_x86_64, write_settings
 from tool_helpers import (ADDRESS, SOUND_KINDS, built_in, plant, program_of, stand_in, with_tool,
                           wrapped, write_script)
@@ -46,7 +46,7 @@ def test_a_frame_that_is_dropped_for_one_kind_is_blamed_on_it():
 
 
 @pytest.mark.parametrize("name, cut", [("eu-stack", 127), ("eu-stack", 256), ("eu-stack", 1024),
-                                       ("eu-stack", 8192), ("eu-stack-core", 256)])
+                                       exhaustive("eu-stack", 8192), ("eu-stack-core", 256)])
 def test_a_cut_is_found_at_its_depth(name, cut):
     plant(name, f"grep '^#' | head -n {cut}", pattern=ADDRESS)
     result = run("check", "mine", "--frames", "plain", expect=1)
@@ -91,7 +91,7 @@ def test_one_wrong_sample_among_many_fails_and_the_share_is_reported():
 
 @pytest.mark.slow
 @only_x86_64
-@pytest.mark.parametrize("pipeline", ["grep -v ' vla'", "grep '^#' | head -n 256"])
+@pytest.mark.parametrize("pipeline", [exhaustive("grep -v ' vla'"), "grep '^#' | head -n 256"])
 def test_a_new_fault_is_found_beside_tolerated_ones(pipeline):
     kinds = ("--frames", "plain,vla,bare,badcall,stale-fiber")
     write_settings(mine=wrapped("eu-stack", "cat", pattern=ADDRESS),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, RESOURCES, ROOT, compile_library, execute, run
+from helpers import PLUGINS, RESOURCES, ROOT, compile_library, execute, exhaustive, run
 from native_helpers import (WHOLE_BACKTRACE, check_shape, forms_of, native_kinds, only_x86_64,
                             write_settings)
 
@@ -98,9 +98,9 @@ def test_a_fault_in_any_part_of_a_reader_shows(unwinder, links, fault):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault, causes", [
-    ("advance-of-a-byte", {"rule:advance_loc2"}), ("no-pop", {"rule:nested_states"}),
-    (FAULTS["OP_mul"], {"rule:mul"}), (FAULTS["CFA_GNU_args_size"], {"rule:GNU_args_size"}),
-    ("lose:14", {"rule:saved_r14"})])
+    ("no-pop", {"rule:nested_states"}), exhaustive("advance-of-a-byte", {"rule:advance_loc2"}),
+    exhaustive(FAULTS["OP_mul"], {"rule:mul"}), exhaustive("lose:14", {"rule:saved_r14"}),
+    exhaustive(FAULTS["CFA_GNU_args_size"], {"rule:GNU_args_size"})])
 def test_a_default_gate_shrinks_a_fault_to_its_rule(unwinder, fault, causes):
     """Both sides crash on damaged stacks, and stop where there is no table."""
     with_faults(unwinder, base="", head=fault)
@@ -116,7 +116,8 @@ def test_a_default_gate_shrinks_a_fault_to_its_rule(unwinder, fault, causes):
 def test_a_merely_legal_rule_is_asked_only_when_it_is_named(unwinder):
     with_faults(unwinder, faulty=FAULTS["OP_xor"])
     usual = run("check", "faulty", "--exhaustive", 1).json["checks"][0]["kinds"]
-    assert set(native_kinds()) - {each["kind"] for each in usual} == {"legal-rule", *TABLES}
+    assert set(native_kinds()) - {each["kind"] for each in usual} == {
+        "legal-rule", *TABLES, "link-register", "signed", "bti", "sve"}
     run("check", "faulty", "--frames", "plain,rule", *WHOLE_BACKTRACE, expect=0)
     named = run("check", "faulty", "--frames", "plain,legal-rule", *WHOLE_BACKTRACE, expect=1)
     assert {each["shape"] for each in named.findings} == {"legal-rule:xor"}

@@ -5,7 +5,7 @@ import random
 import pytest
 
 import vm_model
-from helpers import ROOT, run
+from helpers import ROOT, exhaustive, run
 from vm_model import expand, frames_of, listed, truth
 
 RIGHT = ["vm/full-then-slice", "vm/counted-skip", "vm/scan-then-fill", "vm/innermost-outward"]
@@ -20,7 +20,7 @@ def test_right_algorithms_pass_a_default_check():
     assert all(each["cases"] > 2000000 and each["failed"] == 0 for each in checks)
 
 
-@pytest.mark.parametrize("depth", [0, 3, pytest.param(12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("depth", [0, 3, 9, exhaustive(12)])
 def test_exhaustive_asks_every_window_of_every_stack(depth):
     cases = sum(3 ** d * (d + 2) * (d + 3) for d in range(depth + 1))
     checks = run("check", *RIGHT, "--exhaustive", depth, expect=0, timeout=900).json["checks"]

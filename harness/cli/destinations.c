@@ -94,8 +94,13 @@ bool destinations_take_output(const options *given) {
 
 static const char *own_folder_unless_on_path(void) {
     char *own = keep_block(realpath("/proc/self/exe", NULL));
-    const char *found = path_find_program("framecheck");
-    return !own || (found && file_is_same(found, own)) ? NULL : dirname(own);
+    const char *found = path_find_program("framecheck"), *here = path_beside(NULL, "");
+    if (!own || (found && file_is_same(found, own)))
+        return NULL;
+    const char *folder = dirname(own);
+    bool is_below = text_starts_with(folder, here);
+    folder += is_below ? strlen(here) : 0;
+    return keep_format("%s%s", is_below ? "$PWD/" : "", text_command(&(fc_strings){&folder, 1, 1}));
 }
 
 static reports_terminal_style style_of_standard_output(void) {

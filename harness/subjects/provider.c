@@ -1,4 +1,5 @@
 #include "subjects/provider.h"
+#include "framecheck/results.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <dlfcn.h>
@@ -36,7 +37,7 @@ static const char *newest_gcc_symbols(const struct link_map *library) {
             text_starts_with(strings + at, "GCC_") ? strtol(strings + at + 4, NULL, 10) : 0;
         newest = release > newest ? release : newest;
     }
-    return keep_format(newest == 12 || newest == 13 ? "%ld" : "%ld or later", newest);
+    return keep_format(newest == 12 || newest == 13 ? "%ld" : "%ld" FC_VERSION_OR_LATER, newest);
 }
 
 const char *provider_of(const void *function) {

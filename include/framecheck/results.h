@@ -153,6 +153,9 @@ typedef struct {
     size_t wrong, limited, input_faults; /* The first two are the subject's. */
 } fc_module;
 
+/* The end of a version that is only a lower bound. */
+#define FC_VERSION_OR_LATER " or later"
+
 typedef struct {
     const char *subject, *family;
     const char *version;           /* Of a third party's library, program or runtime. */

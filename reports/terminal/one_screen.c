@@ -92,12 +92,8 @@ static void write_next_steps(page *to) {
     add_step(&steps, "framecheck check native/libgcc", "see its faults, each on a tiny stack");
     add_step(&steps, "framecheck init native", "start a plug-in for your own unwinder");
     add_step(&steps, "framecheck --help", "symbolisers, profilers, runtimes and your own programs");
-    text folder = {0};
-    if (to->style.folder_for_path)
-        text_add_word(&folder, to->style.folder_for_path);
-    page_table(to,
-               folder.count ? keep_format("Try next, after: PATH=%s:$PATH", text_keep(&folder))
-                            : "Try next",
+    const char *folder = to->style.folder_for_path;
+    page_table(to, folder ? keep_format("Try next, after: PATH=%s:$PATH", folder) : "Try next",
                &steps);
 }
 

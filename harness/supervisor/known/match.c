@@ -145,7 +145,8 @@ static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
            (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
            (!entry->has_count ||
             (finding->only_at_count && finding->smallest_count == entry->count)) &&
-           (!entry->when || text_equal(entry->when, finding->when));
+           (!entry->when ||
+            text_equal(entry->when, finding->after.count ? FC_WHEN_LATER : finding->when));
 }
 
 /* "libunwind 1.6" holds for "libunwind 1.6.2", and not for "libunwind 1.60". */
@@ -295,7 +296,9 @@ static bool lists_version(const known_list *list, const fc_check *check) {
 
 void known_excuse_unlisted_versions(const known_list *list, fc_results *results) {
     FC_EACH (check, results->checks) {
-        if (!check->version || lists_version(list, check))
+        /* A lower bound may stand for a release that nobody has seen. */
+        if (!check->version ||
+            (lists_version(list, check) && !text_ends_with(check->version, FC_VERSION_OR_LATER)))
             continue;
         FC_EACH (finding, results->findings)
             if (!finding->known && text_equal(finding->subject, check->subject))
