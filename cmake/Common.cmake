@@ -26,7 +26,7 @@ if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
   endforeach()
 endif()
 # Valgrind 3.19 cannot read clang's DWARF 5.
-add_compile_options(-O2 -gdwarf-4 -fno-omit-frame-pointer -Wall -Wextra -Wshadow)
+add_compile_options(-pipe -O2 -gdwarf-4 -fno-omit-frame-pointer -Wall -Wextra -Wshadow)
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>")
 # An assertion names its file without the folder that it was built in.
 add_compile_options("$<$<COMPILE_LANGUAGE:C>:-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=>")
@@ -49,6 +49,12 @@ function(framecheck_sanitize target)
     target_compile_options(${target} PRIVATE -fsanitize=address,undefined -fno-sanitize-recover=all)
     target_link_options(${target} PUBLIC -fsanitize=address,undefined)
   endif()
+endfunction()
+
+# Code that only the supervisor has. Its speed matters less than that of a user's first build.
+function(framecheck_supervisor_only target)
+  target_compile_options(${target} PRIVATE -O1 -g1)
+  framecheck_sanitize(${target})
 endfunction()
 
 # A static library that both programs use. NAME is the worker's, and NAME_checked the supervisor's,

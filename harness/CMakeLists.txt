@@ -54,13 +54,13 @@ target_include_directories(framecheck_engine PUBLIC .)
 target_link_libraries(framecheck_engine PUBLIC
   framecheck_reports framecheck_fixtures framecheck_common_checked framecheck_support_checked
   PkgConfig::LIBDW PkgConfig::LIBELF "${FRAMECHECK_LIBIBERTY}" ${tracer_libraries})
-framecheck_sanitize(framecheck_engine)
+framecheck_supervisor_only(framecheck_engine)
 
 framecheck_sources(cli_sources cli)
 add_executable(framecheck ${cli_sources})
 target_link_libraries(framecheck PRIVATE framecheck_engine)
 set_target_properties(framecheck PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
-framecheck_sanitize(framecheck)
+framecheck_supervisor_only(framecheck)
 
 framecheck_data("${PROJECT_SOURCE_DIR}/include/framecheck.h")
 

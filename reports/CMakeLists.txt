@@ -18,4 +18,4 @@ add_library(framecheck_reports STATIC ${sources})
 target_include_directories(framecheck_reports
   PUBLIC "${PROJECT_SOURCE_DIR}" PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_link_libraries(framecheck_reports PUBLIC framecheck_support_checked PkgConfig::JANSSON m)
-framecheck_sanitize(framecheck_reports)
+framecheck_supervisor_only(framecheck_reports)

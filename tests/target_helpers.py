@@ -14,7 +14,8 @@ LAUNCHERS = {"aarch64": "qemu-aarch64", "windows": "wine"}
 SOUND = {"aarch64": "native/libgcc", "windows": "native/rtl-virtual-unwind"}
 
 
-def check_on(target: str, subject: object, shape: str, *flags: object, **options: object) -> Outcome:
+def check_on(target: str, subject: object, shape: str, *flags: object,
+             **options: object) -> Outcome:
     return run("check", subject, "--target", target, "--shape", shape, *WHOLE_BACKTRACE, *flags,
                **options)
 
@@ -27,7 +28,8 @@ def use_launcher(target: str, script: str) -> None:
     """The script is given the words that the usual launcher would be."""
     Path("launch").write_text(f"#!/bin/bash\n{script}\n")
     Path("launch").chmod(0o755)
-    Path("framecheck.json").write_text(json.dumps({"targets": {target: {"launcher": ["./launch"]}}}))
+    Path("framecheck.json").write_text(
+        json.dumps({"targets": {target: {"launcher": ["./launch"]}}}))
 
 
 def kinds_on(target: str) -> dict[str, str]:

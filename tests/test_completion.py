@@ -10,8 +10,9 @@ from helpers import PROGRAM, ROOT, execute, run
 def completions(*words):
     script = f"""source "$1"; COMP_WORDS=("${{@:2}}"); COMP_CWORD={len(words)}
                  _framecheck "$2" "${{COMP_WORDS[-1]}}"; printf '%s\\n' "${{COMPREPLY[@]}}" """
-    return set(filter(None, execute("bash", "-c", script, "bash", ROOT / "integrations/bash/framecheck",
-                                    PROGRAM, *words, expect=0).stdout.splitlines()))
+    offered = execute("bash", "-c", script, "bash", ROOT / "integrations/bash/framecheck", PROGRAM,
+                      *words, expect=0).stdout
+    return set(filter(None, offered.splitlines()))
 
 
 def test_it_offers_every_command_and_flag_of_the_help():

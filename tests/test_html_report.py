@@ -110,9 +110,9 @@ def test_charts_put_figures_where_they_belong():
 def survey(subjects):
     """Each subject has a new crash, and a known group of two wrong answers."""
     names = [f"subject{number}.c" for number in range(subjects)]
+    kinds = [{"kind": "hidden", "result": "crash"}]
     return {
-        "checks": [check(subject=name, verdict="fail", kinds=[{"kind": "hidden", "result": "crash"}])
-                   for name in names[:50]],
+        "checks": [check(subject=name, verdict="fail", kinds=kinds) for name in names[:50]],
         "timings": [timing(subject=names[0], window="all", ns_per_frame=12.5, first_ns=3000)],
         "findings": [each for name in names for each in (
             finding(subject=name, fault="crash", kinds=["hidden"], group=1),
@@ -122,14 +122,14 @@ def survey(subjects):
 
 def test_it_opens_with_the_scoreboard_and_each_cell_leads_to_its_finding():
     seen = in_browser("""await (async () => {
-        const row = all("table")[0].rows[2], reached = [];
+        const rows = all("table")[0].rows, reached = [];
         type("no finding has these words");
-        for (const link of [...row.querySelectorAll("a"), all("table")[0].rows[1].querySelector("a")]) {
+        for (const link of [...rows[2].querySelectorAll("a"), rows[1].querySelector("a")]) {
             const card = await follow(link), top = card.getBoundingClientRect().top;
-            reached.push([card.querySelector("h3").textContent, top > -9 && top < view.innerHeight]);
+            reached.push([card.querySelector("h3").textContent, top > -9 && top < 700]);
         }
         return {heading: all("main > *")[0].textContent, reached,
-                row: [...all("table")[0].rows[1].cells].map(cell => cell.textContent),
+                row: [...rows[1].cells].map(cell => cell.textContent),
                 dead: all("a").filter(link => !page.getElementById(link.hash.slice(1))).length};
         })()""", width=1200, **survey(3))
     assert seen == {

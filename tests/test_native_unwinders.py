@@ -1,5 +1,4 @@
 """Real unwinders: who each subject is, what each gets wrong, and other people's libraries."""
-import json
 import re
 import shutil
 import subprocess

@@ -46,7 +46,7 @@ def build_user_project(how_to_get_framecheck, *settings):
     execute(PROGRAM, "init", "vm", "capture.c", expect=0)
     Path("library.c").write_text("int twice(int number) { return 2 * number; }\n")
     Path("program.c").write_text(
-        "int twice(int);\nint main(int count, char **words) { return count == 2 ? twice(0) : 1; }\n")
+        "int twice(int);\nint main(int count, char **words) { return twice(count - 2); }\n")
     Path("CMakeLists.txt").write_text(USER_PROJECT % how_to_get_framecheck)
     execute("cmake", "-S", ".", "-B", "build", *settings, timeout=900, expect=0)
     execute("cmake", "--build", "build", "--parallel", os.cpu_count(), timeout=1800, expect=0)

@@ -18,7 +18,8 @@ def with_shipped_faults(change):
     shutil.copytree(RESOURCES, "copy/lib/framecheck", ignore=shutil.ignore_patterns("targets"))
     path = Path("copy/lib/framecheck/fixtures/known/native.json")
     known = json.loads(path.read_text())
-    path.write_text(json.dumps({**known, "faults": list(filter(None, map(change, known["faults"])))}))
+    known["faults"] = list(filter(None, map(change, known["faults"])))
+    path.write_text(json.dumps(known))
     Path("copy/lib/framecheck/fixtures/known/safety.json").write_text('{"faults": []}')
     return shutil.copy(PROGRAM, "copy/framecheck")
 
@@ -35,7 +36,7 @@ def test_it_fits_one_screen_and_passes_on_a_version_that_is_not_listed():
     assert screen.count("\n") <= 40 and max(map(len, screen.splitlines())) <= 100, screen
     for words in ("vm/innermost-outward  pass", "missing frame", "constant", "Try next"):
         assert words in screen
-    assert re.search(r"native/libunwind-step +1\.\S+ .* right on \d+ of \d+ +not yet listed", screen)
+    assert re.search(r"libunwind-step +1\.\S+ .* right on \d+ of \d+ +not yet listed", screen)
     results = json.loads(Path("reports/out/results.json").read_text())
     assert re.search(r"\d+ faults not yet listed", results["summary"])
     assert all(each.get("not_yet_listed") for each in results["findings"]

@@ -1,5 +1,4 @@
 """The built-in symbolisers and the adapters, on real faults."""
-import os
 import shutil
 from pathlib import Path
 

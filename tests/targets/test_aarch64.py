@@ -74,7 +74,8 @@ def test_the_truth_of_every_kind_and_form_agrees_with_a_second_witness(print_sta
 @pytest.mark.parametrize("library, instruction", [
     ("a-key", "paciasp"), ("b-key", "pacibsp"), ("bti", "bti\tc"), ("sve", "addvl")])
 def test_a_kind_has_its_instruction(library, instruction):
-    assert instruction in execute("aarch64-linux-gnu-objdump", "-d", FRAMES / f"{library}.so").stdout
+    listing = execute("aarch64-linux-gnu-objdump", "-d", FRAMES / f"{library}.so").stdout
+    assert instruction in listing
 
 
 def test_the_pages_of_bti_are_guarded():
@@ -90,7 +91,8 @@ def test_the_pages_of_bti_are_guarded():
 def test_signatures_mix_with_unsigned_frames_and_must_be_taken_off():
     for shape in ("signed*3", "plain signed:b-key plain signed signal link-register:signed"):
         check_on("aarch64", "native/libgcc", shape, expect=0)
-    finding = check_on("aarch64", PLUGINS / "native" / "planted.c", "signed*9", expect=1).findings[0]
+    finding = check_on("aarch64", PLUGINS / "native" / "planted.c", "signed*9",
+                       expect=1).findings[0]
     assert any(int(entry["name"], 16) >> 48 for entry in finding["actual"]
                if entry["name"].startswith("0x"))
 
@@ -182,7 +184,8 @@ def test_the_whole_program_builds_and_runs_there():
     worker.chmod(0o755)
 
     def framecheck(*words, expect):
-        return json.loads(execute(*QEMU, "./framecheck", *words, "--json", "-", expect=expect).stdout)
+        ran = execute(*QEMU, "./framecheck", *words, "--json", "-", expect=expect)
+        return json.loads(ran.stdout)
     results = framecheck("check", "native/libgcc", "vm/ruby-3.0.0", "--exhaustive", 1, expect=1)
     assert results["machine"]["architecture"] == "aarch64"
     assert {("truncated", "jit"), ("wrong-end", "hidden")} <= {

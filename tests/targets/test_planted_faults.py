@@ -61,7 +61,8 @@ def test_windows_is_asked_on_both_sides_of_its_limits():
     logs = 'if (n == count && skip + count > 60) { FILE *log = fopen("asked", "a"); ' \
            'fprintf(log, "%d %d\\n", (int)skip, (int)count); fclose(log); }'
     run("check", plant(after=logs), "--target", "windows", "--frames", "plain", expect=0)
-    skips, counts = zip(*(map(int, line.split()) for line in Path("asked").read_text().splitlines()))
+    asked = Path("asked").read_text().splitlines()
+    skips, counts = zip(*(map(int, line.split()) for line in asked))
     assert {61, 62, 63, 253, 254, 255, 65534, 65535, 65536} <= set(skips) & set(counts)
 
 

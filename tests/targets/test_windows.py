@@ -31,7 +31,8 @@ def test_two_unwinders_agree_with_the_truth_of_every_kind_that_has_a_table():
 
 def test_the_truth_of_code_with_no_table_is_on_the_stack():
     assert check_on("windows", "native/rtl-virtual-unwind", "plain jit plain").json["limits"]
-    finding = check_on("windows", PLUGINS / "native" / "scan_stack.c", "plain jit plain").findings[0]
+    finding = check_on("windows", PLUGINS / "native" / "scan_stack.c",
+                       "plain jit plain").findings[0]
     scanned = iter(finding["actual"])
     assert [entry["name"][:5] for entry in finding["expected"][:5]][:2] == ["leaf", "plain"]
     assert all(entry in scanned for entry in finding["expected"][:5])
@@ -53,7 +54,8 @@ def test_a_kind_has_its_unwind_codes(function, code):
 
 
 def test_wines_faults_are_found():
-    result = run("check", "native/rtl-capture", "--target", "windows", "--frames", "plain", expect=1)
+    result = run("check", "native/rtl-capture", "--target", "windows", "--frames", "plain",
+                 expect=1)
     assert re.fullmatch(r"Wine [\d.]+.*", result.json["checks"][0]["version"])
     assert all(each["runtime"].startswith("Wine") for each in result.findings)
     if result.json["checks"][0]["version"] != "Wine 8.0":

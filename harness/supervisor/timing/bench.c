@@ -137,7 +137,10 @@ static void sample_cells(bench *self) {
         }
         for (size_t i = 0; i < count && !interrupt_seen(); i++) {
             progress_show("timing", round * count + i, rounds * count);
-            cell_sample(&self->cells.items[order[i]], !brief, random_next(&random));
+            cell *next = &self->cells.items[order[i]];
+            /* A wrong answer is never ranked, so `run` spends one process on it. */
+            if (!brief || !round || !next->preflight.fault)
+                cell_sample(next, !brief, random_next(&random));
         }
     }
     free(order);
