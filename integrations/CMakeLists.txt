@@ -51,6 +51,8 @@ add_custom_command(OUTPUT framecheck.1
           -P "${CMAKE_CURRENT_SOURCE_DIR}/man/WritePage.cmake"
   DEPENDS framecheck man/WritePage.cmake man/framecheck.1.in VERBATIM)
 add_custom_target(framecheck_man_page ALL DEPENDS framecheck.1)
+# The help lists the languages, and the program knows its resources by the worker among them.
+add_dependencies(framecheck_man_page framecheck-worker)
 install(FILES "${CMAKE_CURRENT_BINARY_DIR}/framecheck.1" DESTINATION share/man/man1)
 
 install(FILES bash/framecheck DESTINATION share/bash-completion/completions)
