@@ -117,7 +117,9 @@ quietly() {
 configure() {
     local flags
     read -ra flags <<<"${CI:+-DFRAMECHECK_WERROR=ON} ${FRAMECHECK_CMAKE_FLAGS:-}"
-    quietly cmake -S "$root" -B "$build" "${flags[@]}"
+    # Each message of the build costs a process, and nobody sees them.
+    quietly cmake -S "$root" -B "$build" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
+        "${flags[@]}"
 }
 
 build_framecheck() {

@@ -44,7 +44,8 @@ def listed_versions() -> set[str]:
 
 
 def is_another_distribution() -> bool:
-    return " ".join(platform.libc_ver()) not in listed_versions()
+    """The manual's tables and the stand-alone programs are those of Debian 12."""
+    return platform.libc_ver() != ("glibc", "2.36")
 
 
 def is_unlisted_release(check: Any) -> bool:

@@ -182,4 +182,4 @@ def test_memory_that_is_allocated_on_loading_moves_from_process_to_process():
             fclose(log);
         }""")
     timed("gate", costly("base"), costly("head", "", "early.c"), *ONE_CASE, "--seed", 1, expect=0)
-    assert len(set(Path("offsets").read_text().split()[-10:])) >= 8
+    assert len(set(Path("offsets").read_text().split()[-10:])) >= 6

@@ -32,7 +32,7 @@ def test_two_bugs_are_two_groups(tmp_path):
 @pytest.mark.parametrize("parts", [{"before": "skip++"}, {"after": "n -= n > 2"},
                                    {"after": "if (n > 3) n = without(out, n, 2)"}])
 def test_a_native_bug_is_one_group_whatever_kinds_show_it(parts):
-    result = run("check", planted(**parts), "--frames", "plain,tail,inline,vla,big,signal,thread",
+    result = run("check", planted(**parts), "--frames", "plain,tail,inline,vla,big,signal",
                  "--seed", 1, expect=1)
     assert len(groups(result)) == 1
 

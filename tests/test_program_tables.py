@@ -69,6 +69,8 @@ def test_a_librarys_constructor_is_checked():
 
 @pytest.mark.parametrize("flags", [["-no-pie"], ["-pie", "-Wl,-z,now"], ["-fuse-ld=gold"]])
 def test_the_program_itself_is_a_module(flags):
+    if "-fuse-ld=gold" in flags:
+        need_program("ld.gold")
     program = build_program(CALLER, "-DLATE_ROW", PROGRAMS / "planted.S", *flags)
     assert places(check_tables("program", program, expect=1).findings) == {
         ("wrong-table", "program", "planted")}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, RESOURCES, ROOT, compile_library, execute, exhaustive, run
+from helpers import PLUGINS, RESOURCES, ROOT, compile_library, execute, exhaustive, need_program, run
 from native_helpers import (WHOLE_BACKTRACE, check_shape, forms_of, native_kinds, only_x86_64,
                             write_settings)
 
@@ -143,6 +143,7 @@ def test_a_wrong_form_is_refused(shape, said):
 
 @pytest.mark.parametrize("linker", forms_of("linked"))
 def test_a_linked_library_is_its_linkers(linker):
+    need_program(f"ld.{linker}")
     check_shape("native/libgcc", f"linked:{linker}", expect=0)
     marks = execute("readelf", "--string-dump=.comment", "--notes",
                     RESOURCES / "frames" / f"{linker}.so", expect=0).stdout.lower()
@@ -152,7 +153,8 @@ def test_a_linked_library_is_its_linkers(linker):
 def test_each_optional_table_is_found_only_in_its_own_way():
     def sections(name):
         dumped = execute("readelf", "--wide", "--sections", "--debug-dump=frames",
-                         RESOURCES / "frames" / f"{name}.so", expect=0).stdout
+                         RESOURCES / "frames" / f"{name}.so").stdout  # It may warn of an empty index.
+        assert ".text" in dumped
         return {each for each in (".eh_frame_hdr", ".debug_frame") if each in dumped}
     assert [sections(name) for name in TABLES[:3]] == [
         {".eh_frame_hdr"}, set(), {".debug_frame"}]

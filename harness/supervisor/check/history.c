@@ -5,7 +5,7 @@
 #include "support/keep.h"
 #include <string.h>
 
-enum { MOST_CALLS = 4096, MOST_SHOWN = 16, MOST_PROBES = 200 };
+enum { FEW_CALLS = 4096, MOST_CALLS = 32768, MOST_SHOWN = 16, MOST_PROBES = 200 };
 
 /* A counter, a leak or a cache needs no more than the same call again. */
 static bool find_repeats(suspect *self, size_t calls_before) {
@@ -40,15 +40,20 @@ static void add_calls(const suspect *self, const batch_failure *seen, size_t ind
     plan_trial_free(&made);
 }
 
-/* The process's first stack, which sets what is set once, and its last few thousand calls. */
-static fc_calls earlier_calls(const suspect *self, const batch_failure *seen) {
+/* The process's first stack, which sets what is set once, and about its last `most` calls. */
+static fc_calls earlier_calls(const suspect *self, const batch_failure *seen, size_t most) {
     size_t trials = seen->failure.trial - seen->start.trial;
-    size_t recent = fc_min(trials, 1 + MOST_CALLS * trials / (seen->failure.calls_before + 1));
+    size_t recent = fc_min(trials, 1 + most * trials / (seen->failure.calls_before + 1));
     fc_calls calls = {0};
     add_calls(self, seen, seen->start.trial, &calls);
     for (size_t index = seen->failure.trial + 1 - recent; index <= seen->failure.trial; index++)
         add_calls(self, seen, index, &calls);
     return calls;
+}
+
+static bool shows_after(suspect *self, const batch_failure *seen, size_t most) {
+    self->after = earlier_calls(self, seen, most);
+    return self->after.count && suspect_shows(self, &self->call);
 }
 
 static bool shows_without(suspect *self, size_t start, size_t length) {
@@ -106,8 +111,8 @@ static void shrink_earlier(suspect *self, size_t index) {
 bool history_find(suspect *self, const batch_failure *seen) {
     if (find_repeats(self, seen->failure.calls_before))
         return true;
-    self->after = earlier_calls(self, seen);
-    bool found = self->after.count && suspect_shows(self, &self->call);
+    bool found = shows_after(self, seen, FEW_CALLS) ||
+                 (seen->failure.calls_before > FEW_CALLS && shows_after(self, seen, MOST_CALLS));
     if (found)
         drop_calls(self);
     if (!found || self->after.count > MOST_SHOWN) {
