@@ -210,3 +210,10 @@ def test_libbacktrace_needs_its_trait():
     write_settings(adapter={"subject": write_plugin(Path(), source),
                             **adapter_settings("libbacktrace.c")})
     assert check_shape("adapter", "plain", expect=1).findings[0]["hint"] == "call-site-addresses"
+
+
+@pytest.mark.slow
+def test_an_earlier_call_is_found_though_thousands_lie_between():
+    findings = run("check", f"{libunwind('1.8.3')}:unw_backtrace", "--seed", 358314446, "--batch",
+                   16, expect=1).findings
+    assert ["badcall"] in [[call["shape"] for call in each["after"]] for each in findings]

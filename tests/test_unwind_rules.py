@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, RESOURCES, ROOT, compile_library, execute, exhaustive, need_program, run
+from helpers import (PLUGINS, RESOURCES, ROOT, compile_library, execute, exhaustive,
+                     need_program, run)
 from native_helpers import (WHOLE_BACKTRACE, check_shape, forms_of, native_kinds, only_x86_64,
                             write_settings)
 
@@ -152,8 +153,9 @@ def test_a_linked_library_is_its_linkers(linker):
 
 def test_each_optional_table_is_found_only_in_its_own_way():
     def sections(name):
+        # It may warn of an empty index, and exit with 1.
         dumped = execute("readelf", "--wide", "--sections", "--debug-dump=frames",
-                         RESOURCES / "frames" / f"{name}.so").stdout  # It may warn of an empty index.
+                         RESOURCES / "frames" / f"{name}.so").stdout
         assert ".text" in dumped
         return {each for each in (".eh_frame_hdr", ".debug_frame") if each in dumped}
     assert [sections(name) for name in TABLES[:3]] == [

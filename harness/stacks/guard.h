@@ -6,12 +6,7 @@
 #define FRAMECHECK_STACKS_GUARD_H
 
 #include "framecheck/basics.h"
-
-/* What every entry holds before a capture, so that an entry left unwritten cannot look right. */
-#define GUARD_POISON UINT64_C(0xa5a5a5a5a5a5a5a5)
-
-/* The largest buffer, in entries. */
-enum { GUARD_MOST = 1 << 24 };
+#include "platform/guard_values.h"
 
 /* Returns a poisoned buffer with room for exactly `room` entries. It replaces the last one. */
 uint64_t *guard_prepare(size_t room);

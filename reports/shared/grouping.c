@@ -51,19 +51,18 @@ static void take_out_lead(grouping_group *group) {
 }
 
 static grouping_list groups_in_order(const fc_findings *findings) {
-    grouping_list groups = {0};
     size_t *firsts = grouping_firsts(findings);
-    size_t *group_of = heap_zeroed(findings->count, sizeof *group_of);
-    for (size_t i = 0; i < findings->count; i++) {
-        group_of[i] = firsts[i] == i ? groups.count : group_of[firsts[i]];
-        if (firsts[i] == i)
-            KEEP_PUSH(groups, (grouping_group){0});
-        join(&groups.items[group_of[i]], &findings->items[i]);
-    }
+    grouping_group *by_first = heap_zeroed(findings->count, sizeof *by_first);
+    for (size_t i = 0; i < findings->count; i++)
+        join(&by_first[firsts[i]], &findings->items[i]);
+    grouping_list groups = {0};
+    for (size_t i = 0; i < findings->count; i++)
+        if (by_first[i].lead)
+            KEEP_PUSH(groups, by_first[i]);
     FC_EACH (group, groups)
         take_out_lead(group);
     free(firsts);
-    free(group_of);
+    free(by_first);
     return groups;
 }
 

@@ -1,8 +1,8 @@
 /* The driver: it builds stacks on Windows and calls the subject there, as the worker orders. */
+#include "platform/guard_values.h"
 #include "platform/windows/driver/loading.h"
 #include "platform/windows/driver/pipes.h"
 #include "platform/windows/driver/watch.h"
-#include "stacks/guard.h"
 #include <stdlib.h>
 #include <string.h>
 #include <windows.h>
