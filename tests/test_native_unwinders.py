@@ -217,3 +217,4 @@ def test_an_earlier_call_is_found_though_thousands_lie_between():
     findings = run("check", f"{libunwind('1.8.3')}:unw_backtrace", "--seed", 358314446, "--batch",
                    16, expect=1).findings
     assert ["badcall"] in [[call["shape"] for call in each["after"]] for each in findings]
+    assert [each for each in findings if "--batch" in each["reproduce"]] == []

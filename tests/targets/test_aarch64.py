@@ -178,6 +178,7 @@ def test_the_whole_program_builds_and_runs_there():
     # With no handler for foreign programs in the kernel, a script has to start the worker.
     shutil.copytree(CROSS_BUILD / "lib", "lib")
     shutil.copy(CROSS_BUILD / "framecheck", ".")
+    Path("arm64").symlink_to(CROSS_BUILD / "arm64")
     worker = Path("lib/framecheck/framecheck-worker").resolve()
     real = worker.rename(worker.with_name("real-worker"))
     worker.write_text(f"#!/bin/sh\nexec {shlex.join([*QEMU, str(real)])} \"$@\"\n")

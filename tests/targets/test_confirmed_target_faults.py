@@ -40,7 +40,7 @@ def test_the_program_for_windows_does_what_its_comment_says(own_wine_state):
     for build, _ in runs_for("windows"):
         source, *flags = build.split()
         execute("x86_64-w64-mingw32-gcc", FOLDER / "windows" / source, *flags, expect=0)
-        execute("sh", "-c", "wine a.exe >printed 2>&1; wineserver -w", env=wine)
+        execute("sh", "-c", "wine a.exe >printed 2>complaints; wineserver -w", env=wine)
         printed.append((build, Path("printed").read_text().strip()))
     assert printed == runs_for("windows") and len(printed) > 3
 

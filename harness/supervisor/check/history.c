@@ -5,7 +5,7 @@
 #include "support/keep.h"
 #include <string.h>
 
-enum { FEW_CALLS = 4096, MOST_CALLS = 32768, MOST_SHOWN = 16, MOST_PROBES = 200 };
+enum { FEW_CALLS = 4096, MOST_CALLS = 65536, MOST_SHOWN = 16, MOST_PROBES = 200 };
 
 /* A counter, a leak or a cache needs no more than the same call again. */
 static bool find_repeats(suspect *self, size_t calls_before) {
