@@ -185,7 +185,7 @@ def test_the_whole_program_builds_and_runs_there():
     worker.chmod(0o755)
 
     def framecheck(*words, expect):
-        ran = execute(*QEMU, "./framecheck", *words, "--json", "-", expect=expect)
+        ran = execute(*QEMU, "./framecheck", words[0], "--json", "-", *words[1:], expect=expect)
         return json.loads(ran.stdout)
     results = framecheck("check", "native/libgcc", "vm/ruby-3.0.0", "--exhaustive", 1, expect=1)
     assert results["machine"]["architecture"] == "aarch64"
