@@ -218,3 +218,4 @@ def test_an_earlier_call_is_found_though_thousands_lie_between():
                    16, expect=1).findings
     assert ["badcall"] in [[call["shape"] for call in each["after"]] for each in findings]
     assert [each for each in findings if "--batch" in each["reproduce"]] == []
+    assert len({each["group"] for each in findings if each["after"]}) == 1

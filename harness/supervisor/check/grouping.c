@@ -70,6 +70,12 @@ static fc_fault as_it_looks(fc_fault fault) {
     return fault == FC_DUPLICATE_FRAME ? FC_WRONG_FRAME : fault;
 }
 
+/* One earlier call on a stack of its own can spoil the answers for many kinds of frame. */
+static bool spoilt_by_the_same_call(const fc_finding *a, const fc_finding *b) {
+    return a->after.count == 1 && b->after.count == 1 && *a->after.items[0].shape &&
+           text_equal(a->after.items[0].shape, b->after.items[0].shape);
+}
+
 /* Whether what `simple` needs is enough to account for `other`. */
 static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
     if (simple->suspect.status != other->suspect.status ||
@@ -81,6 +87,9 @@ static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
         return simple->outcome == other->outcome && share_an_api(simple, other);
     if (!simple->causes.count && !other->causes.count)
         return plain_findings_agree(simple, other);
+    if (simple->suspect.fault == other->suspect.fault && share_an_api(simple, other) &&
+        spoilt_by_the_same_call(&simple->finding, &other->finding))
+        return true;
     if (!simple->causes.count)
         return share_an_api(simple, other) && other->suspect.fault != FC_HANG &&
                !interrupt_seen() && fails_on_plain_frames(simple, other);

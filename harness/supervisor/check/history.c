@@ -5,7 +5,7 @@
 #include "support/keep.h"
 #include <string.h>
 
-enum { FEW_CALLS = 4096, MOST_CALLS = 65536, MOST_SHOWN = 16, MOST_PROBES = 200 };
+enum { FEW_CALLS = 4096, MOST_CALLS = 262144, MOST_SHOWN = 16, MOST_PROBES = 200 };
 
 /* A counter, a leak or a cache needs no more than the same call again. */
 static bool find_repeats(suspect *self, size_t calls_before) {
@@ -60,21 +60,30 @@ static bool shows_without(suspect *self, size_t start, size_t length) {
     fc_calls all = self->after, fewer = {0};
     for (size_t i = 0; i < all.count; i++)
         if (i < start || i >= start + length)
-            KEEP_PUSH(fewer, all.items[i]);
+            PUSH(fewer, all.items[i]);
     self->after = fewer;
-    if (fewer.count && suspect_shows(self, &self->call))
-        return true;
+    bool shows = fewer.count && suspect_shows(self, &self->call);
     self->after = all;
-    return false;
+    if (shows) {
+        memcpy(all.items, fewer.items, fewer.count * sizeof *fewer.items);
+        self->after.count = fewer.count;
+    }
+    free(fewer.items);
+    return shows;
 }
 
+/* Drops ever shorter runs of calls. Each run that stays holds a call that is needed, so it gives
+ * up once more of them stay than a finding can show. */
 static void drop_calls(suspect *self) {
     size_t probes = 0;
     for (size_t length = (self->after.count + 1) / 2; length > 0;
-         length = length > 1 ? (length + 1) / 2 : 0)
+         length = length > 1 ? (length + 1) / 2 : 0) {
         for (size_t start = 0;
              start < self->after.count && probes++ < MOST_PROBES && !interrupt_seen();)
             start += shows_without(self, start, length) ? 0 : length;
+        if (self->after.count > MOST_SHOWN * length)
+            return;
+    }
 }
 
 typedef struct {
