@@ -81,7 +81,7 @@ def test_a_later_release_has_neither_the_wrong_line_nor_the_silent_cut():
     assert run_alone(released("1.23.4"), finding) == 0
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_bench_times_inside_the_program_and_leaves_nothing_behind():
     scratch = Path("scratch").resolve()
     scratch.mkdir()

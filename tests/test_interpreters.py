@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, ROOT, execute, need_program, run
+from helpers import PLUGINS, ROOT, execute, exhaustive, need_program, run
 
 FIXTURES = PLUGINS / "interpreters"
 SUFFIXES = {"ruby": "rb", "python": "py", "erlang": "erl"}
@@ -274,7 +274,7 @@ def test_paths_stay_text():
     assert_program_follows_the_fault(result.findings[0], interpreter("ruby"), "wrong-start")
 
 
-@pytest.mark.parametrize("language", SUFFIXES)
+@pytest.mark.parametrize("language", ["ruby", "python", exhaustive("erlang")])
 def test_bench_times_inside_the_interpreter(language):
     kind = "method" if language == "ruby" else "function"
     [timing] = run("bench", subject(language), "--shape", f"{kind}*20", "--skip", 0, "--count", 10,

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, ROOT, execute, need_program, run
+from helpers import PLUGINS, ROOT, execute, exhaustive, need_program, run
 
 FIXTURES = PLUGINS / "interpreters"
 UPSTREAM = ROOT / "fixtures" / "known" / "upstream.json"
@@ -33,7 +33,7 @@ def assert_caught(lua, planted, shape, api, faults):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("lua, version, findings", [("lua5.4", "lua 5.4.", 1),
-                                                    ("luajit", "luajit 2.", 0)])
+                                                    exhaustive("luajit", "luajit 2.", 0)])
 def test_a_default_check_finds_only_the_confirmed_fault(lua, version, findings):
     result = run("check", f"lua:{need_program(lua)}", "--known", UPSTREAM, "--seed", 1, expect=0,
                  timeout=600)

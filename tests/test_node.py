@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PLUGINS, conda_environment, execute, need_program, run
+from helpers import PLUGINS, conda_environment, execute, exhaustive, need_program, run
 from native_helpers import write_settings
 
 FIXTURES = PLUGINS / "interpreters"
@@ -95,8 +95,8 @@ def test_mapped_call_sites_have_wrong_names(link, mended):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("version, causes", [("24.16.0", ["source-map", "source-map-callee"]),
-                                             ("26.10.0", ["source-map-callee"])])
+@pytest.mark.parametrize("version, causes", [
+    exhaustive("24.16.0", ["source-map", "source-map-callee"]), ("26.10.0", ["source-map-callee"])])
 def test_every_link_shows_only_the_confirmed_faults_of_call_sites(version, causes):
     result = run("check", f"node:{conda_node(version)}", "--exhaustive", 1, "--api",
                  "util.getCallSites", expect=1, timeout=900)

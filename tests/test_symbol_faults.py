@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import run, write_plugin
+from helpers import exhaustive, run, write_plugin
 from native_helpers import WHOLE_BACKTRACE, check_shape
 from symbol_helpers import (ONE_BUILD, check_case, plant, shows_alone,
                             tool_that_loses_inlined_frames, write_tool)
@@ -71,9 +71,9 @@ def test_the_program_of_a_finding_shows_it_alone(planted):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("known, new", [("short-line", "ascii"), ("crash", "call-line"),
-                                        ("lose", "swap"), ("lose", "call-line"),
-                                        ("call-line", "short-line")])
+@pytest.mark.parametrize("known, new", [
+    ("crash", "call-line"), ("lose", "call-line"), exhaustive("short-line", "ascii"),
+    exhaustive("lose", "swap"), exhaustive("call-line", "short-line")])
 def test_a_known_fault_hides_no_other(known, new):
     plant(mine=known)
     case = ("check", "mine", *ONE_BUILD, "--shape", "macro line path plain inline inline inline")

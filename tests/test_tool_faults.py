@@ -55,7 +55,7 @@ def test_a_cut_is_found_at_its_depth(name, cut):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["gdb", "gdb-core"])
+@pytest.mark.parametrize("name", [exhaustive("gdb"), "gdb-core"])
 def test_a_shifted_line_is_found_in_compiled_code(name):
     plant(name, SHIFT_LINE % "^#2 ")
     result = run("check", "symbols:mine", "--shape", "plain inline plain", "--built-with", "gcc",
