@@ -20,6 +20,7 @@ def saved_program(finding):
     return "program.exs"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("planted, skip, fault", [("dropped-frame", 0, "missing-frame"),
                                                   ("shifted-line", 0, "wrong-location"),
                                                   ("wrong-skip", 1, "wrong-start")])

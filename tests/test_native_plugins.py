@@ -32,6 +32,7 @@ def planted(name="planted", **parts):
                            "-fno-omit-frame-pointer", *defines)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parts, faults, depth", PLANTED)
 def test_a_planted_fault_is_caught_on_plain_frames(parts, faults, depth):
     result = run("check", planted(**parts), "--frames", "plain", "--seed", 1, expect=1)

@@ -43,6 +43,7 @@ PAIRS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("old, new", PAIRS.values(), ids=PAIRS)
 def test_a_known_fault_hides_no_other(tmp_path, old, new):
     subject = plant(tmp_path, after=old)

@@ -145,6 +145,7 @@ def test_right_plugin_has_no_finding(tmp_path, parts):
     assert result.json["checks"][0]["cases"] > 1000000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("work", ["depth * depth / 2", "depth > 9000 ? depth * depth / 9 : 0"])
 def test_quadratic_plugin_is_slow_but_not_hung(tmp_path, work):
     plugin = plant(tmp_path, f"for (volatile size_t i = {work}; i > 0; i--) {{}}")
