@@ -51,9 +51,12 @@ function(framecheck_sanitize target)
   endif()
 endfunction()
 
-# Code that only the supervisor has. Its speed matters less than that of a user's first build.
+# For code whose speed matters less than that of a user's first build.
+set(FRAMECHECK_QUICK_TO_COMPILE -Og -g1)
+
+# Code that only the supervisor has.
 function(framecheck_supervisor_only target)
-  target_compile_options(${target} PRIVATE -O1 -g1)
+  target_compile_options(${target} PRIVATE ${FRAMECHECK_QUICK_TO_COMPILE})
   framecheck_sanitize(${target})
 endfunction()
 

@@ -30,6 +30,10 @@ framecheck_sources(worker_sources worker worker/* stacks stacks/* methods method
   platform/${FRAMECHECK_ARCHITECTURE})
 add_executable(framecheck-worker ${worker_sources} ${tracer_sources})
 add_dependencies(framecheck_for_target framecheck-worker)
+# These read settings, or write programs and wait for them.
+framecheck_sources(cold_sources languages subjects tools stacks/compiled stacks/language)
+set_source_files_properties(${cold_sources} PROPERTIES
+  COMPILE_OPTIONS "${FRAMECHECK_QUICK_TO_COMPILE}")
 # A debugger leaves out the address of a frame that stands at the start of a line.
 set_source_files_properties(stacks/native/parking_place.c PROPERTIES COMPILE_OPTIONS -g0)
 # --every-instruction steps through the binding of a PLT stub.
