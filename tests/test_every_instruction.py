@@ -52,7 +52,7 @@ def test_a_fault_of_gccs_or_glibcs_tables_is_not_laid_on_the_subject(tmp_path, s
     assert step(blind_at(tmp_path, "code[0] == 0x55"), shape, expect=1).json["input_faults"]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_deep_stack_is_stepped():
     result = step("native/libgcc", "plain:O2*1500", expect=0)
     assert total(result, "right") == total(result, "captures") > 15000

@@ -34,6 +34,7 @@ def fails(finding, version):
     return execute(ruby(version), "bug.rb").code != 0
 
 
+@pytest.mark.exhaustive
 def test_a_check_with_no_hint_finds_the_faults_of_ruby_3_4_8_and_no_other():
     findings = run("check", f"ruby:{ruby('3.4.8')}", "--seed", 1, expect=1, timeout=900).findings
     crash = next(each for each in findings if each["fault"] == "crash")

@@ -16,7 +16,7 @@ def entries():
     return json.loads(Path("known.json").read_text())["faults"]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_written_faults_are_known_on_other_seeds():
     run("check", "vm/ruby-*", "--seed", 1, "--write-known", "known.json", expect=1)
     for seed in (2, 3):

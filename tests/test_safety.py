@@ -287,7 +287,7 @@ def test_a_family_without_the_check_says_so():
     assert "the vm family has no --safety" in result.stdout
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_the_hazards_of_the_built_in_subjects_are_known():
     result = run("check", "--api", "safety", "--api", "reentry", "--api", "reentry-growing",
                  "--shape", "", *ONE_CASE[2:], expect=0)

@@ -116,7 +116,7 @@ def test_a_finding_is_saved_replayed_and_compared():
         "missing-frame", None]
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_py_spy_gives_wrong_lines_after_a_handler_on_python_3_10_and_not_on_3_11():
     write_settings(**{version: {"subject": "tool/py-spy", "program": program_of("py-spy"), "stacks":
                                 f"python:{conda_environment('python', version)}/bin/python3"}
