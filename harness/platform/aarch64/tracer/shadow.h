@@ -5,7 +5,7 @@
 #include "platform/tracer.h"
 
 /* Begins with no frame. The client is told of each marked frame that ends. */
-void shadow_begin(const tracer_client *client);
+void shadow_begin(const tracer_client *given);
 /* Fills in the stop's frames. */
 void shadow_show(tracer_stop *stop);
 
