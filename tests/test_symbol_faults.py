@@ -125,7 +125,7 @@ def test_a_tool_that_misbehaves_is_a_finding_with_its_output(script, fault, show
 
 @pytest.mark.parametrize("respelling", [
     r"s/^plain_1$/plain_1(int) [clone .cold]/", r"s/^plain_1$/plain_1.constprop.0/",
-    r"s|^/.*/stack.c|./stack.c|", r"s|/stack.c|/sub/../stack.c|", r"s/\(:[0-9]*\)$/\1:7/",
+    r"s|^/.*/stack\.c|./stack.c|", r"s|/stack\.c|/sub/../stack.c|", r"s/\(:[0-9]*\)$/\1:7/",
     r"s/$/\r/"])
 def test_spelling_is_no_fault(respelling):
     check_case(write_tool(f'addr2line "$@" | sed \'{respelling}\''), "plain", expect=0)
@@ -133,8 +133,8 @@ def test_spelling_is_no_fault(respelling):
 
 @pytest.mark.parametrize("change, fault", [
     ("s/^plain_1$/plain_11/", "wrong-name"), ("s/^plain_1$/my_plain_1/", "wrong-name"),
-    ("s|/stack.c|/mystack.c|", "wrong-location"), ("s|^/.*/stack.c|/else/stack.c|",
-                                                   "wrong-location")])
+    (r"s|/stack\.c|/mystack.c|", "wrong-location"),
+    (r"s|^/.*/stack\.c|/else/stack.c|", "wrong-location")])
 def test_a_near_miss_is_a_fault(change, fault):
     tool = write_tool(f'addr2line "$@" | sed \'{change}\'')
     assert check_case(tool, "plain", expect=1).faults == {fault}
