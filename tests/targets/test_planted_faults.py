@@ -58,10 +58,12 @@ def test_a_death_or_a_stray_write_is_the_subjects(target, after, fault):
 
 
 def test_windows_is_asked_on_both_sides_of_its_limits():
-    logs = 'if (n == count && skip + count > 60) { FILE *log = fopen("asked", "a"); ' \
+    """Each worker has its own log, since appends on Windows can overwrite one another."""
+    logs = 'if (n == count && skip + count > 60) { char name[32]; int _getpid(void); ' \
+           'sprintf(name, "asked-%d", _getpid()); FILE *log = fopen(name, "a"); ' \
            'fprintf(log, "%d %d\\n", (int)skip, (int)count); fclose(log); }'
     run("check", plant(after=logs), "--target", "windows", "--frames", "plain", expect=0)
-    asked = Path("asked").read_text().splitlines()
+    asked = [line for log in Path().glob("asked-*") for line in log.read_text().splitlines()]
     skips, counts = zip(*(map(int, line.split()) for line in asked))
     assert {61, 62, 63, 253, 254, 255, 65534, 65535, 65536} <= set(skips) & set(counts)
 
