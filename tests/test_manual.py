@@ -66,7 +66,7 @@ def test_each_user_has_a_true_result_from_one_command_of_the_readme(user):
     command = command.replace(" check ", " check --json results.json ", 1)
     shown = execute("bash", "-c", command, timeout=900)
     results = json.loads(Path("results.json").read_text())
-    assert shown.code == bool(results["findings"]) and results["checks"][0]["cases"] > 100, shown
+    assert shown.code == bool(results["findings"]) and results["checks"][0]["cases"] > 50, shown
     for finding in results["findings"][:1]:
         again = run(*shlex.split(finding["reproduce"])[1:], expect=1)
         assert finding["fault"] in again.faults

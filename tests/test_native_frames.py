@@ -1,6 +1,7 @@
 """Each native frame kind is what it claims in the built code, and its truth is what gdb sees."""
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,9 @@ MIXTURES = ["signal signal", "plain:same plain:same plain:same", "plain",
             "signal thread library rbp-data fiber catch big badcall epilogues:O2 sites"]
 # Each link stands between two plain frames.
 SAMPLE = LINKS + MIXTURES
+# Debian 13 has taken gold out of binutils.
+if not shutil.which("ld.gold"):
+    SAMPLE.remove("linked:gold")
 
 
 @pytest.fixture(scope="module")

@@ -49,15 +49,15 @@ def test_it_fits_one_screen_and_passes_on_a_version_that_is_not_listed():
 def test_a_new_fault_in_a_listed_version_or_in_a_built_in_still_fails_it():
     def change(entry):
         lacking = entry["subject"] == "native/loop-guard" or (
-            entry["subject"] == "native/libgcc" and entry["kinds"] == ["jit"])
-        if entry["subject"] == "native/libgcc":
-            entry = {**entry, "only_versions": ["libgcc"]}
+            entry["subject"] == "native/glibc" and entry["kinds"] == ["jit"])
+        if entry["subject"] == "native/glibc":
+            entry = {**entry, "only_versions": ["glibc"]}
         return None if lacking else as_if_libunwind_were_new(entry)
 
     execute(with_shipped_faults(change), "run", expect=1)
     findings = json.loads(Path("reports/out/results.json").read_text())["findings"]
     assert {each["subject"] for each in findings if not each["known"]} == {
-        "native/libgcc", "native/loop-guard"}
+        "native/glibc", "native/loop-guard"}
 
 
 def test_a_subject_that_failed_is_never_called_not_yet_listed():

@@ -54,7 +54,8 @@ def stats(tmp_path_factory):
     library = tmp_path_factory.mktemp("statistics") / "statistics.so"
     timing = ROOT / "harness/supervisor/timing"
     return Statistics(compile_library(timing / "statistics.c", library, timing / "growth.c",
-                                      f"-I{ROOT / 'harness'}", f"-I{ROOT}", "-lm"))
+                                      f"-I{ROOT / 'harness'}", f"-I{ROOT}", "-D_GNU_SOURCE",
+                                      "-lm"))
 
 
 # Each has a median of 0.
