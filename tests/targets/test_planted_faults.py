@@ -57,6 +57,12 @@ def test_a_death_or_a_stray_write_is_the_subjects(target, after, fault):
     assert fault != "crash" or "last words" in result.findings[0]["output"]
 
 
+def test_the_frames_around_a_windows_stack_do_not_crowd_out_its_windows():
+    """Only two stacks in one process that are each asked for every count show this fault."""
+    [stale] = [each.values[0] for each in PLANTED if each.id == "stale-cache"]
+    run("check", plant(**stale), "--target", "windows", "--frames", "plain", "--seed", 1, expect=1)
+
+
 def test_windows_is_asked_on_both_sides_of_its_limits():
     """Each worker has its own log, since appends on Windows can overwrite one another."""
     logs = 'if (n == count && skip + count > 60) { char name[32]; int _getpid(void); ' \

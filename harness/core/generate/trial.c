@@ -31,7 +31,7 @@ static void every_window(maker *self, size_t most_frames) {
         choose_windows(self, 2 * vocabulary->effort.random_windows);
 }
 
-enum { FEW_FRAMES = 12 };
+enum { FEW_FRAMES = 12, FEW_OWN_FRAMES = 8 };
 
 static void make_pinned(maker *self) {
     const fc_effort *effort = &self->plan->vocabulary->effort;
@@ -51,7 +51,9 @@ static void make_exhaustive(maker *self) {
     size_t stacks = self->plan->exhaustive_stacks;
     size_t number = (self->number * scatter + self->plan->settings.seed % stacks) % stacks;
     stack_numbered(self->plan, number, &self->made->shape);
-    every_window(self, self->plan->settings.has_exhaustive ? SIZE_MAX : FEW_FRAMES);
+    /* Where many frames lie around every stack, they must leave room for its own. */
+    size_t most = fc_max(FEW_FRAMES, self->plan->vocabulary->effort.extra_frames + FEW_OWN_FRAMES);
+    every_window(self, self->plan->settings.has_exhaustive ? SIZE_MAX : most);
 }
 
 static void make_variant(maker *self) {
