@@ -96,8 +96,10 @@ def test_the_sample_has_every_kind(program):
     assert {link.split(":")[0] for link in LINKS} == set(kinds)
 
 
-@pytest.mark.parametrize("links", SAMPLE)
+@pytest.mark.parametrize("links", LINKS + MIXTURES)
 def test_the_truth_is_what_gdb_sees(stacks, links):
+    if links == "linked:gold":
+        need_program("ld.gold")
     truth, seen = stacks[links]["truth"], [frame["pc"] for frame in real_frames(stacks[links])]
     # Without a table, or a mark at a fiber's end, gdb can only guess.
     if links in ("jit", "registered"):
