@@ -28,7 +28,7 @@ static failure_stack stack_of(const fc_vocabulary *vocabulary, const fc_shape *s
 
 failure_stack failure_stack_of(const fc_vocabulary *vocabulary, const fc_shape *shape,
                                fc_query query) {
-    if (!vocabulary->choice_count)
+    if (!vocabulary->judges_each_address)
         return stack_of(vocabulary, shape);
     fc_shape part = choices_part_in_window(vocabulary, shape, query);
     failure_stack stack = stack_of(vocabulary, &part);

@@ -90,9 +90,12 @@ static const field vocabulary_fields[] = {FIELD(fc_vocabulary, family),
                                           FIELD(fc_vocabulary, apis_are_apart),
                                           FIELD(fc_vocabulary, truth_varies),
                                           FIELD(fc_vocabulary, choice_count),
+                                          FIELD(fc_vocabulary, judges_each_address),
+                                          FIELD(fc_vocabulary, compiles_functions),
                                           {0}};
 
-static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
+static const field effort_fields[] = {FIELD(fc_effort, shallow_plan),
+                                      FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, random_stacks),
                                       FIELD(fc_effort, random_depth),
                                       FIELD(fc_effort, random_windows),
@@ -119,6 +122,8 @@ static const field effort_fields[] = {FIELD(fc_effort, exhaustive_stacks),
                                       FIELD(fc_effort, quick_to_time),
                                       FIELD(fc_effort, packed_links),
                                       FIELD(fc_effort, crossed_builds_only),
+                                      FIELD(fc_effort, subject_is_stateless),
+                                      FIELD(fc_effort, most_hung_stacks),
                                       {0}};
 
 static const field plan_settings_fields[] = {

@@ -46,7 +46,7 @@ static uint32_t save_evidence(const counter *self, const fc_outcome *outcome) {
 static void note_failure(counter *self, const failure *seen, const fc_outcome *outcome) {
     const fc_vocabulary *vocabulary = &self->methods->vocabulary;
     fc_query query = self->trial->queries.items[seen->query];
-    if (!self->has_stack || vocabulary->choice_count)
+    if (!self->has_stack || vocabulary->judges_each_address)
         self->stack = failure_stack_of(vocabulary, &self->trial->shape, query);
     self->has_stack = true;
     failure copies[FAILURE_MOST_SIGNATURES];

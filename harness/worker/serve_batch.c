@@ -3,6 +3,7 @@
  * It begins at a given case, and ends before the trial "end", or later if it has not made "calls"
  * calls by then. If "seconds" is given, it begins no further trial after that long. */
 #include "core/generate/packs.h"
+#include "core/generate/plan_trial.h"
 #include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "protocol/records.h"
@@ -146,8 +147,9 @@ static json_t *run_trials(batch_driver *self, const check_plan *plan, const json
         cell += passed;
         self->next_query = 0;
         /* Only the supervisor can tell when a slow subject has hung too often. */
-        in_time = (!seconds || clock_wall_seconds() < deadline) &&
-                  !(plan->vocabulary->effort.packed_links && self->faults & fc_fault_bit(FC_HANG));
+        in_time =
+            (!seconds || clock_wall_seconds() < deadline) &&
+            !(plan->vocabulary->effort.most_hung_stacks && self->faults & fc_fault_bit(FC_HANG));
     }
     json_t *reply = json_pack("{s:O}", "figures", self->figures);
     wire_put_size(reply, "trial", next);

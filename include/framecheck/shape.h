@@ -125,8 +125,16 @@ typedef struct {
     const char *function, *argument_sort;
 } fc_api;
 
+/* How a default check covers every kind of frame on shallow stacks. */
+typedef enum {
+    FC_SHALLOW_SEARCH, /* Every short stack, each variant by itself, and random stacks. */
+    FC_SHALLOW_PACKS,  /* A few stacks of many different links; see generate/packs.h. */
+    FC_SHALLOW_BUILDS  /* One stack with every kind, in many builds; see generate/builds.h. */
+} fc_shallow_plan;
+
 /* How much a default check of this family generates. These count work, so a seed repeats a run. */
 typedef struct {
+    fc_shallow_plan shallow_plan;
     size_t
         exhaustive_stacks; /* Every stack, up to the greatest depth at which this many suffice. */
     size_t random_stacks, random_depth, random_windows;
@@ -152,11 +160,13 @@ typedef struct {
     size_t deepest_timed; /* 0 for quick_depth. */
     /* If not 0, each timed call is a fresh process, on a stack of this depth or `deepest_timed`. */
     size_t cold_depth;
-    bool quick_to_time; /* Even `run` can afford every window at every depth. */
-    /* These are for a subject that is slow to ask. Shallow stacks are then packs of up to so many
-     * different links, and only the builds that are crossed are made. See generate/packs.h. */
-    size_t packed_links;
+    bool quick_to_time;  /* Even `run` can afford every window at every depth. */
+    size_t packed_links; /* The most links in one pack of FC_SHALLOW_PACKS. */
     bool crossed_builds_only;
+    /* Each query starts the subject afresh, so no call can leave state for a later one. */
+    bool subject_is_stateless;
+    /* If not 0, every hang costs a full timeout, and a check gives up after this many stacks. */
+    size_t most_hung_stacks;
 } fc_effort;
 
 /* Kinds and APIs stand simplest first: a finding shrinks towards index 0, the plain one. */
@@ -177,6 +187,11 @@ typedef struct {
     bool apis_are_apart;
     /* Labels and foreign frames are the subject's own, so two subjects may have two truths. */
     bool truth_varies;
+    /* The subject names each return address by itself and walks no stack. So a failure depends only
+     * on the frames in its window, and never hides the frames beyond it. */
+    bool judges_each_address;
+    /* Every distinct function has to be compiled, so only recursion makes a deep stack cheaply. */
+    bool compiles_functions;
     fc_effort effort;
 } fc_vocabulary;
 

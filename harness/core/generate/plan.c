@@ -57,7 +57,7 @@ static size_t shortened(const check_plan *of, size_t trials) {
     return of->settings.quick ? fc_max(trials / 8, fc_min(trials, 2)) : trials;
 }
 
-static void add_shallow(check_plan *to) {
+static void add_search(check_plan *to) {
     const fc_effort *effort = &to->vocabulary->effort;
     add_exhaustive(to, default_exhaustive_depth(to));
     add_section(to, (batch){SECTION_VARIANTS, .depth = 5, .trials = to->variants.count}, 4);
@@ -92,11 +92,10 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
     size_t level = to->levels;
     size_t patterns = plan_share_at(effort, depth, effort->deep_stacks, 2);
     add_section(to, (batch){SECTION_DEEP, level, depth, .trials = patterns}, 2);
-    if (effort->packed_links)
-        return;
-    /* A deep batch also begins and ends with a shallow stack; see trial.c. */
+    /* A deep batch also begins and ends with a shallow stack; see plan_trial.c. */
     FC_EACH (deep, to->batches)
-        deep->trials += deep->section == SECTION_DEEP && deep->level == level ? 2 : 0;
+        if (deep->section == SECTION_DEEP && deep->level == level && !effort->subject_is_stateless)
+            deep->trials += 2;
 
     size_t swept = fc_min(depth, effort->sweep);
     if (swept > from)
@@ -178,7 +177,7 @@ static bool read_pins(check_plan *to, fc_problem *problem) {
 /* One case is one call, as a reproducer prints it. Any other shape is tried in every build. */
 static bool build_is_open(const check_plan *of) {
     const plan_settings *settings = &of->settings;
-    return of->vocabulary->choice_count && !settings->built_with &&
+    return choices_are_offered(of->vocabulary) && !settings->built_with &&
            choices_frame_count(of->vocabulary, &of->pinned) == of->pinned.count &&
            !(settings->has_skip && settings->has_count);
 }
@@ -196,16 +195,13 @@ static bool add_ordinary(check_plan *made, fc_problem *problem) {
             add_section(made, (batch){SECTION_PINNED, .depth = made->pinned.count, .trials = 1}, 1);
         return true;
     }
-    if (!settings->has_exhaustive &&
-        (vocabulary->choice_count || vocabulary->effort.packed_links)) {
-        (vocabulary->choice_count ? add_builds : add_packs)(made);
-        add_levels(made);
-        return true;
-    }
     if (!settings->has_exhaustive) {
-        add_shallow(made);
+        static void (*const add_shallow[])(check_plan *) = {[FC_SHALLOW_SEARCH] = add_search,
+                                                            [FC_SHALLOW_PACKS] = add_packs,
+                                                            [FC_SHALLOW_BUILDS] = add_builds};
+        add_shallow[vocabulary->effort.shallow_plan](made);
         add_levels(made);
-        if (settings->may_stop_early)
+        if (settings->may_stop_early && vocabulary->effort.shallow_plan == FC_SHALLOW_SEARCH)
             add_section(made, (batch){SECTION_KINDS, .depth = 3, .trials = settings->kinds.count},
                         1);
         return true;
@@ -269,17 +265,4 @@ bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, c
         if (vocabulary_method_of(vocabulary, *api)->has_own_stacks)
             add_own_stacks(made, &ordinary, *api);
     return true;
-}
-
-size_t plan_cases_in(const check_plan *of, size_t batch_index) {
-    enum { SAMPLED_TRIALS = 16 };
-    size_t trials = of->batches.items[batch_index].trials, sampled = fc_min(trials, SAMPLED_TRIALS),
-           cases = 0;
-    trial made = {0};
-    for (size_t i = 0; i < sampled; i++) {
-        plan_trial(of, batch_index, i * trials / sampled, &made);
-        cases += made.queries.count;
-    }
-    plan_trial_free(&made);
-    return sampled ? cases * trials / sampled : 0;
 }

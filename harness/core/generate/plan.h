@@ -11,12 +11,6 @@
 /* The plan lives in kept memory. */
 bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
                fc_problem *problem);
-/* A batch that builds a long history has trials beyond its last, to make up for lost calls. */
-void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, trial *made);
-void plan_trial_free(trial *made);
-
-/* Returns about how many queries a batch has. */
-size_t plan_cases_in(const check_plan *of, size_t batch_index);
 
 /* Tells whether the point of a batch is how many calls one process makes. */
 static inline bool plan_builds_history(const batch *part) {

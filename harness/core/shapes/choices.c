@@ -99,7 +99,7 @@ static bool add_choice(const fc_vocabulary *vocabulary, const char *word, fc_sha
 
 bool choices_parse(const fc_vocabulary *vocabulary, const char *words, fc_shape *links,
                    fc_problem *problem) {
-    if (words && !vocabulary->choice_count)
+    if (words && !choices_are_offered(vocabulary))
         return problem_refuse(problem, "--built-with is for symbolisers, and not for the %s family",
                               vocabulary->family);
     fc_strings each = text_split(words ? words : "", " ,\t\r\n");
@@ -116,7 +116,7 @@ const char *choices_join(const char *built_with, const char *shape) {
 
 size_t choices_frame_count(const fc_vocabulary *vocabulary, const fc_shape *shape) {
     size_t count = shape->count;
-    for (size_t i = 0; vocabulary->choice_count && i < shape->count; i++)
+    for (size_t i = 0; choices_are_offered(vocabulary) && i < shape->count; i++)
         count -= choices_has_link(vocabulary, shape->items[i]);
     return count;
 }
@@ -131,7 +131,7 @@ fc_shape choices_frames(const fc_vocabulary *vocabulary, const fc_shape *shape) 
 
 fc_shape choices_part_in_window(const fc_vocabulary *vocabulary, const fc_shape *shape,
                                 fc_query window) {
-    if (!vocabulary->choice_count)
+    if (!vocabulary->judges_each_address)
         return shape_copy(shape);
     fc_shape frames = choices_frames(vocabulary, shape), part = {0};
     /* Entry 0 is the leaf, so entry N is the Nth link from the end. */

@@ -8,15 +8,24 @@ static inline bool choices_has_link(const fc_vocabulary *vocabulary, fc_link lin
     return vocabulary->kinds[link.kind].choice.group != 0;
 }
 
+/* The kinds before this index are frames, and the rest are choices. */
+static inline size_t choices_first_kind(const fc_vocabulary *vocabulary) {
+    return vocabulary->kind_count - vocabulary->choice_count;
+}
+
+/* Tells whether the family's stacks can be built in more than one way. */
+static inline bool choices_are_offered(const fc_vocabulary *vocabulary) {
+    return vocabulary->choice_count > 0;
+}
+
 /* A set of choices is a word, with this bit for each. */
 static inline uint64_t choices_bit(const fc_vocabulary *vocabulary, size_t kind) {
-    return (uint64_t)1 << (kind - (vocabulary->kind_count - vocabulary->choice_count));
+    return (uint64_t)1 << (kind - choices_first_kind(vocabulary));
 }
 
 /* Runs the statement that follows with the index of each choice's kind. */
 #define CHOICES_EACH(kind, vocabulary)                                                             \
-    for (size_t kind = (vocabulary)->kind_count - (vocabulary)->choice_count;                      \
-         (kind) < (vocabulary)->kind_count; (kind)++)
+    for (size_t kind = choices_first_kind(vocabulary); (kind) < (vocabulary)->kind_count; (kind)++)
 
 /* Returns the choices that a shape names or implies. */
 uint64_t choices_of(const fc_vocabulary *vocabulary, const fc_shape *shape);
@@ -42,8 +51,8 @@ size_t choices_frame_count(const fc_vocabulary *vocabulary, const fc_shape *shap
 fc_shape choices_frames(const fc_vocabulary *vocabulary, const fc_shape *shape);
 
 /* A symboliser names each return address by itself. So this returns, on the heap, the part of a
- * shape that a window is about: its choices, and the frames of the addresses in the window. Where
- * there are no choices, that is all of it. */
+ * shape that a window is about: its choices, and the frames of the addresses in the window. For a
+ * subject that walks the stack, that is all of it. */
 fc_shape choices_part_in_window(const fc_vocabulary *vocabulary, const fc_shape *shape,
                                 fc_query window);
 

@@ -35,3 +35,10 @@ fc_shape shape_distinct_links(const fc_shape *shape) {
     }
     return distinct;
 }
+
+size_t shape_functions_to_compile(const fc_vocabulary *vocabulary, const fc_shape *shape) {
+    size_t count = 0;
+    for (size_t i = 0; vocabulary->compiles_functions && i < shape->count; i++)
+        count += !(shape->items[i].attributes & FC_SAME);
+    return count;
+}

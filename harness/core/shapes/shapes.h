@@ -19,6 +19,8 @@ fc_shape shape_copy(const fc_shape *shape);
 fc_shape shape_distinct_links(const fc_shape *shape);
 /* About how many entries its full backtrace has. */
 size_t shape_visible(const fc_vocabulary *vocabulary, const fc_shape *shape);
+/* How many functions have to be compiled to build it; 0 in a family that compiles none. */
+size_t shape_functions_to_compile(const fc_vocabulary *vocabulary, const fc_shape *shape);
 
 /* Whether the link carries this attribute. Defaults, which have no bit, are never carried. */
 static inline bool shape_link_has(fc_link link, const fc_attribute *attribute) {

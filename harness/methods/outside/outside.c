@@ -182,7 +182,12 @@ static bool try_out(const method_request *request, fc_problem *problem) {
 
 /* Depth comes from plain frames and recursion, on both sides of where tools stop unasked. */
 static void lessen_effort(fc_effort *effort) {
-    *effort = (fc_effort){.packed_links = 16,
+    *effort = (fc_effort){.shallow_plan = effort->shallow_plan == FC_SHALLOW_SEARCH
+                                              ? FC_SHALLOW_PACKS
+                                              : effort->shallow_plan,
+                          .packed_links = 16,
+                          .subject_is_stateless = true,
+                          .most_hung_stacks = 8,
                           .crossed_builds_only = true,
                           .deep_stacks = fc_min(effort->deep_stacks, 2),
                           .quick_depth = fc_min(effort->quick_depth, 1028),

@@ -24,7 +24,8 @@ typedef struct {
     text alone;          /* The stand-alone program. */
 } compiled_instance;
 
-static const fc_effort effort = {.random_windows = 24,
+static const fc_effort effort = {.shallow_plan = FC_SHALLOW_BUILDS,
+                                 .random_windows = 24,
                                  .deep_stacks = 1,
                                  .deep_windows = 12,
                                  .quick_depth = 1028,
@@ -170,9 +171,11 @@ static bool make_vocabulary(compiled_instance *self, const loaded_subject *subje
                             .forms = self->templates.forms.items,
                             .form_count = self->templates.forms.count,
                             .apis_are_apart = true,
+                            .judges_each_address = true,
+                            .compiles_functions = true,
                             .effort = effort};
     add_apis(made, subject);
-    for (size_t i = 0, needed = 0; i < kinds.count - made->choice_count; i++) {
+    for (size_t i = 0, needed = 0; i < choices_first_kind(made); i++) {
         const char *name = program_kind_needs(&self->templates, i);
         if (name && !vocabulary_find_kind(made, name, &needed, problem))
             return false;

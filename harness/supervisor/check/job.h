@@ -3,7 +3,7 @@
 #define FRAMECHECK_CHECK_JOB_H
 
 #include "core/generate/exclusion.h"
-#include "core/generate/plan.h"
+#include "core/generate/plan_trial.h"
 #include "protocol/failure.h"
 #include "subjects/subject.h"
 #include "supervisor/check/check_settings.h"

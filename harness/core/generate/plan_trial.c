@@ -1,7 +1,6 @@
-/* Makes one trial of a plan from its number. */
+#include "core/generate/plan_trial.h"
 #include "core/generate/builds.h"
 #include "core/generate/packs.h"
-#include "core/generate/plan.h"
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/shapes.h"
@@ -38,7 +37,7 @@ static void make_pinned(maker *self) {
     self->made->shape.count = 0;
     FC_EACH (link, self->plan->pinned)
         PUSH(self->made->shape, *link);
-    if (self->plan->vocabulary->choice_count)
+    if (self->plan->vocabulary->judges_each_address)
         builds_windows(self->plan->vocabulary, &self->made->shape, &self->made->queries);
     if (self->batch->depth <= effort->random_depth)
         every_window(self, (size_t)4 * FEW_FRAMES);
@@ -164,16 +163,16 @@ static void make_limit(maker *self) {
 /* The shallow stacks at both ends show state that is sized by one call and met by another. */
 static void make_deep(maker *self) {
     const fc_effort *effort = &self->plan->vocabulary->effort;
-    size_t ends = !effort->packed_links;
+    size_t ends = !effort->subject_is_stateless;
     if (ends && (self->index == 0 || self->index + 1 == self->batch->trials)) {
         stack_pattern(self->plan, 0, 3, &self->made->shape);
         choose_windows(self, 4);
         return;
     }
-    /* A compiled stack is deep only through recursion, which costs no compiling. */
     stack_pattern(self->plan,
-                  self->plan->vocabulary->choice_count ? STACK_RECURSION
-                                                       : self->number - ends * self->batch->stride,
+                  self->plan->vocabulary->compiles_functions
+                      ? STACK_RECURSION
+                      : self->number - ends * self->batch->stride,
                   self->batch->depth, &self->made->shape);
     choose_windows(self, plan_share_at(effort, self->batch->depth, effort->deep_windows, 4));
 }
@@ -272,7 +271,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
     queries->count = 0;
     makers[part->section](&self);
     /* Only where each address is judged by itself do further windows of one answer tell more. */
-    if (of->vocabulary->apis[part->api].gives_whole && !of->vocabulary->choice_count)
+    if (of->vocabulary->apis[part->api].gives_whole && !of->vocabulary->judges_each_address)
         queries->count = 1;
     if (!of->settings.shape)
         stack_fit(of->vocabulary, !part->level && !plan_builds_history(part), &made->shape);
@@ -293,4 +292,17 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
 void plan_trial_free(trial *made) {
     free(made->shape.items);
     free(made->queries.items);
+}
+
+size_t plan_cases_in(const check_plan *of, size_t batch_index) {
+    enum { SAMPLED_TRIALS = 16 };
+    size_t trials = of->batches.items[batch_index].trials, sampled = fc_min(trials, SAMPLED_TRIALS),
+           cases = 0;
+    trial made = {0};
+    for (size_t i = 0; i < sampled; i++) {
+        plan_trial(of, batch_index, i * trials / sampled, &made);
+        cases += made.queries.count;
+    }
+    plan_trial_free(&made);
+    return sampled ? cases * trials / sampled : 0;
 }
