@@ -290,6 +290,21 @@ void rewritten() {
     report();
 }
 
+/* HotSpot sets EFLAGS.AC for a few instructions of generated code, to identify the processor. */
+void alignment_checking() {
+    auto *page = static_cast<unsigned char *>(mmap(
+        nullptr, 4096, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    long result = 0, flags = 0;
+    write_function(page + 1, 7);
+    asm volatile("sub $128, %%rsp; pushf; pushf; orl $0x40000, (%%rsp); popf\n"
+                 "call *%2; pushf; pop %1; popf; add $128, %%rsp"
+                 : "=&a"(result), "=r"(flags)
+                 : "r"(page + 1), "r"(__builtin_frame_address(0)) /* The table then uses rbp. */
+                 : "memory");
+    printf("%ld %#lx\n", result, flags & 0x40000);
+    report();
+}
+
 void introspection() {
     void *frames[32];
     Dl_info about;
@@ -347,6 +362,7 @@ const struct {
     ROW(replaced),
     ROW(loaded),
     ROW(rewritten),
+    ROW(alignment_checking),
     ROW(introspection),
     ROW(deep),
     ROW(at_exit),
