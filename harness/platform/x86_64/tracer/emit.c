@@ -55,11 +55,13 @@ uint64_t emit_relative_target(const instruction *in, const ZydisDecodedOperand *
     return target;
 }
 
+/* Every load is aligned, because the program may have turned on alignment checking. */
 void emit_guard(uint8_t **at, const instruction *in) {
-    size_t length = in->decoded.length, piece = length >= 4 ? 4 : length >= 2 ? 2 : 1;
+    size_t length = in->decoded.length;
     emit_thread_move(at, STORE, RCX, THREAD_SCRATCH);
-    for (size_t next = 0; next < length; next += piece) {
-        size_t from = fc_min(next, length - piece);
+    for (size_t from = 0, piece; from < length; from += piece) {
+        for (piece = 4; (in->address + from) % piece || from + piece > length;)
+            piece /= 2;
         uint32_t expected = 0;
         memcpy(&expected, in->bytes + from, piece);
         emit_constant(at, RCX, in->address + from);

@@ -5,7 +5,7 @@
 #include "platform/x86_64/tracer/cache.h"
 #include <Zydis/Zydis.h>
 
-enum { TRAP = 0xcc, NOP = 0x90, JUMP_BYTES = 5, MOST_EMITTED_BYTES = 200 };
+enum { TRAP = 0xcc, NOP = 0x90, JUMP_BYTES = 5, MOST_EMITTED_BYTES = 240 };
 
 typedef struct {
     uint64_t address;

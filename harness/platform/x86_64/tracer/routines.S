@@ -124,6 +124,12 @@ SYMBOL(routines_copy_done):
     mov %rcx, %rax
     ret
 
+SYMBOL(routines_allow_unaligned_access):
+    pushf
+    btrl $18, (%rsp)
+    popf
+    ret
+
 /* The arguments of a handler are already in their registers. */
 SYMBOL(routines_continue_on):
     mov %rcx, %rsp

@@ -17,6 +17,9 @@ extern const char routines_exec[];
 size_t routines_copy(void *to, const void *from, size_t bytes);
 extern const char routines_copy_may_fault[], routines_copy_done[];
 
+/* Clears EFLAGS.AC. The kernel leaves it set in a signal handler, and compiled C then faults. */
+void routines_allow_unaligned_access(void);
+
 /* Goes on as `handler`, with the stack pointer at another copy of the signal's frame, and with
  * the frame pointer of the code that was interrupted. */
 _Noreturn void routines_continue_on(int number, siginfo_t *info, void *context, void *frame,

@@ -200,6 +200,7 @@ static bool was_raised(const siginfo_t *info, const ucontext_t *at) {
 }
 
 static void on_signal(int number, siginfo_t *info, void *context) {
+    routines_allow_unaligned_access();
     traced_thread *self = thread_self();
     ucontext_t *at = context;
     bool was_sent =
