@@ -42,11 +42,21 @@ void loader_find_lock(void) {
     find_object = dlsym(RTLD_DEFAULT, "_dl_find_object");
 }
 
-bool loader_is_busy(uint64_t address, bool is_in_file) {
+static bool is_being_loaded(uint64_t address) {
     uint64_t found[32];
+    tracer_code code;
+    return find_object && find_object((void *)address, found) != 0 &&
+           tracer_find_code(address, &code) && code.image;
+}
+
+bool loader_is_busy(const audited_stack *stack) {
     int owner = __atomic_load_n(&lock->__data.__owner, __ATOMIC_RELAXED);
-    return (lock->__data.__lock && (!owner || owner == gettid())) ||
-           (is_in_file && find_object && find_object((void *)address, found) != 0);
+    if (lock->__data.__lock && (!owner || owner == gettid()))
+        return true;
+    for (size_t entry = 0; entry <= stack->frame_count; entry++)
+        if (is_being_loaded(audit_entry(stack, entry)))
+            return true;
+    return false;
 }
 
 void loader_unlock(void) {

@@ -2,8 +2,7 @@
 #ifndef FRAMECHECK_AGENT_LOADER_H
 #define FRAMECHECK_AGENT_LOADER_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "tables/audit.h"
 
 /* The agent's constructor runs before all others, so that they are followed. This runs libc's,
  * which do no harm when they run again. */
@@ -13,8 +12,8 @@ void loader_start_libc(int count, char **arguments, char **environment);
 void loader_find_lock(void);
 
 /* Tells whether no unwinder can work here: the thread holds that lock or is just taking it, or the
- * loader has yet to announce the library that the address is in. */
-bool loader_is_busy(uint64_t address, bool is_in_file);
+ * loader has yet to announce a library that has a frame on the stack. */
+bool loader_is_busy(const audited_stack *stack);
 
 /* Lets go of the lock, if a call that was broken off held it. */
 void loader_unlock(void);

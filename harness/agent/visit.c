@@ -52,9 +52,8 @@ static void note_table_faults(const judged_stop *stop, const audit_result *found
                                          .evidence = found->lost_register});
 }
 
-static put_off_reason judge_stop(const tracer_stop *stop) {
-    judged_stop self = {audit_stack_at(stop, LOG_DEEPEST),
-                        .checked = stop->why == TRACER_AFTER_CALL};
+static put_off_reason judge_stop(const tracer_stop *stop, audited_stack stack) {
+    judged_stop self = {stack, .checked = stop->why == TRACER_AFTER_CALL};
     if (self.stack.frame_count < self.checked)
         return NO_KNOWN_CALLER;
     self.tables = audit_tables(&self.stack, self.checked);
@@ -83,12 +82,12 @@ static bool check_place(const tracer_stop *stop) {
     if (log_shared->is_over || !log_shared->modules[place.module].is_wanted ||
         (!is_generated && log_mark(place, 0) & MARK_JUDGED))
         return false;
+    audited_stack stack = audit_stack_at(stop, LOG_DEEPEST);
     /* That comes before our own lock, whose holder may be waiting for the loader's. */
     put_off_reason reason = IN_LOADER;
-    if (!*log_shared->subject ||
-        !loader_is_busy(is_before ? pc : stop->code->start, !is_generated)) {
+    if (!*log_shared->subject || !loader_is_busy(&stack)) {
         enter();
-        reason = judge_stop(stop);
+        reason = judge_stop(stop, stack);
         leave();
     }
     log_outcome(place, reason);
