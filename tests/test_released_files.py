@@ -1,4 +1,4 @@
-"""What the released commit wrote still opens, and what it ran still runs. See released/."""
+"""What the released commits wrote still opens, and what they ran still runs. See released/."""
 import json
 import lzma
 import shlex
@@ -9,16 +9,21 @@ from xml.etree import ElementTree
 import pytest
 
 from helpers import ROOT, execute, need_program, run
-from native_helpers import only_x86_64
+from native_helpers import is_another_distribution, only_x86_64
 
 RELEASED = ROOT / "tests" / "released"
+SECOND = RELEASED / "eb01aab"
 
 
-def load(name):
-    return json.loads((RELEASED / name).read_text(encoding="utf-8"))
+def load(name, folder=RELEASED):
+    """Large files are stored compressed."""
+    path = folder / name
+    return json.loads(path.read_bytes() if path.exists() else
+                      lzma.decompress(path.with_suffix(".json.xz").read_bytes()))
 
 
 COMMANDS, FLAGS, APIS = load("commands.json"), load("flags.json"), load("apis.json")
+SECOND_COMMANDS = load("commands.json", SECOND)
 INTERPRETERS = {"ruby": "ruby", "python": "python3", "erlang": "erl"}
 # What a command must find again, whatever the machine and its load.
 STABLE = {
@@ -83,16 +88,17 @@ def project(built, tmp_path):
     shutil.copytree(built, tmp_path, dirs_exist_ok=True)
 
 
-@pytest.mark.parametrize("name", [name for name in COMMANDS
-                                  if name not in ("list", "shard-1", "shard-2")])
-def test_stored_results_open_whole_and_render(name):
-    path = RELEASED / "results" / f"{name}.json"
+@pytest.mark.parametrize("folder, name", [
+    *((RELEASED, name) for name in COMMANDS if name not in ("list", "shard-1", "shard-2")),
+    *((SECOND, name) for name in SECOND_COMMANDS)], ids=lambda value: Path(value).name)
+def test_stored_results_open_whole_and_render(folder, name):
+    path = folder / "results" / f"{name}.json"
     if not path.exists():
         packed, path = path.with_suffix(".json.xz"), Path("stored.json")
         path.write_bytes(lzma.decompress(packed.read_bytes()))
     stored = json.loads(path.read_bytes())
     result = run("report", path, "--html", "page.html", "--markdown", "page.md", "--junit",
-                 "junit.xml", expect=COMMANDS[name]["exit"])
+                 "junit.xml", expect=load("commands.json", folder)[name]["exit"])
     assert losses(without_summary(stored), result.json) == []
     assert ElementTree.parse("junit.xml").getroot().tag == "testsuites"
     # The terminal of `run` keeps to one screen.
@@ -125,6 +131,35 @@ def test_a_stored_command_gives_the_same_results(project, name):
     stored = load(f"results/{name}.json")
     result = run(*shlex.split(COMMANDS[name]["command"]), expect=COMMANDS[name]["exit"])
     assert losses(stable_part(stored), result.json) == []
+    assert fields(stored) - fields(result.json) == set()
+
+
+def faults_of(results):
+    """How findings are split and grouped may change, but not which faults a subject has."""
+    return {(each["subject"], each["fault"], each.get("known", False))
+            for each in results["findings"]}
+
+
+@only_x86_64
+@pytest.mark.parametrize("name", SECOND_COMMANDS)
+def test_stored_programs_scripts_symbolisers_and_tools_give_the_same_verdicts(name, tmp_path):
+    """Most of these commands take a stored list, which must still excuse all that it did."""
+    if name == "program-generated" and is_another_distribution():
+        pytest.skip("the list has a deadlock of Debian 12's libgcc")
+    needed = {"python": "/usr/bin/python3", "ruby": "ruby", "tool": "eu-stack"}
+    need_program(needed.get(name.split("-")[0], "cc"))
+    shutil.copytree(SECOND, tmp_path, dirs_exist_ok=True)
+    if name.startswith("program"):
+        execute("cc", "-g", "-O1", "programs/demo.c", "programs/twice.S", "-o", "demo", "-lgcc_s",
+                expect=0)
+        execute("cc", "-shared", "-fPIC", "-O2", "-g", "-fno-omit-frame-pointer",
+                "-fno-optimize-sibling-calls", "plugins/blind.c", "-o", "blind.so", expect=0)
+    stored = load(f"results/{name}.json", SECOND)
+    result = run(*shlex.split(SECOND_COMMANDS[name]["command"]),
+                 expect=SECOND_COMMANDS[name]["exit"])
+    assert losses({key: stable_part(stored)[key] for key in ("checks", "gone", "verdict")},
+                  result.json) == []
+    assert faults_of(stored) - faults_of(result.json) == set()
     assert fields(stored) - fields(result.json) == set()
 
 

@@ -1,0 +1,1 @@
+[1, 2].group_by { |number| number.odd? }
