@@ -51,7 +51,7 @@ find_library(FRAMECHECK_LIBIBERTY iberty)
 if(NOT FRAMECHECK_LIBIBERTY)
   message(FATAL_ERROR "libiberty was not found; install libiberty-dev")
 endif()
-framecheck_sources(engine_sources supervisor/*)
+framecheck_sources(engine_sources supervisor/* supervisor/collect/*)
 add_library(framecheck_engine STATIC ${engine_sources}
   platform/${FRAMECHECK_ARCHITECTURE}/disassembly.c)
 target_include_directories(framecheck_engine PUBLIC .)

@@ -6,7 +6,7 @@
 #define FRAMECHECK_CLI_COMMANDS_H
 
 #include "cli/options.h"
-#include "supervisor/known/known.h"
+#include "supervisor/findings/known.h"
 
 typedef void command_function(const options *given, fc_results *results);
 

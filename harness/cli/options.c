@@ -1,6 +1,6 @@
 #include "cli/options.h"
 #include "cli/crash_log_flag.h"
-#include "supervisor/check/reproduce.h"
+#include "supervisor/probe/reproduce.h"
 #include "support/clock.h"
 #include "support/keep.h"
 #include "support/problem.h"

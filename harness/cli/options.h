@@ -3,7 +3,7 @@
 #define FRAMECHECK_CLI_OPTIONS_H
 
 #include "supervisor/check/check.h"
-#include "supervisor/program/run.h"
+#include "supervisor/collect/program/run.h"
 #include "supervisor/settings/gate_settings.h"
 #include <stdio.h>
 

@@ -3,7 +3,7 @@
 #define FRAMECHECK_CHECK_H
 
 #include "subjects/subject.h"
-#include "supervisor/check/check_settings.h"
+#include "supervisor/probe/check_settings.h"
 
 /* False if check_subjects would refuse these settings for this subject. */
 bool check_settings_suit(const subject *which, const check_settings *settings, fc_problem *problem);

@@ -5,7 +5,7 @@
 #ifndef FRAMECHECK_CHECK_COVERAGE_H
 #define FRAMECHECK_CHECK_COVERAGE_H
 
-#include "supervisor/check/triage.h"
+#include "supervisor/shrink/triage.h"
 
 /* Sets the check's counts, notes and deepest stack. `buckets` are the job's own, after triage. */
 void coverage_add(const job *of, const bucket *buckets, size_t bucket_count, fc_check *check,

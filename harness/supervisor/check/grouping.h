@@ -3,7 +3,7 @@
 #ifndef FRAMECHECK_CHECK_GROUPING_H
 #define FRAMECHECK_CHECK_GROUPING_H
 
-#include "supervisor/check/triage.h"
+#include "supervisor/shrink/triage.h"
 
 /* Sets the `group` of each finding, counting from 1. It may start workers. */
 void grouping_apply(bucket *buckets, size_t count);

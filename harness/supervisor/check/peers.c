@@ -3,7 +3,7 @@
 #include "reports/shared/grouping.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/check/difference.h"
-#include "supervisor/check/probe.h"
+#include "supervisor/probe/probe.h"
 #include "support/keep.h"
 #include "support/parallel.h"
 #include "support/text.h"

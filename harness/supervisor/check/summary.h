@@ -2,7 +2,7 @@
 #ifndef FRAMECHECK_CHECK_SUMMARY_H
 #define FRAMECHECK_CHECK_SUMMARY_H
 
-#include "supervisor/check/triage.h"
+#include "supervisor/shrink/triage.h"
 
 /* A check with no cases yet, which passes unless `unavailable` says why it cannot run. */
 fc_check summary_begin(const subject *which, const char *unavailable);

@@ -1,6 +1,6 @@
 #include "supervisor/timing/confirm.h"
 #include "supervisor/check/check.h"
-#include "supervisor/check/probe.h"
+#include "supervisor/probe/probe.h"
 #include "support/keep.h"
 
 static fc_calls repeated(fc_call call, size_t times) {

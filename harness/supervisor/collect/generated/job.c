@@ -1,0 +1,259 @@
+/* From the user's settings to the plan for one subject. */
+#include "supervisor/collect/generated/job.h"
+#include "core/shapes/choices.h"
+#include "core/shapes/vocabulary.h"
+#include "support/keep.h"
+#include "support/problem.h"
+#include "support/text.h"
+#include <assert.h>
+#include <math.h>
+#include <strings.h>
+
+static bool names_contain(const fc_strings *names, const char *wanted) {
+    FC_EACH (name, *names)
+        if (strcasecmp(*name, wanted) == 0)
+            return true;
+    return false;
+}
+
+/* Both sides of a gate list what they share in the order of the head, so their plans agree. */
+static const fc_vocabulary *leading(const job *self) {
+    return self->is_base && self->partner ? &self->partner->vocabulary : &self->subject->vocabulary;
+}
+
+/* What only the head has is left to a job of its own. What only the base has cannot be asked. */
+static void note_lost(job *self, const char *what, const fc_strings *names) {
+    if (!self->is_base || !names->count)
+        return;
+    KEEP_PUSH(self->notes, keep_format("not compared, as only this side has the %s: %s", what,
+                                       text_join(names, ", ")));
+    KEEP_PUSH(self->omissions, keep_format("%s that only the base has", what));
+}
+
+static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
+    fc_problem absent;
+    return vocabulary_find_kind(vocabulary, name, index, &absent) &&
+           !vocabulary->kinds[*index].unavailable;
+}
+
+static void note_absent_forms(job *self, const fc_kind *kind) {
+    const fc_form *forms = self->subject->vocabulary.forms;
+    for (size_t i = kind->first_form; i < (size_t)kind->first_form + kind->form_count; i++)
+        if (forms[i].unavailable && !self->is_base && !self->settings->shape) {
+            KEEP_PUSH(self->notes, keep_format("%s:%s is unavailable: %s", kind->name,
+                                               forms[i].name, forms[i].unavailable));
+            text_list_add_once(&self->omissions, "unavailable kinds of frame");
+        }
+}
+
+static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
+    const subject *partner = self->partner;
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
+    const fc_strings *wanted = &self->settings->frames;
+    size_t index = 0, unused = 0;
+    FC_EACH (name, *wanted) {
+        if (!vocabulary_find_kind(own, *name, &index, problem))
+            return problem_at(problem, "--frames");
+        if (own->kinds[index].choice.group)
+            return problem_refuse(problem, "--frames: '%s' is for --built-with", *name);
+        if (own->kinds[index].unavailable)
+            return problem_unavailable(problem, "'%s' is unavailable: %s", *name,
+                                       own->kinds[index].unavailable);
+    }
+    fc_strings lone = {0}, absent = {0};
+    for (size_t i = 0; i < own->kind_count - own->choice_count; i++) {
+        if (own->kinds[i].unavailable && !own->kinds[i].on_request && !wanted->count &&
+            !self->settings->shape)
+            KEEP_PUSH(absent, own->kinds[i].name);
+        if (!own->kinds[i].unavailable && partner &&
+            !has_kind(&partner->vocabulary, own->kinds[i].name, &unused))
+            KEEP_PUSH(lone, own->kinds[i].name);
+    }
+    if (absent.count && !self->is_base)
+        KEEP_PUSH(self->omissions, "unavailable kinds of frame");
+    note_lost(self, "kinds", &lone);
+    size_t new_kinds = 0;
+    for (size_t i = 0; i < order->kind_count - order->choice_count; i++) {
+        const char *name = order->kinds[i].name;
+        if ((wanted->count ? !names_contain(wanted, name) : order->kinds[i].on_request) ||
+            !has_kind(own, name, &index))
+            continue;
+        note_absent_forms(self, &own->kinds[index]);
+        bool is_new = text_list_contains(&lone, name);
+        new_kinds += is_new;
+        if (self->scope == JOB_NEW_KINDS ? is_new || i == 0
+                                         : self->scope == JOB_NEW_APIS || !is_new)
+            KEEP_PUSH(*kinds, index);
+    }
+    bool idle = self->scope == JOB_NEW_KINDS && (!new_kinds || self->settings->shape);
+    return (kinds->count && !idle) || problem_unavailable(problem, "no kind of frame can be built");
+}
+
+static bool has_api(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
+    fc_problem absent;
+    return vocabulary_find_api(vocabulary, name, index, &absent) &&
+           !vocabulary->apis[*index].unavailable;
+}
+
+/* A name that is both a group and one of its forms means the form, as in a reproducer. */
+static bool names_group(const fc_vocabulary *vocabulary, const fc_strings *names,
+                        const char *group) {
+    for (size_t i = 0; i < vocabulary->api_count; i++)
+        if (strcasecmp(vocabulary->apis[i].name, group) == 0)
+            return false;
+    return names_contain(names, group);
+}
+
+/* A function's name also means the groups under it, as in "caller/ranges". */
+static bool is_named(const fc_vocabulary *vocabulary, size_t api, const fc_strings *names) {
+    const char *group = vocabulary_api_group(vocabulary, api);
+    return names_contain(names, vocabulary->apis[api].name) ||
+           names_group(vocabulary, names, group) ||
+           names_group(vocabulary, names, text_split(group, "/").items[0]);
+}
+
+static bool is_asked(const check_settings *settings, const fc_vocabulary *vocabulary, size_t api) {
+    const char *flag = vocabulary_method_of(vocabulary, api)->flag;
+    if (flag && names_contain(&settings->added_apis, flag))
+        return true;
+    if (settings->apis.count)
+        return is_named(vocabulary, api, &settings->apis);
+    /* One pinned case is one call, as a reproducer prints it. */
+    return check_is_one_case(settings) ? api == 0 : !vocabulary->apis[api].on_request;
+}
+
+/* One note for each reason, however many forms it holds for. */
+static fc_strings describe_absent_apis(const check_settings *settings, const fc_vocabulary *own) {
+    fc_strings reasons = {0}, notes = {0};
+    for (size_t i = 0; i < own->api_count; i++)
+        if (own->apis[i].unavailable && is_asked(settings, own, i))
+            text_list_add_once(&reasons, own->apis[i].unavailable);
+    FC_EACH (reason, reasons) {
+        fc_strings names = {0};
+        for (size_t i = 0; i < own->api_count; i++)
+            if (text_equal(own->apis[i].unavailable, *reason) && is_asked(settings, own, i))
+                KEEP_PUSH(names, own->apis[i].name);
+        assert(names.items);
+        KEEP_PUSH(notes, names.count == 1
+                             ? keep_format("%s is unavailable: %s", names.items[0], *reason)
+                             : keep_format("%s and %zu more are unavailable: %s", names.items[0],
+                                           names.count - 1, *reason));
+    }
+    return notes;
+}
+
+/* Whether an API was asked for and none of the forms that its name covers can be had. */
+static bool is_missed(const check_settings *settings, const fc_vocabulary *own, size_t api) {
+    bool missed =
+        own->apis[api].on_request && !settings->added_if_available && !settings->apis.count;
+    FC_EACH (name, settings->apis) {
+        fc_strings one = {name, 1, 1};
+        bool has_other = false;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_other |= !own->apis[i].unavailable && is_named(own, i, &one);
+        missed |= is_named(own, api, &one) && !has_other;
+    }
+    return missed || (settings->apis.count && !is_named(own, api, &settings->apis));
+}
+
+static void note_idle_flags(job *self) {
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    FC_EACH (flag, self->settings->added_apis) {
+        bool has_it = false;
+        for (size_t i = 0; i < own->api_count; i++)
+            has_it |= text_equal(vocabulary_method_of(own, i)->flag, *flag);
+        if (!has_it && (self->subject->optional || self->settings->added_if_available))
+            KEEP_PUSH(self->omissions, keep_format("--%s where a family has none", *flag));
+        else if (!has_it)
+            KEEP_PUSH(self->gaps, keep_format("the %s family has no --%s", own->family, *flag));
+    }
+}
+
+static bool choose_apis(job *self, index_list *apis, fc_problem *problem) {
+    const subject *partner = self->partner;
+    const check_settings *settings = self->settings;
+    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
+    size_t index = 0, unused = 0;
+    FC_EACH (name, settings->apis)
+        if (!vocabulary_find_api(own, *name, &index, problem))
+            return problem_at(problem, "--api");
+    fc_strings lone = {0}, absent = describe_absent_apis(settings, own);
+    for (size_t i = 0; i < own->api_count; i++) {
+        const fc_api *api = &own->apis[i];
+        if (!is_asked(settings, own, i))
+            continue;
+        if (api->unavailable && !self->is_base && is_missed(settings, own, i))
+            return problem_unavailable(problem, "'%s' is unavailable: %s", api->name,
+                                       api->unavailable);
+        if (!api->unavailable && partner && !has_api(&partner->vocabulary, api->name, &unused))
+            text_list_add_once(&lone, vocabulary_api_group(own, i));
+    }
+    FC_EACH (note, absent)
+        KEEP_PUSH(self->notes, *note);
+    if (absent.count && !self->is_base)
+        KEEP_PUSH(self->omissions, "unavailable APIs");
+    note_lost(self, "APIs", &lone);
+    note_idle_flags(self);
+    for (size_t i = 0; i < order->api_count; i++) {
+        const char *name = order->apis[i].name;
+        bool is_new = partner && !has_api(&partner->vocabulary, name, &unused);
+        if (is_asked(settings, order, i) && has_api(own, name, &index) &&
+            is_new == (self->scope == JOB_NEW_APIS))
+            KEEP_PUSH(*apis, index);
+    }
+    return apis->count || problem_unavailable(problem, "no API can be asked");
+}
+
+static void note_absent_builds(job *self) {
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    CHOICES_EACH (kind, own) {
+        if (!own->kinds[kind].unavailable || !self->plan.builds.count || self->is_base ||
+            (own->effort.crossed_builds_only && !choices_is_crossed(own, kind)))
+            continue;
+        KEEP_PUSH(self->notes, keep_format("the build '%s' is unavailable: %s",
+                                           own->kinds[kind].name, own->kinds[kind].unavailable));
+        text_list_add_once(&self->omissions, "unavailable builds");
+    }
+}
+
+bool job_plan(job *self, fc_problem *problem) {
+    const check_settings *given = self->settings;
+    plan_settings settings = {.seed = given->seed,
+                              .shape = given->shape,
+                              .built_with = given->built_with,
+                              .has_skip = given->has_skip,
+                              .has_count = given->has_count,
+                              .skip = given->skip,
+                              .count = given->count,
+                              .has_exhaustive = given->has_exhaustive,
+                              .exhaustive = given->exhaustive,
+                              .quick = given->quick,
+                              .may_stop_early = given->seconds > 0};
+    if (!choose_kinds(self, &settings.kinds, problem) ||
+        !choose_apis(self, &settings.apis, problem) ||
+        !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
+        return false;
+    note_absent_builds(self);
+    self->levels_allowed = self->plan.levels;
+    self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
+    return !given->has_batch || given->batch < self->plan.batches.count ||
+           problem_refuse(problem, "--batch: this check has batches 0 to %zu",
+                          self->plan.batches.count - 1);
+}
+
+bool job_runs_batch(const job *self, size_t index) {
+    const check_settings *given = self->settings;
+    if (self->unavailable || (given->has_batch && index != given->batch))
+        return false;
+    return !given->shards || index % given->shards == given->shard - 1;
+}
+
+double job_short_timeout(const job *self, double longest_call) {
+    /* Only calls in the worker's own process are timed, so a slow family's floor is higher. */
+    double least = fmax(0.03, 2e-5 * (double)self->subject->vocabulary.effort.slowest_case_ms);
+    FC_EACH (api, self->plan.settings.apis)
+        least = fmax(
+            least,
+            1e-3 * (double)vocabulary_method_of(self->plan.vocabulary, *api)->least_timeout_ms);
+    return fmax(least, 20 * fmax(self->longest_call, longest_call));
+}

@@ -1,0 +1,98 @@
+/* One subject's check while it is under way. */
+#ifndef FRAMECHECK_GENERATED_JOB_H
+#define FRAMECHECK_GENERATED_JOB_H
+
+#include "core/generate/exclusion.h"
+#include "core/generate/plan_trial.h"
+#include "protocol/failure.h"
+#include "subjects/subject.h"
+#include "supervisor/probe/check_settings.h"
+
+/* A place in a batch. */
+typedef struct {
+    size_t trial, query;
+    size_t cell; /* Of that trial, in a baseline. */
+} batch_cursor;
+
+/* A failure, and where to find the calls that its process had made before it. */
+typedef struct {
+    failure failure;
+    size_t batch;
+    batch_cursor start;       /* Where that process began, */
+    exclusion_set exclusions; /* and what it left out. */
+    double timeout;           /* That a hang outlasted. */
+    const char *evidence;     /* The outcome as it came, in JSON, or null. */
+    const char *detail;       /* How a worker died. */
+} batch_failure;
+
+typedef FC_LIST(batch_failure) batch_failure_list;
+
+/* Why a batch was not run to its end. */
+typedef enum {
+    BATCH_NOT_CUT,
+    BATCH_TOO_SLOW,
+    BATCH_TOO_DEADLY, /* Its crashes or hangs follow no rule by which the rest could be run. */
+    BATCH_TROUBLE
+} batch_cut;
+
+typedef struct death_log death_log;
+
+/* What running one batch has brought so far. */
+typedef struct {
+    bool begun, finished; /* One that --time stopped is begun and not finished. */
+    batch_cursor next;
+    size_t workers;
+    bool has_hung;
+    death_log *deaths; /* Null until a worker has died. */
+
+    size_t cases, failed, limited, unmatched, deepest;
+    size_t excluded; /* Cases that would only have repeated a crash or a hang. */
+    size_t unjudged; /* Cases that had no truth to be judged by. */
+    size_t skipped;  /* Cases that were not run because of `cut`. */
+    batch_cut cut;
+    const char *trouble;
+    bool lacks_history; /* It is to make many calls in one process, and none lived that long. */
+    bool overflowed;    /* Some failures were counted and not kept. */
+    double spent, longest_call;
+    batch_failure_list failures;
+    fc_figures figures;
+} batch_result;
+
+/* Which of the head's cases a job of a gate runs. */
+typedef enum { JOB_COMMON, JOB_NEW_APIS, JOB_NEW_KINDS } job_scope;
+
+typedef struct job job;
+struct job {
+    const subject *subject;
+    const check_settings *settings;
+    /* In a gate: the other subject, and whether that is the head. */
+    const subject *partner;
+    bool is_base;
+    job_scope scope;
+    job *base; /* The base's job, which has the same cases. Only JOB_COMMON has one. */
+    const char *unavailable; /* Why it cannot be run. */
+    check_plan plan;
+    batch_result *results; /* One for each batch. */
+
+    /* Written by the batches of a level at once. */
+    _Atomic bool hangs;         /* One call has outlasted the full timeout. */
+    _Atomic bool too_slow;      /* One batch has outlasted its allowance. */
+    _Atomic size_t hung_stacks; /* Those on which a subject in another process ended a request. */
+    /* Written between levels. */
+    double longest_call, foreseen_call;
+    size_t levels_allowed; /* Deeper levels would take too long. */
+    fc_strings notes;
+    fc_strings omissions, gaps; /* What the settings ask for and the plan lacks. */
+};
+
+/* Sets up the plan. Bad settings are a problem. So is a scope with nothing in it, which counts as
+ * unavailable. */
+bool job_plan(job *self, fc_problem *problem);
+/* Tells whether the settings ask for this batch. */
+bool job_runs_batch(const job *self, size_t index);
+
+/* Returns the seconds after which a call is worth suspecting of a hang, given the slowest that has
+ * returned. */
+double job_short_timeout(const job *self, double longest_call);
+
+#endif

@@ -1,0 +1,166 @@
+#include "supervisor/collect/generated/levels.h"
+#include "supervisor/collect/generated/batches.h"
+#include "supervisor/collect/generated/deaths.h"
+#include "support/clock.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/parallel.h"
+#include <math.h>
+#include <stdatomic.h>
+
+/* Of a level's deep patterns, which are alike from level to level. */
+typedef struct {
+    double depth;
+    double mean_call, longest_call;
+} level_cost;
+
+static level_cost cost_of_level(const job *of, size_t level) {
+    level_cost cost = {0};
+    double spent = 0, cases = 0;
+    for (size_t i = 0; i < of->plan.batches.count; i++) {
+        const batch *part = &of->plan.batches.items[i];
+        if (part->level != level || part->section != SECTION_DEEP)
+            continue;
+        cost.depth = (double)part->depth;
+        cost.longest_call = fmax(cost.longest_call, of->results[i].longest_call);
+        spent += of->results[i].spent;
+        cases += (double)of->results[i].cases;
+    }
+    cost.mean_call = cases > 0 ? spent / cases : 0;
+    return cost;
+}
+
+/* Expects growth in proportion to depth, or to its square where the last level grew much faster. */
+static void foresee(job *self, size_t level) {
+    /* Calls are timed by sampling, so a shorter one may be mere noise. */
+    const double measurable = 0.02;
+    for (size_t i = 0; i < self->plan.batches.count; i++)
+        self->longest_call = fmax(self->longest_call, self->results[i].longest_call);
+    level_cost last = cost_of_level(self, level - 1), before = cost_of_level(self, level - 2);
+    if (last.depth == 0)
+        return;
+    double ratio = cost_of_level(self, level).depth / last.depth;
+    bool steep =
+        before.mean_call > 0 && last.mean_call / before.mean_call > 2.5 * last.depth / before.depth;
+    double call = fmax(last.longest_call, last.mean_call);
+    self->foreseen_call = call * ratio * (steep ? ratio : 1);
+    const fc_effort *effort = &self->subject->vocabulary.effort;
+    double affordable = 1e-3 * (double)effort->slowest_case_ms;
+    if (!effort->ignores_cost && call >= measurable && self->foreseen_call > affordable)
+        self->levels_allowed = level;
+}
+
+/* Whether that was a hang or only slowness, deeper stacks would show it again after a longer wait
+ * each. They are worth it where the hang may be excused, or is a confirmed one, which is waited for
+ * only briefly. */
+static bool timed_out(const job *of, size_t level) {
+    if (level == 0 || of->hangs || of->partner || of->settings->has_known_faults)
+        return false;
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (seen, of->results[i].failures)
+            if (of->plan.batches.items[i].level == level && seen->failure.fault == FC_HANG)
+                return true;
+    return false;
+}
+
+static void before_level(job *self, size_t level) {
+    if (level == 0 || level >= self->levels_allowed)
+        return;
+    if (self->too_slow || timed_out(self, level - 1))
+        self->levels_allowed = level;
+    foresee(self, level);
+}
+
+typedef struct {
+    job *job;
+    size_t batch;
+} task;
+
+/* With --time, each batch that is not finished gets an equal part of what is left, round after
+ * round. So the cases that have been run at any moment are a sample of the whole plan. */
+typedef struct {
+    FC_LIST(task) tasks; /* Those that are run at once. */
+    double deadline;
+    atomic_size_t waiting; /* For their turn in this round, these and deeper ones. */
+    bool is_urgent;        /* These may take all the time that there is. */
+} schedule;
+
+static void run_task(void *context, size_t index) {
+    schedule *self = context;
+    double now = clock_wall_seconds(), turns = (double)self->waiting-- / (double)parallel_lanes();
+    double pause =
+        self->is_urgent || turns < 1 ? self->deadline : now + (self->deadline - now) / turns;
+    if (now < self->deadline)
+        batch_run(self->tasks.items[index].job, self->tasks.items[index].batch,
+                  (batch_time){pause, self->deadline});
+}
+
+static bool is_due(const job *of, size_t index) {
+    return job_runs_batch(of, index) && !of->results[index].finished &&
+           of->plan.batches.items[index].level < of->levels_allowed;
+}
+
+static bool has_every_kind(const batch *part) {
+    return part->section == SECTION_KINDS && !part->api;
+}
+
+static void run_level(schedule *self, job *jobs, size_t count, size_t level, const char *label) {
+    self->tasks.count = 0;
+    for (job *each = jobs; each < jobs + count; each++)
+        for (size_t i = 0; i < each->plan.batches.count; i++) {
+            const batch *part = &each->plan.batches.items[i];
+            if (is_due(each, i) && part->level == level && has_every_kind(part) == self->is_urgent)
+                PUSH(self->tasks, (task){each, i});
+        }
+    parallel_for(label, self->tasks.count, run_task, self);
+}
+
+static size_t count_due(const job *jobs, size_t count) {
+    size_t due = 0;
+    for (const job *each = jobs; each < jobs + count; each++)
+        for (size_t i = 0; i < each->plan.batches.count; i++)
+            due += is_due(each, i);
+    return due;
+}
+
+static bool may_go_on(const schedule *self) {
+    return !interrupt_seen() && clock_wall_seconds() < self->deadline;
+}
+
+static void forget_deaths(job *self) {
+    for (size_t i = 0; self && i < self->plan.batches.count; i++) {
+        deaths_free(self->results[i].deaths);
+        self->results[i].deaths = NULL;
+    }
+}
+
+void levels_run(job *jobs, size_t count) {
+    size_t levels = 0;
+    for (size_t i = 0; i < count; i++)
+        levels = fc_max(levels, jobs[i].plan.levels);
+    double seconds = count ? jobs->settings->seconds : 0;
+    schedule self = {.deadline = seconds > 0 ? clock_wall_seconds() + seconds : INFINITY,
+                     .waiting = count,
+                     .is_urgent = true};
+    run_level(&self, jobs, count, 0, "checking each kind");
+    self.is_urgent = false;
+    for (size_t round = 0; may_go_on(&self); round++) {
+        self.waiting = count_due(jobs, count);
+        if (self.waiting == 0)
+            break;
+        for (size_t level = 0; level < levels && may_go_on(&self); level++) {
+            for (job *each = jobs; round == 0 && each < jobs + count; each++) {
+                before_level(each, level);
+                if (each->base)
+                    before_level(each->base, level);
+            }
+            run_level(&self, jobs, count, level,
+                      keep_format("checking, depth level %zu of %zu", level + 1, levels));
+        }
+    }
+    free(self.tasks.items);
+    for (job *each = jobs; each < jobs + count; each++) {
+        forget_deaths(each);
+        forget_deaths(each->base);
+    }
+}

@@ -1,0 +1,352 @@
+/* Which findings a list of known faults excuses. */
+#include "supervisor/findings/known.h"
+#include "platform/registers.h"
+#include "supervisor/findings/causes.h"
+#include "support/files.h"
+#include "support/keep.h"
+#include "support/paths.h"
+#include "support/text.h"
+#include <ctype.h>
+#include <fnmatch.h>
+#include <string.h>
+#include <strings.h>
+
+static bool names_subject(const known_fault *entry, const char *name) {
+    if (!entry->subject)
+        return false;
+    if (strcmp(entry->subject, name) == 0 || fnmatch(entry->subject, name, 0) == 0)
+        return true;
+    return file_is_same(entry->subject, name) ||
+           file_is_same(path_beside(entry->file, entry->subject), name);
+}
+
+/* "vla" covers "vla:O2", but "vla:O2" does not cover "vla". */
+static bool kind_covers(const char *listed, const char *cause) {
+    fc_strings wanted = text_split(listed, ":"), present = text_split(cause, ":");
+    FC_EACH (word, wanted) {
+        bool found = false;
+        FC_EACH (other, present)
+            found |=
+                (word == wanted.items) == (other == present.items) && !strcasecmp(*word, *other);
+        if (!found)
+            return false;
+    }
+    return wanted.count > 0;
+}
+
+/* A finding does not list the plain kind, which a person may well write. */
+static bool is_plain(const char *kind, const fc_check *check) {
+    return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
+}
+
+/* A "*" among the listed kinds admits further causes. The others must still all be there, if only
+ * within a cause that contains their frames. */
+static bool same_causes(const fc_strings *listed, const fc_finding *finding,
+                        const fc_check *check) {
+    const fc_strings *causes = &finding->kinds;
+    FC_EACH (kind, *listed) {
+        bool found = is_plain(*kind, check) || text_equal(*kind, "*");
+        FC_EACH (cause, *causes)
+            found |= kind_covers(*kind, *cause);
+        found |= text_list_contains(listed, "*") && text_list_contains(&finding->alike, *kind);
+        if (!found)
+            return false;
+    }
+    FC_EACH (cause, *causes) {
+        bool found = text_list_contains(listed, "*");
+        FC_EACH (kind, *listed)
+            found |=
+                kind_covers(*kind, *cause) && (!is_plain(*kind, check) || !strchr(*cause, ':'));
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+/* An entry that says neither what kinds nor what build it needs takes any. Otherwise the choices
+ * must be the same, except that a "*" admits further ones. */
+static bool same_build(const known_fault *entry, const fc_finding *finding) {
+    size_t matched = 0;
+    FC_EACH (listed, entry->built_with) {
+        size_t before = matched;
+        FC_EACH (choice, finding->built_with)
+            matched += strcasecmp(*listed, *choice) == 0;
+        if (matched == before && !text_equal(*listed, "*"))
+            return false;
+    }
+    return matched >= finding->built_with.count || text_list_contains(&entry->built_with, "*") ||
+           (!entry->has_kinds && !entry->built_with.count);
+}
+
+static const fc_check *check_of(const fc_results *results, const char *subject_name) {
+    FC_EACH (check, results->checks)
+        if (text_equal(check->subject, subject_name))
+            return check;
+    return NULL;
+}
+
+static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
+    FC_EACH (api, finding->apis) {
+        bool covered = !entry->apis.count;
+        FC_EACH (pattern, entry->apis)
+            covered |= text_equal(*pattern, *api) || fnmatch(*pattern, *api, 0) == 0;
+        if (!covered)
+            return false;
+    }
+    return true;
+}
+
+/* A tool's version ends with that of the runtime that it looks at, whose faults are not its own. */
+static const char *own_version(const fc_check *check) {
+    const char *on = check && check->version ? strstr(check->version, " on ") : NULL;
+    return on      ? keep_format("%.*s", (int)(on - check->version), check->version)
+           : check ? check->version
+                   : NULL;
+}
+
+/* The same fault in a version that never had it, or has fixed it, is news. */
+static bool names_release(const known_fault *entry, const char *family, const fc_check *check) {
+    bool listed = !entry->versions.count;
+    FC_EACH (prefix, entry->versions)
+        listed |= text_has_version(own_version(check), *prefix);
+    return listed && text_equal(entry->family, family);
+}
+
+/* "*" stands for any wrong answer, and never for a crash, a hang or a stray write. So does the name
+ * of one in a user's program, where what follows a wrong step is chance. */
+static bool names_fault(const known_fault *entry, const char *name) {
+    bool any = text_equal(entry->fault, "*") ||
+               (entry->module && fc_fault_is_named(entry->fault, FC_CLASS_WRONG_ANSWER));
+    return text_equal(entry->fault, name) ||
+           (any && fc_fault_is_named(name, FC_CLASS_WRONG_ANSWER));
+}
+
+static const char *module_of(const fc_finding *finding) {
+    return finding->site.module ? basename(finding->site.module) : finding->site.name;
+}
+
+/* The * of a C++ parameter, as in "f(char*)", is no wildcard. */
+static bool names_function(const char *listed, const char *function) {
+    return text_equal(listed, function) ||
+           (!strpbrk(listed, "(<[") && fnmatch(listed, function, 0) == 0);
+}
+
+/* An entry is either for generated stacks or for users' programs. */
+static bool names_site(const known_fault *entry, const fc_finding *finding) {
+    if (!entry->module || !finding->function)
+        return !entry->module && !finding->function;
+    return (text_equal(entry->module, module_of(finding)) ||
+            fnmatch(entry->module, module_of(finding), 0) == 0) &&
+           (!entry->function || names_function(entry->function, finding->function));
+}
+
+static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
+    return finding->depth >= entry->least_depth &&
+           (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
+           (!entry->has_count ||
+            (finding->only_at_count && finding->smallest_count == entry->count)) &&
+           (!entry->when ||
+            text_equal(entry->when, finding->after.count ? FC_WHEN_LATER : finding->when));
+}
+
+/* "libunwind 1.6" holds for "libunwind 1.6.2", and not for "libunwind 1.60". */
+static bool holds_for_version(const known_fault *entry, const fc_check *check) {
+    const char *version = check && check->version ? check->version : "";
+    FC_EACH (prefix, entry->only_versions)
+        if (text_starts_with(version, *prefix) && !isdigit((unsigned char)version[strlen(*prefix)]))
+            return true;
+    return !entry->only_versions.count;
+}
+
+static bool holds_on_target(const known_fault *entry, const fc_check *check) {
+    const char *name = check && check->target ? check->target : ARCHITECTURE_NAME;
+    return !entry->target || strcasecmp(entry->target, name) == 0;
+}
+
+/* A finding whose captures were not counted is not known to be within a limit. */
+static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) {
+    return !entry->most_wrong_percent ||
+           (finding->wrong_percent && finding->wrong_percent <= entry->most_wrong_percent);
+}
+
+static bool describes(const known_fault *entry, const fc_finding *finding,
+                      const fc_results *results) {
+    const fc_check *check = check_of(results, finding->subject);
+    return names_fault(entry, finding->fault) && names_site(entry, finding) &&
+           (entry->subject ? names_subject(entry, finding->subject)
+                           : names_release(entry, finding->family, check)) &&
+           (!entry->has_depth || causes_depths_alike(entry->depth, finding->depth)) &&
+           (!entry->has_kinds || same_causes(&entry->kinds, finding, check)) &&
+           same_build(entry, finding) && holds_on_target(entry, check) &&
+           holds_for_version(entry, check) && is_rare_enough(entry, finding) &&
+           covers_apis(entry, finding) && within_bounds(entry, finding);
+}
+
+static bool was_generated(const fc_check *check, const char *kind) {
+    FC_EACH (cell, check->kinds)
+        if (strncasecmp(cell->kind, kind, strcspn(kind, ":")) == 0 &&
+            strlen(cell->kind) == strcspn(kind, ":"))
+            return !text_equal(cell->result, "unavailable");
+    return false;
+}
+
+static bool would_have_found(const known_fault *entry, const fc_check *check,
+                             const check_settings *settings) {
+    bool narrowed = settings->has_skip || settings->has_count || settings->has_exhaustive ||
+                    settings->quick || settings->built_with || check->planned ||
+                    (settings->frames.count && !entry->has_kinds);
+    /* The seed chooses which kinds get a long run. */
+    bool is_by_chance = entry->least_depth && entry->kinds.count;
+    /* An entry that names no target was written for this machine. */
+    bool is_elsewhere = entry->target ? !holds_on_target(entry, check) : check->target != NULL;
+    if (narrowed || is_by_chance || is_elsewhere || entry->module ||
+        !holds_for_version(entry, check) || !check->kinds.count || !check->cases ||
+        entry->depth > check->deepest)
+        return false;
+    FC_EACH (kind, entry->kinds)
+        if (!text_equal(*kind, "*") && !was_generated(check, *kind))
+            return false;
+    FC_EACH (choice, entry->built_with)
+        if (!text_equal(*choice, "*") && !was_generated(check, *choice))
+            return false;
+    bool asked = !entry->apis.count && !settings->apis.count;
+    FC_EACH (api, entry->apis)
+        asked |= text_list_contains(&check->apis, *api);
+    return asked;
+}
+
+static void note_if_gone(known_fault *entry, const check_settings *settings, const fc_results *in,
+                         fc_results *to) {
+    bool seen = false, missed = false;
+    FC_EACH (check, in->checks) {
+        if (!names_subject(entry, check->subject))
+            continue;
+        bool here = false;
+        FC_EACH (finding, in->findings)
+            here |= text_equal(finding->subject, check->subject) && describes(entry, finding, in);
+        seen |= here;
+        if (here || !would_have_found(entry, check, settings))
+            continue;
+        missed = true;
+        if (to)
+            KEEP_PUSH(to->gone, (fc_gone){check->subject, entry->fault, entry->kinds});
+    }
+    entry->gone = missed && !seen && !strchr(entry->subject, '*') && !settings->shards;
+}
+
+static void mark(const known_list *list, bool labels_only, fc_results *results) {
+    FC_EACH (finding, results->findings) {
+        FC_EACH (entry, *list) {
+            if ((labels_only && entry->subject) || !describes(entry, finding, results))
+                continue;
+            finding->known |= !labels_only;
+            /* The last entry that says anything speaks alone: another's link is not about it. */
+            if (entry->note || entry->link) {
+                finding->note = entry->note;
+                finding->link = entry->link;
+            }
+        }
+    }
+}
+
+/* A finding that only its version keeps from being excused says so. */
+static void note_other_versions(const known_list *list, fc_results *results) {
+    FC_EACH (entry, *list) {
+        known_fault any_version = *entry;
+        any_version.only_versions.count = 0;
+        FC_EACH (finding, results->findings)
+            if (!finding->known && !finding->note && describes(&any_version, finding, results))
+                finding->note = keep_format("It is listed only for %s.%s%s",
+                                            text_join(&entry->only_versions, ", "),
+                                            entry->note ? " " : "", entry->note ? entry->note : "");
+    }
+}
+
+static void correct_verdict(fc_check *check, const fc_results *results) {
+    size_t known = 0, unknown = 0;
+    FC_EACH (finding, results->findings)
+        if (text_equal(finding->subject, check->subject))
+            ++*(finding->known ? &known : &unknown);
+    if (known && !unknown && text_equal(check->verdict, "fail"))
+        check->verdict = "known";
+}
+
+void known_apply(known_list *list, const check_settings *settings, fc_results *results) {
+    known_list shipped = known_shipped();
+    mark(&shipped, true, results);
+    mark(list, false, results);
+    note_other_versions(list, results);
+    FC_EACH (check, results->checks)
+        correct_verdict(check, results);
+    FC_EACH (entry, *list)
+        note_if_gone(entry, settings, results, results);
+}
+
+static bool lists_version(const known_list *list, const fc_check *check) {
+    FC_EACH (entry, *list) {
+        bool names_it = entry->subject
+                            ? names_subject(entry, check->subject) && entry->only_versions.count &&
+                                  holds_for_version(entry, check)
+                            : entry->versions.count && names_release(entry, check->family, check);
+        if (names_it && holds_on_target(entry, check))
+            return true;
+    }
+    return false;
+}
+
+void known_excuse_unlisted_versions(const known_list *list, fc_results *results) {
+    FC_EACH (check, results->checks) {
+        /* A lower bound may stand for a release that nobody has seen. */
+        if (!check->version ||
+            (lists_version(list, check) && !text_ends_with(check->version, FC_VERSION_OR_LATER)))
+            continue;
+        FC_EACH (finding, results->findings)
+            if (!finding->known && text_equal(finding->subject, check->subject))
+                finding->known = finding->not_yet_listed = true;
+        correct_verdict(check, results);
+    }
+}
+
+static known_fault *entry_for(known_list *list, const fc_finding *finding,
+                              const fc_results *results) {
+    FC_EACH (entry, *list)
+        if (entry->subject && describes(entry, finding, results))
+            return entry;
+    const fc_check *check = check_of(results, finding->subject);
+    KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
+                                   .target = check ? check->target : NULL,
+                                   .fault = finding->fault,
+                                   .module = finding->function ? module_of(finding) : NULL,
+                                   .function = finding->function,
+                                   .has_kinds = !finding->function,
+                                   .has_depth = !finding->function,
+                                   .kinds = finding->kinds,
+                                   .built_with = finding->built_with,
+                                   .apis = finding->apis,
+                                   .depth = finding->function ? 0 : finding->depth,
+                                   .least_depth = finding->least_depth,
+                                   .has_skip = finding->only_at_skip,
+                                   .has_count = finding->only_at_count,
+                                   .skip = finding->smallest_skip,
+                                   .count = finding->smallest_count,
+                                   .when = finding->when,
+                                   .note = finding->note,
+                                   .link = finding->link});
+    return &list->items[list->count - 1];
+}
+
+void known_update(known_list *list, const check_settings *settings, const fc_results *results) {
+    known_list kept = {0};
+    FC_EACH (entry, *list) {
+        note_if_gone(entry, settings, results, NULL);
+        if (!entry->gone)
+            KEEP_PUSH(kept, *entry);
+    }
+    FC_EACH (finding, results->findings) {
+        known_fault *entry = entry_for(&kept, finding, results);
+        const fc_check *check = check_of(results, finding->subject);
+        if (check && check->version)
+            text_list_add_once(&entry->versions, check->version);
+    }
+    *list = kept;
+}

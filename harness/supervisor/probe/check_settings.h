@@ -1,0 +1,35 @@
+/* What a check is asked to do. */
+#ifndef FRAMECHECK_PROBE_CHECK_SETTINGS_H
+#define FRAMECHECK_PROBE_CHECK_SETTINGS_H
+
+#include "framecheck/results.h"
+
+enum { CHECK_MOST_REPEATS = 1000000000 }; /* Of one earlier call. */
+
+typedef struct {
+    uint64_t seed;
+    const char *shape;      /* Pins the stack. */
+    const char *built_with; /* Pins how a compiled stack is built. */
+    bool keep_shape;        /* Shrink only the window. */
+    bool has_skip, has_count;
+    size_t skip, count;
+    fc_calls after;          /* Calls to make before a pinned case. */
+    fc_strings frames;       /* The kinds to generate; empty for all. */
+    fc_strings apis;         /* The APIs or groups to ask; empty for all but those on request. */
+    fc_strings added_apis;   /* The flags of APIs on request, asked where the family has them. */
+    bool added_if_available; /* A subject that cannot be asked so is still checked without. */
+    bool has_exhaustive;
+    size_t exhaustive;
+    bool has_known_faults; /* So a failure may be excused, and must not hide another. */
+    double seconds;        /* To spend on running cases, from --time; 0 for the whole plan. */
+    bool quick;            /* Stop at the family's quick_depth, and shorten the longest sections. */
+    bool has_batch;        /* Run one batch of the plan alone. */
+    size_t batch;
+    size_t shard, shards; /* From 1; both 0 for the whole run. */
+} check_settings;
+
+static inline bool check_is_one_case(const check_settings *settings) {
+    return settings->shape && settings->has_skip && settings->has_count;
+}
+
+#endif

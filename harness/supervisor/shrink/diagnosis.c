@@ -1,0 +1,241 @@
+#include "supervisor/shrink/diagnosis.h"
+#include "core/shapes/choices.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "supervisor/findings/causes.h"
+#include "supervisor/probe/legend.h"
+#include "supervisor/probe/reproduce.h"
+#include "supervisor/shrink/bounds.h"
+#include "supervisor/shrink/history.h"
+#include "supervisor/shrink/lost_walk.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <math.h>
+
+/* A report gives the stack and its build apart. */
+static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *finding) {
+    fc_shape whole = {0};
+    fc_problem ruled_out;
+    if (!vocabulary->choice_count ||
+        !shape_parse(vocabulary, finding->call.shape, &whole, &ruled_out))
+        return;
+    uint64_t named = 0;
+    FC_EACH (link, whole)
+        named |= choices_has_link(vocabulary, *link) ? choices_bit(vocabulary, link->kind) : 0;
+    fc_shape frames = choices_frames(vocabulary, &whole);
+    finding->built_with = choices_names(vocabulary, named);
+    finding->call.shape = keep_block(shape_format(vocabulary, &frames));
+    free(frames.items);
+    free(whole.items);
+}
+
+void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
+                                fc_finding *finding) {
+    fc_shape frames = choices_frames(&which->vocabulary, shrunk), causes = causes_of(&frames);
+    free(frames.items);
+    finding->legend = legend_of(&which->vocabulary, finding->call.shape);
+    take_choices_out(&which->vocabulary, finding);
+    finding->subject = which->name;
+    finding->family = which->family;
+    finding->fault = fc_fault_name(fault);
+    finding->kinds = causes_names(&which->vocabulary, &causes);
+    fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
+    finding->alike = causes_names(&which->vocabulary, &alike);
+    fc_strings remarks = {0};
+    FC_EACH (cause, causes)
+        if (which->vocabulary.kinds[cause->kind].remark)
+            text_list_add_once(&remarks, which->vocabulary.kinds[cause->kind].remark);
+    if (remarks.count)
+        finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
+                                      finding->detail ? " " : "", text_join(&remarks, " "));
+    finding->depth = frames.count;
+    if (finding->after.count && !causes.count)
+        finding->when = FC_WHEN_LATER;
+    finding->reproduce = reproduce_call(which, finding);
+}
+
+/* Unless a gate's base was seen to be right on the case, it may prove to have the same fault. */
+static bool repeats_alone(suspect *self, const batch_failure *seen) {
+    if (suspect_shows(self, &self->call))
+        return true;
+    if (!self->job->partner || self->status == FAILURE_SHARED ||
+        seen->failure.base == FAILURE_BASE_RIGHT)
+        return false;
+    failure_status status = self->status;
+    const failure_status others[] = {FAILURE_SHARED, FAILURE_LIMIT, FAILURE_NEW};
+    for (size_t i = 0; i < FC_COUNT(others); i++) {
+        self->status = others[i];
+        if (others[i] != status && suspect_shows(self, &self->call))
+            return true;
+    }
+    self->status = status;
+    return false;
+}
+
+/* A hang has a sharp edge: next to it, calls return at once. A call that is merely slow has
+ * neighbours that almost run out of timeout, and it returns when given much more. */
+static bool is_only_slow(suspect *self, const batch_failure *seen) {
+    const job *of = self->job;
+    bool sharp = self->longest_call < self->timeout / 4;
+    if (sharp && (seen->timeout >= PROBE_TIMEOUT || (of->hangs && seen->failure.depth <= 1000)))
+        return false;
+    suspect longer = *self;
+    longer.timeout =
+        fmax(probe_timeout(&of->subject->vocabulary, self->call.shape.count), 8 * self->timeout);
+    return suspect_probe(&longer, of->subject, &self->call, false).fault != FC_HANG;
+}
+
+/* The truth is a depth cap if declaring that cap would excuse the fault. */
+static void suggest_max_depth(suspect *self, fc_finding *finding) {
+    enum { LEAST_CAP = 4 };
+    size_t cap = finding->call.skip + finding->actual.length;
+    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count ||
+        finding->built_with.count || cap < LEAST_CAP || finding->after.count ||
+        finding->call.skip || finding->call.count != FC_ALL)
+        return;
+    const char *trait = keep_format("max-depth=%zu", cap);
+    subject capped = *self->job->subject;
+    capped.traits = keep_format("%s %s", capped.traits ? capped.traits : "", trait);
+    candidate deeper = {.query = self->call.query};
+    shape_add(&deeper.shape, (fc_link){0}, self->call.shape.count + 7);
+    if (suspect_probe(self, &capped, &deeper, false).limits)
+        finding->hint = trait;
+    free(deeper.shape.items);
+}
+
+static void note_no_excuse(const job *of, fc_finding *finding) {
+    const char *gate = reproduce_gate(of->partner, of->subject, finding);
+    finding->reproduce = gate && !finding->after.count ? gate : finding->reproduce;
+    finding->detail = keep_format(
+        "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
+    finding->trait = NULL;
+}
+
+/* False if the fault does not show this time. */
+static bool describe(suspect *self, const candidate *shown, fc_finding *finding) {
+    probe_result result = suspect_probe(self, self->job->subject, shown, true);
+    *finding = result.finding;
+    finding->wrong_percent = result.extent.wrong_percent;
+    if (result.only_when_cold && self->job->settings->has_known_faults)
+        finding->when = FC_WHEN_FIRST;
+    return result.fault == self->fault;
+}
+
+static const char *why_unrepeatable(const batch_failure *seen) {
+    if (interrupt_seen())
+        return "The run was interrupted before this case could be shrunk.";
+    if (!seen->failure.calls_before)
+        return "It was the first call of its process, and the same call in another did not show "
+               "it, so it comes by chance.";
+    return keep_format("It does not show alone: it needs the %zu earlier call%s of its process, "
+                       "which the command repeats, or it comes by chance.",
+                       seen->failure.calls_before, seen->failure.calls_before == 1 ? "" : "s");
+}
+
+/* The finding shows the answer that the batch got. A worker that died could keep none. */
+static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
+                                  const candidate *original) {
+    const job *of = self->suspect.job;
+    fc_finding *finding = &self->finding;
+    *finding = (fc_finding){.call = candidate_call(&of->subject->vocabulary, original),
+                            .detail = seen->detail};
+    json_t *evidence = seen->evidence ? json_loads(seen->evidence, 0, NULL) : NULL;
+    if (evidence)
+        probe_read_outcome(evidence, finding);
+    else
+        finding->expected =
+            probe_run(&(probe_request){of->subject, finding->call, .timeout = self->suspect.timeout,
+                                       .describe = true})
+                .finding.expected;
+    json_decref(evidence);
+    self->suspect.fault = seen->failure.fault;
+    diagnosis_complete_finding(of->subject, self->suspect.fault, &original->shape, finding);
+    finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
+    finding->when = FC_WHEN_LATER;
+    finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
+                                  finding->detail ? " " : "", why_unrepeatable(seen));
+    self->outcome = DIAGNOSIS_UNREPEATABLE;
+}
+
+/* A pinned case is shown as it was given, but in the simpler build if it fails there too. */
+static bool describe_pinned(suspect *self, const candidate *original, fc_finding *finding) {
+    const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
+    candidate simpler = {choices_frames(vocabulary, &original->shape), original->query};
+    FC_EACH (link, self->call.shape)
+        shape_add(&simpler.shape, *link, choices_has_link(vocabulary, *link));
+    bool described = (vocabulary->choice_count && describe(self, &simpler, finding)) ||
+                     describe(self, original, finding);
+    free(simpler.shape.items);
+    return described;
+}
+
+static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
+                                const candidate *original, bool thorough) {
+    suspect *it = &self->suspect;
+    bool alone = repeats_alone(it, seen) || lost_walk_forget_history(it);
+    bool unconfirmed_hang = it->fault == FC_HANG && seen->timeout < PROBE_TIMEOUT;
+    if (!alone && !(thorough && history_find(it, seen)))
+        return unconfirmed_hang && !interrupt_seen() ? DIAGNOSIS_ONLY_SLOW : DIAGNOSIS_UNREPEATABLE;
+    for (bool simpler = thorough; simpler;
+         simpler = lost_walk_drop_bystanders(it) || lost_walk_take_for_recursion(it))
+        suspect_shrink(it);
+    if (it->fault == FC_HANG && !interrupt_seen() && is_only_slow(it, seen))
+        return DIAGNOSIS_ONLY_SLOW;
+    bool pinned = check_is_one_case(it->job->settings) && alone;
+    if (pinned ? !describe_pinned(it, original, &self->finding)
+               : !describe(it, &it->call, &self->finding))
+        return DIAGNOSIS_UNREPEATABLE;
+    diagnosis_complete_finding(it->job->subject, it->fault, &it->call.shape, &self->finding);
+    if (!self->finding.reproduce)
+        self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
+    size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
+    if (!pinned && frames > self->finding.depth)
+        self->finding.shrunk_from = frames;
+    if (it->status != FAILURE_LIMIT && self->finding.trait)
+        note_no_excuse(it->job, &self->finding);
+    else if (it->status != FAILURE_LIMIT)
+        suggest_max_depth(it, &self->finding);
+    if (it->status == FAILURE_NEW && it->job->settings->has_known_faults && thorough)
+        bounds_find(it, &self->finding);
+    return DIAGNOSIS_FOUND;
+}
+
+bool diagnosis_alike(const diagnosis *a, const diagnosis *b) {
+    const fc_vocabulary *vocabulary = &a->suspect.job->subject->vocabulary;
+    return a->outcome == b->outcome && a->suspect.fault == b->suspect.fault &&
+           a->suspect.status == b->suspect.status && causes_within(&a->causes, &b->causes) &&
+           causes_within(&b->causes, &a->causes) &&
+           causes_depths_alike(a->finding.depth, b->finding.depth) &&
+           bounds_agree(&a->finding, &b->finding) &&
+           text_equal(vocabulary_api_group(vocabulary, a->suspect.call.query.api),
+                      vocabulary_api_group(vocabulary, b->suspect.call.query.api));
+}
+
+suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candidate *failing) {
+    fc_fault fault = seen->failure.fault;
+    double full = probe_timeout(&of->subject->vocabulary, failing->shape.count);
+    /* Waiting is the cost of shrinking a hang. Any other fault has returned before, and will. */
+    double timeout =
+        fault == FC_HANG || of->hangs ? job_short_timeout(of, 0) : full + job_short_timeout(of, 0);
+    return (suspect){of,
+                     fault,
+                     seen->failure.status,
+                     {shape_copy(&failing->shape), failing->query},
+                     .timeout = timeout,
+                     .shows_when_warm =
+                         of->settings->has_known_faults && !seen->failure.only_when_cold};
+}
+
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough) {
+    candidate original = {shape_copy(&it.call.shape), it.call.query};
+    diagnosis self = {.suspect = it};
+    self.outcome = pursue(&self, seen, &original, thorough);
+    if (self.outcome == DIAGNOSIS_UNREPEATABLE)
+        describe_unrepeatable(&self, seen, &original);
+    self.finding.known = self.finding.shared = self.suspect.status == FAILURE_SHARED;
+    self.causes = causes_of(&self.suspect.call.shape);
+    keep_block(self.suspect.call.shape.items);
+    free(original.shape.items);
+    return self;
+}

@@ -1,0 +1,35 @@
+/* From one failing case to a finding: repeat it, shrink it, make sure of it, describe it. */
+#ifndef FRAMECHECK_SHRINK_DIAGNOSIS_H
+#define FRAMECHECK_SHRINK_DIAGNOSIS_H
+
+#include "supervisor/shrink/suspect.h"
+
+typedef enum {
+    DIAGNOSIS_FOUND,
+    DIAGNOSIS_UNREPEATABLE, /* The finding is the case as it was seen, and its batch reproduces it.
+                             */
+    DIAGNOSIS_ONLY_SLOW     /* What looked like a hang returns in the end. There is no finding. */
+} diagnosis_outcome;
+
+typedef struct {
+    diagnosis_outcome outcome;
+    suspect suspect; /* With the shrunk call, whose shape is in kept memory. */
+    fc_shape causes;
+    fc_finding finding;
+} diagnosis;
+
+/* Returns a suspect with a copy of the case, on the heap. */
+suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candidate *failing);
+
+/* Takes over the suspect. Without `thorough`, the case is described but not shrunk. The
+ * smallest case may have another fault's name than the one that was seen. */
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough);
+
+/* Whether two diagnoses of one job came to the same finding. */
+bool diagnosis_alike(const diagnosis *a, const diagnosis *b);
+
+/* Completes a finding that a probe described. */
+void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
+                                fc_finding *finding);
+
+#endif

@@ -1,0 +1,376 @@
+/* Failures are taken smallest first. One that an earlier finding explains is a duplicate; any other
+ * is shrunk, and is new unless it shrinks to an earlier finding. Where findings may prove to be
+ * known faults, one failure of each class of depth and window is shrunk even if it seems explained.
+ */
+#include "supervisor/shrink/triage.h"
+#include "core/shapes/choices.h"
+#include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
+#include "supervisor/findings/causes.h"
+#include "supervisor/shrink/bounds.h"
+#include "support/interrupt.h"
+#include "support/keep.h"
+#include "support/text.h"
+#include <inttypes.h>
+
+/* Beyond these, failures are reported without being shrunk, and then only one more. */
+enum { MOST_DIAGNOSES = 200, MOST_FINDINGS = 60, MOST_HANG_DIAGNOSES = 4 };
+
+typedef struct {
+    size_t diagnosis, kind;
+} pairing;
+
+typedef struct {
+    bucket *bucket;
+    const fc_vocabulary *vocabulary;
+    size_t diagnoses_made;
+    FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
+    json_t *signatures;      /* Used as a set. */
+    worker *reused;
+    bool further_kinds_matter; /* For the failure at hand. */
+} sorter;
+
+typedef struct {
+    const batch_failure *seen;
+    size_t last_kind; /* The least simple in its stack. */
+} ranked;
+
+static int compare_ranked(const void *left, const void *right) {
+    const ranked *first = left, *second = right;
+    const batch_failure *a = first->seen, *b = second->seen;
+    /* Among the shortest stacks the simplest kind leads, so that it explains those like it. */
+    const size_t shortest = 3;
+    /* The classes come last, when there are findings for them to shrink to. Among them, plain
+     * stacks lead. */
+    bool classes = a->failure.stands_for_class && b->failure.stands_for_class;
+    const size_t keys[][2] = {
+        {a->failure.stands_for_class, b->failure.stands_for_class},
+        {classes ? a->failure.kinds : 0, classes ? b->failure.kinds : 0},
+        {fc_max(a->failure.depth, shortest), fc_max(b->failure.depth, shortest)},
+        {first->last_kind, second->last_kind},
+        {a->failure.depth, b->failure.depth},
+        {a->batch, b->batch},
+        {a->failure.trial, b->failure.trial},
+        {a->failure.query, b->failure.query},
+        {a->failure.status, b->failure.status}};
+    for (size_t i = 0; i < FC_COUNT(keys); i++)
+        if (keys[i][0] != keys[i][1])
+            return keys[i][0] < keys[i][1] ? -1 : 1;
+    return 0;
+}
+
+static void add_api(const sorter *self, diagnosis *to, size_t api) {
+    if (self->vocabulary->api_count > 1)
+        text_list_add_once(&to->finding.apis, vocabulary_api_group(self->vocabulary, api));
+}
+
+static bool lists_api(const sorter *self, const diagnosis *earlier, size_t api) {
+    const char *group = vocabulary_api_group(self->vocabulary, api);
+    return text_list_contains(&earlier->finding.apis, group) ||
+           text_equal(group,
+                      vocabulary_api_group(self->vocabulary, earlier->suspect.call.query.api));
+}
+
+/* Another function shows the same fault if it fails on the finding's own stack. */
+static bool covers_api(const sorter *self, diagnosis *earlier, fc_query query) {
+    suspect *it = &earlier->suspect;
+    if (lists_api(self, earlier, query.api))
+        return true;
+    if (self->vocabulary->apis_are_apart && !earlier->causes.count)
+        return false;
+    fc_query own = it->call.query;
+    /* Some functions count a frame of their own before the others. */
+    size_t further = own.skip + (own.skip < self->vocabulary->effort.largest_number);
+    const fc_query windows[] = {
+        {own.skip, own.count, query.api}, query, {further, own.count, query.api}};
+    for (size_t i = 0; i < FC_COUNT(windows); i++) {
+        if (suspect_shows(it, &(candidate){it->call.shape, windows[i]})) {
+            add_api(self, earlier, query.api);
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A fault on plain frames would explain every failure, so each other kind is tested once: if the
+ * case passes with plain frames in its place, that kind has a fault of its own. */
+static bool plain_frames_suffice(sorter *self, diagnosis *earlier, const candidate *failing,
+                                 size_t kind) {
+    pairing pair = {(size_t)(earlier - self->bucket->diagnoses.items), kind};
+    FC_EACH (tested, self->tested)
+        if (tested->diagnosis == pair.diagnosis && tested->kind == kind)
+            return true;
+    /* The fault may go by the number of entries, or by the number of frames. */
+    candidate plain = {.query = failing->query};
+    FC_EACH (link, failing->shape)
+        shape_add(&plain.shape, (fc_link){0}, self->vocabulary->kinds[link->kind].visible);
+    bool suffices = suspect_shows(&earlier->suspect, &plain);
+    if (!suffices && plain.shape.count < failing->shape.count) {
+        shape_add(&plain.shape, (fc_link){0}, failing->shape.count - plain.shape.count);
+        suffices = suspect_shows(&earlier->suspect, &plain);
+    }
+    free(plain.shape.items);
+    if (suffices)
+        PUSH(self->tested, pair);
+    return suffices;
+}
+
+static bool explains(sorter *self, diagnosis *earlier, const batch_failure *seen,
+                     const candidate *failing, const fc_shape *kinds) {
+    if (earlier->suspect.status != seen->failure.status ||
+        !bounds_admit(&earlier->finding, &seen->failure, failing->query))
+        return false;
+    if (earlier->outcome == DIAGNOSIS_UNREPEATABLE || interrupt_seen())
+        return interrupt_seen() || !suspect_shows(&earlier->suspect, failing);
+    fc_shape suspects = causes_with_likenesses(self->vocabulary, kinds);
+    if (!causes_within(&earlier->causes, &suspects) || !covers_api(self, earlier, failing->query))
+        return false;
+    bool stands_alone = !earlier->finding.after.count && self->bucket->fault != FC_HANG;
+    return earlier->causes.count || kinds->count != 1 || !stands_alone ||
+           plain_frames_suffice(self, earlier, failing, kinds->items[0].kind);
+}
+
+static bool was_seen(const job *of, fc_fault fault) {
+    for (size_t i = 0; i < of->plan.batches.count; i++)
+        FC_EACH (seen, of->results[i].failures)
+            if (seen->failure.fault == fault && seen->failure.status == FAILURE_NEW)
+                return true;
+    return false;
+}
+
+/* Among identical frames a fault can take another name: a wrong start looks like a wrong line. If
+ * distinct frames fail too, under a name that has a bucket of its own, this is that fault again. */
+static bool is_renamed_by_recursion(const bucket *self, const batch_failure *seen,
+                                    const candidate *failing) {
+    const job *of = self->job;
+    if (of->partner || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
+        return false;
+    candidate distinct = {shape_copy(&failing->shape), failing->query};
+    bool recursive = false;
+    FC_EACH (link, distinct.shape) {
+        recursive |= link->attributes & FC_SAME;
+        link->attributes &= ~FC_SAME;
+    }
+    suspect it = {of, self->fault, .timeout = seen->timeout};
+    probe_result result =
+        recursive ? suspect_probe(&it, of->subject, &distinct, false) : (probe_result){0};
+    free(distinct.shape.items);
+    return result.faults && !(result.faults & fc_fault_bit(self->fault)) &&
+           was_seen(of, result.fault);
+}
+
+static void add_diagnosis(sorter *self, diagnosis made, size_t first_api) {
+    diagnosis *home = NULL;
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (diagnosis_alike(earlier, &made))
+            home = earlier;
+    if (!home) {
+        KEEP_PUSH(self->bucket->diagnoses, made);
+        home = &self->bucket->diagnoses.items[self->bucket->diagnoses.count - 1];
+    }
+    add_api(self, home, made.suspect.call.query.api);
+    add_api(self, home, first_api);
+}
+
+static bool has_room(const sorter *self) {
+    bool waits = self->bucket->fault == FC_HANG && !self->bucket->job->settings->has_known_faults;
+    size_t most = waits ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
+    return self->diagnoses_made < most && self->bucket->diagnoses.count < MOST_FINDINGS;
+}
+
+static suspect suspect_for(const sorter *self, const batch_failure *seen,
+                           const candidate *failing) {
+    suspect made = diagnosis_suspect(self->bucket->job, seen, failing);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        bounds_avoid(&earlier->finding, &made);
+    return made;
+}
+
+/* Whether a case has shrunk to what an earlier finding is. */
+static bool has_become_known(void *context, const candidate *shrunk) {
+    const sorter *self = context;
+    fc_shape causes = causes_of(&shrunk->shape),
+             suspects = causes_with_likenesses(self->vocabulary, &causes);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (earlier->outcome == DIAGNOSIS_FOUND && earlier->suspect.status == FAILURE_NEW &&
+            !earlier->finding.after.count && lists_api(self, earlier, shrunk->query.api) &&
+            causes_within(&earlier->causes, &suspects) &&
+            ((earlier->causes.count && !self->further_kinds_matter) ||
+             causes_within(&causes, &earlier->causes)) &&
+            causes_depths_alike(earlier->finding.depth, shrunk->shape.count) &&
+            bounds_admit(&earlier->finding, &(failure){0}, shrunk->query))
+            return true;
+    return false;
+}
+
+/* There are many classes, and nearly all show a fault that has been found. So they are first shrunk
+ * in one worker, and only as far as it takes to see that. */
+static bool shrinks_to_earlier(sorter *self, const batch_failure *seen, const candidate *failing) {
+    suspect quick = suspect_for(self, seen, failing);
+    bool needs_fresh =
+        fc_fault_is_harmful(quick.fault) ||
+        vocabulary_method_of(self->vocabulary, failing->query.api)->makes_many_captures;
+    /* A kind that a shrunk case still needs points to another fault, unless it only stands in for a
+     * number of entries. Random stacks would show that on some seeds alone. */
+    self->further_kinds_matter =
+        vocabulary_frames_are_entries(self->vocabulary) &&
+        self->bucket->job->plan.batches.items[seen->batch].section == SECTION_EXHAUSTIVE;
+    quick.reused = needs_fresh ? NULL : &self->reused;
+    bool known =
+        suspect_shows(&quick, &quick.call) && suspect_shrink_until(&quick, has_become_known, self);
+    free(quick.call.shape.items);
+    return known;
+}
+
+typedef enum { NEEDS_ITS_PART, NEEDS_ITS_CALLER, NEEDS_MORE } narrowing;
+
+static bool take_part(suspect *it, candidate *failing, size_t callers) {
+    fc_query window = failing->query;
+    window.count += window.count == FC_ALL ? 0 : callers;
+    candidate part = {
+        choices_part_in_window(&it->job->subject->vocabulary, &failing->shape, window),
+        {.count = FC_ALL, .api = window.api}};
+    bool shows = suspect_shows(it, &part);
+    free(shows ? failing->shape.items : part.shape.items);
+    if (shows)
+        *failing = part;
+    return shows;
+}
+
+/* A compiled stack holds every kind, and so maybe several faults. The search starts from the part
+ * that the window is about, if that fails by itself or with its caller, so that it cannot drift to
+ * another. A window that does not fail alone may need the addresses that are asked before it. */
+static narrowing narrow(const sorter *self, const batch_failure *seen, candidate *failing) {
+    const check_settings *settings = self->bucket->job->settings;
+    if (!self->vocabulary->choice_count || settings->has_skip || settings->has_count ||
+        settings->keep_shape)
+        return NEEDS_ITS_PART;
+    suspect it = suspect_for(self, seen, failing);
+    fc_query whole = {.count = FC_ALL, .api = failing->query.api};
+    narrowing needs = take_part(&it, failing, 0)   ? NEEDS_ITS_PART
+                      : take_part(&it, failing, 1) ? NEEDS_ITS_CALLER
+                                                   : NEEDS_MORE;
+    if (needs == NEEDS_MORE && !suspect_shows(&it, failing) &&
+        suspect_shows(&it, &(candidate){failing->shape, whole}))
+        failing->query = whole;
+    free(it.call.shape.items);
+    return needs;
+}
+
+/* A fault that goes by where the code happens to lie strikes any frame, so an earlier finding that
+ * needed a long stack explains it by the kinds of the whole. */
+static bool is_explained_in_context(sorter *self, const batch_failure *seen,
+                                    const candidate *failing, narrowing needs) {
+    fc_shape kinds = causes_of(&failing->shape);
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if ((needs == NEEDS_ITS_CALLER || !causes_depths_alike(0, earlier->finding.depth)) &&
+            explains(self, earlier, seen, failing, &kinds))
+            return true;
+    return false;
+}
+
+/* Returns false once nothing more can be learnt from this bucket. */
+static bool sort_one(sorter *self, const batch_failure *seen, candidate failing) {
+    bucket *into = self->bucket;
+    fc_shape part = choices_part_in_window(self->vocabulary, &failing.shape, failing.query);
+    fc_shape kinds = causes_of(&part);
+    free(part.items);
+    if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].level == 0 &&
+        seen->failure.status != FAILURE_LIMIT)
+        into->kind_shows[kinds.items[0].kind] = true;
+    if (into->only_slow && seen->failure.depth >= into->slow_depth &&
+        seen->timeout < PROBE_TIMEOUT) {
+        into->only_slow += !seen->failure.stands_for_class;
+        free(failing.shape.items);
+        return true;
+    }
+    bool duplicate = false;
+    size_t frames = choices_frame_count(self->vocabulary, &failing.shape);
+    /* Findings that already list its API come first, since the others cost probes. */
+    for (int listed = 1; listed >= 0; listed--)
+        FC_EACH (earlier, into->diagnoses)
+            if (lists_api(self, earlier, failing.query.api) == listed)
+                duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
+    narrowing needs = !duplicate || seen->failure.stands_for_class ? narrow(self, seen, &failing)
+                                                                   : NEEDS_ITS_PART;
+    if (needs != NEEDS_ITS_PART)
+        duplicate = duplicate || is_explained_in_context(self, seen, &failing, needs);
+    if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
+        duplicate = shrinks_to_earlier(self, seen, &failing);
+    if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
+        free(failing.shape.items);
+        return true;
+    }
+    bool thorough = has_room(self);
+    size_t api = failing.query.api;
+    diagnosis made = diagnosis_make(suspect_for(self, seen, &failing), seen, thorough);
+    if (frames > choices_frame_count(self->vocabulary, &failing.shape)) /* It was narrowed. */
+        made.finding.shrunk_from = frames;
+    free(failing.shape.items);
+    self->diagnoses_made += !seen->failure.stands_for_class;
+    if (made.outcome != DIAGNOSIS_ONLY_SLOW)
+        add_diagnosis(self, made, api);
+    else if (!seen->failure.stands_for_class && !into->only_slow++)
+        into->slow_depth = seen->failure.depth;
+    return thorough || made.outcome == DIAGNOSIS_ONLY_SLOW || seen->failure.status != FAILURE_NEW;
+}
+
+/* Each batch reports its own smallest case of a signature; the first of those speaks for all. */
+static bool repeats_a_signature(sorter *self, const batch_failure *seen) {
+    char key[24];
+    snprintf(key, sizeof key, "%" PRIx64, seen->failure.signature);
+    if (json_object_get(self->signatures, key))
+        return true;
+    /* A hang may prove to be slowness, and then speaks for no other. */
+    if (seen->failure.fault != FC_HANG || seen->failure.stands_for_class)
+        json_object_set_new(self->signatures, key, json_true());
+    return false;
+}
+
+/* The caller frees the result. */
+static ranked *smallest_first(const bucket *self, trial *scratch) {
+    ranked *order = heap_zeroed(self->failures.count, sizeof *order);
+    for (size_t i = 0; i < self->failures.count; i++) {
+        const batch_failure *seen = order[i].seen = &self->failures.items[i];
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, scratch);
+        FC_EACH (link, scratch->shape)
+            order[i].last_kind = fc_max(order[i].last_kind, link->kind);
+    }
+    qsort(order, self->failures.count, sizeof *order, compare_ranked);
+    return order;
+}
+
+/* Stable, so that findings of one depth keep the order in which they were made. */
+static void put_shallowest_first(bucket *self) {
+    diagnosis *made = self->diagnoses.items;
+    for (size_t i = 1; i < self->diagnoses.count; i++) {
+        diagnosis moving = made[i];
+        size_t at = i;
+        for (; at > 0 && made[at - 1].finding.depth > moving.finding.depth; at--)
+            made[at] = made[at - 1];
+        made[at] = moving;
+    }
+}
+
+void triage_bucket(bucket *self) {
+    sorter sorting = {
+        .bucket = self, .vocabulary = &self->job->subject->vocabulary, .signatures = json_object()};
+    self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
+    trial made = {0};
+    ranked *order = smallest_first(self, &made);
+    for (size_t i = 0; i < self->failures.count; i++) {
+        const batch_failure *seen = order[i].seen;
+        if (repeats_a_signature(&sorting, seen))
+            continue;
+        plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
+        self->cut_short = !sort_one(&sorting, seen, candidate_from(&made, seen->failure.query));
+        if (self->cut_short)
+            break;
+    }
+    put_shallowest_first(self);
+    free(order);
+    plan_trial_free(&made);
+    free(sorting.tested.items);
+    json_decref(sorting.signatures);
+    worker_stop(sorting.reused);
+}
