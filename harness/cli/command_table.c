@@ -11,25 +11,25 @@ enum {
 
 /* clang-format off */
 const command command_table[] = {
-    {"run", "", 0, 0, REPORTING | FLAGS_SEED | FLAGS_KNOWN | FLAGS_TIME | FLAGS_RUN, command_run,
+    {FC_RUN, "", 0, 0, REPORTING | FLAGS_SEED | FLAGS_KNOWN | FLAGS_TIME | FLAGS_RUN, command_run,
      "check and time the built-in subjects, and write every report"},
-    {"list", "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON | FLAGS_TARGET, command_list,
+    {FC_LIST_SUBJECTS, "[SUBJECT...]", 0, SIZE_MAX, FLAGS_CONFIG | FLAGS_JSON | FLAGS_TARGET, command_list,
      "show subjects, frame kinds and cases"},
-    {"check", "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK | FLAGS_TARGET, command_check,
+    {FC_CHECK, "[SUBJECT...]", 0, SIZE_MAX, JUDGING | FLAGS_CHECK | FLAGS_TARGET, command_check,
      "compare each answer with the truth, on generated stacks or in a program"},
-    {"diff", "SUBJECT...", 1, SIZE_MAX, GENERATING | FLAGS_TARGET, command_diff,
+    {FC_DIFF, "SUBJECT...", 1, SIZE_MAX, GENERATING | FLAGS_TARGET, command_diff,
      "show answers side by side, for one case or the smallest where they differ"},
-    {"replay", "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX,
+    {FC_REPLAY, "[CASE|RECORDING|FOLDER...]", 0, SIZE_MAX,
      REPORTING | FLAGS_REPLAY | FLAGS_TARGET, command_replay,
      "run saved or shipped cases, or judge recordings"},
-    {"bench", "[SUBJECT...]", 0, SIZE_MAX,
+    {FC_BENCH, "[SUBJECT...]", 0, SIZE_MAX,
      REPORTING | FLAGS_CASE | FLAGS_SEED | FLAGS_BENCH | FLAGS_TIMINGS, command_bench,
      "measure the time and memory of a capture, by depth and window"},
-    {"gate", "BASE HEAD", 2, 2, JUDGING | FLAGS_GATE, command_gate,
+    {FC_GATE, "BASE HEAD", 2, 2, JUDGING | FLAGS_GATE, command_gate,
      "fail if HEAD is wrong where BASE was right, or is slower"},
-    {"report", "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
+    {FC_REPORT, "RESULTS...", 1, SIZE_MAX, FLAGS_OUTPUT, command_report,
      "merge results that --json saved, such as shards, and render them"},
-    {"init", "vm|native|symbols|tool|language [PATH]", 1, 2, 0, command_init,
+    {FC_INIT, "vm|native|symbols|tool|language [PATH]", 1, 2, 0, command_init,
      "write a starter: a plug-in, a profiler's settings, or a language"},
 };
 /* clang-format on */
@@ -39,9 +39,9 @@ const size_t command_table_count = FC_COUNT(command_table);
 const command *command_table_find(const char *name) {
     suggestion nearest = {.typed = name};
     for (const command *each = command_table; each < command_table + command_table_count; each++) {
-        if (text_equal(each->name, name))
+        if (text_equal(command_table_name(each), name))
             return each;
-        suggestion_offer(&nearest, each->name);
+        suggestion_offer(&nearest, command_table_name(each));
     }
     suggestion_offer(&nearest, "--help");
     suggestion_offer(&nearest, "--version");

@@ -6,7 +6,8 @@
 #include "cli/commands.h"
 
 typedef struct {
-    const char *name, *operands;
+    fc_command id;
+    const char *operands;
     size_t least, most; /* Operands. */
     unsigned groups;    /* One without FLAGS_OUTPUT prints for itself, and has no results. */
     command_function *run;
@@ -15,6 +16,10 @@ typedef struct {
 
 extern const command command_table[];
 extern const size_t command_table_count;
+
+static inline const char *command_table_name(const command *which) {
+    return fc_command_names[which->id];
+}
 
 /* An unknown name ends the program. */
 const command *command_table_find(const char *name);

@@ -70,7 +70,7 @@ bool completion_print(int count, char **words) {
     const char *typed = count ? words[count - 1] : "";
     if (count <= 1) {
         for (size_t i = 0; i < command_table_count; i++)
-            offer(typed, command_table[i].name);
+            offer(typed, command_table_name(&command_table[i]));
         offer(typed, "--help");
         offer(typed, "--version");
         return false;

@@ -32,7 +32,7 @@ static subject_list comparable(const options *given, const check_settings *setti
 
 static int compare_sizes(const void *left, const void *right) {
     const fc_finding *a = left, *b = right;
-    const size_t keys[][2] = {{a->after.count, b->after.count},
+    const size_t keys[][2] = {{a->stack.after.count, b->stack.after.count},
                               {a->depth, b->depth},
                               {a->call.skip, b->call.skip},
                               {a->call.count + 1, b->call.count + 1}};

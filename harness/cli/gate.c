@@ -188,8 +188,8 @@ static void gate_families(const subject_list *pair, const options *given,
 void command_gate(const options *given, fc_results *results) {
     known_list known = command_known_faults(given);
     gate_settings settings = settings_for(given);
-    results->inconclusive_passes = text_equal(settings.inconclusive, "pass");
-    results->inconclusive_fails = text_equal(settings.inconclusive, "fail");
+    results->inconclusive_passes = settings.inconclusive == FC_PASS;
+    results->inconclusive_fails = settings.inconclusive == FC_FAIL;
     subject_list pair = base_and_head(given, results);
     assert(pair.count == 2);
     catalog_prepare_all(&pair);

@@ -8,7 +8,8 @@ void help_print_overview(FILE *out) {
           "Usage: framecheck COMMAND [ARGUMENT...]\n\n",
           out);
     for (size_t i = 0; i < command_table_count; i++)
-        fprintf(out, "  %-7s %s\n", command_table[i].name, command_table[i].summary);
+        fprintf(out, "  %-7s %s\n", command_table_name(&command_table[i]),
+                command_table[i].summary);
     fc_strings languages = language_names();
     /* clang-format off */
     fprintf(out,
@@ -26,8 +27,8 @@ void help_print_overview(FILE *out) {
 }
 
 void help_print_usage(const command *which) {
-    printf("Usage: framecheck %s %s%s[FLAG...]%s\n  %s\n\n", which->name, which->operands,
-           *which->operands ? " " : "",
+    printf("Usage: framecheck %s %s%s[FLAG...]%s\n  %s\n\n", command_table_name(which),
+           which->operands, *which->operands ? " " : "",
            which->groups & FLAGS_PROGRAM ? " [-- PROGRAM [ARGUMENT...]]" : "", which->summary);
     options_flag_list flags = options_flags_of(which->groups);
     FC_EACH (flag, flags)

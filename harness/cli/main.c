@@ -16,11 +16,11 @@
 
 static void check_operands(const command *which, const fc_strings *words) {
     if (words->count < which->least)
-        problem_exit(FC_EXIT_BAD_INPUT, "too few arguments: framecheck %s %s", which->name,
-                     which->operands);
+        problem_exit(FC_EXIT_BAD_INPUT, "too few arguments: framecheck %s %s",
+                     command_table_name(which), which->operands);
     if (words->count > which->most)
         problem_exit(FC_EXIT_BAD_INPUT, "unexpected argument '%s': framecheck %s %s",
-                     words->items[which->most], which->name, which->operands);
+                     words->items[which->most], command_table_name(which), which->operands);
 }
 
 static fc_exit carry_out(const command *which, options *given) {
@@ -32,7 +32,7 @@ static fc_exit carry_out(const command *which, options *given) {
         given->out = "reports/out";
     destinations_check(given);
     given->program.output_to_error = destinations_take_output(given);
-    fc_results results = {.command = which->name,
+    fc_results results = {.command = which->id,
                           .version = FRAMECHECK_VERSION,
                           .seeded = which->groups & FLAGS_SEED && !given->program.command.count,
                           .seed = given->check.seed};
@@ -66,8 +66,8 @@ static int run_command_line(int count, char **arguments) {
         help_print_overview(stdout);
     } else {
         const command *which = command_table_find(first);
-        options given =
-            options_parse(which->name, which->groups, which->least, count - 2, arguments + 2);
+        options given = options_parse(command_table_name(which), which->groups, which->least,
+                                      count - 2, arguments + 2);
         if (!given.help)
             return (int)carry_out(which, &given);
         help_print_usage(which);

@@ -6,6 +6,7 @@
 #define FRAMECHECK_RESULTS_H
 
 #include "framecheck/faults.h"
+#include "framecheck/verdicts.h"
 #include <string.h>
 
 enum { FC_RESULTS_FORMAT = 1 };
@@ -61,54 +62,75 @@ typedef struct {
 #define FC_WHEN_FIRST "first-call"
 #define FC_WHEN_LATER "after-other-calls"
 
+/* How many frames of a backtrace an answer has right and wrong. */
 typedef struct {
-    const char *subject, *family, *fault;
-    fc_call call;
+    uint32_t right, wrong;
+} fc_frame_counts;
+
+/* How narrow a fault is. A list of known faults records this, so that the fault cannot spread
+ * unseen. It is measured only when such a list is in use, and is not saved with the results. */
+typedef struct {
+    bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
+    size_t smallest_skip, smallest_count; /* Those of the shrunk case. */
+    size_t least_depth;     /* For a cap on the length: a depth at which it does not show yet. */
+    const char *when;       /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
+    unsigned wrong_percent; /* In stepping, the share of the case's instructions that are wrong. */
+    fc_frame_counts frames; /* With its kinds between plain frames; all zeroes if not measured. */
+} fc_bounds;
+
+/* The part of a finding that describes a stack which framecheck can build. */
+typedef struct {
     fc_calls after;        /* Earlier calls in the same process that the fault needs. */
     fc_strings kinds;      /* The frame kinds that cause it; empty if plain frames do. */
     fc_strings built_with; /* For a compiled stack: the fewest choices of build that show it. */
     fc_strings alike;      /* The simpler kinds whose frames those contain. Not saved. */
-    fc_strings apis;       /* The groups of APIs that show it, in a family with several. */
     fc_legend legend;      /* Each kind in the shape, and each choice of build. */
     FC_LIST(fc_peer) peers;
-    size_t depth, shrunk_from;
-    fc_listing expected, actual;
-    fc_places where;    /* The subject's own stack when it crashed or hung. */
-    const char *detail; /* What happened, where the harness can know it. */
-    const char *hint;   /* A trait that would fit. */
-    const char *output; /* The end of what the subject printed. */
-    const char *program, *reproduce;
-    const char *program_output; /* What that program printed when it failed. */
-    const char *runtime;        /* The runtime's version in full, with its arguments. */
-    const char *trait;          /* In a limit: the declared trait that excuses it. */
-    bool known;                 /* Listed as a known fault, or expected by a case. */
-    bool shared;                /* In a gate: the base has it too. Implies `known`. */
-    bool not_yet_listed; /* In `run`: no list covers its subject's version. Implies `known`. */
-    /* What a list of known faults notes of it besides, so that it cannot spread unseen. These are
-     * found out only when there is such a list, and are not saved with the results. */
-    bool only_at_skip, only_at_count;     /* Nearly all other small values are answered rightly. */
-    size_t smallest_skip, smallest_count; /* Those of the shrunk case. */
-    size_t least_depth; /* For a cap on the length: a depth at which it does not show yet. */
-    const char *when;   /* FC_WHEN_FIRST, FC_WHEN_LATER, or null if any call shows it. */
-    /* In stepping, the share of this case's instructions that are wrong; otherwise 0. Not saved. */
-    unsigned wrong_percent;
-    const char *note, *link; /* From the known or upstream fault that it matches. */
-    /* The findings of one subject that have one cause share this number, which counts from 1. A
-     * finding whose number is 0 is a group of its own. */
-    size_t group;
+    size_t shrunk_from;
+    const char *program, *program_output; /* A stand-alone program, and what it printed. */
+    fc_bounds bounds;
     /* Whether each frame of the shape is exactly one entry of the backtrace, or none if its kind is
      * among `hidden_kinds`. A report can then number the frames. */
     bool frames_are_entries;
     fc_strings hidden_kinds;
-    /* For a fault in code that has a place: the first such place in its function. It has a module
-     * or a name. A finding in a user's program has this and no shape. */
-    fc_place site;
-    const char
-        *function; /* Its name less any suffix, or else its offset. Known faults go by this. */
-    size_t places,
-        times_seen;    /* How many places in that function show it, and in how many checks. */
-    const char *code;  /* The instructions around the site. */
-    const char *label; /* Why a fault of the tables is expected, such as "start-up code". */
+} fc_stack_part;
+
+/* The part of a finding that describes a function of a user's program or script. */
+typedef struct {
+    const char *function; /* Its name less any suffix, or else its offset. */
+    size_t places;        /* How many places in that function show the fault. */
+    size_t times_seen;    /* In how many captures. */
+} fc_site_part;
+
+typedef enum { FC_ON_STACK, FC_AT_SITE } fc_origin;
+
+typedef struct {
+    const char *subject, *family, *fault;
+    fc_call call;    /* Its shape is empty for a finding at a site. */
+    fc_strings apis; /* The groups of APIs that show it, in a family with several. */
+    size_t depth;
+    fc_listing expected, actual;
+    fc_place site;      /* Where the fault is in code, if it has a module or a name. */
+    const char *code;   /* The instructions around the site. */
+    const char *label;  /* Why a fault of the tables is expected, such as "start-up code". */
+    fc_places where;    /* The subject's own stack when it crashed or hung. */
+    const char *detail; /* What happened, where the harness can know it. */
+    const char *hint;   /* A trait that would fit. */
+    const char *output; /* The end of what the subject printed. */
+    const char *reproduce;
+    const char *runtime;     /* The runtime's version in full, with its arguments. */
+    const char *trait;       /* In a limit: the declared trait that excuses it. */
+    bool known;              /* Listed as a known fault, or expected by a case. */
+    bool shared;             /* In a gate: the base has it too. Implies `known`. */
+    bool not_yet_listed;     /* In `run`: no list covers its subject's version. Implies `known`. */
+    const char *note, *link; /* From the known or upstream fault that it matches. */
+    /* The findings of one subject that have one cause share this number, which counts from 1. A
+     * finding whose number is 0 is a group of its own. */
+    size_t group;
+
+    fc_origin origin; /* Which of these two parts is in use. The other is all zeroes. */
+    fc_stack_part stack;
+    fc_site_part in_code;
 } fc_finding;
 
 static inline bool fc_has_site(const fc_finding *finding) {
@@ -161,10 +183,10 @@ typedef struct {
     const char *version;           /* Of a third party's library, program or runtime. */
     const char *summary;           /* Of a built-in. */
     const char *target, *launcher; /* Both are null on this machine. */
-    const char *verdict;           /* "pass", "fail", "known" or "unavailable". */
-    const char *reason;            /* Why it is unavailable. */
-    bool optional; /* Matched by a * or by default: being unavailable is no failure. */
-    bool headline; /* One of the three strategies that `run` puts first. */
+    fc_verdict verdict;
+    const char *reason; /* Why it is unavailable. */
+    bool optional;      /* Matched by a * or by default: being unavailable is no failure. */
+    bool headline;      /* One of the three strategies that `run` puts first. */
     size_t cases, failed;
     size_t limited; /* Cases that differ only through a declared trait. */
     size_t skipped; /* Cases that were planned and not run; `notes` says why. */
@@ -199,8 +221,8 @@ typedef struct {
     const char *basis;    /* "live", "model", "measure", "recording" or "not-reproduced". */
     const char *expected; /* "pass", "fail", a fault's name, or "agrees" for a recording. */
     const char *got;
-    const char *verdict; /* "pass" if it went as expected, "fail" if not, or "unavailable". */
-    bool optional;       /* Being unavailable is no failure. */
+    fc_verdict verdict; /* FC_PASS if it went as expected. */
+    bool optional;      /* Being unavailable is no failure. */
 } fc_replay;
 
 typedef struct {
@@ -258,8 +280,8 @@ typedef struct {
     const char *base, *head;
     fc_call call;
     size_t depth;
-    const char *metric;  /* "time", "instructions", "growth", "allocations" and so on. */
-    const char *verdict; /* "same", "faster", "slower" or "inconclusive". */
+    fc_metric metric;
+    fc_verdict verdict;
     double ratio, ratio_low, ratio_high, threshold;
     double base_value, head_value;
     size_t pairs;
@@ -279,7 +301,7 @@ typedef struct {
 #define FC_FACT_TARGET "target"
 
 typedef struct {
-    const char *command; /* Such as "check". */
+    fc_command command;
     const char *version; /* Of framecheck. */
     bool seeded;
     uint64_t seed;

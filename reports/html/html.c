@@ -127,8 +127,8 @@ static void write_head(page *to, const fc_results *results) {
     const char *identity = words_run_identity(results);
     html_sentence(to, TONE_QUIET,
                   keep_format("framecheck %s %s%s%s", results->version ? results->version : "",
-                              results->command ? results->command : "", *identity ? ", " : "",
-                              identity));
+                              results->command ? fc_command_names[results->command] : "",
+                              *identity ? ", " : "", identity));
     fputs("</header>\n<main>\n", to->out);
 }
 

@@ -51,11 +51,11 @@ static void put_ratio_scale(FILE *out, svg_axis x, double y) {
     fputs("</g>", out);
 }
 
-static void draw_metric(FILE *out, const fc_results *results, const char *metric) {
+static void draw_metric(FILE *out, const fc_results *results, fc_metric metric) {
     FC_LIST(fc_comparison) rows = {0};
     svg_axis x = {log10(0.97), log10(1.03), 0, SVG_CHART_WIDTH};
     FC_EACH (each, results->comparisons) {
-        if (!has_ratio(each) || !text_equal(each->metric, metric))
+        if (!has_ratio(each) || each->metric != metric)
             continue;
         KEEP_PUSH(rows, *each);
         const double shown[] = {each->ratio, each->ratio_low, each->ratio_high,
@@ -68,7 +68,7 @@ static void draw_metric(FILE *out, const fc_results *results, const char *metric
     x.high += margin;
     size_t height = rows.count * RATIO_ROW + 20;
     fprintf(out, "<figure><figcaption>%s</figcaption><svg viewBox=\"0 0 %d %zu\" role=\"img\" ",
-            escape_markup(metric ? metric : ""), SVG_CHART_WIDTH, height);
+            fc_metric_names[metric], SVG_CHART_WIDTH, height);
     fputs("aria-label=\"Ratios of head to base\">", out);
     for (size_t row = 0; row < rows.count; row++)
         put_ratio(out, &rows.items[row], x, (double)(row + 1) * RATIO_ROW - 12);
@@ -77,16 +77,17 @@ static void draw_metric(FILE *out, const fc_results *results, const char *metric
 }
 
 void html_draw_ratios(page *to, const fc_results *results) {
-    fc_strings metrics = {0};
+    unsigned metrics = 0; /* One bit for each. */
     FC_EACH (comparison, results->comparisons)
         if (has_ratio(comparison))
-            text_list_add_once(&metrics, comparison->metric);
-    if (!metrics.count)
+            metrics |= 1U << comparison->metric;
+    if (!metrics)
         return;
     page_heading(to, "Head over base, against the threshold");
     fputs("<div class=\"charts\">", to->out);
-    FC_EACH (metric, metrics)
-        draw_metric(to->out, results, *metric);
+    for (fc_metric metric = 0; metric < FC_METRIC_COUNT; metric++)
+        if (metrics >> metric & 1)
+            draw_metric(to->out, results, metric);
     fputs("</div>\n", to->out);
     page_sentence(
         to, TONE_QUIET,

@@ -77,7 +77,7 @@ static void put_numbered_box(page *to, const box *part, size_t inner, const fc_c
 }
 
 static void put_frames(page *to, const fc_call *call, const fc_finding *finding, bool numbered) {
-    boxes parts = boxes_of(call->shape, numbered ? &finding->hidden_kinds : &(fc_strings){0});
+    boxes parts = boxes_of(call->shape, numbered ? &finding->stack.hidden_kinds : &(fc_strings){0});
     size_t inner = 0;
     FC_EACH (part, parts)
         inner += part->entries;
@@ -86,7 +86,8 @@ static void put_frames(page *to, const fc_call *call, const fc_finding *finding,
         put_box(to, "unseen", "(empty)", "");
     for (size_t i = 0; i < parts.count; i++) {
         const box *part = &parts.items[i];
-        const char *cause = finding && is_any_kind(part->text, &finding->kinds) ? "cause" : "";
+        const char *cause =
+            finding && is_any_kind(part->text, &finding->stack.kinds) ? "cause" : "";
         inner -= part->entries;
         if (i >= BOXES_AT_AN_END && parts.count - i > BOXES_AT_AN_END) {
             if (i == BOXES_AT_AN_END)
@@ -116,7 +117,7 @@ static void put_window(page *to, const fc_call *call) {
 }
 
 void html_draw_stack(page *to, const fc_call *call, const fc_finding *finding) {
-    bool numbered = finding && finding->frames_are_entries;
+    bool numbered = finding && finding->stack.frames_are_entries;
     fprintf(to->out,
             "<p class=\"quiet\">Stack, outermost first. The heavy outline is the window: ");
     fprintf(to->out, "<b>%s</b>.</p>\n", escape_markup(words_query(call)));

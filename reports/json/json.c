@@ -78,6 +78,9 @@ static json_t *field_value(const schema_field *field, const void *owner, const v
         return *string ? string_value(*string) : NULL;
     case SCHEMA_NAME:
         return string_value(*string);
+    case SCHEMA_CHOICE:
+        string = &field->names[*(const unsigned *)member];
+        return *string ? string_value(*string) : NULL;
     case SCHEMA_NUMBER:
         return field->sparse && !*number ? NULL : number_value(*number);
     case SCHEMA_COUNT:
@@ -117,9 +120,10 @@ static void put_fields(json_t *object, const schema_record *record, const void *
 
 void reports_json(FILE *out, const fc_results *results) {
     verdict overall = verdict_of(results);
-    json_t *root = json_pack("{s:i, s:s, s:o, s:o}", "format", FC_RESULTS_FORMAT, "verdict",
-                             overall.name, "summary", string_value(overall.summary), "left_out",
-                             strings_value(&overall.left_out));
+    json_t *root =
+        json_pack("{s:i, s:s, s:o, s:o}", "format", FC_RESULTS_FORMAT, "verdict",
+                  fc_verdict_names[overall.result], "summary", string_value(overall.summary),
+                  "left_out", strings_value(&overall.left_out));
     put_fields(root, &schema_results, results);
     json_dumpf(root, out, JSON_INDENT(1) | JSON_REAL_PRECISION(12));
     fputc('\n', out);

@@ -9,10 +9,9 @@ _Static_assert(sizeof(size_t) == sizeof(uint64_t), "FIELD_NUMBER serves both typ
     static const schema_field name##_fields[] = {__VA_ARGS__};                                     \
     static const schema_record name = {sizeof(OWNER), name##_fields, FC_COUNT(name##_fields)}
 
-/* A verdict decides the exit code, so one that is misspelt must not read as harmless. */
-static const char *const check_verdicts[] = {"pass", "fail", "known", "unavailable", NULL};
-static const char *const replay_verdicts[] = {"pass", "fail", "unavailable", NULL};
-static const char *const cost_verdicts[] = {"same", "faster", "slower", "inconclusive", NULL};
+/* A row for an enum whose values from `from` to `to` are allowed. */
+#define CHOICE(member, table, from, to, ...)                                                       \
+    FIELD(member, SCHEMA_CHOICE, .names = (table), .first = (from), .last = (to), __VA_ARGS__)
 
 /* clang-format off */
 #define OWNER fc_place
@@ -48,6 +47,27 @@ RECORD(peer,
     FIELD(fault, SCHEMA_STRING));
 #undef OWNER
 
+#define OWNER fc_stack_part
+RECORD(stack_part,
+    FIELD(after, SCHEMA_LIST, .record = &call),
+    FIELD(kinds, SCHEMA_STRINGS),
+    FIELD(built_with, SCHEMA_STRINGS),
+    FIELD(legend, SCHEMA_LIST, .record = &kind_summary),
+    FIELD(peers, SCHEMA_LIST, .record = &peer),
+    FIELD(frames_are_entries, SCHEMA_FLAG, .sparse = true),
+    FIELD(hidden_kinds, SCHEMA_STRINGS, .sparse = true),
+    FIELD(shrunk_from, SCHEMA_NUMBER),
+    FIELD(program, SCHEMA_STRING),
+    FIELD(program_output, SCHEMA_STRING));
+#undef OWNER
+
+#define OWNER fc_site_part
+RECORD(site_part,
+    FIELD(function, SCHEMA_STRING),
+    FIELD(places, SCHEMA_NUMBER, .sparse = true),
+    FIELD(times_seen, SCHEMA_NUMBER, .sparse = true));
+#undef OWNER
+
 #define OWNER fc_finding
 RECORD(finding,
     FIELD(subject, SCHEMA_STRING, .required = true),
@@ -55,24 +75,15 @@ RECORD(finding,
     FIELD(fault, SCHEMA_STRING, .required = true),
     FIELD(group, SCHEMA_NUMBER, .sparse = true),
     FIELD(call, SCHEMA_INLINE, .record = &call),
-    FIELD(after, SCHEMA_LIST, .record = &call),
-    FIELD(kinds, SCHEMA_STRINGS),
-    FIELD(built_with, SCHEMA_STRINGS),
+    FIELD(stack, SCHEMA_INLINE, .record = &stack_part),
     FIELD(apis, SCHEMA_STRINGS),
-    FIELD(legend, SCHEMA_LIST, .record = &kind_summary),
-    FIELD(peers, SCHEMA_LIST, .record = &peer),
-    FIELD(frames_are_entries, SCHEMA_FLAG, .sparse = true),
-    FIELD(hidden_kinds, SCHEMA_STRINGS, .sparse = true),
     FIELD(depth, SCHEMA_NUMBER),
-    FIELD(shrunk_from, SCHEMA_NUMBER),
     FIELD(expected, SCHEMA_LISTING, .record = &place),
     FIELD(actual, SCHEMA_LISTING, .record = &place),
     FIELD(where, SCHEMA_LIST, .record = &place),
     FIELD(detail, SCHEMA_STRING),
     FIELD(hint, SCHEMA_STRING),
     FIELD(output, SCHEMA_STRING),
-    FIELD(program, SCHEMA_STRING),
-    FIELD(program_output, SCHEMA_STRING),
     FIELD(runtime, SCHEMA_STRING),
     FIELD(reproduce, SCHEMA_STRING),
     FIELD(trait, SCHEMA_STRING),
@@ -82,9 +93,7 @@ RECORD(finding,
     FIELD(note, SCHEMA_STRING),
     FIELD(link, SCHEMA_STRING),
     FIELD(site, SCHEMA_PLACE, .record = &place),
-    FIELD(function, SCHEMA_STRING),
-    FIELD(places, SCHEMA_NUMBER, .sparse = true),
-    FIELD(times_seen, SCHEMA_NUMBER, .sparse = true),
+    FIELD(in_code, SCHEMA_INLINE, .record = &site_part),
     FIELD(code, SCHEMA_STRING),
     FIELD(label, SCHEMA_STRING));
 #undef OWNER
@@ -133,7 +142,7 @@ RECORD(check,
     FIELD(launcher, SCHEMA_STRING),
     FIELD(cases, SCHEMA_NUMBER),
     FIELD(failed, SCHEMA_NUMBER),
-    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = check_verdicts),
+    CHOICE(verdict, fc_verdict_names, FC_PASS, FC_FAIL, .required = true),
     FIELD(reason, SCHEMA_STRING),
     FIELD(optional, SCHEMA_FLAG),
     FIELD(headline, SCHEMA_FLAG),
@@ -174,7 +183,7 @@ RECORD(replay,
     FIELD(basis, SCHEMA_STRING),
     FIELD(expected, SCHEMA_STRING),
     FIELD(got, SCHEMA_STRING),
-    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = replay_verdicts),
+    CHOICE(verdict, fc_verdict_names, FC_PASS, FC_FAIL, .required = true),
     FIELD(optional, SCHEMA_FLAG));
 #undef OWNER
 
@@ -239,11 +248,11 @@ RECORD(comparison,
     FIELD(head, SCHEMA_STRING),
     FIELD(call, SCHEMA_INLINE, .record = &call),
     FIELD(depth, SCHEMA_NUMBER),
-    FIELD(metric, SCHEMA_STRING),
+    CHOICE(metric, fc_metric_names, FC_METRIC_TIME, FC_METRIC_COUNT - 1),
     FIELD(ratio, SCHEMA_FIGURE),
     FIELD(ratio_low, SCHEMA_FIGURE),
     FIELD(ratio_high, SCHEMA_FIGURE),
-    FIELD(verdict, SCHEMA_STRING, .required = true, .choices = cost_verdicts),
+    CHOICE(verdict, fc_verdict_names, FC_SAME_COST, FC_INCONCLUSIVE, .required = true),
     FIELD(threshold, SCHEMA_FIGURE),
     FIELD(base_value, SCHEMA_FIGURE),
     FIELD(head_value, SCHEMA_FIGURE),
@@ -259,7 +268,7 @@ RECORD(gate,
 
 #define OWNER fc_results
 static const schema_field results_fields[] = {
-    FIELD(command, SCHEMA_STRING),
+    CHOICE(command, fc_command_names, FC_RUN, FC_COMMAND_COUNT - 1),
     FIELD(version, SCHEMA_STRING),
     FIELD(seed, SCHEMA_SEED),
     FIELD(shard, SCHEMA_NUMBER, .sparse = true),

@@ -8,6 +8,7 @@
 typedef enum {
     SCHEMA_STRING,  /* Left out if null. */
     SCHEMA_NAME,    /* A string that is null in the JSON too. */
+    SCHEMA_CHOICE,  /* An enum, by its name; left out if the value has none. */
     SCHEMA_NUMBER,  /* size_t or uint64_t; a decimal string above 2^53. */
     SCHEMA_COUNT,   /* Likewise, and null for "all". */
     SCHEMA_SEED,    /* fc_results' seed, left out unless `seeded`. */
@@ -30,9 +31,10 @@ typedef struct {
     size_t offset;
     const schema_record *record; /* For SCHEMA_INLINE, SCHEMA_LIST and SCHEMA_LISTING. */
     schema_type type;
-    bool required;              /* The reader refuses a record without it. */
-    bool sparse;                /* Left out when it is zero, false, or an empty list of strings. */
-    const char *const *choices; /* If set, the only strings allowed, ended by null. */
+    bool required;            /* The reader refuses a record without it. */
+    bool sparse;              /* Left out when it is zero, false, or an empty list of strings. */
+    const char *const *names; /* For SCHEMA_CHOICE: the name of each value, */
+    unsigned first, last;     /* and the values that the reader accepts. */
 } schema_field;
 
 struct schema_record {

@@ -54,10 +54,10 @@ static test_case subject_case(const fc_results *results, const char *subject) {
     FC_EACH (check, results->checks) {
         if (!text_equal(check->subject, subject) || test.result == FAILED)
             continue;
-        if (text_equal(check->verdict, "fail")) {
+        if (check->verdict == FC_FAIL) {
             test.result = FAILED;
             test.message = keep_format("%s failed", words_counted(check->failed, "case"));
-        } else if (text_equal(check->verdict, "unavailable")) {
+        } else if (check->verdict == FC_UNAVAILABLE) {
             test.result =
                 check->optional && test.result != COULD_NOT_TELL ? SKIPPED : COULD_NOT_TELL;
             test.message = check->reason;
@@ -81,9 +81,9 @@ static void add_replays(test_cases *tests, const fc_results *results) {
         test_case test = {.group = "replay", .name = replay->name, .message = replay->got};
         if (replay->subject)
             test.name = keep_format("%s on %s", replay->name, replay->subject);
-        if (text_equal(replay->verdict, "unavailable"))
+        if (replay->verdict == FC_UNAVAILABLE)
             test.result = replay->optional ? SKIPPED : COULD_NOT_TELL;
-        if (text_equal(replay->verdict, "fail"))
+        if (replay->verdict == FC_FAIL)
             test.result = FAILED;
         if (test.result == FAILED && replay->expected && replay->got)
             test.message = keep_format("expected %s, got %s", replay->expected, replay->got);
@@ -119,14 +119,14 @@ static const char *comparison_words(const fc_comparison *of) {
 
 static void add_comparisons(test_cases *tests, const fc_results *results) {
     FC_EACH (each, results->comparisons) {
-        const char *metric = each->metric ? each->metric : "time";
+        const char *metric = fc_metric_names[each->metric];
         const char *message = comparison_words(each);
         test_case test = {"gate", keep_format("%s of %s", metric, call_words(&each->call)), PASSED,
                           message,
                           each->detail ? keep_format("%s\n%s", message, each->detail) : message};
         if (verdict_comparison_fails(results, each))
             test.result = FAILED;
-        else if (text_equal(each->verdict, "inconclusive"))
+        else if (each->verdict == FC_INCONCLUSIVE)
             test.result = results->inconclusive_passes ? SKIPPED : COULD_NOT_TELL;
         KEEP_PUSH(*tests, test);
     }

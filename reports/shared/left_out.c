@@ -93,14 +93,14 @@ static void add_stopped_plans(fc_strings *to, const fc_results *results) {
 static void add_unavailable(fc_strings *to, const fc_results *results) {
     fc_strings subjects = {0};
     FC_EACH (check, results->checks)
-        if (check->optional && text_equal(check->verdict, "unavailable"))
+        if (check->optional && check->verdict == FC_UNAVAILABLE)
             text_list_add_once(&subjects, check->subject);
     if (subjects.count)
         KEEP_PUSH(*to, keep_format("%s (%s)", words_counted(subjects.count, "unavailable subject"),
                                    words_some_of(&subjects, NAMES_SHOWN)));
     size_t replays = 0;
     FC_EACH (replay, results->replays)
-        replays += replay->optional && text_equal(replay->verdict, "unavailable");
+        replays += replay->optional && replay->verdict == FC_UNAVAILABLE;
     if (replays)
         KEEP_PUSH(*to, words_counted(replays, "unavailable replay"));
 }

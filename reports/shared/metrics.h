@@ -5,14 +5,13 @@
 #include "framecheck/results.h"
 
 typedef struct {
-    const char *name, *heading;
+    const char *heading;
     const char *(*value_words)(double value);
     bool has_change;            /* Its ratio says more than its two values. */
     const char *better, *worse; /* Null for "faster" and "slower". */
     const char *footnote;
 } metrics_kind;
 
-/* A comparison that names no metric, or an unknown one, is taken for one of time. */
 const metrics_kind *metrics_of(const fc_comparison *row);
 /* Returns a comparison's verdict in the words of its metric: allocations are "fewer". */
 const char *metrics_verdict_words(const fc_comparison *row);

@@ -1,15 +1,9 @@
 #include "reports/shared/tone.h"
-#include "support/text.h"
 
-tone tone_of_verdict(const char *verdict) {
-    static const struct {
-        const char *verdict;
-        tone mood;
-    } tones[] = {{"pass", TONE_GOOD},  {"faster", TONE_GOOD},      {"fail", TONE_BAD},
-                 {"slower", TONE_BAD}, {"known", TONE_UNSURE},     {"inconclusive", TONE_UNSURE},
-                 {"same", TONE_PLAIN}, {"unavailable", TONE_QUIET}};
-    for (size_t i = 0; i < FC_COUNT(tones); i++)
-        if (text_equal(verdict, tones[i].verdict))
-            return tones[i].mood;
-    return TONE_PLAIN;
+tone tone_of_verdict(fc_verdict verdict) {
+    static const tone tones[FC_VERDICT_COUNT] = {
+        [FC_PASS] = TONE_GOOD,        [FC_FASTER] = TONE_GOOD,  [FC_FAIL] = TONE_BAD,
+        [FC_SLOWER] = TONE_BAD,       [FC_KNOWN] = TONE_UNSURE, [FC_INCONCLUSIVE] = TONE_UNSURE,
+        [FC_UNAVAILABLE] = TONE_QUIET};
+    return tones[verdict];
 }

@@ -38,10 +38,10 @@ static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings 
         cases += check->cases;
         if (check->cases)
             text_list_add_once(&checked, check->subject);
-        if (text_equal(check->verdict, "fail") && !text_list_contains(&failing, check->subject))
+        if (check->verdict == FC_FAIL && !text_list_contains(&failing, check->subject))
             text_list_add_once(&so_far->failures,
                                keep_format("%s failed its check", check->subject));
-        if (text_equal(check->verdict, "unavailable") && !check->optional)
+        if (check->verdict == FC_UNAVAILABLE && !check->optional)
             text_list_add_once(&absent, check->subject);
     }
     if (absent.count)
@@ -55,9 +55,9 @@ static void weigh_checks(const fc_results *results, verdict *so_far, fc_strings 
 static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings *done) {
     size_t passed = 0, failed = 0, absent = 0;
     FC_EACH (replay, results->replays) {
-        passed += text_equal(replay->verdict, "pass");
-        failed += text_equal(replay->verdict, "fail");
-        absent += text_equal(replay->verdict, "unavailable") && !replay->optional;
+        passed += replay->verdict == FC_PASS;
+        failed += replay->verdict == FC_FAIL;
+        absent += replay->verdict == FC_UNAVAILABLE && !replay->optional;
     }
     add_count(&so_far->failures, failed, "replay", " did not go as expected");
     add_count(&so_far->doubts, absent, "replay", " could not run");
@@ -65,7 +65,7 @@ static void weigh_replays(const fc_results *results, verdict *so_far, fc_strings
 }
 
 bool verdict_counts_differences(const fc_results *results) {
-    return !text_equal(results->command, "run");
+    return results->command != FC_RUN;
 }
 
 static void weigh_differences(const fc_results *results, verdict *so_far, fc_strings *done) {
@@ -82,18 +82,18 @@ static void weigh_differences(const fc_results *results, verdict *so_far, fc_str
 }
 
 bool verdict_comparison_fails(const fc_results *results, const fc_comparison *comparison) {
-    return text_equal(comparison->verdict, "slower") ||
-           (results->inconclusive_fails && text_equal(comparison->verdict, "inconclusive"));
+    return comparison->verdict == FC_SLOWER ||
+           (results->inconclusive_fails && comparison->verdict == FC_INCONCLUSIVE);
 }
 
 static void weigh_costs(const fc_results *results, verdict *so_far, fc_strings *done) {
     size_t slower = 0, unclear = 0, wrong = 0;
     fc_strings metrics = {0};
     FC_EACH (comparison, results->comparisons) {
-        slower += text_equal(comparison->verdict, "slower");
-        if (text_equal(comparison->verdict, "slower"))
-            text_list_add_once(&metrics, comparison->metric ? comparison->metric : "time");
-        unclear += text_equal(comparison->verdict, "inconclusive");
+        slower += comparison->verdict == FC_SLOWER;
+        if (comparison->verdict == FC_SLOWER)
+            text_list_add_once(&metrics, fc_metric_names[comparison->metric]);
+        unclear += comparison->verdict == FC_INCONCLUSIVE;
     }
     FC_EACH (timing, results->timings)
         wrong += timing->wrong != NULL;
@@ -127,9 +127,9 @@ static void conclude(const fc_results *results, verdict *so_far, const fc_string
         KEEP_PUSH(reasons, *reason);
     bool failed = so_far->failures.count > 0, held = reasons.count == 0;
     so_far->code = failed ? FC_EXIT_FOUND : held ? FC_EXIT_HELD : FC_EXIT_UNSURE;
-    so_far->name = failed ? "fail" : held ? "pass" : "inconclusive";
+    so_far->result = failed ? FC_FAIL : held ? FC_PASS : FC_INCONCLUSIVE;
     so_far->word = failed ? "FAIL" : held ? "PASS" : "INCONCLUSIVE";
-    so_far->mood = tone_of_verdict(so_far->name);
+    so_far->mood = tone_of_verdict(so_far->result);
     so_far->reasons =
         escape_joined_lines(as_gate(results, text_join(held ? done : &reasons, "; ")));
     FC_EACH (fact, results->machine)

@@ -7,8 +7,8 @@
 
 typedef struct {
     fc_exit code;
-    const char *name; /* "pass", "fail" or "inconclusive". */
-    const char *word; /* The same in capitals. */
+    fc_verdict result; /* FC_PASS, FC_FAIL or FC_INCONCLUSIVE. */
+    const char *word;  /* Its name in capitals. */
     tone mood;
     fc_strings failures; /* Each is a reason for exit code 1. */
     fc_strings doubts;   /* Each is a reason for exit code 3. */

@@ -58,10 +58,10 @@ const char *words_release(const char *version) {
 
 const char *words_check_verdict(const fc_results *results, const fc_check *check) {
     FC_EACH (finding, results->findings)
-        if (finding->not_yet_listed && text_equal(check->verdict, "known") &&
+        if (finding->not_yet_listed && check->verdict == FC_KNOWN &&
             text_equal(finding->subject, check->subject))
             return "not yet listed";
-    return check->verdict;
+    return fc_verdict_names[check->verdict];
 }
 
 const char *words_fault(const char *fault) {

@@ -16,7 +16,7 @@ static void write_algorithms(page *to, const fc_results *results) {
             continue;
         table_begin_row(&lines);
         table_text(&lines, TONE_PLAIN, check->subject);
-        table_text(&lines, tone_of_verdict(check->verdict), check->verdict);
+        table_text(&lines, tone_of_verdict(check->verdict), fc_verdict_names[check->verdict]);
         table_text(&lines, TONE_PLAIN, check->summary);
     }
     page_table(to, "Three ways to capture part of a backtrace", &lines);
@@ -25,9 +25,9 @@ static void write_algorithms(page *to, const fc_results *results) {
 static size_t kinds_that_crash(const fc_results *results, const fc_check *check) {
     fc_strings kinds = {0};
     FC_EACH (finding, results->findings)
-        if (text_equal(finding->subject, check->subject) && finding->kinds.count &&
+        if (text_equal(finding->subject, check->subject) && finding->stack.kinds.count &&
             text_equal(finding->fault, fc_fault_name(FC_CRASH)))
-            text_list_add_once(&kinds, text_split(finding->kinds.items[0], ":").items[0]);
+            text_list_add_once(&kinds, text_split(finding->stack.kinds.items[0], ":").items[0]);
     return kinds.count;
 }
 
@@ -42,8 +42,8 @@ static const char *record_words(const fc_results *results, const fc_check *check
 
 static void add_line(table *to, const fc_results *results, const fc_check *check) {
     sections_cost cost = sections_cost_of(results, check->subject);
-    bool is_news = !text_equal(words_check_verdict(results, check), "known") &&
-                   !text_equal(check->verdict, "pass");
+    bool is_news =
+        !text_equal(words_check_verdict(results, check), "known") && check->verdict != FC_PASS;
     table_begin_row(to);
     table_text(to, TONE_PLAIN, check->subject);
     table_text(to, TONE_QUIET, words_release(check->version));
@@ -75,7 +75,7 @@ static void write_real_software(page *to, const fc_results *results) {
 static void write_surprising_replays(page *to, const fc_results *results) {
     fc_results surprises = {0};
     FC_EACH (replay, results->replays)
-        if (!text_equal(replay->verdict, "pass"))
+        if (replay->verdict != FC_PASS)
             KEEP_PUSH(surprises.replays, *replay);
     sections_replays(to, &surprises);
 }

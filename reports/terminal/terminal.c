@@ -41,7 +41,7 @@ static void write_everything(page *to, const fc_results *results) {
 }
 
 void reports_terminal(FILE *out, const fc_results *results, reports_terminal_style style) {
-    bool is_run = text_equal(results->command, "run");
+    bool is_run = results->command == FC_RUN;
     if (is_run && (!style.columns || style.columns > ONE_SCREEN_COLUMNS))
         style.columns = ONE_SCREEN_COLUMNS;
     page to = terminal_page(out, style);

@@ -149,7 +149,7 @@ static void check_after_calls(const job *of, fc_results *results) {
     if (result.fault) {
         diagnosis_complete_finding(which, result.fault, shape, &result.finding);
         KEEP_PUSH(*(check.failed ? &results->findings : &results->limits), result.finding);
-        check.verdict = check.failed ? "fail" : "pass";
+        check.verdict = check.failed ? FC_FAIL : FC_PASS;
     }
     KEEP_PUSH(results->checks, check);
 }

@@ -196,9 +196,9 @@ static void correct_verdict(const coverage *self) {
     for (size_t i = 0; i < self->job->plan.batches.count; i++)
         had_work |= job_runs_batch(self->job, i);
     bool unexplained = check->failed && (interrupt_seen() || !self->job->partner);
-    if (!text_equal(check->verdict, "pass") || !(unexplained || (!check->cases && had_work)))
+    if (check->verdict != FC_PASS || !(unexplained || (!check->cases && had_work)))
         return;
-    check->verdict = check->failed ? "fail" : "unavailable";
+    check->verdict = check->failed ? FC_FAIL : FC_UNAVAILABLE;
     check->reason = self->trouble    ? self->trouble
                     : check->failed  ? NULL
                     : self->unjudged ? NO_TRUTH

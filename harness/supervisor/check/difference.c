@@ -60,7 +60,7 @@ static bool same_answer(const fc_column *a, const fc_column *b) {
 
 fc_call difference_call_of(const fc_finding *finding) {
     fc_call call = finding->call;
-    call.shape = choices_join(text_join(&finding->built_with, " "), call.shape);
+    call.shape = choices_join(text_join(&finding->stack.built_with, " "), call.shape);
     return call;
 }
 

@@ -72,15 +72,16 @@ static fc_fault as_it_looks(fc_fault fault) {
 
 /* One earlier call on a stack of its own can spoil the answers for many kinds of frame. */
 static bool spoilt_by_the_same_call(const fc_finding *a, const fc_finding *b) {
-    return a->after.count == 1 && b->after.count == 1 && *a->after.items[0].shape &&
-           text_equal(a->after.items[0].shape, b->after.items[0].shape);
+    return a->stack.after.count == 1 && b->stack.after.count == 1 &&
+           *a->stack.after.items[0].shape &&
+           text_equal(a->stack.after.items[0].shape, b->stack.after.items[0].shape);
 }
 
 /* Whether what `simple` needs is enough to account for `other`. */
 static bool accounts_for(const diagnosis *simple, const diagnosis *other) {
     if (simple->suspect.status != other->suspect.status ||
         !faults_may_share_a_cause(simple->suspect.fault, other->suspect.fault) ||
-        !simple->finding.after.count != !other->finding.after.count)
+        !simple->finding.stack.after.count != !other->finding.stack.after.count)
         return false;
     /* Nothing is known of the causes of a fault that does not repeat. */
     if (simple->outcome != DIAGNOSIS_FOUND || other->outcome != DIAGNOSIS_FOUND)

@@ -53,8 +53,8 @@ static subject_list candidates_for(const subject_list *subjects) {
 /* Only a plain call that fails by itself is the same case for another subject. */
 static bool can_be_put_to_others(const fc_finding *finding, const subject *own) {
     size_t api = 0;
-    return own && !finding->function && !finding->after.count &&
-           !text_equal(finding->when, FC_WHEN_LATER) && finding->depth <= DEEPEST &&
+    return own && finding->origin == FC_ON_STACK && !finding->stack.after.count &&
+           !text_equal(finding->stack.bounds.when, FC_WHEN_LATER) && finding->depth <= DEEPEST &&
            vocabulary_find_api(&own->vocabulary, finding->call.api, &api, &(fc_problem){0}) &&
            !vocabulary_method_of(&own->vocabulary, api)->has_own_stacks;
 }
@@ -109,6 +109,7 @@ void peers_ask(const subject_list *subjects, bool known_too, fc_findings *findin
     FC_EACH (each, self.uses) {
         const question *it = &self.questions.items[each->question];
         if (it->result.answered)
-            KEEP_PUSH(each->finding->peers, (fc_peer){it->asked->name, fault_in(&it->result)});
+            KEEP_PUSH(each->finding->stack.peers,
+                      (fc_peer){it->asked->name, fault_in(&it->result)});
     }
 }

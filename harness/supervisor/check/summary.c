@@ -19,7 +19,7 @@ fc_check summary_begin(const subject *which, const char *unavailable) {
                       .summary = which->summary,
                       .target = which->target ? which->target->name : NULL,
                       .launcher = which->target ? targets_launcher(which->target) : NULL,
-                      .verdict = unavailable ? "unavailable" : "pass",
+                      .verdict = unavailable ? FC_UNAVAILABLE : FC_PASS,
                       .reason = unavailable,
                       .optional = which->optional,
                       .headline = which->headline};
@@ -129,8 +129,8 @@ static void add_findings(const bucket *from, const bucket *buckets, size_t bucke
             KEEP_PUSH(found->input_faults, as_input_fault(made->finding));
         else
             KEEP_PUSH(*(limit ? &found->limits : &found->findings), made->finding);
-        if (!limit && !text_equal(check->verdict, "fail"))
-            check->verdict = made->finding.shared ? "known" : "fail";
+        if (!limit && check->verdict != FC_FAIL)
+            check->verdict = made->finding.shared ? FC_KNOWN : FC_FAIL;
     }
 }
 

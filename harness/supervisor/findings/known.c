@@ -43,12 +43,13 @@ static bool is_plain(const char *kind, const fc_check *check) {
  * within a cause that contains their frames. */
 static bool same_causes(const fc_strings *listed, const fc_finding *finding,
                         const fc_check *check) {
-    const fc_strings *causes = &finding->kinds;
+    const fc_strings *causes = &finding->stack.kinds;
     FC_EACH (kind, *listed) {
         bool found = is_plain(*kind, check) || text_equal(*kind, "*");
         FC_EACH (cause, *causes)
             found |= kind_covers(*kind, *cause);
-        found |= text_list_contains(listed, "*") && text_list_contains(&finding->alike, *kind);
+        found |=
+            text_list_contains(listed, "*") && text_list_contains(&finding->stack.alike, *kind);
         if (!found)
             return false;
     }
@@ -69,12 +70,13 @@ static bool same_build(const known_fault *entry, const fc_finding *finding) {
     size_t matched = 0;
     FC_EACH (listed, entry->built_with) {
         size_t before = matched;
-        FC_EACH (choice, finding->built_with)
+        FC_EACH (choice, finding->stack.built_with)
             matched += strcasecmp(*listed, *choice) == 0;
         if (matched == before && !text_equal(*listed, "*"))
             return false;
     }
-    return matched >= finding->built_with.count || text_list_contains(&entry->built_with, "*") ||
+    return matched >= finding->stack.built_with.count ||
+           text_list_contains(&entry->built_with, "*") ||
            (!entry->has_kinds && !entry->built_with.count);
 }
 
@@ -133,20 +135,22 @@ static bool names_function(const char *listed, const char *function) {
 
 /* An entry is either for generated stacks or for users' programs. */
 static bool names_site(const known_fault *entry, const fc_finding *finding) {
-    if (!entry->module || !finding->function)
-        return !entry->module && !finding->function;
+    if (!entry->module || !finding->in_code.function)
+        return !entry->module && !finding->in_code.function;
     return (text_equal(entry->module, module_of(finding)) ||
             fnmatch(entry->module, module_of(finding), 0) == 0) &&
-           (!entry->function || names_function(entry->function, finding->function));
+           (!entry->function || names_function(entry->function, finding->in_code.function));
 }
 
 static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
     return finding->depth >= entry->least_depth &&
-           (!entry->has_skip || (finding->only_at_skip && finding->smallest_skip == entry->skip)) &&
-           (!entry->has_count ||
-            (finding->only_at_count && finding->smallest_count == entry->count)) &&
+           (!entry->has_skip || (finding->stack.bounds.only_at_skip &&
+                                 finding->stack.bounds.smallest_skip == entry->skip)) &&
+           (!entry->has_count || (finding->stack.bounds.only_at_count &&
+                                  finding->stack.bounds.smallest_count == entry->count)) &&
            (!entry->when ||
-            text_equal(entry->when, finding->after.count ? FC_WHEN_LATER : finding->when));
+            text_equal(entry->when,
+                       finding->stack.after.count ? FC_WHEN_LATER : finding->stack.bounds.when));
 }
 
 /* "libunwind 1.6" holds for "libunwind 1.6.2", and not for "libunwind 1.60". */
@@ -166,7 +170,8 @@ static bool holds_on_target(const known_fault *entry, const fc_check *check) {
 /* A finding whose captures were not counted is not known to be within a limit. */
 static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) {
     return !entry->most_wrong_percent ||
-           (finding->wrong_percent && finding->wrong_percent <= entry->most_wrong_percent);
+           (finding->stack.bounds.wrong_percent &&
+            finding->stack.bounds.wrong_percent <= entry->most_wrong_percent);
 }
 
 static bool describes(const known_fault *entry, const fc_finding *finding,
@@ -267,8 +272,8 @@ static void correct_verdict(fc_check *check, const fc_results *results) {
     FC_EACH (finding, results->findings)
         if (text_equal(finding->subject, check->subject))
             ++*(finding->known ? &known : &unknown);
-    if (known && !unknown && text_equal(check->verdict, "fail"))
-        check->verdict = "known";
+    if (known && !unknown && check->verdict == FC_FAIL)
+        check->verdict = FC_KNOWN;
 }
 
 void known_apply(known_list *list, const check_settings *settings, fc_results *results) {
@@ -316,20 +321,20 @@ static known_fault *entry_for(known_list *list, const fc_finding *finding,
     KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
                                    .target = check ? check->target : NULL,
                                    .fault = finding->fault,
-                                   .module = finding->function ? module_of(finding) : NULL,
-                                   .function = finding->function,
-                                   .has_kinds = !finding->function,
-                                   .has_depth = !finding->function,
-                                   .kinds = finding->kinds,
-                                   .built_with = finding->built_with,
+                                   .module = finding->in_code.function ? module_of(finding) : NULL,
+                                   .function = finding->in_code.function,
+                                   .has_kinds = !finding->in_code.function,
+                                   .has_depth = !finding->in_code.function,
+                                   .kinds = finding->stack.kinds,
+                                   .built_with = finding->stack.built_with,
                                    .apis = finding->apis,
-                                   .depth = finding->function ? 0 : finding->depth,
-                                   .least_depth = finding->least_depth,
-                                   .has_skip = finding->only_at_skip,
-                                   .has_count = finding->only_at_count,
-                                   .skip = finding->smallest_skip,
-                                   .count = finding->smallest_count,
-                                   .when = finding->when,
+                                   .depth = finding->in_code.function ? 0 : finding->depth,
+                                   .least_depth = finding->stack.bounds.least_depth,
+                                   .has_skip = finding->stack.bounds.only_at_skip,
+                                   .has_count = finding->stack.bounds.only_at_count,
+                                   .skip = finding->stack.bounds.smallest_skip,
+                                   .count = finding->stack.bounds.smallest_count,
+                                   .when = finding->stack.bounds.when,
                                    .note = finding->note,
                                    .link = finding->link});
     return &list->items[list->count - 1];

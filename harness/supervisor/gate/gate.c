@@ -101,7 +101,7 @@ static void measure_step(const gate_run *run, gate_series *of, bool by_time) {
 static bool has_new_finding(const fc_results *results, const preflight *met) {
     FC_EACH (finding, results->findings)
         if (!finding->shared && text_equal(finding->fault, fc_fault_name(met->fault)) &&
-            (finding->after.count > 0 || met->earlier == 0))
+            (finding->stack.after.count > 0 || met->earlier == 0))
             return true;
     return false;
 }
@@ -158,8 +158,7 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
         progress_show("checking answers before timing", i, plan.count);
         preflight_series(&run, &plan.items[i], results);
     }
-    const char *metric = settings->metric ? settings->metric : "time";
-    bool by_time = text_equal(metric, "time");
+    bool by_time = settings->metric == FC_METRIC_TIME;
     if (by_time)
         paired_decide(run.comparisons.items, run.comparisons.count, run.seed, budget);
     else
@@ -168,5 +167,5 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
         measure_step(&run, each, by_time);
     account_for_faults(&run, results);
     progress_clear();
-    verdicts_add(&run, metric, results);
+    verdicts_add(&run, settings->metric, results);
 }

@@ -5,13 +5,13 @@
 #include "support/keep.h"
 #include "support/text.h"
 
-static fc_comparison blank_row(const comparison *one, const char *metric) {
+static fc_comparison blank_row(const comparison *one, fc_metric metric) {
     return (fc_comparison){.base = one->base.subject->name,
                            .head = one->head.subject->name,
                            .call = one->head.place.call,
                            .depth = one->head.place.depth,
                            .metric = metric,
-                           .verdict = "inconclusive",
+                           .verdict = FC_INCONCLUSIVE,
                            .ratio = NAN,
                            .ratio_low = NAN,
                            .ratio_high = NAN,
@@ -42,7 +42,7 @@ static void omit_wrong_answers(const comparison *one, const char *window, fc_res
 }
 
 static const char *cost_detail(const comparison *one, const fc_comparison *row) {
-    if (text_equal(row->verdict, "inconclusive"))
+    if (row->verdict == FC_INCONCLUSIVE)
         return isnan(row->ratio_low) ? "too few pairs for an interval; raise --budget"
                                      : "the interval holds the threshold; raise --budget";
     if (one->uneven)
@@ -50,19 +50,19 @@ static const char *cost_detail(const comparison *one, const fc_comparison *row) 
     if (one->head.preflight.fault)
         return keep_format(one->base.preflight.fault ? "both answers are %s" : "head is also %s",
                            answer_words(&one->head.preflight));
-    if (!text_equal(row->verdict, "slower") && one->pairs > 0 &&
+    if (row->verdict != FC_SLOWER && one->pairs > 0 &&
         one->threshold == PAIRED_LEAST_NS / one->base.cost)
         return keep_format("threshold raised to %g ns", PAIRED_LEAST_NS);
     return NULL;
 }
 
-static void add_cost(const comparison *one, const char *window, const char *metric,
+static void add_cost(const comparison *one, const char *window, fc_metric metric,
                      fc_results *results) {
     fc_comparison row = blank_row(one, metric);
     row.detail = comparison_obstacle(one);
-    const char *verdict = statistics_verdict(one->ratio, one->threshold);
+    fc_verdict verdict = statistics_verdict(one->ratio, one->threshold);
     omission_add_page_copies(results, one->head.subject, one->shares_pages);
-    if (!row.detail && !comparison_is_fair(one) && !text_equal(verdict, "slower")) {
+    if (!row.detail && !comparison_is_fair(one) && verdict != FC_SLOWER) {
         omit_wrong_answers(one, window, results);
         return;
     }
@@ -80,20 +80,20 @@ static void add_cost(const comparison *one, const char *window, const char *metr
 
 /* A spike is never inconclusive, and has a row only if it fails where time did not. */
 static void add_spike(const comparison *one, const spike *found, fc_results *results) {
-    if (!spike_looks_slower(found) ||
-        text_equal(statistics_verdict(one->ratio, one->threshold), "slower"))
+    if (!spike_looks_slower(found) || statistics_verdict(one->ratio, one->threshold) == FC_SLOWER)
         return;
     if (!spike_is_surely_slower(found)) {
         omission_add(
-            results, one->head.subject, keep_format("a verdict on '%s'", found->metric),
+            results, one->head.subject,
+            keep_format("a verdict on '%s'", fc_metric_names[found->metric]),
             keep_format(
                 "The metric '%s' looks slower at depth %zu, but not surely; raise --budget.",
-                found->metric, one->head.place.depth));
+                fc_metric_names[found->metric], one->head.place.depth));
         return;
     }
     fc_comparison row = blank_row(one, found->metric);
     set_ratio(&row, found->ratio);
-    row.verdict = "slower";
+    row.verdict = FC_SLOWER;
     row.threshold = spike_threshold(found);
     row.base_value = found->base_ns;
     row.head_value = found->head_ns;
@@ -103,12 +103,12 @@ static void add_spike(const comparison *one, const spike *found, fc_results *res
 
 /* A new class has to be more than a slope that crept over a border, and to cost something: taking
  * a fixed cost away steepens a curve too. */
-static const char *growth_verdict(const gate_series *of, statistics_estimate rise) {
+static fc_verdict growth_verdict(const gate_series *of, statistics_estimate rise) {
     double least_rise = growth_factor(&of->step, growth_class_limit("constant"));
-    const char *verdict = statistics_verdict(rise, least_rise - 1);
+    fc_verdict verdict = statistics_verdict(rise, least_rise - 1);
     double base_step = of->step.ratio.middle - 1;
     double head_step = of->deep->ratio.middle * of->step.ratio.middle - of->shallow->ratio.middle;
-    return text_equal(verdict, "faster") || head_step > 2 * base_step ? verdict : "same";
+    return verdict == FC_FASTER || head_step > 2 * base_step ? verdict : FC_SAME_COST;
 }
 
 /* Head's step in depth is base's, scaled by their ratio at each end. */
@@ -120,7 +120,7 @@ static comparison head_step_of(const gate_series *of, statistics_estimate rise) 
 }
 
 static void add_growth(const gate_series *of, fc_results *results) {
-    fc_comparison row = blank_row(of->deep, "growth");
+    fc_comparison row = blank_row(of->deep, FC_METRIC_GROWTH);
     if (!comparison_can_be_measured(&of->step) || isnan(of->step.ratio.middle)) {
         row.detail = "base could not be timed on both stacks in turn";
         KEEP_PUSH(results->comparisons, row);
@@ -138,8 +138,8 @@ static void add_growth(const gate_series *of, fc_results *results) {
     set_ratio(&row, rise);
     row.base_value = base.exponent;
     row.head_value = head.exponent;
-    row.verdict = changed ? growth_verdict(of, rise) : "same";
-    if (!text_equal(row.verdict, "same"))
+    row.verdict = changed ? growth_verdict(of, rise) : FC_SAME_COST;
+    if (row.verdict != FC_SAME_COST)
         row.detail = keep_format("%s went from %s to %s", window, base.growth, head.growth);
     else if (!changed)
         row.detail = keep_format("%s stays %s", window, head.growth);
@@ -164,17 +164,17 @@ static void add_allocations(const comparison *one, fc_results *results) {
         omission_add(results, one->head.subject, "counts of allocations", NULL);
     if (!comparison_is_fair(one) || !(base->allocations > 0 || head->allocations > 0))
         return;
-    fc_comparison row = blank_row(one, "allocations");
+    fc_comparison row = blank_row(one, FC_METRIC_ALLOCATIONS);
     row.base_value = base->allocations;
     row.head_value = head->allocations;
     double ratio = head->allocations / base->allocations;
     if (isfinite(ratio))
         set_ratio(&row, (statistics_estimate){ratio, ratio, ratio});
     if (allocates_more(head, base) || asks_for_far_more(head, base))
-        row.verdict = "slower";
+        row.verdict = FC_SLOWER;
     else
         row.verdict =
-            allocates_more(base, head) || asks_for_far_more(base, head) ? "faster" : "same";
+            allocates_more(base, head) || asks_for_far_more(base, head) ? FC_FASTER : FC_SAME_COST;
     if (head->bytes != base->bytes && !isnan(head->bytes))
         row.detail = keep_format("from %.0f to %.0f bytes a capture", base->bytes, head->bytes);
     KEEP_PUSH(results->comparisons, row);
@@ -192,7 +192,7 @@ static bool stops_longer(double ns, double other, double threshold) {
     return ns > other * (1 + fmax(threshold, least_share)) + least_ns;
 }
 
-static void add_figure(const comparison *one, const char *metric, double base, double head,
+static void add_figure(const comparison *one, fc_metric metric, double base, double head,
                        bool (*is_more)(double, double, double), fc_results *results) {
     if (!comparison_can_be_measured(one) || isnan(base + head))
         return;
@@ -201,9 +201,9 @@ static void add_figure(const comparison *one, const char *metric, double base, d
     row.head_value = head;
     if (base > 0)
         set_ratio(&row, (statistics_estimate){head / base, head / base, head / base});
-    row.verdict = is_more(head, base, one->threshold)                              ? "slower"
-                  : is_more(base, head, one->threshold) && comparison_is_fair(one) ? "faster"
-                                                                                   : "same";
+    row.verdict = is_more(head, base, one->threshold)                              ? FC_SLOWER
+                  : is_more(base, head, one->threshold) && comparison_is_fair(one) ? FC_FASTER
+                                                                                   : FC_SAME_COST;
     KEEP_PUSH(results->comparisons, row);
 }
 
@@ -218,7 +218,7 @@ static bool has_outcome(const gate_run *run, const fc_results *results) {
     return any;
 }
 
-void verdicts_add(const gate_run *run, const char *metric, fc_results *results) {
+void verdicts_add(const gate_run *run, fc_metric metric, fc_results *results) {
     FC_EACH (each, run->series)
         for (size_t i = 0; i < each->count; i++)
             add_cost(&run->comparisons.items[each->first + i], each->window, metric, results);
@@ -228,11 +228,11 @@ void verdicts_add(const gate_run *run, const char *metric, fc_results *results) 
     FC_EACH (one, run->comparisons)
         add_allocations(one, results);
     FC_EACH (one, run->comparisons)
-        add_figure(one, "peak-memory", one->base.preflight.peak_bytes,
+        add_figure(one, FC_METRIC_PEAK_MEMORY, one->base.preflight.peak_bytes,
                    one->head.preflight.peak_bytes, holds_more, results);
     FC_EACH (one, run->comparisons)
-        add_figure(one, "stopped", one->base.preflight.stopped_ns, one->head.preflight.stopped_ns,
-                   stops_longer, results);
+        add_figure(one, FC_METRIC_STOPPED, one->base.preflight.stopped_ns,
+                   one->head.preflight.stopped_ns, stops_longer, results);
     FC_EACH (one, run->comparisons)
         for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
             add_spike(one, &one->spikes[kind], results);

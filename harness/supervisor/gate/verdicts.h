@@ -6,6 +6,6 @@
 
 /* Adds the rows for cost, then for growth, for allocations and for spikes. A comparison that was
  * not measured is inconclusive, or an omission if a wrong answer is why. */
-void verdicts_add(const gate_run *run, const char *metric, fc_results *results);
+void verdicts_add(const gate_run *run, fc_metric metric, fc_results *results);
 
 #endif

@@ -67,8 +67,8 @@ static void decode_reply(const json_t *reply, probe_result *result) {
     result->extent = record_decode_extent(json_object_get(reply, "extent"));
     result->occasions = (uint16_t)wire_get_size(reply, "occasions");
     result->only_when_cold = wire_get_size(reply, "only_when_cold");
-    result->finding.program = wire_get_string(reply, "program");
-    result->finding.program_output = wire_get_string(reply, "program_output");
+    result->finding.stack.program = wire_get_string(reply, "program");
+    result->finding.stack.program_output = wire_get_string(reply, "program_output");
     probe_read_outcome(json_object_get(reply, "outcome"), &result->finding);
     const json_t *every = json_object_get(reply, "every");
     for (size_t i = 0; i < json_array_size(every); i++) {
@@ -98,7 +98,7 @@ static void note_death(const probe_request *request, const worker_reply *reply,
 }
 
 static probe_result ask(const probe_request *request) {
-    probe_result result = {.finding = {.call = request->call, .after = request->after}};
+    probe_result result = {.finding = {.call = request->call, .stack.after = request->after}};
     fc_problem problem = {.message = "interrupted"};
     worker_options options = {.locate_fault = request->describe};
     worker *asked = request->reused ? *request->reused : NULL;

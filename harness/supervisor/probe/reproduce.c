@@ -53,8 +53,8 @@ static const char *end_with_call(text command, const fc_finding *of) {
     enum { LONGEST_COMMAND = 100000 };
     const fc_call *call = &of->call;
     add_flag(&command, "--shape", call->shape);
-    if (of->built_with.count)
-        add_flag(&command, "--built-with", text_join(&of->built_with, " "));
+    if (of->stack.built_with.count)
+        add_flag(&command, "--built-with", text_join(&of->stack.built_with, " "));
     text_add(&command, " --skip %zu --count %s", call->skip, count_text(call->count));
     if (call->api)
         add_flag(&command, "--api", call->api);
@@ -64,7 +64,7 @@ static const char *end_with_call(text command, const fc_finding *of) {
 
 const char *reproduce_call(const subject *which, const fc_finding *of) {
     text command = begin(NULL, which);
-    FC_EACH (earlier, of->after)
+    FC_EACH (earlier, of->stack.after)
         add_flag(&command, "--after", earlier_call_text(earlier));
     return end_with_call(command, of);
 }

@@ -39,14 +39,14 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
     fc_strings faults = {0};
     FC_EACH (finding, own.findings)
         text_list_add_once(&faults, finding->fault);
-    bool ran = !text_equal(check.verdict, "unavailable") && !own.gaps.count;
+    bool ran = check.verdict != FC_UNAVAILABLE && !own.gaps.count;
     bool met = meets(replay->expected, &faults, own.limits.count > 0);
     const char *faultless = own.limits.count ? "limit" : "pass";
     replay->got = !ran ? check.reason : faults.count ? text_join(&faults, ", ") : faultless;
     if (!ran)
         return;
-    replay->verdict = met ? "pass" : "fail";
-    check.verdict = faults.count && met ? "known" : check.verdict;
+    replay->verdict = met ? FC_PASS : FC_FAIL;
+    check.verdict = faults.count && met ? FC_KNOWN : check.verdict;
     peers_ask(&(subject_list){&which, 1, 1}, true, &own.findings);
     FC_EACH (finding, own.findings) {
         finding->known = met;
@@ -65,7 +65,7 @@ static void measure_case(const saved_case *of, subject *which, fc_replay *replay
     const char *got = outcome.held ? "pass" : "fail";
     replay->got = outcome.measured ? keep_format("%s: %s", got, outcome.words) : outcome.words;
     if (outcome.measured)
-        replay->verdict = text_equal(got, replay->expected) ? "pass" : "fail";
+        replay->verdict = text_equal(got, replay->expected) ? FC_PASS : FC_FAIL;
 }
 
 static fc_replay begin_replay(const saved_case *of, const char *subject_name) {
@@ -74,7 +74,7 @@ static fc_replay begin_replay(const saved_case *of, const char *subject_name) {
                        .title = of->title,
                        .link = of->link,
                        .basis = of->basis,
-                       .verdict = "unavailable"};
+                       .verdict = FC_UNAVAILABLE};
 }
 
 static void run_on(const saved_case *of, subject *which, const char *expected,

@@ -180,18 +180,18 @@ bool case_save(const char *path, const fc_finding *finding, const subject *which
     output_string(root, "title", keep_format("%s in %s", finding->fault, finding->subject));
     output_string(root, "link", finding->link);
     output_string(root, "target", which->target ? which->target->name : NULL);
-    FC_EACH (call, finding->after) {
+    FC_EACH (call, finding->stack.after) {
         json_t *entry = json_object();
         put_call(entry, call);
         output_number(entry, "times", call->times);
         json_array_append_new(after, entry);
     }
-    if (finding->after.count)
+    if (finding->stack.after.count)
         json_object_set(root, "after", after);
     json_decref(after);
     put_call(root, &finding->call);
-    if (finding->built_with.count)
-        output_strings(root, "built_with", &finding->built_with);
+    if (finding->stack.built_with.count)
+        output_strings(root, "built_with", &finding->stack.built_with);
     output_strings(root, "subjects", &(fc_strings){&word, 1, 1});
     output_string(root, "expect", finding->known ? finding->fault : "pass");
     return output_save(path, root, problem);

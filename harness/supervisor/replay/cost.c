@@ -73,9 +73,9 @@ static void try_limit(comparison *one, double times, cost_outcome *outcome) {
     one->threshold = times - 1;
     if (comparison_is_fair(one))
         paired_decide(one, 1, 0, 0);
-    const char *verdict = statistics_verdict(one->ratio, one->threshold);
-    outcome->held &= !text_equal(verdict, "slower");
-    if (text_equal(verdict, "inconclusive"))
+    fc_verdict verdict = statistics_verdict(one->ratio, one->threshold);
+    outcome->held &= verdict != FC_SLOWER;
+    if (verdict == FC_INCONCLUSIVE)
         *outcome = (cost_outcome){.words = comparison_can_be_measured(one)
                                                ? "the cost is too near the limit to tell"
                                                : "it could not be timed"};

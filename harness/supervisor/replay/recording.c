@@ -74,7 +74,9 @@ static void finish(examiner *self, fc_results *results) {
             KEEP_PUSH(results->findings, self->smallest[fault]);
     if (!self->check.cases && !self->check.reason)
         self->check.reason = keep_format("%s holds no query", self->recording->path);
-    self->check.verdict = self->check.failed ? "fail" : self->check.reason ? "unavailable" : "pass";
+    self->check.verdict = self->check.failed   ? FC_FAIL
+                          : self->check.reason ? FC_UNAVAILABLE
+                                               : FC_PASS;
     KEEP_PUSH(results->checks, self->check);
 }
 

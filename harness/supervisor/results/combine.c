@@ -22,15 +22,16 @@ static bool same_set(const fc_strings *a, const fc_strings *b) {
 
 static bool same_fault(const fc_finding *a, const fc_finding *b) {
     return text_equal(a->subject, b->subject) && text_equal(a->fault, b->fault) &&
-           same_set(&a->kinds, &b->kinds) && same_set(&a->built_with, &b->built_with) &&
+           same_set(&a->stack.kinds, &b->stack.kinds) &&
+           same_set(&a->stack.built_with, &b->stack.built_with) &&
            text_equal(a->call.api, b->call.api) && text_equal(a->trait, b->trait) &&
            a->known == b->known;
 }
 
 /* A total order, so that the order of the files does not matter. */
 static bool is_smaller(const fc_finding *a, const fc_finding *b) {
-    const size_t first[] = {a->after.count, a->depth, a->call.skip, a->call.count};
-    const size_t second[] = {b->after.count, b->depth, b->call.skip, b->call.count};
+    const size_t first[] = {a->stack.after.count, a->depth, a->call.skip, a->call.count};
+    const size_t second[] = {b->stack.after.count, b->depth, b->call.skip, b->call.count};
     for (size_t i = 0; i < FC_COUNT(first); i++)
         if (first[i] != second[i])
             return first[i] < second[i];
@@ -108,11 +109,10 @@ static size_t whole_plan(const fc_check *check) {
 }
 
 static void sum_checks(fc_check *to, const fc_check *check) {
-    static const char *const verdicts[] = {"pass", "known", "unavailable", NULL};
     /* A subject that ran in only some shards was not checked, however it was named. */
-    if (text_equal(to->verdict, "unavailable") != text_equal(check->verdict, "unavailable"))
+    if ((to->verdict == FC_UNAVAILABLE) != (check->verdict == FC_UNAVAILABLE))
         to->optional = false;
-    to->verdict = weightier(to->verdict, check->verdict, verdicts);
+    to->verdict = (fc_verdict)fc_max(to->verdict, check->verdict);
     to->reason = to->reason ? to->reason : check->reason;
     if (!to->apis.count) { /* The subject was unavailable in the shards so far. */
         to->apis = check->apis;
@@ -165,7 +165,7 @@ static void add_fact(fc_results *to, const fc_fact *fact) {
 
 static bool has_inconclusive(const fc_results *results) {
     FC_EACH (comparison, results->comparisons)
-        if (text_equal(comparison->verdict, "inconclusive"))
+        if (comparison->verdict == FC_INCONCLUSIVE)
             return true;
     return false;
 }

@@ -13,8 +13,8 @@ static void describe_frames(const fc_vocabulary *family, const char *subject,
             KEEP_PUSH(hidden, kind->name);
     FC_EACH (finding, *findings)
         if (exact && text_equal(finding->subject, subject)) {
-            finding->frames_are_entries = true;
-            finding->hidden_kinds = hidden;
+            finding->stack.frames_are_entries = true;
+            finding->stack.hidden_kinds = hidden;
         }
 }
 
@@ -43,18 +43,21 @@ static void describe_saved_methods(fc_check *check) {
                 KEEP_PUSH(check->methods, (fc_api_method){*api, released[i].method});
 }
 
-static void describe_saved_frames(fc_findings *findings) {
-    FC_EACH (finding, *findings)
-        if (!finding->frames_are_entries && text_equal(finding->family, "vm")) {
-            finding->frames_are_entries = true;
-            text_list_add_once(&finding->hidden_kinds, "hidden");
+static void describe_saved_findings(fc_findings *findings) {
+    FC_EACH (finding, *findings) {
+        finding->origin = finding->in_code.function ? FC_AT_SITE : FC_ON_STACK;
+        if (!finding->stack.frames_are_entries && text_equal(finding->family, "vm")) {
+            finding->stack.frames_are_entries = true;
+            text_list_add_once(&finding->stack.hidden_kinds, "hidden");
         }
+    }
 }
 
 void results_describe_saved(fc_results *results) {
     FC_EACH (check, results->checks)
         if (!check->methods.count && text_equal(check->family, "native"))
             describe_saved_methods(check);
-    describe_saved_frames(&results->findings);
-    describe_saved_frames(&results->limits);
+    describe_saved_findings(&results->findings);
+    describe_saved_findings(&results->limits);
+    describe_saved_findings(&results->input_faults);
 }

@@ -93,7 +93,7 @@ static fc_results merge_shards(const run_list *runs, const results_files *run) {
 }
 
 static fc_results merge_runs(const run_list *runs) {
-    fc_results all = {.command = "report", .version = FRAMECHECK_VERSION};
+    fc_results all = {.command = FC_REPORT, .version = FRAMECHECK_VERSION};
     fc_strings doubts = {0};
     FC_EACH (run, *runs) {
         fc_results part = merge_shards(runs, run);

@@ -12,17 +12,22 @@
 static bool read_fields(const json_t *object, const schema_record *record, void *data,
                         fc_problem *problem);
 
-static bool read_choice(const schema_field *field, const char **string, fc_problem *problem) {
+/* A verdict decides the exit code, so one that is misspelt must not read as harmless. */
+static bool read_choice(const json_t *object, const schema_field *field, unsigned *value,
+                        fc_problem *problem) {
+    const char *typed = NULL;
     fc_strings choices = {0};
-    for (const char *const *choice = field->choices; *choice; choice++) {
-        if (strcasecmp(*choice, *string) == 0) {
-            *string = *choice;
+    if (!input_text(object, field->name, &typed, problem))
+        return false;
+    for (unsigned choice = field->first; typed && choice <= field->last; choice++) {
+        if (strcasecmp(field->names[choice], typed) == 0) {
+            *value = choice;
             return true;
         }
-        KEEP_PUSH(choices, *choice);
+        KEEP_PUSH(choices, field->names[choice]);
     }
-    return problem_refuse(problem, "\"%s\" is '%.40s', which is none of %s", field->name, *string,
-                          text_join(&choices, ", "));
+    return !typed || problem_refuse(problem, "\"%s\" is '%.40s', which is none of %s", field->name,
+                                    typed, text_join(&choices, ", "));
 }
 
 static bool read_figure(const json_t *object, const char *key, double *figure,
@@ -90,8 +95,9 @@ static bool read_field(const json_t *object, const schema_field *field, void *ow
     switch (field->type) {
     case SCHEMA_STRING:
     case SCHEMA_NAME:
-        return input_text(object, field->name, member, problem) &&
-               (!field->choices || read_choice(field, member, problem));
+        return input_text(object, field->name, member, problem);
+    case SCHEMA_CHOICE:
+        return read_choice(object, field, member, problem);
     case SCHEMA_SEED:
         ((fc_results *)owner)->seeded = input_get(object, field->name) != NULL;
         return input_number(object, field->name, member, problem);

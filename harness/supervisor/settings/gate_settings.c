@@ -36,10 +36,11 @@ bool gate_settings_seconds(const char *source, double *seconds, fc_problem *prob
     return true;
 }
 
-static bool parse_either(const char *source, const char *one, const char *other,
-                         const char **result, fc_problem *problem) {
-    *result = strcasecmp(source, one) == 0 ? one : strcasecmp(source, other) == 0 ? other : NULL;
-    return *result || problem_refuse(problem, "'%s' is neither %s nor %s", source, one, other);
+static bool parse_either(const char *source, const char *const *names, unsigned one, unsigned other,
+                         unsigned *result, fc_problem *problem) {
+    *result = strcasecmp(source, names[one]) == 0 ? one : other;
+    return strcasecmp(source, names[*result]) == 0 ||
+           problem_refuse(problem, "'%s' is neither %s nor %s", source, names[one], names[other]);
 }
 
 bool gate_settings_set(gate_settings *settings, const char *key, const char *value,
@@ -49,8 +50,11 @@ bool gate_settings_set(gate_settings *settings, const char *key, const char *val
     if (text_equal(key, "budget"))
         return gate_settings_seconds(value, &settings->budget, problem);
     if (text_equal(key, "metric"))
-        return parse_either(value, "time", "instructions", &settings->metric, problem);
-    return parse_either(value, "pass", "fail", &settings->inconclusive, problem);
+        return settings->has_metric =
+                   parse_either(value, fc_metric_names, FC_METRIC_TIME, FC_METRIC_INSTRUCTIONS,
+                                &settings->metric, problem);
+    return parse_either(value, fc_verdict_names, FC_PASS, FC_FAIL, &settings->inconclusive,
+                        problem);
 }
 
 static bool read_setting(const json_t *object, const char *key, gate_settings *settings,
@@ -108,7 +112,7 @@ bool gate_settings_read(const json_t *object, gate_settings *settings, fc_proble
 gate_settings gate_settings_merge(const gate_settings *file, const gate_settings *flags) {
     gate_settings merged = *flags;
     merged.threshold = flags->threshold.given ? flags->threshold : file->threshold;
-    merged.metric = flags->metric ? flags->metric : file->metric;
+    merged.metric = flags->has_metric ? flags->metric : file->metric;
     merged.inconclusive = flags->inconclusive ? flags->inconclusive : file->inconclusive;
     merged.budget = flags->budget > 0 ? flags->budget : file->budget;
     if (flags->cases.count > 0)

@@ -3,6 +3,7 @@
 #define FRAMECHECK_SETTINGS_GATE_SETTINGS_H
 
 #include "framecheck/basics.h"
+#include "framecheck/verdicts.h"
 #include <jansson.h>
 
 /* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
@@ -26,9 +27,10 @@ typedef struct {
 /* All zeroes leaves everything to the defaults. */
 typedef struct {
     gate_threshold threshold;
-    const char *metric;       /* "time" or "instructions". */
-    const char *inconclusive; /* "pass" or "fail". */
-    double budget;            /* Seconds. */
+    bool has_metric;
+    fc_metric metric;
+    fc_verdict inconclusive; /* FC_PASS or FC_FAIL, if it was given. */
+    double budget;           /* Seconds. */
     FC_LIST(gate_case) cases;
 } gate_settings;
 

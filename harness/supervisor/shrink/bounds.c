@@ -23,8 +23,8 @@ static void find_window(suspect *self, fc_finding *finding) {
     candidate deeper = {.query = self->call.query};
     shape_add(&deeper.shape, (fc_link){0}, self->call.shape.count + NEIGHBOURS + 4);
     if (deeper.query.skip <= DEEPEST && suspect_shows(self, &deeper)) {
-        finding->only_at_skip = stands_alone(self, &deeper, &deeper.query.skip);
-        finding->only_at_count =
+        finding->stack.bounds.only_at_skip = stands_alone(self, &deeper, &deeper.query.skip);
+        finding->stack.bounds.only_at_count =
             deeper.query.count <= DEEPEST && stands_alone(self, &deeper, &deeper.query.count);
     }
     free(deeper.shape.items);
@@ -42,11 +42,11 @@ static size_t least_depth(const suspect *shrunk) {
 
 void bounds_find(suspect *shrunk, fc_finding *finding) {
     const job *of = shrunk->job;
-    finding->smallest_skip = shrunk->call.query.skip;
-    finding->smallest_count = shrunk->call.query.count;
-    finding->least_depth = finding->after.count ? 0 : least_depth(shrunk);
+    finding->stack.bounds.smallest_skip = shrunk->call.query.skip;
+    finding->stack.bounds.smallest_count = shrunk->call.query.count;
+    finding->stack.bounds.least_depth = finding->stack.after.count ? 0 : least_depth(shrunk);
     /* What a lost walk finds, and what many captures meet, varies too much to be bounded. */
-    if (causes_of(&shrunk->call.shape).count || finding->after.count ||
+    if (causes_of(&shrunk->call.shape).count || finding->stack.after.count ||
         shrunk->call.shape.count > DEEPEST ||
         vocabulary_method_of(of->plan.vocabulary, shrunk->call.query.api)->makes_many_captures)
         return;
@@ -55,25 +55,31 @@ void bounds_find(suspect *shrunk, fc_finding *finding) {
     find_window(&unbounded, finding);
     unbounded.repeats = 1;
     if (!fc_fault_is_harmful(shrunk->fault) && !suspect_shows(&unbounded, &shrunk->call))
-        finding->when = FC_WHEN_FIRST;
+        finding->stack.bounds.when = FC_WHEN_FIRST;
 }
 
 bool bounds_agree(const fc_finding *a, const fc_finding *b) {
-    return (!(a->only_at_skip || b->only_at_skip) || a->smallest_skip == b->smallest_skip) &&
-           (!(a->only_at_count || b->only_at_count) || a->smallest_count == b->smallest_count) &&
-           text_equal(a->when, b->when);
+    return (!(a->stack.bounds.only_at_skip || b->stack.bounds.only_at_skip) ||
+            a->stack.bounds.smallest_skip == b->stack.bounds.smallest_skip) &&
+           (!(a->stack.bounds.only_at_count || b->stack.bounds.only_at_count) ||
+            a->stack.bounds.smallest_count == b->stack.bounds.smallest_count) &&
+           text_equal(a->stack.bounds.when, b->stack.bounds.when);
 }
 
 bool bounds_admit(const fc_finding *finding, const failure *seen, fc_query query) {
     bool cold = seen->only_when_cold || !seen->calls_before;
-    return (!finding->only_at_skip || finding->smallest_skip == query.skip) &&
-           (!finding->only_at_count || finding->smallest_count == query.count) &&
-           (cold || !text_equal(finding->when, FC_WHEN_FIRST));
+    return (!finding->stack.bounds.only_at_skip ||
+            finding->stack.bounds.smallest_skip == query.skip) &&
+           (!finding->stack.bounds.only_at_count ||
+            finding->stack.bounds.smallest_count == query.count) &&
+           (cold || !text_equal(finding->stack.bounds.when, FC_WHEN_FIRST));
 }
 
 void bounds_avoid(const fc_finding *finding, suspect *other) {
-    if (finding->only_at_skip && finding->smallest_skip != other->call.query.skip)
-        KEEP_PUSH(other->avoided_skips, finding->smallest_skip);
-    else if (finding->only_at_count && finding->smallest_count != other->call.query.count)
-        KEEP_PUSH(other->avoided_counts, finding->smallest_count);
+    if (finding->stack.bounds.only_at_skip &&
+        finding->stack.bounds.smallest_skip != other->call.query.skip)
+        KEEP_PUSH(other->avoided_skips, finding->stack.bounds.smallest_skip);
+    else if (finding->stack.bounds.only_at_count &&
+             finding->stack.bounds.smallest_count != other->call.query.count)
+        KEEP_PUSH(other->avoided_counts, finding->stack.bounds.smallest_count);
 }

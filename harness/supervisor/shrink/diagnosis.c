@@ -24,7 +24,7 @@ static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *findin
     FC_EACH (link, whole)
         named |= choices_has_link(vocabulary, *link) ? choices_bit(vocabulary, link->kind) : 0;
     fc_shape frames = choices_frames(vocabulary, &whole);
-    finding->built_with = choices_names(vocabulary, named);
+    finding->stack.built_with = choices_names(vocabulary, named);
     finding->call.shape = keep_block(shape_format(vocabulary, &frames));
     free(frames.items);
     free(whole.items);
@@ -34,14 +34,14 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
                                 fc_finding *finding) {
     fc_shape frames = choices_frames(&which->vocabulary, shrunk), causes = causes_of(&frames);
     free(frames.items);
-    finding->legend = legend_of(&which->vocabulary, finding->call.shape);
+    finding->stack.legend = legend_of(&which->vocabulary, finding->call.shape);
     take_choices_out(&which->vocabulary, finding);
     finding->subject = which->name;
     finding->family = which->family;
     finding->fault = fc_fault_name(fault);
-    finding->kinds = causes_names(&which->vocabulary, &causes);
+    finding->stack.kinds = causes_names(&which->vocabulary, &causes);
     fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
-    finding->alike = causes_names(&which->vocabulary, &alike);
+    finding->stack.alike = causes_names(&which->vocabulary, &alike);
     fc_strings remarks = {0};
     FC_EACH (cause, causes)
         if (which->vocabulary.kinds[cause->kind].remark)
@@ -50,8 +50,8 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
         finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
                                       finding->detail ? " " : "", text_join(&remarks, " "));
     finding->depth = frames.count;
-    if (finding->after.count && !causes.count)
-        finding->when = FC_WHEN_LATER;
+    if (finding->stack.after.count && !causes.count)
+        finding->stack.bounds.when = FC_WHEN_LATER;
     finding->reproduce = reproduce_call(which, finding);
 }
 
@@ -90,8 +90,8 @@ static bool is_only_slow(suspect *self, const batch_failure *seen) {
 static void suggest_max_depth(suspect *self, fc_finding *finding) {
     enum { LEAST_CAP = 4 };
     size_t cap = finding->call.skip + finding->actual.length;
-    if (finding->hint || self->fault != FC_TRUNCATED || finding->kinds.count ||
-        finding->built_with.count || cap < LEAST_CAP || finding->after.count ||
+    if (finding->hint || self->fault != FC_TRUNCATED || finding->stack.kinds.count ||
+        finding->stack.built_with.count || cap < LEAST_CAP || finding->stack.after.count ||
         finding->call.skip || finding->call.count != FC_ALL)
         return;
     const char *trait = keep_format("max-depth=%zu", cap);
@@ -106,7 +106,7 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
 
 static void note_no_excuse(const job *of, fc_finding *finding) {
     const char *gate = reproduce_gate(of->partner, of->subject, finding);
-    finding->reproduce = gate && !finding->after.count ? gate : finding->reproduce;
+    finding->reproduce = gate && !finding->stack.after.count ? gate : finding->reproduce;
     finding->detail = keep_format(
         "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
     finding->trait = NULL;
@@ -116,9 +116,9 @@ static void note_no_excuse(const job *of, fc_finding *finding) {
 static bool describe(suspect *self, const candidate *shown, fc_finding *finding) {
     probe_result result = suspect_probe(self, self->job->subject, shown, true);
     *finding = result.finding;
-    finding->wrong_percent = result.extent.wrong_percent;
+    finding->stack.bounds.wrong_percent = result.extent.wrong_percent;
     if (result.only_when_cold && self->job->settings->has_known_faults)
-        finding->when = FC_WHEN_FIRST;
+        finding->stack.bounds.when = FC_WHEN_FIRST;
     return result.fault == self->fault;
 }
 
@@ -152,7 +152,7 @@ static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
     self->suspect.fault = seen->failure.fault;
     diagnosis_complete_finding(of->subject, self->suspect.fault, &original->shape, finding);
     finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
-    finding->when = FC_WHEN_LATER;
+    finding->stack.bounds.when = FC_WHEN_LATER;
     finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
                                   finding->detail ? " " : "", why_unrepeatable(seen));
     self->outcome = DIAGNOSIS_UNREPEATABLE;
@@ -191,7 +191,7 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
     size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
     if (!pinned && frames > self->finding.depth)
-        self->finding.shrunk_from = frames;
+        self->finding.stack.shrunk_from = frames;
     if (it->status != FAILURE_LIMIT && self->finding.trait)
         note_no_excuse(it->job, &self->finding);
     else if (it->status != FAILURE_LIMIT)

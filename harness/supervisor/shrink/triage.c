@@ -125,7 +125,7 @@ static bool explains(sorter *self, diagnosis *earlier, const batch_failure *seen
     fc_shape suspects = causes_with_likenesses(self->vocabulary, kinds);
     if (!causes_within(&earlier->causes, &suspects) || !covers_api(self, earlier, failing->query))
         return false;
-    bool stands_alone = !earlier->finding.after.count && self->bucket->fault != FC_HANG;
+    bool stands_alone = !earlier->finding.stack.after.count && self->bucket->fault != FC_HANG;
     return earlier->causes.count || kinds->count != 1 || !stands_alone ||
            plain_frames_suffice(self, earlier, failing, kinds->items[0].kind);
 }
@@ -193,7 +193,7 @@ static bool has_become_known(void *context, const candidate *shrunk) {
              suspects = causes_with_likenesses(self->vocabulary, &causes);
     FC_EACH (earlier, self->bucket->diagnoses)
         if (earlier->outcome == DIAGNOSIS_FOUND && earlier->suspect.status == FAILURE_NEW &&
-            !earlier->finding.after.count && lists_api(self, earlier, shrunk->query.api) &&
+            !earlier->finding.stack.after.count && lists_api(self, earlier, shrunk->query.api) &&
             causes_within(&earlier->causes, &suspects) &&
             ((earlier->causes.count && !self->further_kinds_matter) ||
              causes_within(&causes, &earlier->causes)) &&
@@ -305,7 +305,7 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate failing)
     size_t api = failing.query.api;
     diagnosis made = diagnosis_make(suspect_for(self, seen, &failing), seen, thorough);
     if (frames > choices_frame_count(self->vocabulary, &failing.shape)) /* It was narrowed. */
-        made.finding.shrunk_from = frames;
+        made.finding.stack.shrunk_from = frames;
     free(failing.shape.items);
     self->diagnoses_made += !seen->failure.stands_for_class;
     if (made.outcome != DIAGNOSIS_ONLY_SLOW)

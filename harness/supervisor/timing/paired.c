@@ -51,15 +51,15 @@ static void add_sample(paired_samples *self, const pair_sample *sample, double r
     consider_totals(self, risk);
 }
 
-static bool has_verdict(const comparison *one, const char *verdict) {
-    return text_equal(statistics_verdict(one->ratio, one->threshold), verdict);
+static bool has_verdict(const comparison *one, fc_verdict verdict) {
+    return statistics_verdict(one->ratio, one->threshold) == verdict;
 }
 
 /* A verdict on time stands once it is reached, so pairs that are taken for a spike cannot undo it.
  */
 static void take_pair(paired_samples *self, random_source *random, double risk) {
     spike *spikes = self->of->spikes;
-    bool undecided = has_verdict(self->of, "inconclusive");
+    bool undecided = has_verdict(self->of, FC_INCONCLUSIVE);
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
         self->plan.spikes[kind] = (undecided ? spike_is_urgent : spike_is_open)(&spikes[kind]);
     pair_sample sample;
@@ -73,9 +73,9 @@ static void take_pair(paired_samples *self, random_source *random, double risk) 
 }
 
 static bool is_open(const comparison *one) {
-    bool open = has_verdict(one, "inconclusive");
+    bool open = has_verdict(one, FC_INCONCLUSIVE);
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
-        open |= spike_is_open(&one->spikes[kind]) && !has_verdict(one, "slower");
+        open |= spike_is_open(&one->spikes[kind]) && !has_verdict(one, FC_SLOWER);
     return open && comparison_can_be_measured(one);
 }
 

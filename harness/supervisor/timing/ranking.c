@@ -19,7 +19,7 @@ static statistics_estimate estimate_of(const fc_timing *timing) {
 
 static bool is_slower(const fc_timing *one, const fc_timing *other) {
     statistics_estimate ratio = statistics_quotient(estimate_of(one), estimate_of(other));
-    return text_equal(statistics_verdict(ratio, 0), "slower");
+    return statistics_verdict(ratio, 0) == FC_SLOWER;
 }
 
 void ranking_apply(fc_timing *timings, size_t count) {

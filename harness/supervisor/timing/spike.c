@@ -7,13 +7,14 @@ spike spike_begin(spike_kind kind, const preflight *base, bool shallowest, doubl
     const double doubled = 1, slowest_for_tail_ns = 5e4;
     /* A few more page faults double a first call, and a garbage collection may fall on one. */
     if (kind == SPIKE_FIRST_CALL && (base->in_process || shallowest))
-        return (spike){"first-call", fmax(threshold, doubled),
+        return (spike){FC_METRIC_FIRST_CALL, fmax(threshold, doubled),
                        .least_ns = base->in_process ? 5e4 : 5e6};
     if (kind == SPIKE_TAIL && base->rough_ns <= slowest_for_tail_ns)
-        return (spike){"tail", fmax(threshold, doubled), .least_ns = base->in_process ? 1e3 : 5e4};
+        return (spike){FC_METRIC_TAIL, fmax(threshold, doubled),
+                       .least_ns = base->in_process ? 1e3 : 5e4};
     /* An interpreter's turns are already longer than this run. */
     if (kind == SPIKE_LONG_RUN && base->in_process && shallowest)
-        return (spike){"long-run", fmax(threshold, 0.1), .least_ns = 1};
+        return (spike){FC_METRIC_LONG_RUN, fmax(threshold, 0.1), .least_ns = 1};
     return (spike){0};
 }
 
@@ -31,8 +32,7 @@ double spike_threshold(const spike *self) {
 }
 
 bool spike_is_surely_slower(const spike *self) {
-    return self->pairs > 0 &&
-           text_equal(statistics_verdict(self->ratio, spike_threshold(self)), "slower");
+    return self->pairs > 0 && statistics_verdict(self->ratio, spike_threshold(self)) == FC_SLOWER;
 }
 
 bool spike_looks_slower(const spike *self) {
@@ -48,7 +48,8 @@ static size_t pairs_beyond(const spike *self) {
 
 /* It is given up once two more pairs lie within the threshold than beyond it. */
 bool spike_is_open(const spike *self) {
-    return self->metric && self->pairs < fc_min(2 * pairs_beyond(self) + 2, SPIKE_MOST_PAIRS) &&
+    return self->threshold > 0 &&
+           self->pairs < fc_min(2 * pairs_beyond(self) + 2, SPIKE_MOST_PAIRS) &&
            !spike_is_surely_slower(self);
 }
 

@@ -15,7 +15,7 @@ enum { SPIKE_MOST_PAIRS = 40 };
 
 /* All zeroes is a spike that is not compared. */
 typedef struct {
-    const char *metric;
+    fc_metric metric;
     double threshold, least_ns; /* Head may exceed base by the greater of these. */
     statistics_estimate ratio;
     double base_ns, head_ns; /* Medians. */

@@ -48,11 +48,11 @@ statistics_estimate statistics_quotient(statistics_estimate over, statistics_est
                                  over.high / fmax(under.low, 0)};
 }
 
-const char *statistics_verdict(statistics_estimate ratio, double threshold) {
+fc_verdict statistics_verdict(statistics_estimate ratio, double threshold) {
     double limit = 1 + threshold;
     if (ratio.low > limit)
-        return "slower";
+        return FC_SLOWER;
     if (!(ratio.high <= limit))
-        return "inconclusive";
-    return ratio.high < 1 && ratio.middle < 1 / limit ? "faster" : "same";
+        return FC_INCONCLUSIVE;
+    return ratio.high < 1 && ratio.middle < 1 / limit ? FC_FASTER : FC_SAME_COST;
 }

@@ -3,6 +3,7 @@
 #ifndef FRAMECHECK_TIMING_STATISTICS_H
 #define FRAMECHECK_TIMING_STATISTICS_H
 
+#include "framecheck/verdicts.h"
 #include <stddef.h>
 
 typedef struct {
@@ -21,8 +22,8 @@ statistics_estimate statistics_sequential_median(double *samples, size_t count, 
 /* Returns the ratio of two positive quantities, whose bounds hold whenever both of theirs do. */
 statistics_estimate statistics_quotient(statistics_estimate over, statistics_estimate under);
 
-/* Returns "slower", "same", "faster" or "inconclusive" for a ratio of head to base. Every judgement
+/* Returns the verdict on a ratio of head to base. Every judgement
  * of a measured cost is made here. "Same" rules out a slowdown beyond the threshold, a fraction. */
-const char *statistics_verdict(statistics_estimate ratio, double threshold);
+fc_verdict statistics_verdict(statistics_estimate ratio, double threshold);
 
 #endif

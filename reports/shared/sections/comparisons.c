@@ -28,8 +28,7 @@ static const char *heading_of(const metrics_kind *kind, const fc_comparison *fir
 }
 
 static bool on_one_table(const fc_comparison *a, const fc_comparison *b) {
-    return text_equal(a->metric, b->metric) && text_equal(a->base, b->base) &&
-           text_equal(a->head, b->head);
+    return a->metric == b->metric && text_equal(a->base, b->base) && text_equal(a->head, b->head);
 }
 
 static void write_table(page *to, const fc_results *results, const metrics_kind *kind,

@@ -17,25 +17,27 @@ enum {
 
 /* A finding in a user's program has a function in place of a stack that could be built. */
 static const char *short_shape(const fc_finding *finding) {
-    if (finding->function)
-        return finding->site.name ? words_shortened(finding->function, SHAPE_BYTES_IN_A_TABLE)
-                                  : listings_place(&finding->site);
+    if (finding->origin == FC_AT_SITE)
+        return finding->site.name
+                   ? words_shortened(finding->in_code.function, SHAPE_BYTES_IN_A_TABLE)
+                   : listings_place(&finding->site);
     const char *shape = words_shortened(words_shape(finding->call.shape), SHAPE_BYTES_IN_A_TABLE);
-    return finding->built_with.count
-               ? keep_format("%s (%s)", shape, text_join(&finding->built_with, " "))
+    return finding->stack.built_with.count
+               ? keep_format("%s (%s)", shape, text_join(&finding->stack.built_with, " "))
                : shape;
 }
 
 static const char *finding_title(const fc_finding *finding) {
     const char *title = keep_format("%s  %s", finding->subject, words_fault(finding->fault));
     const char *meaning = fc_faults[fc_fault_named(finding->fault)].meaning;
-    if (finding->function)
+    if (finding->origin == FC_AT_SITE)
         title = keep_format("%s  in %s", title, short_shape(finding));
     if (meaning)
         title = keep_format("%s: %s", title, meaning);
-    if (finding->function || finding->shrunk_from <= finding->depth)
+    if (finding->origin == FC_AT_SITE || finding->stack.shrunk_from <= finding->depth)
         return title;
-    return keep_format("%s  (shrunk from %s)", title, words_counted(finding->shrunk_from, "frame"));
+    return keep_format("%s  (shrunk from %s)", title,
+                       words_counted(finding->stack.shrunk_from, "frame"));
 }
 
 static void write_site(page *to, const fc_finding *finding) {
@@ -51,11 +53,11 @@ static void write_site(page *to, const fc_finding *finding) {
         text_add(&line, ", %s:%" PRIu64, site->file, site->line);
     if (site->module && !site->is_instruction)
         text_add(&line, ", as a return address");
-    if (finding->places > 1)
+    if (finding->in_code.places > 1)
         text_add(&line, ", and %s of this function",
-                 words_counted(finding->places - 1, "more place"));
-    if (finding->times_seen)
-        text_add(&line, "; seen in %s", words_counted(finding->times_seen, "capture"));
+                 words_counted(finding->in_code.places - 1, "more place"));
+    if (finding->in_code.times_seen)
+        text_add(&line, "; seen in %s", words_counted(finding->in_code.times_seen, "capture"));
     if (finding->label)
         text_add(&line, " (%s)", finding->label);
     page_sentence(to, TONE_PLAIN, keep_format("%s.", text_keep(&line)));
@@ -84,7 +86,7 @@ static void write_answers(page *to, const fc_finding *finding) {
                  !actual->past_end;
     if (blank || (!expected->present && !actual->present))
         return;
-    if (fc_fault_is_named(finding->fault, FC_CLASS_INPUT) && !finding->program) {
+    if (fc_fault_is_named(finding->fault, FC_CLASS_INPUT) && !finding->stack.program) {
         page_verbatim(to, "the true stack", listings_lines(&expected->places));
         return;
     }
@@ -101,7 +103,7 @@ void sections_legend(page *to, fc_legend legend) {
 
 static void write_peers(page *to, const fc_finding *finding) {
     fc_strings right = {0}, wrong = {0};
-    FC_EACH (peer, finding->peers)
+    FC_EACH (peer, finding->stack.peers)
         KEEP_PUSH(*(peer->fault ? &wrong : &right),
                   peer->fault ? keep_format("%s (%s)", peer->subject, words_fault(peer->fault))
                               : peer->subject);
@@ -131,7 +133,7 @@ static void write_explanations(page *to, const fc_finding *finding) {
     write_peers(to, finding);
     page_sentence(to, TONE_PLAIN, finding->note);
     page_sentence(to, TONE_QUIET, finding->link);
-    if ((finding->note || finding->link) && !finding->trait && !finding->function &&
+    if ((finding->note || finding->link) && !finding->trait && finding->origin == FC_ON_STACK &&
         !grouping_is_known(finding))
         page_sentence(to, TONE_PLAIN,
                       "It fails here because it is not in your list of known faults (--known).");
@@ -192,23 +194,23 @@ static void write_program(page *to, const fc_finding *finding) {
     enum { LINES_SHOWN = 60 };
     enum { MOST_BYTES_TO_PASTE = 12000 };
     bool is_for_others = to->format->has_room || to->format->is_for_pasting;
-    const char *program = finding->program ? finding->program : "";
-    bool is_long = to->format->is_for_pasting
-                       ? strlen(program) > MOST_BYTES_TO_PASTE
-                       : text_split(program, "\n").count > LINES_SHOWN && finding->shrunk_from;
+    const char *program = finding->stack.program ? finding->stack.program : "";
+    bool is_long = to->format->is_for_pasting ? strlen(program) > MOST_BYTES_TO_PASTE
+                                              : text_split(program, "\n").count > LINES_SHOWN &&
+                                                    finding->stack.shrunk_from;
     if (is_long && !to->format->has_room) {
         page_sentence(to, TONE_QUIET, "This command also prints a stand-alone program:");
         return;
     }
     page_verbatim(to, "a program that shows it", program);
     if (is_for_others)
-        page_verbatim(to, "its output", finding->program_output);
+        page_verbatim(to, "its output", finding->stack.program_output);
 }
 
 void sections_group(page *to, const grouping_group *group) {
     const fc_finding *finding = group->lead;
     bool excused = finding->trait || grouping_is_known(finding) || group->is_input_fault;
-    const char *word = group->is_input_fault     ? (finding->program ? "DWARF" : "TABLE")
+    const char *word = group->is_input_fault     ? (finding->stack.program ? "DWARF" : "TABLE")
                        : finding->trait          ? "LIMIT"
                        : finding->not_yet_listed ? "NOT YET LISTED"
                        : excused                 ? "KNOWN"
@@ -217,16 +219,16 @@ void sections_group(page *to, const grouping_group *group) {
         to, (page_card){excused ? TONE_UNSURE : TONE_BAD, word, finding_title(finding), group});
     if (to->format->has_room || to->format->is_for_pasting)
         page_verbatim(to, "runtime", finding->runtime);
-    if (!finding->function)
+    if (finding->origin == FC_ON_STACK)
         to->format->stack(to, &finding->call, finding);
-    sections_legend(to, finding->legend);
-    if (finding->built_with.count)
+    sections_legend(to, finding->stack.legend);
+    if (finding->stack.built_with.count)
         page_sentence(to, TONE_PLAIN,
-                      keep_format("Built with %s.", text_join(&finding->built_with, " ")));
+                      keep_format("Built with %s.", text_join(&finding->stack.built_with, " ")));
     if (fc_has_site(finding))
         write_site(to, finding);
     page_verbatim(to, "only after these calls in the same process",
-                  earlier_calls_lines(&finding->after));
+                  earlier_calls_lines(&finding->stack.after));
     write_answers(to, finding);
     write_explanations(to, finding);
     page_sentence(to, TONE_PLAIN, others_line(group));
@@ -258,14 +260,15 @@ bool sections_show_known_in_full(const fc_results *results) {
     fc_strings replayed = {0};
     FC_EACH (replay, results->replays)
         text_list_add_once(&replayed, replay->name);
-    return replayed.count == 1 && text_equal(results->command, "replay");
+    return replayed.count == 1 && results->command == FC_REPLAY;
 }
 
 void sections_known(page *to, const fc_results *results) {
     table known = {0};
     TABLE_TITLES(&known, "subject", "fault",
-                 results->findings.count && results->findings.items->function ? "function"
-                                                                              : "smallest stack",
+                 results->findings.count && results->findings.items->in_code.function
+                     ? "function"
+                     : "smallest stack",
                  "query", "");
     grouping_list groups = grouping_of(&results->findings, true);
     FC_EACH (group, groups) {
@@ -276,7 +279,8 @@ void sections_known(page *to, const fc_results *results) {
         table_text(&known, TONE_UNSURE, words_some_of(&names.faults, NAMES_SHOWN));
         table_link(&known, finding);
         table_text(&known, TONE_PLAIN, short_shape(finding));
-        table_text(&known, TONE_PLAIN, finding->function ? NULL : words_query(&finding->call));
+        table_text(&known, TONE_PLAIN,
+                   finding->origin == FC_AT_SITE ? NULL : words_query(&finding->call));
         table_text(&known, TONE_QUIET,
                    finding->shared           ? "the base has it too"
                    : finding->not_yet_listed ? "not yet listed"
@@ -292,8 +296,9 @@ static bool share_a_row(const fc_finding *a, const fc_finding *b) {
 void sections_limits(page *to, const fc_results *results) {
     table limits = {0};
     TABLE_TITLES(&limits, "subject", "trait",
-                 results->limits.count && results->limits.items->function ? "functions"
-                                                                          : "smallest stacks");
+                 results->limits.count && results->limits.items->in_code.function
+                     ? "functions"
+                     : "smallest stacks");
     FC_EACH (limit, results->limits) {
         const fc_finding *first = results->limits.items;
         while (!share_a_row(first, limit))

@@ -25,10 +25,10 @@ static void add_result(table *to, const char *result) {
 }
 
 static bool needs_kind(const fc_finding *finding, const char *kind) {
-    FC_EACH (cause, finding->kinds)
+    FC_EACH (cause, finding->stack.kinds)
         if (strcspn(*cause, ":") == strlen(kind) && text_starts_with(*cause, kind))
             return true;
-    return text_list_contains(&finding->built_with, kind);
+    return text_list_contains(&finding->stack.built_with, kind);
 }
 
 /* Returns the finding behind a cell: one that needs the kind, or else one on plain frames. */
@@ -43,7 +43,7 @@ static const fc_finding *finding_behind(const fc_results *results, const fc_chec
             continue;
         if (needs_kind(finding, kind))
             return finding;
-        if (!plain && !finding->kinds.count)
+        if (!plain && !finding->stack.kinds.count)
             plain = finding;
     }
     return plain;

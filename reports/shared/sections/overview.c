@@ -13,7 +13,7 @@ void sections_checks(page *to, const fc_results *results) {
     TABLE_TITLES(&checks, "subject", "verdict", "cases", "failed", "excused", "not run", "deepest",
                  "version");
     FC_EACH (check, results->checks) {
-        bool ran = !text_equal(check->verdict, "unavailable") || check->cases;
+        bool ran = check->verdict != FC_UNAVAILABLE || check->cases;
         table_begin_row(&checks);
         table_text(&checks, TONE_PLAIN, check->subject);
         table_text(&checks, tone_of_verdict(check->verdict), words_check_verdict(results, check));
@@ -55,7 +55,7 @@ static void write_versions(page *to, const fc_results *results) {
     FC_EACH (replay, results->replays) {
         const char *version = version_of(results, replay->subject);
         bool is_good = text_equal(replay->got, "pass") || text_equal(replay->got, "limit");
-        if (!version || text_equal(replay->verdict, "unavailable"))
+        if (!version || replay->verdict == FC_UNAVAILABLE)
             continue;
         table_begin_row(&versions);
         table_text(&versions, TONE_PLAIN, version);
@@ -75,7 +75,7 @@ void sections_replays(page *to, const fc_results *results) {
         table_text(&replays, TONE_PLAIN, replay->name);
         table_text(&replays, TONE_QUIET, replay->basis);
         table_text(&replays, TONE_PLAIN, replay->subject);
-        table_text(&replays, tone_of_verdict(replay->verdict), replay->verdict);
+        table_text(&replays, tone_of_verdict(replay->verdict), fc_verdict_names[replay->verdict]);
         table_text(&replays, TONE_PLAIN, replay->expected);
         table_text(&replays, TONE_PLAIN, replay->got);
     }

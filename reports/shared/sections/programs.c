@@ -42,7 +42,7 @@ static bool is_first_of_its_site(const fc_findings *all, const fc_finding *fault
     for (const fc_finding *other = all->items; other < fault; other++)
         if (text_equal(other->site.module, fault->site.module) &&
             text_equal(other->fault, fault->fault) &&
-            text_equal(other->function, fault->function) &&
+            text_equal(other->in_code.function, fault->in_code.function) &&
             !text_equal(other->subject, fault->subject))
             return false;
     return true;
@@ -69,10 +69,10 @@ void sections_input_faults(page *to, const fc_results *results) {
         table_text(&faults, TONE_PLAIN, fc_has_site(fault) ? listings_place(&fault->site) : NULL);
         table_text(&faults, TONE_PLAIN,
                    fault->site.module ? listings_module_name(&fault->site) : NULL);
-        add_count(&faults, TONE_PLAIN, fault->places);
-        table_text(&faults, TONE_PLAIN, fault->function ? NULL : fault->call.shape);
+        add_count(&faults, TONE_PLAIN, fault->in_code.places);
+        table_text(&faults, TONE_PLAIN, fault->in_code.function ? NULL : fault->call.shape);
         table_text(&faults, TONE_PLAIN,
-                   fault->built_with.count ? text_join(&fault->built_with, " ") : NULL);
+                   fault->stack.built_with.count ? text_join(&fault->stack.built_with, " ") : NULL);
         is_debug_info |= text_equal(fault->fault, fc_fault_name(FC_WRONG_DEBUG_INFO));
     }
     page_table(to,

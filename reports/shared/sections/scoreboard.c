@@ -89,11 +89,11 @@ static void add_row(table *to, const fc_results *results, const fc_check *check,
 
 /* Real software comes first, and what could not run last. */
 static int rank_of(const fc_check *check) {
-    return text_equal(check->verdict, "unavailable") ? 2 : !check->version;
+    return check->verdict == FC_UNAVAILABLE ? 2 : !check->version;
 }
 
 void sections_scoreboard(page *to, const fc_results *results) {
-    if (results->checks.count < 2 || text_equal(results->command, "replay"))
+    if (results->checks.count < 2 || results->command == FC_REPLAY)
         return;
     grouping_list groups = grouping_all(&results->findings),
                   limits = grouping_all(&results->limits);

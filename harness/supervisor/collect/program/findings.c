@@ -175,6 +175,7 @@ static const logged_record *best_example(const record_group *group) {
 static fc_finding finding_of(const program_log *log, const record_group *group, record_role role) {
     const logged_record *record = best_example(group);
     fc_finding made = {.family = "program",
+                       .origin = FC_AT_SITE,
                        .fault = fc_fault_name(record->fault),
                        .call = {"", .count = SIZE_MAX},
                        .depth = record->expected.length,
@@ -183,12 +184,12 @@ static fc_finding finding_of(const program_log *log, const record_group *group, 
                        .known = role == AS_SHARED,
                        .shared = role == AS_SHARED,
                        .site = place_of(log, record->site),
-                       .places = group->places,
-                       .times_seen = group->times};
+                       .in_code.places = group->places,
+                       .in_code.times_seen = group->times};
     bool is_tables = fc_fault_is(record->fault, FC_CLASS_INPUT);
     uint64_t start = record->fault == FC_NO_TABLE ? program_log_key(group->first->record->site)
                                                   : record->function;
-    made.function = function_key(&made.site, start);
+    made.in_code.function = function_key(&made.site, start);
     made.code = made.site.module ? sites_code(&made.site, start) : NULL;
     made.label = sites_label(&made.site, made.fault);
     if (is_tables)

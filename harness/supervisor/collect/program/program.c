@@ -19,7 +19,7 @@ static fc_check begin_check(const subject *which, const program_settings *settin
     return (fc_check){.subject = which ? which->name : tables_name,
                       .family = "program",
                       .version = which ? which->version : NULL,
-                      .verdict = "pass",
+                      .verdict = FC_PASS,
                       .optional = which && which->optional,
                       .program = text_command(&settings->command)};
 }
@@ -27,7 +27,7 @@ static fc_check begin_check(const subject *which, const program_settings *settin
 static void add_unavailable(const subject *which, const program_settings *settings,
                             const char *reason, fc_results *results) {
     fc_check check = begin_check(which, settings);
-    check.verdict = "unavailable";
+    check.verdict = FC_UNAVAILABLE;
     check.reason = keep_string(reason);
     KEEP_PUSH(results->checks, check);
 }
@@ -103,11 +103,11 @@ static void add_run(const program_run *base, const program_run *run,
     fc_findings shared = findings_from(run->log, &records, AS_SHARED, SIZE_MAX);
     sort_out_table_faults(run, findings_from(run->log, &records, AS_INPUT_FAULT, SIZE_MAX),
                           &findings, &set_aside);
-    check.verdict = findings.count ? "fail" : shared.count ? "known" : "pass";
+    check.verdict = findings.count ? FC_FAIL : shared.count ? FC_KNOWN : FC_PASS;
     FC_EACH (finding, shared)
         KEEP_PUSH(findings, *finding);
     FC_EACH (finding, findings)
-        check.failed += finding->places;
+        check.failed += finding->in_code.places;
     const subject *other = base ? base->which : NULL;
     add_all(&results->findings, findings, check.subject, other, run->which, settings);
     add_all(&results->input_faults, set_aside, check.subject, NULL, run->which, settings);

@@ -17,8 +17,8 @@ static bool is_same_sort(const fc_finding *a, const fc_finding *b) {
 
 static bool explains(const fc_finding *found, const fc_finding *failure) {
     bool has_kinds = true;
-    FC_EACH (kind, found->kinds)
-        has_kinds &= text_list_contains(&failure->kinds, text_split(*kind, ":").items[0]);
+    FC_EACH (kind, found->stack.kinds)
+        has_kinds &= text_list_contains(&failure->stack.kinds, text_split(*kind, ":").items[0]);
     bool has_api = false;
     FC_EACH (api, failure->apis)
         has_api |= text_list_contains(&found->apis, *api);
@@ -45,7 +45,7 @@ static const char *what_the_script_showed(const fc_finding *failure) {
 }
 
 static const char *kinds_of(const fc_finding *finding) {
-    return text_join(&finding->kinds, " ");
+    return text_join(&finding->stack.kinds, " ");
 }
 
 static const fc_finding *explanation(const fc_findings *all, const fc_finding *failure) {
@@ -57,7 +57,7 @@ static const fc_finding *explanation(const fc_findings *all, const fc_finding *f
 
 static fc_finding with_place(fc_finding found, const fc_finding *failure) {
     found.site = failure->site;
-    found.shrunk_from = failure->depth;
+    found.stack.shrunk_from = failure->depth;
     found.detail =
         keep_format("%s%s%s The same kinds of frame show this.", found.detail ? found.detail : "",
                     found.detail ? " " : "", what_the_script_showed(failure));
@@ -78,7 +78,7 @@ static bool rebuild(const subject *which, const fc_findings *failures, const fc_
     }
     for (size_t i = 0; i < vocabulary->kind_count; i++)
         if (!vocabulary->kinds[i].unavailable &&
-            (!i || text_list_contains(&first->kinds, vocabulary->kinds[i].name)))
+            (!i || text_list_contains(&first->stack.kinds, vocabulary->kinds[i].name)))
             KEEP_PUSH(settings.frames, vocabulary->kinds[i].name);
     if (!open.count || (settings.exhaustive > 1 && settings.frames.count > KINDS_WORTH_PAIRING))
         return false;
@@ -94,7 +94,7 @@ static bool rebuild(const subject *which, const fc_findings *failures, const fc_
     groups_append(findings, &kept);
     FC_EACH (later, *findings)
         for (fc_finding *earlier = findings->items; earlier < later; earlier++)
-            if (later->kinds.count && text_equal(kinds_of(earlier), kinds_of(later)) &&
+            if (later->stack.kinds.count && text_equal(kinds_of(earlier), kinds_of(later)) &&
                 is_same_sort(earlier, later))
                 groups_join(findings, earlier, later);
     return kept.count;
@@ -102,11 +102,12 @@ static bool rebuild(const subject *which, const fc_findings *failures, const fc_
 
 /* With no shape, it is known by its place, as a finding in any user's program is. */
 static fc_finding left_in_place(fc_finding failure) {
-    failure.function = failure.site.name;
+    failure.origin = FC_AT_SITE;
+    failure.in_code.function = failure.site.name;
     failure.detail = keep_format("%s%sThe call was %s. No generated stack was found to show it.",
                                  failure.detail ? failure.detail : "", failure.detail ? " " : "",
                                  words_query(&failure.call));
-    failure.kinds = (fc_strings){0};
+    failure.stack.kinds = (fc_strings){0};
     failure.apis.count = 1;
     return failure;
 }

@@ -118,7 +118,7 @@ static fc_findings failures_in(const script_run *self, const json_t *reply) {
                             self->which->family,
                             fc_fault_name(wire_get_size(each, "fault")),
                             record_decode_call(json_object_get(each, "call")),
-                            .kinds = wire_get_strings(each, "kinds"),
+                            .stack.kinds = wire_get_strings(each, "kinds"),
                             .depth = wire_get_size(each, "depth"),
                             .runtime = summary_runtime(self->which)};
         size_t api = 0;
@@ -161,7 +161,7 @@ static bool take_result(script_run *self, const json_t *reply, fc_problem *probl
         omit(self, "the rest of the script");
     fc_findings failures = failures_in(self, reply);
     fc_findings findings = rebuild_failures(self->which, &failures, self->settings);
-    check->verdict = findings.count ? "fail" : "pass";
+    check->verdict = findings.count ? FC_FAIL : FC_PASS;
     groups_append(&self->results->findings, &findings);
     return true;
 }
@@ -185,7 +185,7 @@ void script_check(const subject *which, const program_settings *script,
                                  take_result(&self, reply, &problem))) {
         if (!problem.unavailable)
             problem_exit_with(&problem);
-        self.check.verdict = "unavailable";
+        self.check.verdict = FC_UNAVAILABLE;
         self.check.reason = keep_string(problem.message);
     }
     json_decref(reply);
