@@ -20,7 +20,7 @@ def write_case(name, subject, encoding="utf-8"):
 
 
 def test_case_files_become_tests_and_other_json_does_not():
-    write_case("right.json", "vm/innermost-outward", "utf-16")
+    write_case("right.json", "vm/innermost-outward", "utf-8-sig")
     write_case("wrong.json", "vm/ruby-3.0.0")
     Path("broken.case.json").write_text("{")
     Path("package.json").write_text('{"name": "mine", "shape": "round"}')

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given, settings, strategies as st
 
-from helpers import execute, run
+from helpers import run
 from saved_results import check, finding
 
 CASE = ["--shape", "method hidden", "--skip", 0, "--count", 1]
@@ -43,7 +43,7 @@ def respelled(value, recase, quote_numbers):
 
 @pytest.mark.parametrize("name", FORMATS)
 @settings(max_examples=20)
-@given(encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-32"]),
+@given(encoding=st.sampled_from(["utf-8", "utf-8-sig"]),
        line_end=st.sampled_from(["\n", "\r\n", "\r", "\n\n", " // remark\n"]),
        recase=st.sampled_from([str, str.upper, str.title]), quote_numbers=st.booleans(),
        indent=st.sampled_from([None, 2, "\t"]), ending=st.sampled_from(["}", ",}"]))
@@ -60,28 +60,25 @@ def saved_as(name, encoding, mark=""):
     return (mark + json.dumps(FORMATS[name][0], indent=1, ensure_ascii=False)).encode(encoding)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-be", "utf-32-be"])
-def test_a_byte_order_mark_declares_the_order(encoding):
-    assert "café" in read("case", saved_as("case", encoding, "\ufeff")).stdout
+REFUSAL = "this is not UTF-8 text, and framecheck reads no other encoding\n"
 
 
 @pytest.mark.parametrize("name", FORMATS)
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
-def test_another_encoding_is_refused_with_the_command_that_converts_it(name, encoding):
-    _, words, code = FORMATS[name]
-    path = Path("./it's $(mine).json")
-    path.write_bytes(saved_as(name, encoding))
-    refusal = run(*words, path, expect=2).stderr
-    assert f"{path}: line " in refusal
-    execute("sh", "-c", refusal[refusal.index("iconv -f"):], expect=0)
-    assert path.read_bytes() == saved_as(name, "utf-8")
-    run(*words, path, expect=code)
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-be", "utf-32"])
+def test_another_encoding_is_refused(name, encoding):
+    result = read(name, saved_as(name, encoding))
+    assert result.code == 2 and re.search(rf"input\.json: line \d+: {REFUSAL}$", result.stderr)
 
 
-@pytest.mark.parametrize("mark, cause", [("", "not UTF-8"), ("\ufeff", "byte-order mark")])
-def test_one_stray_byte_is_an_error_at_its_line(mark, cause):
+def test_the_refusal_of_a_binary_file_proposes_no_command():
+    Path("core").write_bytes(b"\x7fELF\2\1\1" + bytes(64))
+    assert run("replay", "core", expect=2).stderr == f"framecheck: core: line 1: {REFUSAL}"
+
+
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+def test_one_stray_byte_is_an_error_at_its_line(mark):
     result = read("case", saved_as("case", "utf-8", mark).replace(b"hidden", b"hidden\xa0", 1))
-    assert result.code == 2 and "input.json: line 4" in result.stderr and cause in result.stderr
+    assert result.code == 2 and f"input.json: line 4: {REFUSAL}" in result.stderr
 
 
 @pytest.mark.parametrize("name", ["case", "known faults", "settings", "recording"])
@@ -97,7 +94,7 @@ def test_blanks_around_a_name_do_not_count(name):
 def test_a_syntax_error_names_its_line(name):
     lines = json.dumps(FORMATS[name][0], indent=1).splitlines()
     lines[2] = lines[2].replace(":", " =", 1)
-    result = read(name, "\r\n".join(lines).encode("utf-16"))
+    result = read(name, "\r\n".join(lines).encode("utf-8-sig"))
     assert result.code == 2 and "input.json: line 3" in result.stderr
 
 

@@ -79,6 +79,9 @@ def built(tmp_path_factory):
     for name in ("vm", "native", "backtrace", "preload"):
         execute("cc", "-shared", "-fPIC", "-O2", "-g", "-fno-omit-frame-pointer",
                 f"plugins/{name}.c", "-o", f"{name}.so", cwd=folder, expect=0)
+    for path in folder.glob("**/utf-16*"):  # The upgrade step in CHANGELOG.md.
+        converted = execute("iconv", "-f", "UTF-16", "-t", "UTF-8", path, expect=0).stdout
+        path.write_text(converted, encoding="utf-8")
     return folder
 
 
