@@ -23,7 +23,8 @@ endif()
 install(TARGETS framecheck framecheck_header EXPORT framecheck RUNTIME DESTINATION bin)
 install(DIRECTORY "${FRAMECHECK_RESOURCES}" DESTINATION lib USE_SOURCE_PERMISSIONS)
 install(FILES "${PROJECT_SOURCE_DIR}/include/framecheck.h" DESTINATION include)
-install(FILES "${PROJECT_SOURCE_DIR}/README.md" DESTINATION share/doc/framecheck OPTIONAL)
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CHANGELOG.md"
+        DESTINATION share/doc/framecheck OPTIONAL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples"
         DESTINATION share/doc/framecheck)
 

@@ -1,13 +1,11 @@
-/* Turning a text file's bytes into UTF-8. */
+/* Turning a text file's bytes into a string. */
 #ifndef FRAMECHECK_SUPPORT_ENCODING_H
 #define FRAMECHECK_SUPPORT_ENCODING_H
 
-#include "framecheck/utf8.h"
 #include "support/text.h"
 
-/* Returns the text as UTF-8 with \n line ends, and the caller frees it. The bytes are UTF-8, unless
- * they begin with the byte-order mark of UTF-16 or UTF-32. If they are not, the result is null, and
- * the problem gives the command that converts the file at `path` ("-" is standard input). */
-char *encoding_decode(const char *path, const char *bytes, size_t length, fc_problem *problem);
+/* Returns the text with \n line ends and no byte-order mark, and the caller frees it. Returns null
+ * if the bytes are not UTF-8 or include a zero byte; the problem then names the line. */
+char *encoding_decode(const char *bytes, size_t length, fc_problem *problem);
 
 #endif

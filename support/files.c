@@ -40,7 +40,7 @@ char *file_read_text(const char *path, size_t limit, fc_problem *problem) {
     text bytes = {0};
     char *decoded = NULL;
     if (file_read_bytes(path, limit, &bytes, problem)) {
-        decoded = encoding_decode(path, text_string(&bytes), bytes.count, problem);
+        decoded = encoding_decode(text_string(&bytes), bytes.count, problem);
         if (!decoded)
             problem_at(problem, "%s", path);
     }

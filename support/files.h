@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* Reads a text file ("-" is standard input) of at most `limit` bytes as UTF-8 with \n line ends.
- * It is UTF-8, or UTF-16 or UTF-32 with a byte-order mark, and has any line ends. The caller frees
+ * The file is UTF-8, with or without a byte-order mark, and has any line ends. The caller frees
  * the result; it is null after a problem, whose message names the path. */
 char *file_read_text(const char *path, size_t limit, fc_problem *problem);
 /* Likewise, but adds the bytes to `bytes` as they are. */

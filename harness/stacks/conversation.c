@@ -1,5 +1,5 @@
 #include "stacks/conversation.h"
-#include "support/encoding.h"
+#include "framecheck/utf8.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"

@@ -154,7 +154,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
 def looks_like_a_case(path: Path) -> bool:
     if path.suffix.lower() != ".json" or path.stat().st_size > LARGEST_CASE_BYTES:
         return False
-    # Dropping zero bytes makes the keys of a UTF-16 or UTF-32 file readable.
+    # Without its zero bytes, a case in UTF-16 is collected too, and so fails instead of vanishing.
     content = path.read_bytes().replace(b"\0", b"")
     # Only the outermost keys count, since settings and results have a "shape" further in.
     keys, depth = set(), 0

@@ -66,7 +66,7 @@ static void try_as_crash_log(const char *bytes, size_t length) {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fc_problem problem;
-    char *source = encoding_decode("input", (const char *)data, size, &problem);
+    char *source = encoding_decode((const char *)data, size, &problem);
     if (source)
         try_as_shape(source);
     free(source);
