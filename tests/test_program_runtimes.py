@@ -5,7 +5,7 @@ import pytest
 
 from helpers import compile_library, execute, need_program, run
 from native_helpers import only_x86_64
-from program_helpers import PROGRAMS, build_program, check_tables
+from program_helpers import PROGRAMS, build_program
 
 pytestmark = only_x86_64
 

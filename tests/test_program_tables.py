@@ -52,6 +52,44 @@ def test_a_fault_of_the_tables_does_not_fail_a_subject(fault):
     assert blamed == {("planted.so", "planted")}
 
 
+@pytest.fixture(scope="module")
+def leaving(tmp_path_factory):
+    """Links leaving.cc to one function of leaving.S."""
+    compiled = tmp_path_factory.mktemp("leaving") / "leaving.o"
+    execute("c++", "-O2", "-c", PROGRAMS / "leaving.cc", "-o", compiled, expect=0)
+
+    def link(function, *flags):
+        execute("c++", *flags, compiled, PROGRAMS / "leaving.S", "-pthread", "-o", "leaving",
+                f"-Wl,--defsym=chosen={function}", expect=0)
+        return "./leaving"
+    return link
+
+
+@pytest.mark.parametrize("function, ending, stack", [
+    ("pushes", "throw", "first"),
+    ("pushes", "longjmp", "first"),
+    ("pushes", "exit", "fiber"),
+    ("pushes", "pthread_exit", "thread"),
+    ("stores", "throw", "first"),
+    ("frees_then_jumps", "return", "first"),
+    ("frees_then_jumps", "throw", "fiber"),
+    ("allocates_then_jumps", "return", "coroutine"),
+    ("allocates_much_then_jumps", "return", "thread"),
+    ("frees_then_jumps", "return", "array"),
+    ("tail_calls", "setcontext", "first"),
+])
+def test_a_wrong_table_is_found_however_its_frame_ends(leaving, function, ending, stack):
+    checked = check_tables("leaving", leaving(function), ending, stack, expect=1)
+    assert places(checked.findings) == {("wrong-table", "leaving", function)}
+    sound = run("check", "native/libgcc", "--", leaving(function, "-DSOUND"), ending, stack,
+                expect=0)
+    assert places(sound.json["input_faults"]) == set()
+
+
+def test_a_function_that_never_returns_need_not_save_a_register(leaving):
+    check_tables("leaving", leaving("overwrites"), "exit", "first", expect=0)
+
+
 def test_start_up_code_is_labelled_and_fails_nothing():
     checked = check_tables("*", program_with(), expect=0)
     assert checked.json["input_faults"] and places(checked.json["input_faults"]) == set()
