@@ -83,7 +83,7 @@ if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
   framecheck_sources(agent_sources agent core/judge tables)
   framecheck_module(framecheck_agent agent ${agent_sources} ${tracer_sources}
     protocol/program_environment.c stacks/calls.c stacks/guard.c platform/linux/pages.c
-    platform/${FRAMECHECK_ARCHITECTURE}/context.c)
+    platform/x86_64/context.c platform/x86_64/disassembly.c)
   target_compile_options(framecheck_agent PRIVATE -fvisibility=hidden -fno-builtin-malloc
     -ffunction-sections)
   target_link_options(framecheck_agent PRIVATE LINKER:-z,initfirst LINKER:-z,now LINKER:-z,defs

@@ -5,7 +5,6 @@
 #include "agent/log.h"
 #include "agent/modules.h"
 #include "agent/stand_ins.h"
-#include "agent/stop.h"
 #include "agent/visit.h"
 #include "protocol/program_environment.h"
 #include <dlfcn.h>
@@ -72,7 +71,8 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
                                          .see_code = modules_see_code,
                                          .wants = modules_stops_wanted,
                                          .visit = visit_stop,
-                                         .frame_ended = stop_frame_ended,
+                                         .frame_ended = visit_frame_ended,
+                                         .begins_function = visit_begins_function,
                                          .complain = log_complain,
                                          .interrupted = guest_interrupted,
                                          .hold_visits = visit_hold,

@@ -1,6 +1,9 @@
 #include "agent/stop.h"
 #include "agent/log.h"
 #include "agent/modules.h"
+#include "platform/context.h"
+#include "platform/disassembly.h"
+#include "tables/rows.h"
 #include <string.h>
 
 logged_place stop_place(const judged_stop *self, size_t entry) {
@@ -35,6 +38,7 @@ void stop_record(const judged_stop *self, size_t entry, logged_record *fault) {
                               : NULL;
     fault->function =
         modules_function_at(audit_entry(&self->stack, entry), fault->site.is_instruction);
+    fault->address = audit_entry(&self->stack, entry) - !fault->site.is_instruction;
     fault->times = 1;
     fault->older_in_frame = frame ? (uint32_t)frame->mark : 0;
     uint32_t index = log_record(fault);
@@ -73,13 +77,21 @@ static bool restores(const tracer_frame *frame, const ucontext_t *at, size_t col
     return false;
 }
 
+/* A function that had handed its frame on by a tail call has no part in a later switch, unless it
+ * loaded the new stack pointer itself. */
+static bool took_part_in_switch(const logged_record *record, uint64_t switched_at) {
+    machine_code function = rows_function_at(record->address);
+    return !function.bytes || switched_at - (uint64_t)function.start < function.bytes ||
+           disassembly_loads_stack_pointer(function);
+}
+
 void stop_frame_ended(const tracer_frame *frame, tracer_ending how, const ucontext_t *at) {
     for (uint64_t index = frame->mark; index; index = log_shared->records[index].older_in_frame) {
         logged_record *record = &log_shared->records[index];
-        if (how == TRACER_SWITCHED)
+        if (how == TRACER_SWITCHED && took_part_in_switch(record, context_pc(at)))
             record->state = RECORD_TAKEN_BACK;
-        else if (how == TRACER_RETURNED && record->state == RECORD_AWAITS_RETURN &&
-                 restores(frame, at, record->evidence.column))
-            record->state = RECORD_STANDS;
+        else if (how == TRACER_RETURNED && record->only_if_restored)
+            record->state =
+                restores(frame, at, record->evidence.column) ? RECORD_STANDS : RECORD_AWAITS_RETURN;
     }
 }

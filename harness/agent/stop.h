@@ -23,7 +23,7 @@ void stop_keep_listings(const judged_stop *self, const uint64_t *expected, size_
                         const uint64_t *actual, size_t actual_length, size_t around,
                         logged_record *fault);
 
-/* The tracer's `frame_ended`. */
+/* Settles the records that depended on how a frame would end. */
 void stop_frame_ended(const tracer_frame *frame, tracer_ending how, const ucontext_t *at);
 
 #endif

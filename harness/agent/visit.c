@@ -7,7 +7,9 @@
 #include "agent/registrations.h"
 #include "agent/stand_ins.h"
 #include "platform/context.h"
+#include "platform/disassembly.h"
 #include "platform/linux/lock.h"
+#include "tables/rows.h"
 
 /* A place that cannot be judged now is tried again when it next runs, this many times. */
 enum { MOST_TRIES = 64 };
@@ -39,6 +41,18 @@ static void note_table_fault(const judged_stop *stop, size_t entry, logged_recor
     stop_record(stop, entry, &fault);
 }
 
+/* A function may never be seen to return, so until then its code decides whether it was to restore
+ * the register. */
+static void note_lost_register(const judged_stop *stop, table_evidence evidence) {
+    bool saves =
+        disassembly_saves_register(rows_function_at(context_pc(stop->stack.at)), evidence.column);
+    note_table_fault(stop, 0,
+                     (logged_record){.state = saves ? RECORD_STANDS : RECORD_AWAITS_RETURN,
+                                     .fault = FC_WRONG_TABLE,
+                                     .only_if_restored = true,
+                                     .evidence = evidence});
+}
+
 static void note_table_faults(const judged_stop *stop, const audit_result *found) {
     if (found->fault)
         note_table_fault(stop, found->blamed,
@@ -46,10 +60,7 @@ static void note_table_faults(const judged_stop *stop, const audit_result *found
                                          .fault = (uint8_t)found->fault,
                                          .evidence = found->evidence});
     if (found->lost_register.column && !(found->fault && found->blamed == stop->checked))
-        note_table_fault(stop, stop->checked,
-                         (logged_record){.state = RECORD_AWAITS_RETURN,
-                                         .fault = FC_WRONG_TABLE,
-                                         .evidence = found->lost_register});
+        note_lost_register(stop, found->lost_register);
 }
 
 static put_off_reason judge_stop(const tracer_stop *stop, audited_stack stack) {
@@ -103,4 +114,21 @@ bool visit_stop(const tracer_stop *stop) {
     registrations_note(stop->at);
     leave();
     return true;
+}
+
+void visit_frame_ended(const tracer_frame *frame, tracer_ending how, const ucontext_t *at) {
+    enter();
+    stop_frame_ended(frame, how, at);
+    leave();
+}
+
+/* The cold part of a function also has an entry in the table, but one that begins inside a frame.
+ */
+bool visit_begins_function(uint64_t address) {
+    enter();
+    const table_row *row = rows_at(address);
+    bool begins = !row || (row->start == address && row->cfa.base == STACK_REGISTER &&
+                           row->cfa.value == CALL_PUSHES_BYTES);
+    leave();
+    return begins;
 }

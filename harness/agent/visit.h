@@ -4,8 +4,10 @@
 
 #include "platform/tracer.h"
 
-/* The tracer's `visit` and `hold_visits`. */
+/* The tracer's `visit`, `frame_ended`, `begins_function` and `hold_visits`. */
 bool visit_stop(const tracer_stop *stop);
+void visit_frame_ended(const tracer_frame *frame, tracer_ending how, const ucontext_t *at);
+bool visit_begins_function(uint64_t address);
 void visit_hold(bool held);
 
 #endif

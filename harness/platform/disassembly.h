@@ -1,4 +1,4 @@
-/* Instructions as text. */
+/* Reading machine code. */
 #ifndef FRAMECHECK_PLATFORM_DISASSEMBLY_H
 #define FRAMECHECK_PLATFORM_DISASSEMBLY_H
 
@@ -7,5 +7,17 @@
 /* Writes the instruction that `code` begins with, which stands at `address`. Returns its length, or
  * 0 if it is none. */
 size_t disassembly_of(const uint8_t *code, size_t bytes, uint64_t address, char *to, size_t room);
+
+typedef struct {
+    const uint8_t *start;
+    size_t bytes;
+} machine_code;
+
+/* The rest exists only with ARCHITECTURE_FOLLOWS_PROGRAMS. */
+
+/* Tells whether a function evidently saves a register for its caller, whether or not it ever gets
+ * to restore it. `number` is the register's in unwind tables. */
+bool disassembly_saves_register(machine_code function, size_t number);
+bool disassembly_loads_stack_pointer(machine_code function);
 
 #endif

@@ -72,6 +72,8 @@ typedef struct {
     /* Returns whether to make this stop again. Several threads may be in it at once. */
     bool (*visit)(const tracer_stop *stop);
     void (*frame_ended)(const tracer_frame *frame, tracer_ending how, const ucontext_t *at);
+    /* May be null. Tells a jump that starts a function on a new stack from one within a frame. */
+    bool (*begins_function)(uint64_t address);
     /* The program does something that cannot be followed faithfully. */
     void (*complain)(const char *what);
     /* May be null. A fault, an abort or a SIGTRAP has come during a visit: from what the thread did

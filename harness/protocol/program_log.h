@@ -79,9 +79,11 @@ typedef struct {
     uint32_t older_in_frame; /* Another that depends on how the same frame ends. */
     uint32_t times;
     uint8_t state, fault;
-    bool from_context;   /* It came through framecheck_capture_at. */
-    bool on_other_stack; /* The handler ran on an alternate stack. */
-    bool misses_caller;  /* It began in the wrong place among the handler's frames. */
+    bool from_context;     /* It came through framecheck_capture_at. */
+    bool on_other_stack;   /* The handler ran on an alternate stack. */
+    bool misses_caller;    /* It began in the wrong place among the handler's frames. */
+    bool only_if_restored; /* A lost register is no fault if the function returns without it. */
+    uint64_t address;      /* Of the site, in the process that made the record. */
     logged_place site;
     logged_place stuck;        /* The frame whose caller was not found. It may be further out. */
     uint64_t function;         /* The offset at which the site's table entry begins. */

@@ -26,6 +26,7 @@ typedef enum { ROW_FOUND, ROW_ABSENT, ROW_DAMAGED } row_state;
 typedef struct {
     row_state state;
     uint64_t start; /* Of the function's entry; or if there is none, of the code that has none. */
+    uint64_t end;   /* Of the entry, if there is one. */
     bool is_signal_frame; /* What it leads to is an instruction, and not a return address. */
     table_rule cfa, rules[REGISTERS]; /* That for PC_REGISTER gives the return address. */
     int64_t cfa_offset; /* The latest. It outlasts an expression, as hand-written tables assume. */

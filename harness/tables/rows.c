@@ -46,3 +46,11 @@ const table_row *rows_at(uint64_t address) {
     const located_row *found = rows_locate(address);
     return found ? &found->row : NULL;
 }
+
+machine_code rows_function_at(uint64_t address) {
+    const table_row *row = rows_at(address);
+    tracer_code code;
+    if (!row || row->state != ROW_FOUND || !tracer_find_code(row->start, &code))
+        return (machine_code){0};
+    return (machine_code){(const uint8_t *)row->start, fc_min(row->end, code.end) - row->start};
+}

@@ -171,7 +171,8 @@ void tables_find_row(const loaded_file *file, uint64_t address, table_row *row) 
         scan(file, address, &function);
     bool covers = function.start <= address && address < function.end;
     *row = (table_row){.state = ROW_ABSENT,
-                       .start = covers ? function.start : fc_max(function.end, file->code_start)};
+                       .start = covers ? function.start : fc_max(function.end, file->code_start),
+                       .end = function.end};
     if (covers || !is_whole)
         row->state =
             is_whole && instructions_run(&function, address, row) ? ROW_FOUND : ROW_DAMAGED;

@@ -111,7 +111,7 @@ static bool extends_base(const ZydisDecodedInstruction *decoded) {
 }
 
 /* The copy may be too far away to reach an operand from its own rip, so a register stands in. */
-void emit_plain(uint8_t **at, const instruction *in, copy *made) {
+void emit_plain(uint8_t **at, const instruction *in, bool notes_sp, copy *made) {
     const ZydisDecodedOperand *relative = relative_operand(in);
     unsigned scratch = extends_base(&in->decoded) ? 8 : 0;
     if (relative) {
@@ -121,6 +121,8 @@ void emit_plain(uint8_t **at, const instruction *in, copy *made) {
         emit_thread_move(at, STORE, scratch, THREAD_SCRATCH);
         emit_constant(at, scratch, emit_relative_target(in, relative));
     }
+    if (notes_sp)
+        emit_thread_move(at, STORE, RSP, THREAD_SP_BEFORE_LOAD);
     uint8_t *start = *at;
     emit_bytes(at, in->bytes, in->decoded.length);
     made->tail = (uint8_t)(*at - made->code);

@@ -35,7 +35,7 @@ void emit_aim(uint8_t *displacement, const uint8_t *target);
 void emit_guard(uint8_t **at, const instruction *in);
 
 /* These emit a body and its tail, and note in `made` how to undo them. */
-void emit_plain(uint8_t **at, const instruction *in, copy *made);
+void emit_plain(uint8_t **at, const instruction *in, bool notes_sp, copy *made);
 void emit_system_call(uint8_t **at, const bool *watched, copy *made);
 /* The target is that of `in`, or `made->original` if that is null. */
 void emit_transfer(uint8_t **at, const instruction *in, routine which, copy *made);

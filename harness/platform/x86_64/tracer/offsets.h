@@ -15,7 +15,8 @@
 #define THREAD_TOP 80
 #define THREAD_LAST 88
 #define THREAD_SYSTEM_CALL 96
-#define THREAD_ROUTINES 104
+#define THREAD_SP_BEFORE_LOAD 104
+#define THREAD_ROUTINES 112
 
 /* In tracer_frame. */
 #define FRAME_SLOT 0

@@ -9,7 +9,8 @@ enum {
     /* A fiber is resumed within this many frames of where it was parked. */
     PARKED_FRAMES_TRIED = 6,
     /* A landing pad's stack pointer is at most this far above the call's, past its arguments. */
-    MOST_ARGUMENT_BYTES = 256
+    MOST_ARGUMENT_BYTES = 256,
+    MOST_UNSEEN_GROWTH = 4096
 };
 
 /* frames[0] stands for whatever is not known. Its slot is above every stack pointer. */
@@ -212,10 +213,24 @@ void shadow_return(traced_thread *self, const ucontext_t *at, uint64_t target) {
     }
 }
 
+/* Tells whether a function that has loaded rsp has only grown or shrunk its frame, as for a
+ * variable-length array. On the thread's first stack, all that lies below a frame is free. The
+ * bounds of any other are unknown, but no second stack is in use just below where rsp was. */
+static bool is_in_own_frame(const traced_thread *self, uint64_t sp) {
+    uint64_t slot = self->top->slot;
+    if (!depth_of(self) || sp >= slot)
+        return false;
+    bool is_on_first = self->stack->is_first && self->stack_low <= sp && slot < self->stack_high;
+    /* A new stack may be an array in that very frame. */
+    return (is_on_first || sp + MOST_UNSEEN_GROWTH >= self->sp_before_load) &&
+           !(thread_client->begins_function && thread_client->begins_function(self->target));
+}
+
 void shadow_jump(traced_thread *self, const ucontext_t *at, bool to_return_address) {
-    switch_to(
-        self, at,
-        (landing){context_sp(at), .slack = to_return_address ? UINT64_MAX : MOST_ARGUMENT_BYTES});
+    landing where = {context_sp(at), .slack = to_return_address ? UINT64_MAX : MOST_ARGUMENT_BYTES};
+    /* A handler's alternate stack may lie above the frame that it leaves for. */
+    if (!is_in_own_frame(self, where.sp) || find(self->stack, depth_of(self), SIZE_MAX, where))
+        switch_to(self, at, where);
 }
 
 void shadow_signal(traced_thread *self, const ucontext_t *saved, uint64_t restorer) {
@@ -226,6 +241,7 @@ void shadow_signal(traced_thread *self, const ucontext_t *saved, uint64_t restor
 }
 
 void shadow_signal_return(traced_thread *self, const ucontext_t *at, uint64_t saved_address) {
+    self->sp_before_load = UINT64_MAX; /* The handler may have overwritten it. */
     /* The handler may have changed the context, as to make the function return. */
     if (land(self, at, (landing){.context = saved_address}) &&
         self->top[1].interrupted_sp != context_sp(at))

@@ -109,7 +109,7 @@ static bool add_body(block *self, const instruction *in, copy *made) {
         else if (decoded->mnemonic == ZYDIS_MNEMONIC_SYSCALL)
             emit_system_call(&self->at, translate_watched_calls, made);
         else
-            emit_plain(&self->at, in, made);
+            emit_plain(&self->at, in, !self->loaded_sp && loads_stack_pointer(in), made);
         if (made->tail == UINT8_MAX)
             made->tail = (uint8_t)(self->at - made->code);
         self->loaded_sp |= loads_stack_pointer(in);
