@@ -111,18 +111,19 @@ logged_place modules_place_in(const tracer_code *code, uint64_t address, bool is
     return place_in(code->note, address, is_instruction);
 }
 
-static bool is_unjudged(logged_place place) {
+static bool is_due(logged_place place, bool is_recheck) {
     return log_shared->modules[place.module].is_wanted &&
-           (place.module == GENERATED_MODULE || !(log_mark(place, 0) & MARK_JUDGED));
+           (is_recheck || place.module == GENERATED_MODULE || !(log_mark(place, 0) & MARK_JUDGED));
 }
 
-unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end) {
+unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end,
+                              bool is_recheck) {
     if (log_shared->is_over)
         return 0;
     if (registrations_are_made_at(address))
         return TRACER_BEFORE;
-    return (is_unjudged(modules_place_in(code, address, true)) ? TRACER_BEFORE : 0) |
-           (is_unjudged(modules_place_in(code, end, false)) ? TRACER_AFTER_CALL : 0);
+    return (is_due(modules_place_in(code, address, true), is_recheck) ? TRACER_BEFORE : 0) |
+           (is_due(modules_place_in(code, end, false), is_recheck) ? TRACER_AFTER_CALL : 0);
 }
 
 logged_place modules_place_of(uint64_t address, bool is_instruction) {

@@ -10,7 +10,8 @@ void modules_leave_out(const void *decoder, const void *subject);
 
 /* These two are the tracer's `see_code` and `wants`. */
 void *modules_see_code(const tracer_code *code);
-unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end);
+unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_t end,
+                              bool is_recheck);
 
 logged_place modules_place_in(const tracer_code *code, uint64_t address, bool is_instruction);
 

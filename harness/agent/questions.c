@@ -79,8 +79,8 @@ static fc_truth_entry truth_entry(const question *self, size_t entry) {
     if (tables->fault && entry == tables->lost)
         made.flags |= tables->fault == FC_NO_TABLE ? FC_MISSING_TABLE : FC_WRONG_TABLE_BEFORE;
     /* A signal's frame holds no frame record. And some unwinders report a frame only once they have
-     * found its table, which for the outermost there may be none of. */
-    if (audit_is_trampoline(stack, entry) ||
+     * found its table, which an address with no code lacks, and the outermost frame may. */
+    if (audit_is_trampoline(stack, entry) || audit_is_bad_call(stack, entry) ||
         (is_instruction && follows_frame_pointers && (entry || !self->from_context)) ||
         (tables->fault && entry + 1 == self->known && tables->blamed == entry)) {
         made.gap = 1;
@@ -159,6 +159,9 @@ static size_t blamed_entry(const judged_stop *stop, size_t stuck, const logged_r
 static void note_fault(const question *self, const fc_outcome *outcome, size_t stuck,
                        logged_record *fault) {
     const judged_stop *stop = self->stop;
+    /* An answer may end without showing the bad call that it could not get past. */
+    size_t next = stuck + 1 + audit_is_trampoline(&stop->stack, stuck + 1);
+    stuck = audit_is_bad_call(&stop->stack, next) ? next : stuck;
     fault->state = RECORD_STANDS;
     fault->fault = (uint8_t)outcome->fault;
     fault->from_context = self->from_context;
@@ -181,6 +184,7 @@ static void note_fault(const question *self, const fc_outcome *outcome, size_t s
 static size_t likeliest_deadly_entry(const judged_stop *stop) {
     for (size_t entry = 0; entry <= stop->stack.frame_count; entry++)
         if ((stop->tables.fault && entry == stop->tables.blamed) ||
+            audit_is_bad_call(&stop->stack, entry) ||
             log_mark(stop_place(stop, entry), 0) & MARK_DEADLY)
             return entry;
     return stop->checked;

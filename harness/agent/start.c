@@ -77,7 +77,8 @@ __attribute__((constructor)) static void start(int count, char **arguments, char
                                          .interrupted = guest_interrupted,
                                          .hold_visits = visit_hold,
                                          .before_exec = before_exec,
-                                         .exec_failed = exec_failed};
+                                         .exec_failed = exec_failed,
+                                         .stops_at_faults = true};
     program_ticket ticket;
     stand_ins_find_real();
     loader_start_libc(count, arguments, environment);

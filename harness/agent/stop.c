@@ -30,6 +30,7 @@ static bool depends_on_truth(const logged_record *fault) {
 }
 
 void stop_record(const judged_stop *self, size_t entry, logged_record *fault) {
+    entry += audit_is_bad_call(&self->stack, entry); /* It is reported at the call. */
     fault->site = stop_place(self, entry);
     if (!log_shared->modules[fault->site.module].is_wanted || stop_repeats(self, entry, fault))
         return;

@@ -77,7 +77,7 @@ static put_off_reason judge_stop(const tracer_stop *stop, audited_stack stack) {
     if (!guest_subject())
         return *log_shared->subject ? SUBJECT_CANNOT_REACH : NOT_PUT_OFF;
     if (self.checked) {
-        if (log_mark(stop_place(&self, self.checked), 0) & MARK_JUDGED)
+        if (!stop->is_recheck && log_mark(stop_place(&self, self.checked), 0) & MARK_JUDGED)
             return NOT_PUT_OFF;
         self.tables = audit_tables(&self.stack, 0); /* The subject has to start from the callee. */
     }
@@ -91,7 +91,7 @@ static bool check_place(const tracer_stop *stop) {
         stop->code, is_before ? pc : stop->frames[stop->frame_count - 1].address, is_before);
     bool is_generated = place.module == GENERATED_MODULE;
     if (log_shared->is_over || !log_shared->modules[place.module].is_wanted ||
-        (!is_generated && log_mark(place, 0) & MARK_JUDGED))
+        (!is_generated && !stop->is_recheck && log_mark(place, 0) & MARK_JUDGED))
         return false;
     audited_stack stack = audit_stack_at(stop, LOG_DEEPEST);
     /* That comes before our own lock, whose holder may be waiting for the loader's. */

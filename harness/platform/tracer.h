@@ -50,6 +50,10 @@ typedef struct {
     unsigned why;            /* One of the above. */
     const tracer_code *code; /* That holds the instruction, or the call. */
     unsigned visits;         /* How often this stop has been made before. */
+    /* The instruction has just faulted, or runs inside a signal handler. What was seen at it before
+     * does not cover that. If a call has led to an address with no code, `why` is
+     * TRACER_AFTER_CALL. */
+    bool is_recheck;
     /* The frames that are known, outermost first. Others may lie further out: those from before
      * the tracing, and those beneath a stack that was never seen being built. */
     tracer_frame *frames;
@@ -67,8 +71,9 @@ typedef struct {
     void (*begin)(void);
     /* May be null. Returns the note for a mapping, before any of it runs. */
     void *(*see_code)(const tracer_code *code);
-    /* Returns the stops that are wanted at the instruction from `address` to `end`. */
-    unsigned (*wants)(const tracer_code *code, uint64_t address, uint64_t end);
+    /* Returns the stops that are wanted at the instruction from `address` to `end`. It is asked
+     * again, with `is_recheck`, when the instruction first runs inside a signal handler. */
+    unsigned (*wants)(const tracer_code *code, uint64_t address, uint64_t end, bool is_recheck);
     /* Returns whether to make this stop again. Several threads may be in it at once. */
     bool (*visit)(const tracer_stop *stop);
     void (*frame_ended)(const tracer_frame *frame, tracer_ending how, const ucontext_t *at);
@@ -88,6 +93,8 @@ typedef struct {
     void (*exec_failed)(void *room);
     /* Stops are made on the thread's own stack even where that is not known to have room. */
     bool trusts_stacks;
+    /* A fault of the program's own is a stop too, once for each instruction and caller. */
+    bool stops_at_faults;
 } tracer_client;
 
 /* Returns why nothing can be followed on this machine, or null. Where there is a reason, nothing

@@ -15,6 +15,15 @@ bool audit_is_trampoline(const audited_stack *stack, size_t index) {
     return index < stack->frame_count && audit_frame(stack, index + 1)->interrupted_sp;
 }
 
+bool audit_is_bad_call(const audited_stack *stack, size_t index) {
+    if (!ARCHITECTURE_FOLLOWS_PROGRAMS || index >= stack->frame_count ||
+        !audit_is_instruction(stack, index))
+        return false;
+    uint64_t sp = index ? audit_frame(stack, index)->interrupted_sp
+                        : registers_get(stack->at, STACK_REGISTER);
+    return sp == audit_frame(stack, index + 1)->slot && !rows_at(audit_entry(stack, index));
+}
+
 static bool still_stands(const tracer_frame *frame, uint64_t sp) {
     if (!frame->interrupted_sp) {
         uint64_t held = 0;
@@ -172,6 +181,9 @@ static void blame(audit_result *result, size_t entry, size_t lost, table_evidenc
     result->evidence = evidence;
 }
 
+static const table_row just_called = {.cfa = {RULE_IN_REGISTER, STACK_REGISTER, .value = WORD},
+                                      .rules[PC_REGISTER] = {RULE_AT_OFFSET, .value = -WORD}};
+
 audit_result audit_tables(const audited_stack *stack, size_t first) {
     audit_result result = {0};
     reader readers[2], *now = readers, *next = readers + 1;
@@ -189,6 +201,8 @@ audit_result audit_tables(const audited_stack *stack, size_t first) {
         const table_row *row =
             rows_at(audit_entry(stack, entry) -
                     !(follows_signal_frame || audit_is_instruction(stack, entry)));
+        if (!row && audit_is_bad_call(stack, entry))
+            row = &just_called;
         if (!row || row->state != ROW_FOUND) {
             blame(&result, entry, entry + 1,
                   (table_evidence){.row = row ? row->state : ROW_ABSENT});

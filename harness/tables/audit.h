@@ -28,6 +28,10 @@ bool audit_is_instruction(const audited_stack *stack, size_t index);
 /* Tells whether an entry is where a signal handler returns to. */
 bool audit_is_trampoline(const audited_stack *stack, size_t index);
 
+/* Tells whether an entry is an address with no code that has just been called, as through a null
+ * pointer. No table can cover it, and none is needed: its frame is only the return address. */
+bool audit_is_bad_call(const audited_stack *stack, size_t index);
+
 /* Returns a stop's stack with at most `most` frames, and only as far out as each still stands in
  * its slot. */
 audited_stack audit_stack_at(const tracer_stop *stop, size_t most);

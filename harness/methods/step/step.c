@@ -21,8 +21,9 @@ static struct {
     bool is_full;
 } run;
 
-static unsigned stop_everywhere(const tracer_code *code, uint64_t address, uint64_t end) {
-    (void)code, (void)address, (void)end;
+static unsigned stop_everywhere(const tracer_code *code, uint64_t address, uint64_t end,
+                                bool is_recheck) {
+    (void)code, (void)address, (void)end, (void)is_recheck;
     return TRACER_BEFORE;
 }
 

@@ -67,9 +67,9 @@ void cache_withdraw(const copy *old) {
         }
 }
 
-copy *cache_find(uint64_t original, const copy *newer) {
+copy *cache_find(uint64_t original, bool in_handler, const copy *newer) {
     copy *each = newer ? newer->next : *bucket_of(original);
-    while (each && each->original != original)
+    while (each && (each->original != original || each->in_handler != in_handler))
         each = each->next;
     return each;
 }

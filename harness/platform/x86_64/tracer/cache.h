@@ -36,6 +36,7 @@ struct copy {
     uint16_t pops; /* The bytes of arguments that a return drops. */
     uint8_t length;
     bool stops_after_call;
+    bool in_handler; /* Signal handlers run copies of their own, which have their own stops. */
     uint8_t kind, routine;
     uint8_t guard_end, body, tail; /* Offsets in `code`. */
     uint8_t scratch;    /* The index in a context of the register that the body spills. */
@@ -43,7 +44,8 @@ struct copy {
 };
 
 _Static_assert(offsetof(copy, code) == COPY_CODE && offsetof(copy, pops) == COPY_POPS &&
-                   offsetof(copy, stops_after_call) == COPY_STOPS_AFTER_CALL,
+                   offsetof(copy, stops_after_call) == COPY_STOPS_AFTER_CALL &&
+                   offsetof(copy, in_handler) == COPY_IN_HANDLER,
                "offsets.h");
 
 enum { CHUNK_BYTES = 32 << 10, CHUNK_COPIES = 2048 };
@@ -68,7 +70,7 @@ void cache_publish(copy *made);
 /* Takes a copy that is not the newest for its address out of use. */
 void cache_withdraw(const copy *old);
 /* Returns the first copy of the address that comes after `newer`, or the newest; or null. */
-copy *cache_find(uint64_t original, const copy *newer);
+copy *cache_find(uint64_t original, bool in_handler, const copy *newer);
 
 /* Returns the copy whose code holds this address, or null. */
 copy *cache_holding(uint64_t address);

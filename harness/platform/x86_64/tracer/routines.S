@@ -37,6 +37,9 @@ SYMBOL(routines_after_saving):
     jz 9f
     cmp %rdx, COPY_ORIGINAL(%rcx)
     jne 2f
+    movzbl %gs:THREAD_IN_HANDLER, %eax
+    cmp %al, COPY_IN_HANDLER(%rcx)
+    jne 2f
     mov COPY_CODE(%rcx), %rcx
     mov %rcx, %gs:THREAD_NEXT
     mov %gs:THREAD_FLAGS, %rax

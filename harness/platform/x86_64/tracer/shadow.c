@@ -16,7 +16,8 @@ enum {
 /* frames[0] stands for whatever is not known. Its slot is above every stack pointer. */
 struct shadow_stack {
     size_t bytes;
-    size_t top; /* While it is parked. */
+    size_t top;     /* While it is parked. */
+    size_t signals; /* Among its frames. */
     bool is_first;
     shadow_stack *older;
     tracer_frame frames[];
@@ -31,6 +32,7 @@ static size_t depth_of(const traced_thread *self) {
 
 static void use(traced_thread *self, shadow_stack *stack, size_t top) {
     self->stack = stack;
+    self->in_handler = stack->signals;
     self->top = &stack->frames[top];
     self->last = &stack->frames[(stack->bytes - sizeof *stack) / sizeof(tracer_frame) - 1];
 }
@@ -48,6 +50,7 @@ static shadow_stack *empty_stack(void) {
         stack = thread_map(NULL, FIRST_BYTES, PROT_READ | PROT_WRITE);
         stack->bytes = FIRST_BYTES;
     }
+    stack->signals = 0;
     stack->is_first = false;
     stack->frames[0] = (tracer_frame){.slot = UINT64_MAX};
     return stack;
@@ -63,6 +66,7 @@ static void push(traced_thread *self, tracer_frame frame) {
         use(self, grown, top);
     }
     *++self->top = frame;
+    self->in_handler = self->stack->signals += frame.interrupted_sp != 0;
 }
 
 static tracer_frame frame_at(const ucontext_t *at, uint64_t slot, uint64_t address) {
@@ -79,8 +83,10 @@ static void tell_ending(tracer_frame *frame, tracer_ending how, const ucontext_t
 }
 
 static void pop_to(traced_thread *self, size_t top, const ucontext_t *at) {
-    for (; depth_of(self) > top; self->top--)
+    for (; depth_of(self) > top; self->top--) {
         tell_ending(self->top, TRACER_PASSED_OVER, at);
+        self->in_handler = self->stack->signals -= self->top->interrupted_sp != 0;
+    }
 }
 
 void shadow_begin(traced_thread *self, const traced_thread *parent) {
@@ -207,7 +213,7 @@ void shadow_return(traced_thread *self, const ucontext_t *at, uint64_t target) {
     bool same_slot = top->slot == sp, same_address = top->address == target;
     if (same_slot || (same_address && sp + MOST_SLOT_SHIFT - top->slot <= 2 * MOST_SLOT_SHIFT)) {
         tell_ending(top, same_slot && same_address ? TRACER_RETURNED : TRACER_SWITCHED, at);
-        self->top--;
+        pop_to(self, depth_of(self) - 1, at);
     } else {
         switch_to(self, at, (landing){.sp = sp + WORD});
     }

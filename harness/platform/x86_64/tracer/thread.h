@@ -33,6 +33,7 @@ struct traced_thread {
         *last;            /* Of the shadow stack: its innermost frame, and the end of its room. */
     uint64_t system_call; /* The number of the latest. */
     uint64_t sp_before_load; /* What the latest instruction that loaded rsp replaced. */
+    bool in_handler;         /* Its shadow stack holds the frame of a signal. */
     const char *routines[ROUTINES];
 
     shadow_stack *stack;

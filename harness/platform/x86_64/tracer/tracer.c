@@ -6,6 +6,7 @@
 #include "platform/x86_64/tracer/signals.h"
 #include "platform/x86_64/tracer/system_calls.h"
 #include "platform/x86_64/tracer/translate.h"
+#include "support/random.h"
 #include <errno.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -59,6 +60,14 @@ static bool undo_copy(const traced_thread *self, ucontext_t *at, const copy *in)
     return is_done;
 }
 
+static bool show_to_client(traced_thread *self, ucontext_t *at, tracer_stop stop) {
+    shadow_show(self, &stop);
+    mcontext_t registers = at->uc_mcontext; /* A subject may write to its context. */
+    bool again = thread_client->visit(&stop);
+    at->uc_mcontext = registers;
+    return again;
+}
+
 /* Returns whether to stop here again. */
 static bool visit(traced_thread *self, ucontext_t *at, copy *of, unsigned why) {
     thread_lock();
@@ -66,13 +75,26 @@ static bool visit(traced_thread *self, ucontext_t *at, copy *of, unsigned why) {
     tracer_code code = owner ? owner->code : (tracer_code){0};
     thread_unlock();
     uint16_t *visits = &of->visits[why == TRACER_AFTER_CALL];
-    tracer_stop stop = {at, why, &code, .visits = *visits};
+    tracer_stop stop = {at, why, &code, *visits, .is_recheck = of->in_handler};
     *visits += *visits < UINT16_MAX;
-    shadow_show(self, &stop);
-    mcontext_t registers = at->uc_mcontext; /* A subject may write to its context. */
-    bool again = owner && thread_client->visit(&stop);
-    at->uc_mcontext = registers;
-    return again;
+    return owner && show_to_client(self, at, stop);
+}
+
+/* Returns whether the fault is a new one. Some programs fault all the time, as a JVM does. */
+static bool visit_fault(traced_thread *self, ucontext_t *at) {
+    static uint64_t seen[4093];
+    uint64_t pc = context_pc(at), key = random_mix(pc, self->top->address);
+    if (__atomic_exchange_n(&seen[key % FC_COUNT(seen)], key, __ATOMIC_RELAXED) == key)
+        return false;
+    tracer_code code;
+    tracer_stop stop = {at, TRACER_BEFORE, &code, .is_recheck = true};
+    if (!tracer_find_code(pc, &code)) {
+        stop.why = TRACER_AFTER_CALL;
+        if (context_sp(at) != self->top->slot || !tracer_find_code(self->top->address - 1, &code))
+            return true;
+    }
+    show_to_client(self, at, stop);
+    return true;
 }
 
 static void finish_routine(traced_thread *self, ucontext_t *at) {
@@ -154,8 +176,15 @@ static void handle_programs_signal(traced_thread *self, siginfo_t *info, ucontex
         undo_copy(self, at, in);
     if (info->si_code > 0 && (uint64_t)info->si_addr == pc)
         info->si_addr = (void *)context_pc(at);
+    /* After a trap the pc is past the instruction, and may be past its function. */
+    bool is_new_fault = thread_client->stops_at_faults && info->si_code > 0 &&
+                        OPEN_SIGNALS & ~SIGNAL_BIT(SIGTRAP) & SIGNAL_BIT(info->si_signo) &&
+                        visit_fault(self, at);
     signals_deliver(self, info, at, mask);
     REGISTER(at, RIP) = translate_address(context_pc(at));
+    const copy *handler = is_new_fault ? cache_holding(context_pc(at)) : NULL;
+    if (handler && handler->body > handler->guard_end) /* Stop there again, above this fault. */
+        handler->code[handler->guard_end] = TRAP;
 }
 
 static bool is_trap(const siginfo_t *info) {

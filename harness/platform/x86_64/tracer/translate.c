@@ -18,7 +18,7 @@ typedef struct {
         uint64_t target;
     } exits[MOST_EXITS];
     size_t exit_count;
-    bool loaded_sp;
+    bool in_handler, loaded_sp;
 } block;
 
 static bool decode(uint64_t address, instruction *in) {
@@ -32,7 +32,11 @@ static bool decode(uint64_t address, instruction *in) {
 
 static copy *add_copy(block *self, uint64_t original, copy_kind kind) {
     copy *made = &self->into->copies[self->count++];
-    *made = (copy){original, .code = self->at, .kind = (uint8_t)kind, .tail = UINT8_MAX,
+    *made = (copy){original,
+                   .code = self->at,
+                   .in_handler = self->in_handler,
+                   .kind = (uint8_t)kind,
+                   .tail = UINT8_MAX,
                    .scratch = NO_SCRATCH};
     return made;
 }
@@ -126,8 +130,8 @@ static bool add_instruction(block *self, const instruction *in) {
     if (self->owner->may_change)
         emit_guard(&self->at, in);
     made->guard_end = (uint8_t)(self->at - made->code);
-    unsigned stops =
-        thread_client->wants(&self->owner->code, in->address, in->address + made->length);
+    unsigned stops = thread_client->wants(&self->owner->code, in->address,
+                                          in->address + made->length, self->in_handler);
     if (stops & TRACER_BEFORE)
         EMIT(&self->at, TRAP);
     made->body = (uint8_t)(self->at - made->code);
@@ -147,7 +151,7 @@ static void add_instructions(block *self, uint64_t address) {
     for (size_t count = 1; add_instruction(self, &in); count++) {
         address += in.decoded.length;
         if (count == MOST_INSTRUCTIONS || !holds(self->owner, address) ||
-            cache_find(address, NULL) || !decode(address, &in)) {
+            cache_find(address, self->in_handler, NULL) || !decode(address, &in)) {
             add_exit(self, -1, address);
             return;
         }
@@ -157,7 +161,8 @@ static void add_instructions(block *self, uint64_t address) {
 static void add_stubs(block *self) {
     for (size_t i = 0; i < self->exit_count; i++) {
         uint64_t target = self->exits[i].target;
-        const copy *known = holds(self->owner, target) ? cache_find(target, NULL) : NULL;
+        const copy *known =
+            holds(self->owner, target) ? cache_find(target, self->in_handler, NULL) : NULL;
         emit_aim(self->exits[i].branch, known ? known->code : self->at);
         if (known)
             continue;
@@ -170,8 +175,8 @@ static void add_stubs(block *self) {
     }
 }
 
-static copy *add_block(region *owner, uint64_t address) {
-    block self = {.owner = owner};
+static copy *add_block(region *owner, uint64_t address, bool in_handler) {
+    block self = {.owner = owner, .in_handler = in_handler};
     self.into = cache_room(owner, MOST_INSTRUCTIONS * MOST_EMITTED_BYTES + MOST_EXITS * STUB_BYTES,
                            3 * MOST_INSTRUCTIONS + MOST_EXITS);
     self.at = self.into->end_of_used;
@@ -186,22 +191,23 @@ static copy *add_block(region *owner, uint64_t address) {
     return &self.into->copies[first];
 }
 
-static uint64_t find_or_add(uint64_t original) {
-    const copy *known = cache_find(original, NULL);
+static uint64_t find_or_add(uint64_t original, bool in_handler) {
+    const copy *known = cache_find(original, in_handler, NULL);
     region *owner = known ? NULL : regions_find(original);
-    return known || owner ? (uint64_t)(known ? known : add_block(owner, original))->code : original;
+    return known || owner ? (uint64_t)(known ? known : add_block(owner, original, in_handler))->code
+                          : original;
 }
 
 uint64_t translate_address(uint64_t original) {
     thread_lock();
-    uint64_t code = find_or_add(original);
+    uint64_t code = find_or_add(original, thread_self()->in_handler);
     thread_unlock();
     return code;
 }
 
 uint64_t translate_link(const copy *stub) {
     thread_lock();
-    uint64_t code = find_or_add(stub->original);
+    uint64_t code = find_or_add(stub->original, stub->in_handler);
     const copy *target = cache_holding(code);
     if (target && cache_owner(target) == cache_owner(stub))
         emit_aim(stub->branch, target->code);
@@ -221,16 +227,16 @@ static void forward(copy *from, const copy *to) {
 /* Each stale copy leads to the oldest, and that to the newest, so that no chain of them grows. */
 uint64_t translate_again(copy *stale) {
     thread_lock();
-    if (cache_find(stale->original, NULL) == stale) {
-        copy *oldest = cache_find(stale->original, stale);
-        const copy *newest = add_block(cache_owner(stale), stale->original);
+    if (cache_find(stale->original, stale->in_handler, NULL) == stale) {
+        copy *oldest = cache_find(stale->original, stale->in_handler, stale);
+        const copy *newest = add_block(cache_owner(stale), stale->original, stale->in_handler);
         forward(oldest ? oldest : stale, newest);
         if (oldest) {
             forward(stale, oldest);
             cache_withdraw(stale);
         }
     }
-    uint64_t code = find_or_add(stale->original);
+    uint64_t code = find_or_add(stale->original, stale->in_handler);
     thread_unlock();
     return code;
 }
@@ -238,11 +244,12 @@ uint64_t translate_again(copy *stale) {
 bool translate_is_return_address(uint64_t address) {
     bool found = false;
     thread_lock();
-    for (size_t length = 2; length <= ZYDIS_MAX_INSTRUCTION_LENGTH; length++) {
-        const copy *before = cache_find(address - length, NULL);
-        found |= before && before->length == length && before->kind == COPY_OF_TRANSFER &&
-                 before->routine == ROUTINE_CALL;
-    }
+    for (size_t length = 2; length <= ZYDIS_MAX_INSTRUCTION_LENGTH; length++)
+        for (int in_handler = 0; in_handler < 2; in_handler++) {
+            const copy *before = cache_find(address - length, in_handler, NULL);
+            found |= before && before->length == length && before->kind == COPY_OF_TRANSFER &&
+                     before->routine == ROUTINE_CALL;
+        }
     thread_unlock();
     return found;
 }

@@ -124,6 +124,8 @@ static const char *what_happened(const logged_record *record) {
         return "It did not return.";
     if (record->fault == FC_OVERRUN)
         return "It wrote outside its buffer, or claimed more entries than fit in it.";
+    if (record->fault != FC_CRASH && record->stuck.module == NO_MODULE)
+        return "This call led to an address with no code, and the callers were lost there.";
     if (record->fault != FC_CRASH)
         return program_log_same_place(record->site, record->stuck)
                    ? ""
