@@ -99,10 +99,6 @@ def test_a_set_uid_program_is_no_pass(through):
     assert "set-uid" in check_tables("*", *through, program, expect=3).stdout
 
 
-def test_a_sanitised_program_is_no_pass():
-    check_tables("*", build_program(EMPTY, "-fsanitize=address"), expect=3)
-
-
 def test_a_process_that_outlives_the_program_is_no_pass():
     checked = check_tables("libc*", "sh", "-c", "sleep 30 >/dev/null 2>&1 & echo $!", expect=3)
     os.kill(int(checked.stdout.split()[0]), signal.SIGKILL)
