@@ -1,11 +1,13 @@
 #include "platform/x86_64/tracer/shadow.h"
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/queue.h>
 
 enum {
     WORD = sizeof(uint64_t),
     FIRST_BYTES = 4096,
     MOST_PARKED = 4096,
+    PARKED_BUCKETS = 16381,
     /* A fiber is resumed within this many frames of where it was parked. */
     PARKED_FRAMES_TRIED = 6,
     /* A landing pad's stack pointer is at most this far above the call's, past its arguments. */
@@ -13,17 +15,29 @@ enum {
     MOST_UNSEEN_GROWTH = 4096
 };
 
+/* A frame by which a parked stack may be resumed. */
+typedef struct parked_frame {
+    LIST_ENTRY(parked_frame) in_bucket;
+    shadow_stack *stack;
+    size_t index;
+} parked_frame;
+
 /* frames[0] stands for whatever is not known. Its slot is above every stack pointer. */
 struct shadow_stack {
     size_t bytes;
     size_t top;     /* While it is parked. */
     size_t signals; /* Among its frames. */
     bool is_first;
-    shadow_stack *older;
+    TAILQ_ENTRY(shadow_stack) in_queue; /* Of the parked stacks, or of the spare ones. */
+    parked_frame entrances[PARKED_FRAMES_TRIED];
     tracer_frame frames[];
 };
 
-static shadow_stack *parked, *spare;
+static TAILQ_HEAD(, shadow_stack) parked = TAILQ_HEAD_INITIALIZER(parked),
+                                  spare = TAILQ_HEAD_INITIALIZER(spare);
+/* By the stack pointer that each frame's caller resumes with. A Go program misses here at almost
+ * every return, because it moves its stacks. */
+static LIST_HEAD(, parked_frame) buckets[PARKED_BUCKETS];
 static size_t parked_count;
 
 static size_t depth_of(const traced_thread *self) {
@@ -38,14 +52,13 @@ static void use(traced_thread *self, shadow_stack *stack, size_t top) {
 }
 
 static void set_aside(shadow_stack *stack) {
-    stack->older = spare;
-    spare = stack;
+    TAILQ_INSERT_HEAD(&spare, stack, in_queue);
 }
 
 static shadow_stack *empty_stack(void) {
-    shadow_stack *stack = spare;
+    shadow_stack *stack = TAILQ_FIRST(&spare);
     if (stack) {
-        spare = stack->older;
+        TAILQ_REMOVE(&spare, stack, in_queue);
     } else {
         stack = thread_map(NULL, FIRST_BYTES, PROT_READ | PROT_WRITE);
         stack->bytes = FIRST_BYTES;
@@ -100,17 +113,22 @@ void shadow_begin(traced_thread *self, const traced_thread *parent) {
         push(self, parent->stack->frames[i]);
 }
 
-static shadow_stack *unpark(shadow_stack **link) {
-    shadow_stack *stack = *link;
-    *link = stack->older;
+static uint64_t callers_sp(const tracer_frame *frame) {
+    return frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
+}
+
+static shadow_stack *unpark(shadow_stack *stack) {
+    for (size_t i = 0; i < fc_min(stack->top, PARKED_FRAMES_TRIED); i++)
+        LIST_REMOVE(&stack->entrances[i], in_bucket);
+    TAILQ_REMOVE(&parked, stack, in_queue);
     parked_count--;
     return stack;
 }
 
 void shadow_forget_parked(void) {
     thread_lock();
-    while (parked)
-        set_aside(unpark(&parked));
+    while (parked_count)
+        set_aside(unpark(TAILQ_FIRST(&parked)));
     thread_unlock();
 }
 
@@ -122,14 +140,15 @@ static void park(traced_thread *self) {
         set_aside(stack);
         return;
     }
-    stack->older = parked;
-    parked = stack;
-    if (++parked_count <= MOST_PARKED)
-        return;
-    shadow_stack **oldest = &parked;
-    while ((*oldest)->older)
-        oldest = &(*oldest)->older;
-    set_aside(unpark(oldest));
+    for (size_t i = fc_min(stack->top, PARKED_FRAMES_TRIED); i-- > 0;) {
+        parked_frame *entrance = &stack->entrances[i];
+        *entrance = (parked_frame){.stack = stack, .index = stack->top - i};
+        uint64_t key = callers_sp(&stack->frames[entrance->index]);
+        LIST_INSERT_HEAD(&buckets[key % PARKED_BUCKETS], entrance, in_bucket);
+    }
+    TAILQ_INSERT_TAIL(&parked, stack, in_queue);
+    if (++parked_count > MOST_PARKED)
+        set_aside(unpark(TAILQ_FIRST(&parked)));
 }
 
 /* What marks out the frame that a thread has come back from. */
@@ -142,31 +161,32 @@ typedef struct {
 static bool is_left_by(const tracer_frame *frame, landing where) {
     if (where.context)
         return frame->interrupted_sp && frame->slot == where.context;
-    uint64_t sp_then = frame->interrupted_sp ? frame->interrupted_sp : frame->slot + WORD;
+    uint64_t sp_then = callers_sp(frame);
     /* Beneath the first known frame, nothing bounds the caller's. */
     bool is_bounded = frame[-1].slot != UINT64_MAX && where.sp <= frame[-1].slot;
     return where.sp == sp_then ||
            (is_bounded && where.sp > sp_then && where.sp - sp_then <= where.slack);
 }
 
-/* Returns the index of that frame among the innermost `most`, or 0. */
-static size_t find(const shadow_stack *stack, size_t top, size_t most, landing where) {
-    for (size_t i = top; i > 0 && top - i < most; i--)
-        if (is_left_by(&stack->frames[i], where))
-            return i;
-    return 0;
+/* Each returns the index of that frame, or 0. */
+static size_t find(const traced_thread *self, landing where) {
+    size_t index = depth_of(self);
+    while (index && !is_left_by(&self->stack->frames[index], where))
+        index--;
+    return index;
 }
 
 static size_t resume_parked(traced_thread *self, landing where) {
-    size_t found = 0;
     thread_lock();
-    for (shadow_stack **link = &parked; *link; link = &(*link)->older)
-        if ((found = find(*link, (*link)->top, PARKED_FRAMES_TRIED, where))) {
-            shadow_stack *stack = unpark(link);
-            park(self);
-            use(self, stack, stack->top);
-            break;
-        }
+    parked_frame *each = LIST_FIRST(&buckets[where.sp % PARKED_BUCKETS]);
+    while (each && !is_left_by(&each->stack->frames[each->index], where))
+        each = LIST_NEXT(each, in_bucket);
+    size_t found = each ? each->index : 0;
+    if (found) {
+        shadow_stack *stack = unpark(each->stack);
+        park(self);
+        use(self, stack, stack->top);
+    }
     thread_unlock();
     return found;
 }
@@ -183,11 +203,11 @@ static void move_to_unknown_stack(traced_thread *self) {
 /* An exact fit comes first, because a fiber's stack may be an array in some frame of another. */
 static bool land(traced_thread *self, const ucontext_t *at, landing where) {
     landing exactly = {where.sp, .context = where.context};
-    size_t found = find(self->stack, depth_of(self), SIZE_MAX, exactly);
+    size_t found = find(self, exactly);
     if (!found)
         found = resume_parked(self, exactly);
     if (!found && where.slack)
-        found = find(self->stack, depth_of(self), SIZE_MAX, where);
+        found = find(self, where);
     if (found)
         pop_to(self, found - 1, at);
     else
@@ -235,7 +255,7 @@ static bool is_in_own_frame(const traced_thread *self, uint64_t sp) {
 void shadow_jump(traced_thread *self, const ucontext_t *at, bool to_return_address) {
     landing where = {context_sp(at), .slack = to_return_address ? UINT64_MAX : MOST_ARGUMENT_BYTES};
     /* A handler's alternate stack may lie above the frame that it leaves for. */
-    if (!is_in_own_frame(self, where.sp) || find(self->stack, depth_of(self), SIZE_MAX, where))
+    if (!is_in_own_frame(self, where.sp) || find(self, where))
         switch_to(self, at, where);
 }
 
@@ -249,7 +269,7 @@ void shadow_signal(traced_thread *self, const ucontext_t *saved, uint64_t restor
 void shadow_signal_return(traced_thread *self, const ucontext_t *at, uint64_t saved_address) {
     self->sp_before_load = UINT64_MAX; /* The handler may have overwritten it. */
     /* The handler may have changed the context, as to make the function return. */
-    if (land(self, at, (landing){.context = saved_address}) &&
+    if (land(self, at, (landing){context_sp(at), .context = saved_address}) &&
         self->top[1].interrupted_sp != context_sp(at))
         land(self, at, (landing){.sp = context_sp(at)});
 }
