@@ -2,7 +2,6 @@
 #include "support/random.h"
 #include <errno.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -41,12 +40,19 @@ static uint64_t claim(uint64_t *word, uint64_t value) {
     return held ? held : value;
 }
 
+/* A call to snprintf would start AddressSanitizer, which then ends the process. */
+static size_t append(char *line, size_t length, const char *more) {
+    while (*more && length < LOG_LINE_BYTES - 1)
+        line[length++] = *more++;
+    return length;
+}
+
 void log_complain(const char *what) {
     uint64_t key = digest_of(what, digest_of(program_invocation_short_name, 0));
     for (size_t i = 0; i < LOG_COMPLAINTS; i++)
         if (claim(&log_shared->complaint_keys[i], key) == key) {
-            snprintf(log_shared->complaints[i], LOG_LINE_BYTES, "%s %s",
-                     program_invocation_short_name, what);
+            char *line = log_shared->complaints[i];
+            append(line, append(line, append(line, 0, program_invocation_short_name), " "), what);
             return;
         }
 }

@@ -58,9 +58,15 @@ static void begin(void) {
     stand_ins_use(false);
 }
 
+/* A sanitiser must be the only malloc, and would see the subject's calls. Linked statically, it may
+ * export nothing but its versions of libc's functions. */
+static bool has_sanitiser(void) {
+    return dlsym(RTLD_DEFAULT, "__sanitizer_get_current_allocated_bytes") ||
+           dlsym(RTLD_DEFAULT, "__woverflow") != dlsym(RTLD_NEXT, "__woverflow");
+}
+
 static const char *obstacle(void) {
-    if (dlsym(RTLD_DEFAULT,
-              "__sanitizer_get_current_allocated_bytes")) /* It must be the only malloc. */
+    if (has_sanitiser())
         return "was built with a sanitiser, and cannot be followed";
     dlerror();
     return tracer_unavailable() ? "may not generate code, and so cannot be followed" : NULL;

@@ -8,6 +8,8 @@
 #include <linux/seccomp.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 /* Results that no system call has. */
@@ -100,6 +102,21 @@ static long notice_filter(traced_thread *self, ucontext_t *at) {
     return LET_THROUGH;
 }
 
+/* A debugger would take each of the tracer's traps for a breakpoint, so its child runs freely. */
+static long yield_to_debugger(traced_thread *self, ucontext_t *at) {
+    enum { LINKS_WITH_ONE_THREAD = 3 };
+    struct stat threads;
+    if (REGISTER(at, RDI) != PTRACE_TRACEME)
+        return LET_THROUGH;
+    const char *why = "has a process traced with ptrace, which cannot be followed as well";
+    if (stat("/proc/self/task", &threads) != 0 || threads.st_nlink != LINKS_WITH_ONE_THREAD)
+        thread_give_up(why);
+    thread_client->complain(why);
+    signals_hand_back(self, at);
+    tracing_move(at, -SYSTEM_CALL_BYTES);
+    return CONTEXT_IS_SET;
+}
+
 /* The kernel would not restart a sequence that runs from a copy, and a signal handler cannot read
  * code that has a protection key. Programs do without both on older machines. */
 static long pretend_to_lack(traced_thread *self, ucontext_t *at) {
@@ -132,6 +149,7 @@ static const struct {
     {SYS_arch_prctl, guard_gs},
     {SYS_prctl, notice_filter},
     {SYS_seccomp, notice_filter},
+    {SYS_ptrace, yield_to_debugger},
     {SYS_rseq, pretend_to_lack},
     {SYS_pkey_alloc, pretend_to_lack},
 };

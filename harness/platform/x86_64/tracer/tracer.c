@@ -7,7 +7,10 @@
 #include "platform/x86_64/tracer/system_calls.h"
 #include "platform/x86_64/tracer/translate.h"
 #include "support/random.h"
+#include <elf.h>
 #include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -120,6 +123,17 @@ static bool is_stop(const copy *in, uint64_t after_trap) {
     return in->body > in->guard_end && after_trap == (uint64_t)in->code + in->body;
 }
 
+static _Noreturn void refuse_instruction(const copy *of) {
+    char why[256];
+    const tracer_code *code = &cache_owner(of)->code;
+    bool is_moved = code->image && ((const Elf64_Ehdr *)code->image)->e_type == ET_DYN;
+    snprintf(why, sizeof why, "runs an instruction that cannot be %s, at %s+0x%" PRIx64,
+             of->length ? "followed" : "decoded",
+             code->image ? basename(code->path) : "(generated code)",
+             of->original - (is_moved ? code->image : 0));
+    thread_give_up(why);
+}
+
 /* Returns false if the trap is the program's own. */
 static bool handle_trap(traced_thread *self, ucontext_t *at) {
     uint64_t pc = context_pc(at);
@@ -152,7 +166,7 @@ static bool handle_trap(traced_thread *self, ucontext_t *at) {
         REGISTER(at, RIP) = in->original;
         self->in_use = false;
     } else if (in->kind == COPY_OF_UNSUPPORTED) {
-        thread_give_up("runs an instruction that cannot be followed");
+        refuse_instruction(in);
     } else {
         return false;
     }
