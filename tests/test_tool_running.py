@@ -72,7 +72,7 @@ def test_words_reach_the_tool_as_they_are():
 
 def test_a_target_that_the_tool_stops_and_its_strays_are_ended():
     stand_in('eu-stack -p "$1"; kill -STOP "$1"; setsid sleep 1000 >&- 2>&- & echo "$1 $!" >>pids')
-    check_shape("mine", "plain", expect=0)
+    assert check_shape("mine", "plain", expect=1).faults == {"harmed-target"}
     assert not any(map(is_running, Path("pids").read_text().split()))
 
 
@@ -90,7 +90,7 @@ def test_no_core_file_or_process_is_left(ending, tmp_path):
             wait_for(Path("seen").exists)
             assert Path(Path("seen").read_text().split()[2]).stat().st_size
             check.send_signal(ending)
-    assert (check.returncode == 0) == (not ending)
+    assert (check.returncode == 1) == (not ending)
     target, tool, core = Path("seen").read_text().split()
     wait_for(lambda: not (is_running(target) or is_running(tool) or Path(core).exists()))
 
