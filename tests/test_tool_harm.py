@@ -16,8 +16,8 @@ FAMILIES = {
                 ["--shape", "plain", "--built-with", "gcc"]),
     "python": ("py-spy", {"stacks": "python:/usr/bin/python3"}, ["--shape", "function"]),
 }
-GATE = ("--shape", "plain*3", *WHOLE_BACKTRACE, "--threshold", "5000%", "--budget", 0.1,
-        "--inconclusive", "pass")
+NO_TIMING = ("--threshold", "5000%", "--budget", 0.1, "--inconclusive", "pass")
+GATE = ("--shape", "plain*3", *WHOLE_BACKTRACE, *NO_TIMING)
 
 
 def followed_by(command, name="mine", family="native"):
@@ -81,7 +81,8 @@ def test_a_gate_fails_on_what_only_head_does(base, head, fault):
     [new] = [each for each in run("gate", "base", "head", *GATE, expect=1).findings
              if not each.get("shared")]
     assert new["fault"] == fault
-    assert fault in run(*shlex.split(new["reproduce"])[1:], expect=1).faults
+    again = shlex.split(new["reproduce"])[1:]
+    assert fault in run(*again, *NO_TIMING * (again[0] == "gate"), expect=1).faults
 
 
 def test_an_error_exit_beside_right_frames_fails_nothing_else():

@@ -2,29 +2,38 @@
 #include "platform/linux/descendants.h"
 #include "support/clock.h"
 #include "support/problem.h"
+#include <math.h>
 
 const char *const parked_state_names[] = {"spinning", "blocked", "running"};
 
-static bool settles(const parked_stack *stack, parked_state state) {
-    /* That is far more than the way back from the system call that made the announcement. */
-    const double spun_seconds = 2e-3, deadline = clock_wall_seconds() + 30;
-    clockid_t clock;
-    if (clock_getcpuclockid(stack->pid, &clock) != 0)
-        return false;
-    for (double began = clock_seconds(clock); clock_wall_seconds() < deadline; usleep(200)) {
-        char now = descendants_status(stack->pid, stack->tid).state;
-        if (!now || now == 'Z')
-            return false;
-        if (state == PARKED_BLOCKED ? now == 'S' : clock_seconds(clock) - began > spun_seconds)
-            return true;
+/* A signal that is on its way takes effect before the thread spins or sleeps for long. The state is
+ * read after the clock, as dying takes time on that clock too. */
+const char *parked_harm(const parked_stack *stack, double watch_seconds, double stop_seconds) {
+    /* That is far more than the way back from a system call. */
+    const double least_seconds = 2e-3, most_seconds = 30, start = clock_wall_seconds();
+    clockid_t clock = CLOCK_MONOTONIC;
+    if (stack->state != PARKED_BLOCKED && clock_getcpuclockid(stack->pid, &clock) != 0)
+        return "dead";
+    for (double began = clock_seconds(clock); clock_wall_seconds() < start + most_seconds;
+         usleep(200)) {
+        bool is_due = clock_seconds(clock) - began > fmax(least_seconds, watch_seconds);
+        thread_status now = descendants_status(stack->pid, stack->tid);
+        bool is_stopped = now.state == 'T' || now.state == 't';
+        if (now.is_dying)
+            return "dead";
+        if (is_stopped && clock_wall_seconds() >= start + stop_seconds)
+            return "stopped";
+        if (is_due && !is_stopped && (stack->state != PARKED_BLOCKED || now.state == 'S'))
+            return NULL;
     }
-    return false;
+    return "no longer where it was parked";
 }
 
 bool parked_visit(parked_visitor *visitor, parked_stack *stack, fc_problem *problem) {
     if (!descendants_include(stack->pid))
         return problem_unavailable(problem, "the stack stands in a process that is not ours");
-    return settles(stack, visitor->state)
-               ? visitor->visit(visitor, stack, problem)
-               : problem_unavailable(problem, "the process did not stay where it was parked");
+    stack->state = visitor->state;
+    const char *harm = parked_harm(stack, 0, INFINITY);
+    return harm ? problem_unavailable(problem, "the process was %s before the tool ran", harm)
+                : visitor->visit(visitor, stack, problem);
 }

@@ -32,6 +32,10 @@ struct parked_stack {
     /* Hands the judge the truth and the answer. Returns false if that could not be done. */
     bool (*judge)(parked_stack *self, parked_answer *said, judge_verdict *verdict,
                   fc_problem *problem);
+    /* How long the process may go on after a signal that ends it, as a runtime that handles the
+     * signal does. */
+    double shutdown_seconds;
+    parked_state state; /* parked_visit sets it. */
 };
 
 typedef struct parked_visitor parked_visitor;
@@ -42,6 +46,10 @@ struct parked_visitor {
      * allowed to attach. */
     bool (*visit)(parked_visitor *self, parked_stack *stack, fc_problem *problem);
 };
+
+/* Returns null once the thread has been seen to spin or block for `watch_seconds`. Otherwise
+ * returns what it is instead, such as "dead", or "stopped" if it still is after `stop_seconds`. */
+const char *parked_harm(const parked_stack *stack, double watch_seconds, double stop_seconds);
 
 /* Waits until a thread that has said that it is about to spin or block does so, and then visits. */
 bool parked_visit(parked_visitor *visitor, parked_stack *stack, fc_problem *problem);

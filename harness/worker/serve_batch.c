@@ -166,21 +166,22 @@ json_t *serve_batch(worker_session *session, const json_t *request, fc_problem *
     const batch *part = &plan.batches.items[wire_get_size(request, "batch")];
     if (part->section == SECTION_EXHAUSTIVE || part->section == SECTION_LONG_LIFE)
         guard_narrow();
-    batch_driver self = {.driver = {.next = next_order,
-                                    .answered = answered,
-                                    .measured = measured,
-                                    .spared = spared,
-                                    .unjudged = unjudged,
-                                    .activity = session->activity},
-                         .methods = &session->methods,
-                         .counter = {&session->methods, &worker_shared->tally,
-                                     (baseline_mode)wire_get_size(request, "baseline"),
-                                     .by_class = wire_get_size(request, "by_class")},
-                         .next_query = wire_get_size(request, "query"),
-                         .exclusions =
-                             record_decode_exclusions(json_object_get(request, "exclusions")),
-                         .trusts_baseline = wire_get_size(request, "trusts_baseline"),
-                         .figures = json_array()};
+    batch_driver self = {
+        .driver = {.next = next_order,
+                   .answered = answered,
+                   .measured = measured,
+                   .spared = spared,
+                   .unjudged = unjudged,
+                   .activity = session->activity,
+                   .wants_error_exits = wire_get_size(request, "baseline") != BASELINE_NONE},
+        .methods = &session->methods,
+        .counter = {&session->methods, &worker_shared->tally,
+                    (baseline_mode)wire_get_size(request, "baseline"),
+                    .by_class = wire_get_size(request, "by_class")},
+        .next_query = wire_get_size(request, "query"),
+        .exclusions = record_decode_exclusions(json_object_get(request, "exclusions")),
+        .trusts_baseline = wire_get_size(request, "trusts_baseline"),
+        .figures = json_array()};
     json_t *reply = run_trials(&self, &plan, request, problem);
     plan_trial_free(&self.trial);
     free(self.excluded.items);

@@ -180,6 +180,7 @@ json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *
                          .wanted = (fc_fault)wire_get_size(request, "wanted"),
                          .wants_limit = wire_get_size(request, "wants_limit"),
                          .reply = json_object()};
+    self.driver.wants_error_exits = self.wanted == FC_ERROR_EXIT;
     if (wire_get_size(request, "every"))
         json_object_set_new(self.reply, "every", self.every = json_array());
     bool fine =

@@ -12,6 +12,8 @@ typedef enum {
     FC_HANG,
     FC_OVERRUN,
     FC_STACK_WRITE,
+    FC_HARMED_TARGET,
+    FC_ERROR_EXIT,
     FC_WRONG_END,
     FC_WRONG_NAME,
     FC_WRONG_LOCATION,
@@ -35,7 +37,8 @@ typedef enum {
 typedef enum {
     FC_CLASS_NONE,
     FC_CLASS_DEATH,        /* The call gave no answer. */
-    FC_CLASS_DAMAGE,       /* It wrote to memory that is not its own. */
+    FC_CLASS_DAMAGE,       /* It harmed memory or a process that is not its own. */
+    FC_CLASS_EXIT_STATUS,  /* It gave an answer, but reported an error too. */
     FC_CLASS_WRONG_ANSWER, /* Its answer differs from the truth. */
     FC_CLASS_UNSAFE_CALL,  /* It did something that a signal handler must not. */
     FC_CLASS_SIDE_EFFECT,  /* It left the thread or the process changed. */
@@ -54,6 +57,8 @@ static const fc_fault_row fc_faults[FC_FAULT_COUNT] = {
     [FC_HANG] = {"hang", FC_CLASS_DEATH},
     [FC_OVERRUN] = {"overrun", FC_CLASS_DAMAGE, "it writes outside its buffer"},
     [FC_STACK_WRITE] = {"stack-write", FC_CLASS_DAMAGE, "it writes to the stack that it walks"},
+    [FC_HARMED_TARGET] = {"harmed-target", FC_CLASS_DAMAGE, "it leaves its target dead or stopped"},
+    [FC_ERROR_EXIT] = {"error-exit", FC_CLASS_EXIT_STATUS, "it prints frames, but exits non-zero"},
     [FC_WRONG_END] = {"wrong-end", FC_CLASS_WRONG_ANSWER, "it mistakes where the stack ends"},
     [FC_WRONG_NAME] = {"wrong-name", FC_CLASS_WRONG_ANSWER},
     [FC_WRONG_LOCATION] = {"wrong-location", FC_CLASS_WRONG_ANSWER, "a file or line is wrong"},

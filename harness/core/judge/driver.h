@@ -92,6 +92,8 @@ struct fc_driver {
     void (*unjudged)(fc_driver *driver, size_t query_index);
     void (*timed)(fc_driver *driver, fc_cost cost);
     fc_activity *activity;
+    /* Some tools exit with an error whenever a walk ends, so only a gate asks for FC_ERROR_EXIT. */
+    bool wants_error_exits;
 };
 
 #endif

@@ -50,6 +50,16 @@ static void await(const outside_command *command, pid_t pid, struct pollfd strea
         result->hang = keep_format("gave no answer in %.1f s", command->watched->timeout);
 }
 
+/* Ending what the tool left running would release a target that one of them holds, so this comes
+ * first. Such a process gets a moment to detach. */
+static const char *harm_done(const parked_stack *target, const process_list *earlier) {
+    const double detach_seconds = 1;
+    const char *harm = parked_harm(target, 0, 0);
+    process_list now = harm ? descendants_all() : (process_list){0};
+    free(now.items);
+    return now.count > earlier->count ? parked_harm(target, 0, detach_seconds) : harm;
+}
+
 bool outside_command_run(const outside_command *command, outside_result *result,
                          fc_problem *problem) {
     outside_result_clear(result);
@@ -70,6 +80,8 @@ bool outside_command_run(const outside_command *command, outside_result *result,
     if (started) {
         await(command, pid, streams, result);
         result->status = process_end(pid);
+        if (command->target && !result->hang)
+            result->harm = harm_done(command->target, &earlier);
         descendants_end_all_but(&earlier);
     }
     close(streams[0].fd);

@@ -3,6 +3,7 @@
 #define FRAMECHECK_OUTSIDE_COMMAND_H
 
 #include "core/judge/activity.h"
+#include "stacks/parked.h"
 #include "support/text.h"
 
 typedef struct {
@@ -11,7 +12,8 @@ typedef struct {
     fc_child *watched; /* The supervisor ends it after its own timeout and `extra_seconds`. */
     double extra_seconds;
     bool drops_output;
-    double most_seconds; /* If not 0, it is ended after so long on the wall clock. */
+    double most_seconds;        /* If not 0, it is ended after so long on the wall clock. */
+    const parked_stack *target; /* If not null, it must be unharmed when the command ends. */
 } outside_command;
 
 /* All zeroes is empty. */
@@ -19,6 +21,7 @@ typedef struct {
     text output, errors;
     int status;       /* From waitpid. */
     const char *hang; /* If it had to be ended, words such as "gave no answer in 5.0 s". */
+    const char *harm; /* See parked_harm. */
     double seconds;
 } outside_result;
 

@@ -77,6 +77,7 @@ bool look_begin(tool_look *self, fc_problem *problem) {
     self->before = command_of(self, &tool->before, &values);
     self->before.drops_output = true; /* Given a pipe, perf would record into that. */
     self->command = command_of(self, &tool->command, &values);
+    self->command.target = self->stack; /* It may resume what `before` has stopped. */
     bool needs_core = placeholders_include(tool, PLACEHOLDER_CORE);
     return (!needs_core && !tool->before.count) ||
            (file_create_folder(own_folder(), problem) && start_cleaner(self, problem) &&
@@ -107,8 +108,8 @@ static bool note_end(tool_look *self, const outside_command *ran, bool has_frame
     const outside_result *result = &self->result;
     const char *name = basename(ran->words.items[0]), *said = outside_result_excerpt(result);
     bool was_killed = !WIFEXITED(result->status) || WEXITSTATUS(result->status) > 128;
-    if (!result->hang && !has_frames && (result->status || ran == &self->command) &&
-        was_refused(self))
+    if (!result->hang && !result->harm && !has_frames &&
+        (result->status || ran == &self->command) && was_refused(self))
         return problem_unavailable(problem, "%s could not look at the process: %s", name,
                                    said ? said : process_fate(result->status));
     if (result->hang || was_killed || (result->status && !has_frames)) {

@@ -4,8 +4,11 @@
 #include "methods/method.h"
 #include "methods/outside/tool_cost.h"
 #include "methods/shared/score.h"
+#include "platform/linux/process.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include "tools/placeholders.h"
+#include <string.h>
 
 /* The queries of an order that one look answers. */
 typedef struct {
@@ -25,7 +28,7 @@ static tool_look look_for(const method_request *request, const parked_stack *sta
 }
 
 static bool has_nothing(const tool_look *look) {
-    return !look->samples.count && !look->fault;
+    return !look->samples.count && !look->fault && !look->result.harm;
 }
 
 /* On a busy machine, the target may not have run while a sampler waited. */
@@ -51,6 +54,8 @@ static bool take_of_running(tool_look *look, fc_problem *problem) {
             return false;
         if (look->fault && !look->gave_up)
             return true;
+        if (look->result.harm)
+            break;
         spent += look->seconds;
     }
     look->fault = look->samples.count ? FC_NO_FAULT : look->fault;
@@ -91,14 +96,43 @@ static bool judge_query(const onlooker *self, parked_stack *stack, const tool_lo
     return true;
 }
 
+/* These faults stand beside the answer, so neither hides the other. A gate must still see that the
+ * frames were right, which is what the extent tells it. */
+static void judge_conduct(const onlooker *self, const tool_look *look, size_t index,
+                          bool frames_are_right) {
+    judge *judging = self->request->judge;
+    const outside_result *result = &look->result;
+    const char *name = basename(look->command.words.items[0]);
+    fc_outcome seen = {index, .is_repeat = index > self->first,
+                       .extent = {.right = frames_are_right ? UINT32_MAX : 0}};
+    if (result->harm) {
+        seen.fault = FC_HARMED_TARGET;
+        seen.detail = keep_format("After %s had ended, its target was %s.", name, result->harm);
+        judge_observed(judging, &seen);
+    }
+    if (result->status && !look->fault && self->visitor.state != PARKED_RUNNING &&
+        judging->driver->wants_error_exits) {
+        seen.fault = FC_ERROR_EXIT;
+        seen.detail = keep_format("%s %s.", name, process_fate(result->status));
+        seen.output = outside_result_excerpt(result);
+        judge_observed(judging, &seen);
+    }
+    if (seen.fault)
+        judge_end_captures(judging, index, (fc_extent){0});
+}
+
 static bool ask(const onlooker *self, parked_stack *stack, tool_look *look, fc_problem *problem) {
     parked_state state = self->visitor.state;
     bool fine = (state == PARKED_RUNNING ? take_of_running : take_of_parked)(look, problem);
+    if (fine && stack->shutdown_seconds && !look->result.harm && !look->fault)
+        look->result.harm = parked_harm(stack, stack->shutdown_seconds, 0);
     method_request first = *self->request;
     first.index = self->first;
     query_score whole = {.request = &first}, parts = whole;
-    for (size_t i = self->first; fine && i < self->end; i++)
+    for (size_t i = self->first; fine && i < self->end; i++) {
         fine = judge_query(self, stack, look, i, i == self->first ? &whole : &parts, problem);
+        judge_conduct(self, look, i, whole.right == whole.captures);
+    }
     if (state == PARKED_RUNNING || description_is_of_sampler(&look->subject->tool->description))
         score_add_figures(&whole, parked_state_names[state]);
     score_pass_on(&whole);

@@ -31,6 +31,7 @@ static char state_of(const parked_stack *stack) {
 static bool run_meter(tool_look *look, fc_strings words, uint64_t times, fc_problem *problem) {
     outside_command meter = look->command;
     meter.words = words;
+    meter.target = NULL; /* Watching it would add to the time for which it seems stopped. */
     meter.extra_seconds *= (double)(2 * times);
     const outside_result *result = &look->result;
     if (!outside_command_run(&meter, &look->result, problem))

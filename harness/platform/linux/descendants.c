@@ -18,11 +18,14 @@ thread_status descendants_status(pid_t process, pid_t thread) {
     }
     thread_status status = {0};
     const char *name = strchr(line, '('), *rest = strrchr(line, ')');
+    enum { EXITING = 0x4, SIGNALED = 0x400 }; /* The kernel's PF_ flags. */
+    unsigned flags = 0;
     unsigned long user = 0, kernel = 0;
     if (!name || !rest ||
-        sscanf(rest, ") %c %d %*d %*d %*d %*d %*u %*u %*u %*u %*u %lu %lu", &status.state,
-               &status.parent, &user, &kernel) != 4)
-        return (thread_status){0};
+        sscanf(rest, ") %c %d %*d %*d %*d %*d %u %*u %*u %*u %*u %lu %lu", &status.state,
+               &status.parent, &flags, &user, &kernel) != 5)
+        return (thread_status){.is_dying = true};
+    status.is_dying = status.state == 'Z' || flags & (EXITING | SIGNALED);
     snprintf(status.name, sizeof status.name, "%.*s", (int)(rest - name - 1), name + 1);
     status.cpu_seconds = (double)(user + kernel) / (double)sysconf(_SC_CLK_TCK);
     return status;

@@ -7,7 +7,8 @@
 
 typedef struct {
     char name[32];
-    char state; /* As ps shows it; 0 if there is no such thread. */
+    char state;    /* As ps shows it; 0 if there is no such thread. */
+    bool is_dying; /* It has ended, or the kernel has begun to end it. */
     pid_t parent;
     double cpu_seconds;
 } thread_status;

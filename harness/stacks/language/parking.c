@@ -111,6 +111,7 @@ bool parking_start(stack_source *source, const fc_shape *shape, parked_visitor *
         await_announcement(&self, &talk, problem);
     self.truth = seen_frames_truth(runtime, &stack->table, trace_of(&self.own),
                                    has_other_stacks(source, shape));
+    self.parked.shutdown_seconds = 0.05;
     fine = fine && parked_visit(visitor, &self.parked, problem);
     conversation_stop(&talk);
     descendants_end_all_but(&(process_list){0});

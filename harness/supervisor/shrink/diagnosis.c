@@ -192,7 +192,10 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
     if (!pinned && frames > self->finding.depth)
         self->finding.stack.shrunk_from = frames;
-    if (it->status != FAILURE_LIMIT && self->finding.trait)
+    if (it->fault == FC_ERROR_EXIT) /* Only a gate shows it. */
+        self->finding.reproduce =
+            reproduce_gate(it->job->partner, it->job->subject, &self->finding);
+    else if (it->status != FAILURE_LIMIT && self->finding.trait)
         note_no_excuse(it->job, &self->finding);
     else if (it->status != FAILURE_LIMIT)
         suggest_max_depth(it, &self->finding);
