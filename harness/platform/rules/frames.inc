@@ -87,15 +87,9 @@ rules:
     .endif
 .endm
 
-.macro STRING text
-    .pushsection .rodata
-90: .asciz "\text"
-    .popsection
-    .quad 90b
-.endm
-
-/* Builds a rule, and lists it as a machine_rule. `like` is a simpler rule that it needs, `at_call` is
- * 0 if no call could preserve its state, and `common` is for the CIE of its innermost function. */
+/* Builds a rule, and lists it as a machine_rule and as a line of .names. `like` is a simpler rule that
+ * it needs, `at_call` is 0 if no call could preserve its state, and `common` is for the CIE of its
+ * innermost function. */
 .macro BUILD name, body, inner, like, at_call=1, common
     .set .Lis_interrupted, 0
     .if \at_call
@@ -103,9 +97,10 @@ rules:
     .endif
     .set .Lis_interrupted, 1
     FRAME rule_\name\()_interrupted, "\body", "\inner", "\common"
+    .pushsection .names
+    .ascii "\name \like\n"
+    .popsection
     .pushsection .data.rel.ro, "aw"
-    STRING \name
-    STRING \like
     .if \at_call
         .quad rule_\name
     .else
@@ -126,13 +121,6 @@ rules:
     .if .Lis_real == IS_REAL
         BUILD \name, "\body", "\inner", \like, \at_call, "\common"
     .endif
-.endm
-
-.macro END_RULES
-    .pushsection .data.rel.ro, "aw"
-    .quad 0
-    .popsection
-    END_TABLES
 .endm
 
 /* The simplest body. `also` is one more instruction, which must change nothing. */

@@ -16,4 +16,4 @@ BUILD ordinary, ORDINARY
 #include "own.inc"
 #include "entries.inc"
 #endif
-END_RULES
+END_TABLES
