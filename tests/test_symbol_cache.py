@@ -66,7 +66,8 @@ def test_a_library_of_the_compiler_counts():
     """Most of clang is in shared libraries."""
     Path("part.c").write_text("int version = VERSION;")
     library = Path("part.so").resolve()
-    use(cc=write_script("cc", f'LD_PRELOAD={library} exec {need_program("clang")} "$@"'))
+    use(cc=write_script("cc", f'LD_PRELOAD={library} exec {need_program("clang")} "$@"'),
+        cflags=["-gdwarf-aranges"])  # libdw needs them.
     for version in 1, 2:
         compile_library(Path("part.c"), library, f"-DVERSION={version}")
         assert entries_after_check() == version

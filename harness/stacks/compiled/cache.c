@@ -45,13 +45,17 @@ static bool write_whole(const char *path, const char *content, fc_problem *probl
     return file_commit(&file, problem);
 }
 
+/* The file `built` is written last, and has a checksum of each other file. An entry that is damaged
+ * would otherwise be blamed on the subject. */
 static bool build_in(const char *folder, const program *wanted, fc_problem *problem) {
-    const char *mark = keep_format("%s/built", folder);
-    if (file_exists(mark) && file_exists(keep_format("%s/%s", folder, program_modules[0])))
+    static const char seal[] = "rm part*.o; sums=$(find . -type f -exec sha1sum {} +); "
+                               "printf '%s\\n' \"$sums\" >built";
+    if (access(keep_format("%s/%s", folder, program_modules[0]), X_OK) == 0 &&
+        run_script(folder, "exec sha1sum --check --strict --status built", &(fc_problem){0}))
         return true;
     return run_script(folder, "rm -rf ./*", problem) &&
            write_whole(keep_format("%s/" PROGRAM_SOURCE, folder), wanted->source.items, problem) &&
-           run_script(folder, keep_format("%srm part*.o; : >built", wanted->script.items), problem);
+           run_script(folder, keep_format("%s%s", wanted->script.items, seal), problem);
 }
 
 /* The debugging information names the folder, so that is part of the key: a cache that has been

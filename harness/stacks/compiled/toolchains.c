@@ -6,42 +6,87 @@
 #include "support/problem.h"
 #include "support/random.h"
 #include <inttypes.h>
+#include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
 enum { MOST_BYTES = 1 << 20, MOST_SECONDS = 60 };
 
+/* Prints the commands that a compiler would run, and the path of every program and shared library
+ * that takes part. The loader names those, so they are seen behind a wrapper too. */
+static const char describe_compiler[] =
+    "folders=$(\"$@\" -print-search-dirs | sed -n 's/^programs: =//p')\n"
+    "{ export LD_DEBUG=libs\n"
+    "  \"$@\" --version\n"
+    "  \"$@\" '-###' -save-temps -flto -x c /dev/null -x c++ /dev/null\n"
+    "  PATH=$folders:$PATH\n"
+    "  for name in cc1 cc1plus lto1 as ld ld.bfd ld.gold ld.lld ld.mold; do\n"
+    "    command -v $name && $name --version\n"
+    "  done\n"
+    "} 2>&1 | sed -E 's/^ *[0-9]+:\t(calling init|initialize program): //; /^ *[0-9]+:\t/d' |\n"
+    "sort -u";
+
+/* The start of a file holds all of a script, or the build ID of a program. */
+static uint64_t mix_file(uint64_t digest, const char *path) {
+    char start[8192];
+    struct stat about;
+    FILE *file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return digest;
+    digest = random_mix_bytes(digest, start, fread(start, 1, sizeof start, file));
+    fclose(file);
+    return random_mix(random_mix(digest, (uint64_t)about.st_size), (uint64_t)about.st_mtime);
+}
+
+/* Mixes in what the command prints, and each file that it names there: in a word, or in the rest of
+ * a line, since a path may hold spaces. */
 static bool passes(const char *command, uint64_t *digest) {
-    const char *words[] = {"sh", "-c", command};
+    const char *words[] = {"sh", "-c", command}, *settings[] = {"LD_PRELOAD=", "LC_ALL=C"};
     process_result result;
-    fc_problem ignored;
-    bool passed =
-        process_run(&(process_plan){.arguments = {words, 3, 3}}, MOST_SECONDS, &result, &ignored) &&
-        result.status == 0;
+    bool passed = process_run(&(process_plan){{words, 3, 3}, {settings, 2, 2}, .folder = "/"},
+                              MOST_SECONDS, &result, &(fc_problem){0}) &&
+                  result.status == 0;
     *digest = random_mix_bytes(*digest, result.output.items, result.output.count);
+    const char *const separators[] = {"\n", "\n\"", "\n\" =,"};
+    for (size_t i = 0; i < FC_COUNT(separators); i++) {
+        fc_strings pieces = text_split(text_string(&result.output), separators[i]);
+        FC_EACH (piece, pieces)
+            if (**piece == '/')
+                *digest = mix_file(*digest, *piece);
+    }
     free(result.output.items);
     return passed;
 }
 
-/* A new release of a program has another size or date, or, behind a wrapper, another version. */
-static const char *find_state(const template_section *choice) {
+/* Flags with a path in them, as in -B or -fplugin=, may bring other programs into any compiler. */
+static uint64_t mix_compilers(uint64_t digest, const toolchain_set *self,
+                              const template_section *choice) {
+    const char *flags = keep_format("%s %s", template_get_or(choice, "cflags", ""),
+                                    template_get_or(choice, "ldflags", ""));
+    for (size_t i = 0; i < self->choices.count; i++) {
+        const char *compiler = template_get(self->choices.items[i], "cc");
+        if (compiler && (template_get(choice, "cc") ? self->choices.items[i] == choice
+                                                    : strchr(flags, '/') != NULL))
+            passes(keep_format("set -- %s %s\n%s", compiler, flags, describe_compiler), &digest);
+    }
+    return digest;
+}
+
+static const char *find_state(const toolchain_set *self, const template_section *choice) {
     uint64_t digest = 0;
-    const char *compiler = template_get(choice, "cc"), *test = template_get(choice, "works");
+    const char *test = template_get(choice, "works");
     fc_strings needs = text_split(template_get_or(choice, "needs", ""), " ");
     if (template_get(choice, "program"))
         KEEP_PUSH(needs, template_get(choice, "program"));
     FC_EACH (name, needs) {
         const char *path = path_find_program(*name);
-        struct stat file;
-        if (!path || stat(path, &file) != 0)
+        if (!path || !file_exists(path))
             return keep_format("-%s is not installed", *name);
-        digest = random_mix(random_mix(digest, (uint64_t)file.st_size), (uint64_t)file.st_mtime);
+        digest = mix_file(digest, path);
     }
-    if (compiler)
-        passes(keep_format("%s --version", compiler), &digest);
     if (test && !passes(test, &digest))
         return keep_format("-'%s' fails here", test);
-    return keep_format("%016" PRIx64, digest);
+    return keep_format("%016" PRIx64, mix_compilers(digest, self, choice));
 }
 
 static bool find_choice(const toolchain_set *self, const char *name, size_t *index,
@@ -115,7 +160,7 @@ bool toolchains_load(toolchain_set *self, const char *own, fc_strings states, ki
                               FC_MOST_CHOICES, self->choices.count);
     self->states = states;
     for (size_t i = states.count; i < self->choices.count; i++)
-        KEEP_PUSH(self->states, find_state(self->choices.items[i]));
+        KEEP_PUSH(self->states, find_state(self, self->choices.items[i]));
     fc_strings groups = {0};
     for (size_t i = 0; i < self->choices.count; i++)
         if (!add_kind(self, i, &groups, kinds, problem))
