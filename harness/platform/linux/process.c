@@ -1,4 +1,5 @@
 #include "platform/linux/process.h"
+#include "platform/linux/descendants.h"
 #include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -106,6 +107,56 @@ static pid_t spawn(const process_plan *plan, const fc_strings *arguments,
     return child;
 }
 
+static _Noreturn void end_with_status(int status) {
+    if (WIFSIGNALED(status)) {
+        sigset_t fatal;
+        sigemptyset(&fatal);
+        sigaddset(&fatal, WTERMSIG(status));
+        prctl(PR_SET_DUMPABLE, 0);
+        signal(WTERMSIG(status), SIG_DFL);
+        sigprocmask(SIG_UNBLOCK, &fatal, NULL);
+        kill(getpid(), WTERMSIG(status));
+    }
+    _exit(WEXITSTATUS(status));
+}
+
+/* The guardian's life. It has a process group of its own, so that it outlives a SIGKILL to ours.
+ * The program may be the first to die of that signal, so such a death ends the others too. */
+static _Noreturn void guard(pid_t program, pid_t parent, const sigset_t *signals) {
+    setpgid(0, 0);
+    prctl(PR_SET_NAME, "fc-guardian");
+    closefrom(0);
+    int status = 0;
+    for (pid_t ended = 0; ended != program && getppid() == parent;) {
+        siginfo_t got;
+        /* A signal that the program sends to its parent is meant for framecheck. */
+        if ((ended = waitpid(-1, &status, WNOHANG)) == 0 && sigwaitinfo(signals, &got) > 0 &&
+            got.si_code == SI_USER && got.si_pid != parent && getppid() == parent)
+            kill(parent, got.si_signo);
+    }
+    if (getppid() != parent || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+        descendants_end_all_but(&(process_list){0});
+    end_with_status(status);
+}
+
+/* The kernel ends only our own child when we are killed outright. So a guardian stands between us
+ * and a user's program, adopts its orphans, and ends them all if we die before the program does. */
+static pid_t spawn_guarded(const process_plan *plan, const fc_strings *arguments,
+                           const fc_strings *environment, int complaints) {
+    pid_t parent = getpid(), guardian = fork();
+    if (guardian != 0)
+        return guardian;
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_SETMASK, &all, NULL);
+    prctl(PR_SET_PDEATHSIG, SIGHUP);
+    descendants_keep();
+    pid_t program = spawn(plan, arguments, environment, complaints);
+    if (program < 0)
+        _exit(write(complaints, &errno, sizeof errno) < 0 ? 126 : 127);
+    guard(program, parent, &all);
+}
+
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     int complaints[2];
     if (pipe2(complaints, O_CLOEXEC) != 0)
@@ -114,7 +165,8 @@ bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     FC_EACH (argument, plan->arguments)
         PUSH(arguments, *argument);
     PUSH(arguments, NULL);
-    *pid = spawn(plan, &arguments, &environment, complaints[1]);
+    *pid = (plan->users_environment ? spawn_guarded : spawn)(plan, &arguments, &environment,
+                                                             complaints[1]);
     int cause = *pid < 0 ? errno : 0;
     close(complaints[1]);
     if (*pid > 0 && TEMP_FAILURE_RETRY(read(complaints[0], &cause, sizeof cause)) > 0)

@@ -18,7 +18,8 @@ typedef struct {
     bool is_parked; /* We and our other children may attach to it. */
 
     /* Set for a user's own program, and ended by null. It then has just this environment, and keeps
-     * our limits and those descriptors that are not given above. `file` is what is run. */
+     * our limits and those descriptors that are not given above. `file` is what is run. The id that
+     * process_start gives is then that of the program's parent, which ends as the program does. */
     char **users_environment;
     const char *file;
 } process_plan;
