@@ -1,10 +1,11 @@
 """Settings for the whole suite. The helpers are in helpers.py."""
+import os
 import signal
 
 import pytest
 from hypothesis import settings
 
-from helpers import PROGRAM
+from helpers import ALLOWED_IN_CI, PROGRAM
 
 # The same examples on every run, and no deadline for a busy machine to miss.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
@@ -20,6 +21,16 @@ def pytest_collection_modifyitems(config, items) -> None:
     if not config.getoption("exhaustive"):
         config.hook.pytest_deselected(items=left_out)
         items[:] = [item for item in items if item not in left_out]
+
+
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    """In CI, a skip or an xfail is a failure, unless its reason comes from `even_in_ci`."""
+    report = (yield).get_result()
+    if report.skipped and os.environ.get("CI"):
+        reason = vars(report).pop("wasxfail") if hasattr(report, "wasxfail") else report.longrepr[2]
+        if ALLOWED_IN_CI not in reason:
+            report.outcome, report.longrepr = "failed", f"CI must run this test. {reason}"
 
 
 def pytest_sessionstart() -> None:

@@ -30,6 +30,7 @@ SANITIZER_SETTINGS = {
     "UBSAN_OPTIONS": f"exitcode={SANITIZER_EXIT}:print_stacktrace=1",
 }
 COMMANDS_RUN: Counter[str] = Counter()
+ALLOWED_IN_CI = "(allowed in CI)"
 
 
 def exhaustive(*values: object) -> Any:
@@ -132,13 +133,17 @@ def compile_library(source: Path, library: Path, *flags: object, compiler: str =
     return library
 
 
+def even_in_ci(reason: str) -> str:
+    """Marks the reason for a skip that no package could avoid. In CI, any other skip or xfail is a
+    failure (see conftest.py), so that nothing that is shipped can turn unavailable unnoticed."""
+    return f"{reason} {ALLOWED_IN_CI}"
+
+
 def need_program(name: str) -> str:
-    """The path of a program that scripts/test installs. Outside CI, its absence skips the test."""
+    """The path of a program that scripts/test installs. Its absence skips the test."""
     path = shutil.which(name)
-    if path is None and os.environ.get("CI"):
-        pytest.fail(f"{name} is not installed; add its package to scripts/packages/test.txt")
     if path is None:
-        pytest.skip(f"{name} is not installed")
+        pytest.skip(f"{name} is not installed; scripts/packages/test.txt lists the packages")
     return path
 
 

@@ -8,13 +8,14 @@ from typing import Any
 
 import pytest
 
-from helpers import PROGRAM, ROOT, Outcome, execute, run
+from helpers import PROGRAM, ROOT, Outcome, even_in_ci, execute, run
 
 KNOWN_FAULTS = ROOT / "fixtures" / "known" / "native.json"
 OTHER_VERSION = "It is listed only for "
 WHOLE_BACKTRACE = ("--skip", 0, "--count", "all")
 
-only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="written for x86-64")
+only_x86_64 = pytest.mark.skipif(platform.machine() != "x86_64",
+                                 reason=even_in_ci("written for x86-64"))
 
 
 def check_shape(subject: object, shape: str, *flags: object, **options: Any) -> Outcome:

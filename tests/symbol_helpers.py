@@ -5,11 +5,16 @@ import signal
 import tempfile
 from pathlib import Path
 
-from helpers import PLUGINS, execute, need_program
+from helpers import PLUGINS, conda_environment, execute, need_program
 from native_helpers import check_shape
 
 PLANTED = PLUGINS / "symbols" / "planted.c"
 ONE_BUILD = ("--built-with", "gcc O0 dwarf4")
+
+
+def gcc_14():
+    prefix = conda_environment("gxx", "14")
+    return {"CXX": str(prefix / "bin" / "g++"), "LDLIBS": f"-lstdc++exp -Wl,-rpath,{prefix}/lib"}
 
 
 def plant(builds=None, **faults):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from costs import ONE_CASE, comparisons, only
-from helpers import ROOT, execute, need_program, run
+from helpers import ROOT, even_in_ci, execute, need_program, run
 
 NO_VERDICT = ("--budget", 0.001, "--inconclusive", "pass")
 COMPILE = f"cc -O2 -shared -fPIC -I'{ROOT}/include' mine.c -o mine.so"
@@ -75,7 +75,7 @@ def test_a_linked_working_tree():
 
 def test_a_repository_of_another_user_under_safe_directory():
     if os.geteuid() != 0:
-        pytest.skip("only root can give a repository away")
+        pytest.skip(even_in_ci("only root can give a repository away"))
     execute("chown", "-R", "65534", ".", expect=0)
     assert "safe.directory" in run("gate", "HEAD~", "HEAD", "--subject", "mine.c", expect=2).stderr
     git("config", "--global", "safe.directory", Path.cwd())

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import BUILD, PROGRAM, ROOT, execute, need_program
+from helpers import BUILD, PROGRAM, ROOT, even_in_ci, execute, need_program
 from native_helpers import require_only_known_faults
 
 pytestmark = pytest.mark.slow
@@ -153,7 +153,7 @@ def commit_a_copy_of_the_working_tree(repository):
     listed = execute("git", "ls-files", "-z", "--cached", "--others", "--exclude-standard",
                      cwd=ROOT)
     if listed.code != 0:
-        pytest.skip("this is not a git checkout")
+        pytest.skip(even_in_ci("this is not a git checkout"))
     for name in listed.stdout.split("\0"):
         if (ROOT / name).is_file():
             (repository / name).parent.mkdir(parents=True, exist_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import PROGRAM, SANITIZER_SETTINGS, execute, run
+from helpers import PROGRAM, SANITIZER_SETTINGS, even_in_ci, execute, run
 from native_helpers import only_x86_64
 from program_helpers import PROGRAMS, build_program, check_tables, places
 
@@ -88,14 +88,14 @@ def test_a_static_program_is_no_pass(through):
     assert "static" in checked.stdout
 
 
-@pytest.mark.skipif(os.getuid() != 0, reason="only root can give a file away")
+@pytest.mark.skipif(os.getuid() != 0, reason=even_in_ci("only root can give a file away"))
 @pytest.mark.parametrize("through", [[], ["sh", "-c"]])
 def test_a_set_uid_program_is_no_pass(through):
     program = build_program(EMPTY)
     os.chown(program, 65534, 65534)
     program.chmod(0o4755)
     if os.statvfs(program).f_flag & os.ST_NOSUID:
-        pytest.skip("this file system ignores set-uid")
+        pytest.skip(even_in_ci("this file system ignores set-uid"))
     assert "set-uid" in check_tables("*", *through, program, expect=3).stdout
 
 

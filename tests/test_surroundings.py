@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import (BUILD, PLUGINS, PROGRAM, RESOURCES, ROOT, compile_library, execute,
+from helpers import (BUILD, PLUGINS, PROGRAM, RESOURCES, ROOT, compile_library, even_in_ci, execute,
                      need_program, run, write_plugin)
 from native_helpers import only_x86_64
 
@@ -22,7 +22,7 @@ ANY_SPEED = ["--threshold", "900%"]
 def after(setup, *words, **options):
     """Runs framecheck from a shell that has first run `setup`."""
     if re.search("ulimit -[vd]", setup) and b"__asan_init" in PROGRAM.read_bytes():
-        pytest.skip("ASan reserves terabytes")
+        pytest.skip(even_in_ci("ASan reserves terabytes"))
     return execute("bash", "-ec", f'{setup}; exec "$@"', "bash", PROGRAM, *words, **options)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from helpers import ROOT, conda_environment, execute, need_program, run
 from native_helpers import WHOLE_BACKTRACE
-from symbol_helpers import ONE_BUILD, check_case, shows_alone
+from symbol_helpers import ONE_BUILD, check_case, gcc_14, shows_alone
 
 ADAPTERS = ROOT / "examples" / "adapters" / "symbols"
 EVERY_C_KIND = ("plain inline inline:header inline:pieces file inline:file library static cold "
@@ -40,11 +40,6 @@ FOUND_WITH_NO_HINT = {
     "std-stacktrace": ("14.", {("crash", "")}),
     "boost": ("1_74", {("wrong-name", ""), ("wrong-location", "no-pie")}),
 }
-
-
-def gcc_14():
-    prefix = conda_environment("gxx", "14")
-    return {"CXX": str(prefix / "bin" / "g++"), "LDLIBS": f"-lstdc++exp -Wl,-rpath,{prefix}/lib"}
 
 
 @pytest.mark.parametrize("name", ["addr2line", "llvm", "eu-addr2line", "gdb", "libdw",
