@@ -23,7 +23,7 @@ static comparison comparison_for(comparison_side base, comparison_side head, dou
     comparison one = comparison_begin(base, head, threshold);
     if (!comparison_is_fair(&one))
         one.threshold = threshold_for_wrong_head(threshold, &base.preflight);
-    for (spike_kind kind = 0; kind < SPIKE_KINDS && !comparison_is_cold(&one); kind++)
+    for (spike_kind kind = 0; kind < SPIKE_KINDS && regime_of(base.subject)->has_spikes; kind++)
         one.spikes[kind] = spike_begin(kind, &base.preflight, shallowest, one.threshold);
     return one;
 }
@@ -31,7 +31,7 @@ static comparison comparison_for(comparison_side base, comparison_side head, dou
 /* Both sides stop rising at the depth that is too slow for either. */
 static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
-    double base_ns[SERIES_MOST_DEPTHS], head_ns[SERIES_MOST_DEPTHS];
+    double base_ns[REGIME_MOST_DEPTHS], head_ns[REGIME_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++) {
         if (series_too_slow(depths, i, base_ns) || series_too_slow(depths, i, head_ns)) {
             size_t last = depths->cases[i - 1].depth;

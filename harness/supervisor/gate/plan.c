@@ -5,10 +5,6 @@
 #include "support/problem.h"
 #include "support/text.h"
 
-#define DEFAULT_THRESHOLD 0.05
-/* A new process for each sample is too noisy and too slow to resolve that. */
-#define DEFAULT_COLD_THRESHOLD 0.2
-
 typedef struct {
     const subject *base, *head;
     fc_results *results;
@@ -93,9 +89,7 @@ static void add_case(planner *self, const gate_case *wanted, gate_threshold gene
         return;
     }
     gate_threshold chosen = wanted->threshold.given ? wanted->threshold : general;
-    double usual =
-        self->head->vocabulary.effort.cold_depth ? DEFAULT_COLD_THRESHOLD : DEFAULT_THRESHOLD;
-    double threshold = chosen.given ? chosen.fraction : usual;
+    double threshold = chosen.given ? chosen.fraction : regime_of(self->head)->usual_threshold;
     series_set planned = series_for(self, &wanted->pins);
     for (size_t i = 0; i < planned.count; i++)
         KEEP_PUSH(self->plan, (gate_wanted_series){planned.items[i], threshold});

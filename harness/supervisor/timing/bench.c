@@ -34,7 +34,7 @@ typedef struct {
 static void add_series(bench *self, const subject *which, const series *depths) {
     cell_row row = {self->cells.count, 0,
                     series_window_words(depths->window, depths->cases[0].call)};
-    double ns[SERIES_MOST_DEPTHS];
+    double ns[REGIME_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++, row.count++) {
         if (series_too_slow(depths, i, ns)) {
             size_t last = depths->cases[i - 1].depth;
@@ -95,7 +95,7 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
     size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);
     self->cells.items[typical].whole_process =
-        !self->settings->brief && !which->vocabulary.effort.cold_depth;
+        !self->settings->brief && regime_of(which)->times_whole_process;
 }
 
 /* Returns a plan for each subject, which is empty for one that is left out. */
@@ -186,7 +186,7 @@ static fc_timing finish_cell(bench *self, cell *from) {
     if (timing.wrong && isnan(timing.ns))
         omission_add(self->results, which,
                      keep_format("timing where the answer is wrong (%s)", timing.wrong), NULL);
-    omission_add_page_copies(self->results, which, from->shares_pages);
+    omission_add_page_copies(self->results, which, from->samples.shares_pages);
     if (timing.wrong && !from->preflight.excused && !which->optional && !interrupt_seen())
         report_wrong_answer(self, from);
     if (from->whole_process && from->preflight.timeable && !timing.wrong && !interrupt_seen() &&

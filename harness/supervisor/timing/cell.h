@@ -7,8 +7,6 @@
 #include "supervisor/timing/preflight.h"
 #include "supervisor/timing/series.h"
 
-typedef FC_LIST(double) cell_samples;
-
 typedef struct {
     const subject *subject;
     series_case place;
@@ -16,10 +14,7 @@ typedef struct {
     size_t threads;
     bool whole_process; /* Also to be timed by hyperfine. */
     preflight preflight;
-    cell_samples warm, first;    /* One from each process, less the empty subject. */
-    cell_samples singles, timer; /* Captures timed one by one, and the empty subject likewise. */
-    size_t iterations;
-    const char *shares_pages; /* Why its processes could not have pages of their own, or null. */
+    regime_samples samples;
 } cell;
 
 /* Adds the samples of one more process, or records an error in the preflight. A thorough sample

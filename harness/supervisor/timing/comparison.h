@@ -46,11 +46,6 @@ void comparison_set_counts(comparison *one, double base, double head);
 /* Returns "base" or "head". */
 const char *comparison_side_name(size_t side);
 
-/* Says whether each capture is the first of a new process, so that nothing can be warmed up. */
-static inline bool comparison_is_cold(const comparison *one) {
-    return one->base.subject->vocabulary.effort.cold_depth;
-}
-
 /* Says whether both answers are right, or wrong in the same way, so that any verdict is fair. */
 bool comparison_is_fair(const comparison *one);
 /* Says whether it is fair, or only head is wrong. Such a head earns nothing by being quick, but its

@@ -3,7 +3,7 @@
 #include <sched.h>
 
 enum { BASE, HEAD, SIDES };
-enum { FEWEST_TURNS = 3, MOST_TURNS = 31, CONTROL_TURNS = 3 };
+enum { MOST_TURNS = 31 };
 
 typedef struct {
     const pair_plan *plan;
@@ -18,7 +18,7 @@ typedef struct {
 pair_plan pair_plan_for(const comparison *of) {
     /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
     double turn_ns = of->base.preflight.in_process ? 5e4 : 1e6, round_ns = 0;
-    pair_plan plan = {0};
+    pair_plan plan = {.regime = regime_of(of->base.subject)};
     for (size_t side = 0; side < SIDES; side++) {
         plan.times[side] = timing_captures_in(turn_ns, of->sides[side].preflight.rough_ns);
         round_ns += (double)plan.times[side] * of->sides[side].preflight.rough_ns;
@@ -28,8 +28,7 @@ pair_plan pair_plan_for(const comparison *of) {
     if (fc_max(plan.times[BASE], plan.times[HEAD]) < 4 * fewer)
         plan.times[BASE] = plan.times[HEAD] = fewer;
     const double pair_ns = 4e7;
-    plan.is_cold = comparison_is_cold(of);
-    size_t fewest = plan.is_cold ? 1 : FEWEST_TURNS;
+    size_t fewest = plan.regime->fewest_turns;
     plan.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), fewest), MOST_TURNS);
     return plan;
 }
@@ -70,9 +69,9 @@ static void warm_up(pair *self, comparison *of, pair_sample *sample) {
 }
 
 static double loop_ns(pair *self) {
-    double turns[CONTROL_TURNS];
+    double turns[MOST_TURNS];
     size_t cheaper = self->plan->times[HEAD] > self->plan->times[BASE] ? HEAD : BASE;
-    size_t count = self->plan->is_cold ? 1 : CONTROL_TURNS;
+    size_t count = self->plan->regime->control_turns;
     for (size_t i = 0; i < count; i++)
         turns[i] = session_turn(&self->timers[cheaper], self->plan->times[cheaper], true);
     return statistics_median(turns, count);
@@ -114,7 +113,7 @@ bool pair_take(comparison *of, const pair_plan *plan, random_source *random, pai
     FOR_BOTH (side, &self)
         self.timers[side] = session_begin_shifted(of->sides[side].subject,
                                                   &of->sides[side].place.call, random_next(random));
-    if (!plan->is_cold)
+    if (plan->regime->warms_up)
         warm_up(&self, of, sample);
     take_turns(&self, sample);
     time_spikes(&self, of, sample);

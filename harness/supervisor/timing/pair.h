@@ -11,7 +11,7 @@
 typedef struct {
     size_t times[COMPARISON_SIDES]; /* Captures in one turn. */
     size_t turns;
-    bool is_cold;
+    const regime *regime;
     bool spikes[SPIKE_KINDS]; /* Which to time as well. */
 } pair_plan;
 

@@ -79,13 +79,11 @@ static bool is_open(const comparison *one) {
     return open && comparison_can_be_measured(one);
 }
 
-/* One case ends within three seconds, and a suite within a minute. An interpreter starts slowly,
- * and a symboliser has to start for every turn. */
 static double default_budget(const paired_samples *all, size_t count) {
-    if (comparison_is_cold(all[0].of))
-        return fmin(60 * (double)count, 240);
-    double each = all[0].of->base.preflight.in_process ? 2 : 15;
-    return fmin(each * (double)count, 30);
+    const regime *timed = all[0].plan.regime;
+    double each =
+        all[0].of->base.preflight.in_process ? timed->seconds_in_process : timed->seconds_elsewhere;
+    return fmin(each * (double)count, timed->most_seconds);
 }
 
 /* Whether there is time for another pair. By default a comparison is not given up before it has had

@@ -7,36 +7,11 @@
 #include "support/text.h"
 #include <math.h>
 
-enum {
-    SHALLOWEST = 10,
-    DEEPEST = 100000,
-    BRIEF_DEPTH = 1000,
-    MIDDLE_COUNT = 5,
-    FURTHER_ADDRESSES = 200
-};
-
 static void add_stack(series *stacks, const subject *which, size_t depth) {
     const fc_effort *effort = &which->vocabulary.effort;
     const char *motif = effort->timed_motif ? effort->timed_motif : which->vocabulary.kinds[0].name;
     const char *shape = keep_format("%s*%zu", motif, depth / fc_max(effort->timed_motif_links, 1));
     stacks->cases[stacks->count++] = (series_case){{.shape = shape}, depth};
-}
-
-static void add_rising_stacks(series *stacks, const subject *which) {
-    const fc_effort *effort = &which->vocabulary.effort;
-    size_t deepest =
-        fc_min(effort->deepest_timed ? effort->deepest_timed : effort->quick_depth, DEEPEST);
-    if (effort->cold_depth) {
-        add_stack(stacks, which, effort->cold_depth);
-        add_stack(stacks, which, deepest);
-        return;
-    }
-    size_t depth = SHALLOWEST;
-    for (; depth <= deepest; depth *= 10)
-        add_stack(stacks, which, depth);
-    /* A last, shorter step has to be long enough to show a slope. */
-    if (2 * deepest >= depth)
-        add_stack(stacks, which, deepest);
 }
 
 static bool add_pinned_stack(series *stacks, const subject *which, const char *source,
@@ -49,31 +24,22 @@ static bool add_pinned_stack(series *stacks, const subject *which, const char *s
     return parsed;
 }
 
-static void add_window(series_set *planned, series stacks, size_t skip, size_t count) {
-    stacks.window = skip == 1 && count == 1 ? "top" : skip == 0 && count == FC_ALL ? "all" : NULL;
-    for (size_t i = 0; i < stacks.count; i++) {
-        stacks.cases[i].call.skip = skip;
-        stacks.cases[i].call.count = count;
-    }
-    planned->items[planned->count++] = stacks;
-}
-
-static void add_middle_window(series_set *planned, series stacks) {
-    stacks.window = "middle";
-    for (size_t i = 0; i < stacks.count; i++) {
+static void add_window(series_set *planned, series stacks, regime_window window) {
+    stacks.window = window.name;
+    for (series_case *each = stacks.cases; each < stacks.cases + stacks.count; each++) {
+        each->call.skip = window.skip;
+        each->call.count = window.count;
         /* Half the frames, less some for those that do not show. */
-        stacks.cases[i].call.skip = stacks.cases[i].depth * 2 / 5;
-        stacks.cases[i].call.count = MIDDLE_COUNT;
+        if (window.skip == REGIME_HALFWAY)
+            each->call.skip = each->depth * 2 / 5;
     }
     planned->items[planned->count++] = stacks;
 }
 
-/* Both begin at the same address, so their difference is the cost of the further ones. */
-static void add_cold_windows(series_set *planned, series stacks) {
-    add_window(planned, stacks, 1, 1);
-    planned->items[planned->count - 1].window = FC_WINDOW_FIRST;
-    add_window(planned, stacks, 1, 1 + FURTHER_ADDRESSES);
-    planned->items[planned->count - 1].window = FC_WINDOW_FURTHER;
+static regime_window pinned_window(const timing_pins *pins) {
+    size_t skip = pins->has_skip ? pins->skip : 0, count = pins->has_count ? pins->count : FC_ALL;
+    const char *name = skip == 1 && count == 1 ? "top" : !skip && count == FC_ALL ? "all" : NULL;
+    return (regime_window){name, skip, count};
 }
 
 static bool build_fits(const subject *which, const timing_pins *pins, fc_problem *problem) {
@@ -108,34 +74,24 @@ bool series_plan(const subject *which, const timing_pins *pins, bool brief, seri
         return false;
     if (pins->shape && !add_pinned_stack(&stacks, which, pins->shape, problem))
         return false;
-    if (!pins->shape && one_stack)
-        add_stack(&stacks, which,
-                  effort->cold_depth ? effort->cold_depth
-                                     : fc_min(BRIEF_DEPTH, effort->quick_depth));
-    else if (!pins->shape)
-        add_rising_stacks(&stacks, which);
+    const regime *timed = regime_of(which);
+    size_t depths[REGIME_MOST_DEPTHS];
+    size_t depth_count = pins->shape ? 0 : timed->depths(effort, one_stack, depths);
+    for (size_t i = 0; i < depth_count; i++)
+        add_stack(&stacks, which, depths[i]);
     for (series_case *each = stacks.cases; each < stacks.cases + stacks.count; each++) {
         each->call.api = pins->api;
         each->call.shape = choices_join(pins->built_with, each->call.shape);
     }
 
-    if (pins->has_skip || pins->has_count || (one_stack && !effort->cold_depth)) {
-        add_window(planned, stacks, pins->has_skip ? pins->skip : 0,
-                   pins->has_count ? pins->count : FC_ALL);
+    stacks.by_default = !pins->has_skip && !pins->has_count;
+    if (!stacks.by_default || which->vocabulary.apis[0].gives_whole) {
+        add_window(planned, stacks, pinned_window(pins));
         return true;
     }
-    stacks.by_default = true;
-    if (which->vocabulary.apis[0].gives_whole) {
-        add_window(planned, stacks, 0, FC_ALL);
-        return true;
-    }
-    if (effort->cold_depth) {
-        add_cold_windows(planned, stacks);
-        return true;
-    }
-    add_window(planned, stacks, 1, 1);
-    add_middle_window(planned, stacks);
-    add_window(planned, stacks, 0, FC_ALL);
+    for (const regime_window *window = one_stack ? timed->brief_windows : timed->windows;
+         window->name; window++)
+        add_window(planned, stacks, *window);
     return true;
 }
 

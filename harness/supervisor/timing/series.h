@@ -6,23 +6,22 @@
 #include "framecheck/results.h"
 #include "subjects/subject.h"
 #include "supervisor/settings/gate_settings.h"
+#include "supervisor/timing/regime.h"
 
 typedef struct {
     fc_call call;
     size_t depth;
 } series_case;
 
-enum { SERIES_MOST_DEPTHS = 6, SERIES_MOST_WINDOWS = 3 };
-
 typedef struct {
     const char *window; /* As in fc_timing. */
     bool by_default;    /* The user did not ask for this window. */
-    series_case cases[SERIES_MOST_DEPTHS];
+    series_case cases[REGIME_MOST_DEPTHS];
     size_t count;
 } series;
 
 typedef struct {
-    series items[SERIES_MOST_WINDOWS];
+    series items[REGIME_MOST_WINDOWS];
     size_t count;
 } series_set;
 

@@ -3,7 +3,7 @@
 #include "supervisor/timing/statistics.h"
 
 void steady_series(const cell *cells, size_t count, uint64_t seed, fc_timing *timings) {
-    double relative[SERIES_MOST_DEPTHS] = {1}, levels[SERIES_MOST_DEPTHS] = {timings[0].ns};
+    double relative[REGIME_MOST_DEPTHS] = {1}, levels[REGIME_MOST_DEPTHS] = {timings[0].ns};
     for (size_t i = 1; i < count; i++) {
         comparison step = cell_comparison(&cells[i - 1], &cells[i]);
         if (!comparison_is_fair(&step) || !paired_estimate(&step, seed) ||

@@ -176,17 +176,6 @@ static bool deserves_detail(const fc_timing *timing) {
            (timing->depth == TYPICAL_DEPTH && text_equal(timing->window, "all"));
 }
 
-/* A symboliser is never timed on the whole stack, and nothing else has its peak memory measured. */
-static bool is_of_tool(const fc_timing *timing) {
-    return text_equal(timing->window, "all") && timing->peak_bytes > 0 &&
-           isnan(timing->allocations);
-}
-
-static bool is_cold(const fc_timing *timing) {
-    return is_of_tool(timing) || text_equal(timing->window, FC_WINDOW_FIRST) ||
-           text_equal(timing->window, FC_WINDOW_FURTHER);
-}
-
 static void add_symboliser_row(table *to, const fc_results *results, const fc_timing *first) {
     const fc_timing *further = NULL;
     FC_EACH (timing, results->timings)
@@ -221,8 +210,6 @@ static void write_tools(page *to, const fc_results *results) {
     table rows = {0};
     TABLE_TITLES(&rows, "", "depth", "time", "range", "peak memory", "target stopped", "");
     FC_EACH (timing, results->timings) {
-        if (!is_of_tool(timing))
-            continue;
         table_begin_row(&rows);
         table_text(&rows, TONE_PLAIN, timing->subject);
         table_figure(&rows, TONE_PLAIN, words_number(timing->depth));
@@ -235,13 +222,11 @@ static void write_tools(page *to, const fc_results *results) {
     page_table(to, "The cost of one look at a process", &rows);
 }
 
-void sections_timings(page *to, const fc_results *results) {
-    write_tools(to, results);
-    write_symbolisers(to, results);
+static void write_captures(page *to, const fc_results *results) {
     fc_strings grids_seen = {0}, grids_written = {0}, cases_written = {0};
     FC_EACH (timing, results->timings) {
         const char *name = keep_format("%s %s", timing->family, window_words(timing));
-        if (is_cold(timing) || text_list_contains(&grids_seen, name))
+        if (text_list_contains(&grids_seen, name))
             continue;
         KEEP_PUSH(grids_seen, name);
         timing_list grid = grid_of(results, timing);
@@ -252,11 +237,53 @@ void sections_timings(page *to, const fc_results *results) {
         const char *grid = keep_format("%s %s", timing->family, window_words(timing));
         const char *name =
             keep_format("%s %s %s", grid, timing->call.shape, words_query(&timing->call));
-        if (is_cold(timing) || text_list_contains(&cases_written, name) ||
+        if (text_list_contains(&cases_written, name) ||
             (text_list_contains(&grids_written, grid) && !deserves_detail(timing)))
             continue;
         KEEP_PUSH(cases_written, name);
         write_case(to, results, timing);
+    }
+}
+
+typedef enum { OF_TOOL, OF_SYMBOLISER, OF_CAPTURE, TIMING_SORTS } timing_sort;
+
+/* A symboliser is never timed on the whole stack, and nothing else has its peak memory measured. */
+static timing_sort sort_of(const fc_timing *timing) {
+    if (text_equal(timing->window, FC_WINDOW_FIRST) ||
+        text_equal(timing->window, FC_WINDOW_FURTHER))
+        return OF_SYMBOLISER;
+    return text_equal(timing->window, "all") && timing->peak_bytes > 0 && isnan(timing->allocations)
+               ? OF_TOOL
+               : OF_CAPTURE;
+}
+
+static void cost_of_first_answer(const fc_timing *timing, sections_cost *cost) {
+    if (text_equal(timing->window, FC_WINDOW_FURTHER))
+        cost->per_frame_ns = timing->ns_per_frame;
+    else
+        cost->first_answer_ns = timing->ns;
+}
+
+static void cost_of_capture(const fc_timing *timing, sections_cost *cost) {
+    if (text_equal(timing->window, "all"))
+        *cost = (sections_cost){timing->ns_per_frame, timing->first_ns};
+}
+
+static const struct {
+    void (*write)(page *to, const fc_results *results); /* It sees only its own sort of timing. */
+    void (*add_cost)(const fc_timing *timing, sections_cost *cost);
+} sorts[TIMING_SORTS] = {[OF_TOOL] = {write_tools, cost_of_first_answer},
+                         [OF_SYMBOLISER] = {write_symbolisers, cost_of_first_answer},
+                         [OF_CAPTURE] = {write_captures, cost_of_capture}};
+
+void sections_timings(page *to, const fc_results *results) {
+    for (timing_sort sort = 0; sort < TIMING_SORTS; sort++) {
+        fc_results own = *results;
+        own.timings = (__typeof__(own.timings)){0};
+        FC_EACH (timing, results->timings)
+            if (sort_of(timing) == sort)
+                KEEP_PUSH(own.timings, *timing);
+        sorts[sort].write(to, &own);
     }
 }
 
@@ -278,12 +305,7 @@ sections_cost sections_cost_of(const fc_results *results, const char *subject) {
         if (!text_equal(timing->subject, subject) || timing->depth > DEEPEST ||
             timing->threads > 1 || timing->wrong)
             continue;
-        if (text_equal(timing->window, FC_WINDOW_FURTHER))
-            cost.per_frame_ns = timing->ns_per_frame;
-        else if (is_cold(timing))
-            cost.first_answer_ns = timing->ns;
-        else if (text_equal(timing->window, "all"))
-            cost = (sections_cost){timing->ns_per_frame, timing->first_ns};
+        sorts[sort_of(timing)].add_cost(timing, &cost);
     }
     return cost;
 }
