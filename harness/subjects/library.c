@@ -1,11 +1,152 @@
 #include "subjects/library.h"
-#include "subjects/binding.h"
+#include "platform/linux/dynamic.h"
+#include "subjects/loaded.h"
+#include "subjects/subject.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include "support/text.h"
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
+#include <jansson.h>
 #include <string.h>
+
+/* Whether a loaded library's symbols bind as they would in a program that links it.
+ *
+ * The loader takes a symbol from the first library that defines it. In a program, the order is
+ * preloads, the libraries on its link line, libc, and then what all of those depend on. dlopen puts
+ * a library after libc, so one that has a `backtrace` of its own would get glibc's. RTLD_DEEPBIND
+ * is no cure, as it also passes over preloads and the program's copies of variables such as
+ * `environ`. Only a preload has the place of a linked library. */
+
+typedef struct link_map module;
+typedef FC_LIST(module *) module_list;
+
+static module *loaded_as(const char *name) {
+    return dlopen(name, RTLD_LAZY | RTLD_NOLOAD);
+}
+
+static module *owner_of(const void *address) {
+    Dl_info ignored;
+    module *owner = NULL;
+    return dladdr1(address, &ignored, (void **)&owner, RTLD_DL_LINKMAP) ? owner : NULL;
+}
+
+static bool is_part_of_libc(const module *which) {
+    return which == loaded_as(LIBC_SO) || which == loaded_as(LIBM_SO) || which == loaded_as(LD_SO);
+}
+
+/* The program and the preloads come before a subject wherever it runs. */
+static bool always_comes_first(const module *which) {
+    fc_strings preloads = text_split(getenv("LD_PRELOAD") ? getenv("LD_PRELOAD") : "", " :");
+    FC_EACH (name, preloads)
+        if (loaded_as(*name) == which)
+            return true;
+    return !which->l_prev;
+}
+
+/* The library and those that it names as needed, in their order, except for libc. */
+static module_list with_dependencies(module *library) {
+    module_list all = {0};
+    KEEP_PUSH(all, library);
+    for (const ElfW(Dyn) *entry = library->l_ld; entry->d_tag != DT_NULL; entry++) {
+        module *needed = entry->d_tag == DT_NEEDED
+                             ? loaded_as(dynamic_string(library, entry->d_un.d_val))
+                             : NULL;
+        if (needed && !is_part_of_libc(needed))
+            KEEP_PUSH(all, needed);
+    }
+    return all;
+}
+
+/* A symbol that one library defines, and another provides in its place. */
+typedef struct {
+    const char *name;
+    const module *definer, *provider;
+    uintptr_t address; /* The provider's. */
+} hidden_symbol;
+
+typedef FC_LIST(hidden_symbol) hidden_list;
+
+static void add_hidden_symbols(hidden_list *to, const module *definer) {
+    for (size_t i = 1, count = dynamic_symbol_count(definer); i < count; i++) {
+        const ElfW(Sym) *symbol = dynamic_symbol(definer, i);
+        const char *name = dynamic_string(definer, symbol->st_name);
+        bool defined = symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
+        const void *address = defined ? dlsym(RTLD_DEFAULT, name) : NULL;
+        /* For an indirect function or a thread's variable, the symbol's value is no address. */
+        if (!address || (uintptr_t)address == definer->l_addr + symbol->st_value)
+            continue;
+        const module *provider = owner_of(address);
+        if (provider && provider != definer && !always_comes_first(provider))
+            KEEP_PUSH(*to, (hidden_symbol){name, definer, provider, (uintptr_t)address});
+    }
+}
+
+static bool binds_to(const module *in, const hidden_symbol *hidden) {
+    const char *name = NULL;
+    const uintptr_t *word = NULL;
+    for (size_t i = 0; (word = dynamic_import(in, i, &name)); i++)
+        if (text_equal(name, hidden->name) && *word == hidden->address)
+            return true;
+    return false;
+}
+
+/* Whether the loader gave any of these libraries the provider's definition. */
+static bool is_used(const hidden_symbol *hidden, const module_list *users) {
+    FC_EACH (user, *users)
+        if (binds_to(*user, hidden))
+            return true;
+    return false;
+}
+
+static bool cannot_tell(const hidden_symbol *hidden, const char *why, fc_problem *problem) {
+    return problem_unavailable(
+        problem, "cannot tell which '%s' it would use, that of %s or of %s: %s", hidden->name,
+        hidden->definer->l_name, hidden->provider->l_name, why);
+}
+
+static fc_strings names_of(const module_list *modules, size_t count) {
+    fc_strings names = {0};
+    for (size_t i = 0; i < count; i++)
+        KEEP_PUSH(names, modules->items[i]->l_name);
+    return names;
+}
+
+/* `library` is the subject's handle. If its place makes a difference, this sets loaded->link_line,
+ * and the subject must not be used in this process. It returns false, with a problem that makes the
+ * subject unavailable, if programs would differ or no worker can bind as they do. */
+static bool binding_check(const subject *which, void *library, loaded_subject *loaded,
+                          fc_problem *problem) {
+    module_list modules = with_dependencies(library);
+    /* A source is part of the program, which therefore links the libraries that it is built with.
+     */
+    size_t linked_count = which->source ? modules.count : 1;
+    hidden_list hidden = {0};
+    FC_EACH (each, modules)
+        if (!is_part_of_libc(*each))
+            add_hidden_symbols(&hidden, *each);
+    FC_EACH (symbol, hidden) {
+        bool linked = which->source || symbol->definer == library;
+        /* The worker speaks through its own Jansson, so no other may take that one's place. */
+        bool is_workers = symbol->provider == owner_of((void *)json_object);
+        if (linked && !is_workers && !which->link_line.count) {
+            loaded->link_line = names_of(&modules, linked_count);
+            return true;
+        }
+        if (is_workers && is_used(symbol, &modules))
+            return cannot_tell(symbol, "framecheck needs the second, so hide the first", problem);
+        if (linked && !is_workers)
+            return cannot_tell(symbol, "the first cannot be preloaded from its path", problem);
+        if (!linked && is_used(symbol, &modules))
+            return cannot_tell(symbol,
+                               "a program gets the first only if it links that library too. Name "
+                               "the one that yours gets under \"preloads\" in framecheck.json",
+                               problem);
+    }
+    return true;
+}
 
 static bool is_library_name(const char *path) {
     return text_ends_with(path, ".so") || strstr(path, ".so.") || text_ends_with(path, ".dll");

@@ -1,18 +1,205 @@
 /* The stacks of the symbols family: generated source, which is built and run for its addresses. */
 #include "core/shapes/choices.h"
 #include "core/shapes/vocabulary.h"
+#include "platform/linux/process.h"
 #include "stacks/compiled/ask.h"
-#include "stacks/compiled/cache.h"
 #include "stacks/compiled/cost.h"
 #include "stacks/compiled/entries.h"
-#include "stacks/compiled/parked_program.h"
+#include "stacks/compiled/program.h"
+#include "stacks/compiled/stack.h"
 #include "stacks/compiled/tool.h"
+#include "stacks/compiled/whole.h"
+#include "stacks/parked.h"
 #include "stacks/source.h"
+#include "support/files.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
+#include "support/random.h"
 #include "tools/placeholders.h"
+#include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Built programs, kept from run to run by what went into them. */
+
+enum { MOST_SECONDS = 560 };
+
+/* What is preloaded for the subject is not for a compiler. */
+static bool run_script(const char *folder, const char *script, fc_problem *problem) {
+    const char *words[] = {"sh", "-ec", script}, *no_preloads = "LD_PRELOAD=";
+    process_plan plan = {{words, 3, 3}, {&no_preloads, 1, 1}, .folder = folder};
+    process_result result;
+    if (!process_run(&plan, MOST_SECONDS, &result, problem))
+        return false;
+    if (result.status != 0)
+        problem_unavailable(problem, "its build in %s %s:\n%s", folder,
+                            result.timed_out ? "did not finish" : process_fate(result.status),
+                            text_string(&result.output));
+    free(result.output.items);
+    return result.status == 0;
+}
+
+/* Returns the cache's folder, with what has not been used for a month removed; or a temporary one,
+ * if that cannot be written. */
+static const char *cache_open(void) {
+    const char *folder = path_cache("programs");
+    run_script(folder, "find . -maxdepth 1 -name 'stack-*' -mtime +30 -exec rm -rf {} +",
+               &(fc_problem){0});
+    /* A compiler writes down its folder with the links resolved. */
+    char *real = realpath(folder, NULL);
+    return real ? keep_block(real) : folder;
+}
+
+static bool write_whole(const char *path, const char *content, fc_problem *problem) {
+    file_writer file;
+    if (!file_begin(&file, path, problem))
+        return false;
+    fputs(content, file.stream);
+    return file_commit(&file, problem);
+}
+
+/* The file `built` is written last, and has a checksum of each other file. An entry that is damaged
+ * would otherwise be blamed on the subject. */
+static bool build_in(const char *folder, const program *wanted, fc_problem *problem) {
+    static const char seal[] = "rm part*.o; sums=$(find . -type f -exec sha1sum {} +); "
+                               "printf '%s\\n' \"$sums\" >built";
+    if (access(keep_format("%s/%s", folder, program_modules[0]), X_OK) == 0 &&
+        run_script(folder, "exec sha1sum --check --strict --status built", &(fc_problem){0}))
+        return true;
+    return run_script(folder, "rm -rf ./*", problem) &&
+           write_whole(keep_format("%s/" PROGRAM_SOURCE, folder), wanted->source.items, problem) &&
+           run_script(folder, keep_format("%s%s", wanted->script.items, seal), problem);
+}
+
+/* Returns the folder in which the program is built, in kept memory, or null after a problem.
+ * Several processes may ask at once. The debugging information names the folder, so that is part of
+ * the key: a cache that has been moved is not used. */
+static const char *cache_build(const char *cache, const program *wanted, const toolchain *tools,
+                               fc_problem *problem) {
+    const char *const parts[] = {cache, tools->digests, wanted->source.items};
+    uint64_t key = 0;
+    for (size_t i = 0; i < FC_COUNT(parts); i++)
+        key = random_mix_bytes(key, parts[i], strlen(parts[i]));
+    const char *folder = keep_format("%s/stack-%016" PRIx64, cache, key);
+    bool built = file_create_folder(folder, problem);
+    int lock = built ? file_lock(keep_format("%s/built", folder)) : -1;
+    built = built && build_in(folder, wanted, problem);
+    utimensat(AT_FDCWD, folder, NULL, 0);
+    file_unlock(lock);
+    problem->unavailable = true;
+    return built ? folder : NULL;
+}
+
+/* Parking a compiled stack. Its leaf calls the function `parked`, which announces its own line. */
+
+typedef struct {
+    parked_stack parked;
+    compiled_stack *stack;
+    true_frame innermost;
+} parked_program;
+
+static reading read_sample(const tool_reader *tool, const tool_sample *sample) {
+    reading all = {0};
+    FC_EACH (frame, sample->frames) {
+        read_frame read = reading_frame(frame->text[SAMPLE_FUNCTION], frame->text[SAMPLE_FILE],
+                                        samples_line(frame), true);
+        read.has_any_name = !tool->gives[SAMPLE_FUNCTION];
+        read.has_any_file = !tool->gives[SAMPLE_FILE];
+        read.has_any_line = !tool->gives[SAMPLE_LINE];
+        PUSH(all.frames, read);
+    }
+    return all;
+}
+
+/* Returns the number of frames up to and including `parked`, or 0. Those of the C library may lie
+ * within it. */
+static size_t find_innermost(const parked_program *self, const reading *all) {
+    enum { MOST_LIBC_FRAMES = 8 };
+    for (size_t i = 0; i < fc_min(all->frames.count, MOST_LIBC_FRAMES); i++) {
+        const read_frame *frame = &all->frames.items[i];
+        if ((!frame->has_any_name && entries_name_fits(frame, &self->innermost)) ||
+            (!frame->has_any_line && entries_location_fits(frame, &self->innermost)))
+            return i + 1;
+    }
+    return 0;
+}
+
+/* A compiler may give the jump of a loop no line. */
+static bool is_right_innermost(const parked_program *self, const read_frame *frame) {
+    return entries_name_fits(frame, &self->innermost) &&
+           (!frame->line || entries_location_fits(frame, &self->innermost));
+}
+
+/* The judge is shown the innermost frame alone, where the tool failed or got that one wrong. */
+static judge_verdict judge_innermost(const parked_program *self, const reading *all, size_t found,
+                                     parked_answer *said) {
+    const true_frame *truth = &self->innermost;
+    read_frame right = reading_frame(truth->function, truth->file, truth->first_line, false);
+    uint64_t expected = entries_as_spelled(&right),
+             actual = found ? entries_as_spelled(&all->frames.items[found - 1]) : 0;
+    said->answer.trace = (fc_trace){found > 0, &actual};
+    judge_by_trace(said->judge, (fc_trace){1, &expected});
+    return judge_sample(said->judge, &said->answer);
+}
+
+static bool judge_outer_frames(const parked_program *self, const reading *all, size_t found,
+                               parked_answer *said, judge_verdict *verdict, fc_problem *problem) {
+    reading rest = {.frames = {all->frames.items + found, all->frames.count - found}};
+    size_t *starts = whole_deal(self->stack, &rest);
+    whole_part part = {&rest, starts, said->query, said->answer.index, .skipped = found};
+    bool read = whole_report_faults(self->stack, &part, said->judge, problem);
+    if (read && part.verdict == JUDGED_RIGHT && *verdict == JUDGED_RIGHT) {
+        trace_buffer entries = entries_all_as_spelled(&rest);
+        said->answer.trace = trace_of(&entries);
+        judge_by_trace(said->judge, said->answer.trace);
+        judge_sample(said->judge, &said->answer);
+        free(entries.items);
+    }
+    *verdict = *verdict == JUDGED_RIGHT ? part.verdict : *verdict;
+    free(starts);
+    return read;
+}
+
+/* What goes wrong before the leaf is reported for the windows that begin with the leaf. */
+static bool judge_names(parked_stack *parked, parked_answer *said, judge_verdict *verdict,
+                        fc_problem *problem) {
+    parked_program *self = (parked_program *)parked;
+    reading all = read_sample(self->stack->subject->tool, said->sample);
+    size_t found = find_innermost(self, &all);
+    bool is_lost = !found || !is_right_innermost(self, &all.frames.items[found - 1]);
+    *verdict =
+        is_lost && !said->query.skip ? judge_innermost(self, &all, found, said) : JUDGED_RIGHT;
+    bool fine = !all.frames.count || judge_outer_frames(self, &all, found, said, verdict, problem);
+    reading_clear(&all);
+    return fine;
+}
+
+/* The stack's addresses must have been learnt. */
+static bool parked_program_run(compiled_stack *stack, parked_visitor *visitor,
+                               fc_problem *problem) {
+    if (*stack->tools.launcher || stack->tools.keeps == KEEPS_NOTHING)
+        return problem_unavailable(problem, "a tool cannot be checked on this build");
+    conversation_stop(&stack->host);
+    const char *words[] = {keep_format("%s/%s", stack->folder, program_modules[0]),
+                           parked_state_names[visitor->state]};
+    if (!conversation_start_parked(&stack->host, stack_plan(stack, &(fc_strings){words, 2, 2}),
+                                   &stack->subject->activity->child, problem))
+        return false;
+    const char *line = conversation_receive(&stack->host, CONVERSATION_START_SECONDS);
+    if (!line)
+        return problem_unavailable(problem, "%s %s before it was parked", words[0],
+                                   stack->host.fate);
+    uint32_t own_line = (uint32_t)strtoul(line + strcspn(line, "0123456789"), NULL, 10);
+    parked_program self = {
+        {stack->host.pid, stack->host.pid, .judge = judge_names},
+        stack,
+        {"parked", stack->program.frames.items[0].file, own_line, .last_line = own_line}};
+    return parked_visit(visitor, &self.parked, problem);
+}
 
 typedef struct {
     stack_source source;

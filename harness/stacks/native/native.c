@@ -1,14 +1,158 @@
 /* Native stacks: real machine frames, each of which records its own return address. */
 #include "core/shapes/vocabulary.h"
 #include "fixtures/native/kinds.h"
+#include "platform/linux/descendants.h"
+#include "platform/linux/mappings.h"
+#include "platform/linux/process.h"
 #include "platform/registers.h"
 #include "stacks/native/addresses.h"
 #include "stacks/native/machine_stack.h"
 #include "stacks/native/orders.h"
-#include "stacks/native/parking.h"
+#include "stacks/native/parking_place.h"
 #include "stacks/source.h"
+#include "support/heap.h"
 #include "support/keep.h"
 #include "support/paths.h"
+#include "support/problem.h"
+#include "support/ulimit.h"
+#include <errno.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+/* Parking machine frames. The worker builds them and forks at the leaf. So the parked process has
+ * one thread, and every address in it means what it does in the worker. */
+
+typedef struct {
+    parked_stack stack;
+    fc_truth_list truth;
+    size_t own_entry; /* Of the truth: the one in parking_place, whose address varies. */
+    memory_mappings code;
+} forked_stack;
+
+typedef struct {
+    native_visitor at_leaf;
+    parked_visitor *visitor;
+    void *volatile *arrived; /* Shared with the child. */
+    bool visited;
+    fc_problem *problem;
+} parker;
+
+static uint64_t address_in(const forked_stack *self, const char *module, uint64_t offset) {
+    FC_EACH (each, self->code)
+        if (each->is_executable && each->file &&
+            text_equal(strchr(module, '/') ? each->file : strrchr(each->file, '/') + 1, module) &&
+            offset - each->offset < each->end - each->start)
+            return each->start + offset - each->offset;
+    return offset;
+}
+
+static bool same_in(sample_group group, const sample_frame *a, const sample_frame *b) {
+    return text_equal(a->text[group], b->text[group]);
+}
+
+/* A tool may list the functions that are inlined at one address, each with that address. In
+ * recursion the first of them comes again. */
+static bool shares_machine_frame(const sample_frame *first, const sample_frame *frame) {
+    return frame[-1].text[SAMPLE_INLINED] ||
+           (same_in(SAMPLE_ADDRESS, first, frame) && same_in(SAMPLE_MODULE, first, frame) &&
+            !(same_in(SAMPLE_FUNCTION, first, frame) && same_in(SAMPLE_LINE, first, frame)));
+}
+
+/* A sample that is taken during an interrupt begins in the kernel, whose addresses are negative. */
+static trace_buffer machine_frames_of(const forked_stack *self, const tool_sample *sample) {
+    trace_buffer entries = {0};
+    const sample_frame *first = NULL;
+    FC_EACH (frame, sample->frames) {
+        uint64_t address = 0;
+        if (!samples_address(frame, &address) || (first && shares_machine_frame(first, frame)) ||
+            (!entries.count && (int64_t)address < 0))
+            continue;
+        const char *module = (first = frame)->text[SAMPLE_MODULE];
+        PUSH(entries, module ? address_in(self, module, address) : address);
+    }
+    return entries;
+}
+
+static bool judge_addresses(parked_stack *stack, parked_answer *said, judge_verdict *verdict,
+                            fc_problem *problem) {
+    (void)problem;
+    forked_stack *self = (forked_stack *)stack;
+    trace_buffer entries = machine_frames_of(self, said->sample);
+    uint64_t *own = &self->truth.items[self->own_entry].word;
+    *own = (uint64_t)parking_place + 1; /* Still within it if call-site-addresses takes one off. */
+    for (size_t i = entries.count; i-- > 0;)
+        *own = parking_place_holds(entries.items[i]) ? entries.items[i] : *own;
+    said->answer.trace = trace_of(&entries);
+    judge_by_truth(said->judge, (fc_truth){self->truth.items, self->truth.count});
+    *verdict = judge_sample(said->judge, &said->answer);
+    free(entries.items);
+    return true;
+}
+
+/* A blocked thread is within the C library, which need not keep frame pointers. */
+static void write_truth(forked_stack *self, bool is_blocked, fc_truth stack) {
+    enum { MOST_LIBC_FRAMES = 4 };
+    if (is_blocked)
+        PUSH(self->truth, (fc_truth_entry){.gap = MOST_LIBC_FRAMES, .flags = FC_NO_FRAME_POINTER});
+    self->own_entry = self->truth.count;
+    PUSH(self->truth, (fc_truth_entry){.flags = FC_INTERRUPTED});
+    for (size_t i = 0; i < stack.count; i++)
+        PUSH(self->truth, stack.entries[i]);
+}
+
+static bool visit_child(const parker *self, pid_t child, fc_truth truth) {
+    forked_stack forked = {.stack = {child, child, .judge = judge_addresses}};
+    write_truth(&forked, self->visitor->state == PARKED_BLOCKED, truth);
+    while (!*self->arrived && descendants_status(child, child).state != 'Z')
+        usleep(200);
+    bool visited = mappings_read("self", &forked.code, self->problem) &&
+                   parked_visit(self->visitor, &forked.stack, self->problem);
+    free(forked.truth.items);
+    return visited;
+}
+
+/* The worker's handlers would tell the supervisor of a signal that a tool sends. */
+static void become_parked(pid_t parent, bool needs_core) {
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != parent)
+        _exit(0);
+    process_let_attach(parent);
+    if (needs_core)
+        mappings_keep_core_small();
+}
+
+static bool fork_at_leaf(native_visitor *at_leaf, fc_truth truth, native_call *call) {
+    parker *self = (parker *)at_leaf;
+    pid_t parent = getpid(), child = fork();
+    if (child < 0)
+        return problem_unavailable(self->problem, "cannot fork: %s", ulimit_strerror(errno));
+    if (child == 0) {
+        become_parked(parent, self->visitor->needs_core);
+        *call = (native_call){parking_place, (void **)self->arrived,
+                              self->visitor->state == PARKED_BLOCKED, .times = 1};
+        return true;
+    }
+    self->visited = visit_child(self, child, truth);
+    process_end(child);
+    return false;
+}
+
+/* This is the native source's `park`. */
+static bool parking_fork(stack_source *source, const fc_shape *shape, parked_visitor *visitor,
+                         fc_problem *problem) {
+    (void)source;
+    void *shared =
+        mmap(NULL, sizeof shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (shared == MAP_FAILED)
+        return problem_unavailable(problem, "cannot map memory: %s", ulimit_strerror(errno));
+    parker self = {{.next_call = fork_at_leaf}, visitor, shared, .problem = problem};
+    bool built = native_stack_run(shape, &self.at_leaf, problem);
+    munmap(shared, sizeof shared);
+    return built && self.visited;
+}
 
 typedef struct {
     stack_source source;

@@ -1,12 +1,131 @@
 #include "supervisor/targets/targets.h"
+#include "platform/linux/process.h"
 #include "platform/registers.h"
 #include "supervisor/settings/target_settings.h"
-#include "supervisor/targets/keeper.h"
+#include "support/clock.h"
 #include "support/files.h"
+#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
 #include "support/text.h"
+#include "targets/target.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+/* Keeps one idle driver running until the program ends. Wine's server then stays up, without which
+ * each further driver would take ten times as long to start. */
+
+/* The first start makes Wine's prefix. */
+enum { START_SECONDS = 180, STOP_SECONDS = 30, LONGEST_LINE = 200 };
+
+typedef struct {
+    const target *target;
+    int users; /* Each run that uses the state holds a shared lock on this file. */
+    pid_t pid;
+    bool is_silent_and_gone;
+} keeper;
+
+static FC_LIST(keeper) keepers;
+
+static void stop_all(void) {
+    FC_EACH (each, keepers) {
+        if (each->pid)
+            process_end(each->pid);
+        process_plan plan = {each->target->stop, .environment = each->target->environment};
+        pid_t pid = 0;
+        if (!plan.arguments.count || flock(each->users, LOCK_EX | LOCK_NB) != 0 ||
+            !process_start(&plan, &pid, &(fc_problem){0}))
+            continue;
+        /* Not process_run, which does not wait after an interrupt. */
+        for (double end = clock_wall_seconds() + STOP_SECONDS;
+             !process_has_ended(pid) && clock_wall_seconds() < end;)
+            poll(NULL, 0, 5);
+        process_end(pid);
+    }
+}
+
+/* Returns the first line, or as much as came. */
+static const char *await_line(int from, pid_t pid) {
+    text line = {0};
+    char byte = 0;
+    for (double end = clock_wall_seconds() + START_SECONDS;
+         line.count < LONGEST_LINE && !interrupt_seen() && clock_wall_seconds() < end;) {
+        bool has_ended = process_has_ended(pid);
+        bool has_byte = poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, 20) > 0;
+        if (has_byte ? read(from, &byte, 1) != 1 || byte == '\n' : has_ended)
+            break;
+        text_add_bytes(&line, &byte, has_byte);
+    }
+    return text_keep(&line);
+}
+
+static bool launch(keeper *self, target *which, fc_problem *problem) {
+    const char *log = path_scratch(keep_format("%s.log", which->name));
+    int sockets[2], printed = open(log, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (printed < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets) != 0)
+        return problem_unavailable(problem, "cannot connect to the launcher: %s", strerror(errno));
+    process_plan plan = {target_driver_command(which), which->environment,
+                         .descriptors = {sockets[1], sockets[1], printed}, .own_group = true};
+    pid_t pid = 0;
+    bool started = process_start(&plan, &pid, problem);
+    close(sockets[1]);
+    close(printed);
+    if (!started)
+        return false;
+    const char *line = await_line(sockets[0], self->pid = pid);
+    if (text_starts_with(line, "hello ")) {
+        which->system = line + strlen("hello ");
+        return true;
+    }
+    /* Its output closes a moment before it can be seen to have ended. */
+    self->is_silent_and_gone = !*line && recv(sockets[0], &(char){0}, 1, MSG_DONTWAIT) == 0;
+    close(sockets[0]);
+    text output = {0};
+    file_read_bytes(log, 1 << 20, &output, problem);
+    return problem_unavailable(problem, "the launcher %s, and did not start the driver%s%.500s",
+                               *line ? keep_format("printed '%s'", line) : "gave no answer",
+                               output.count ? ":\n" : "", text_keep(&output));
+}
+
+static bool launch_with_retries(keeper *self, target *which, fc_problem *problem) {
+    for (int tries = 1; !launch(self, which, problem); tries++) {
+        if (tries == TARGET_START_TRIES || !self->is_silent_and_gone)
+            return false;
+        process_end(self->pid);
+        *self = (keeper){which, .users = self->users};
+    }
+    return true;
+}
+
+/* Sets the target's `system`. At exit, the last run that uses its state runs its `stop`. */
+static bool keeper_start(target *which, fc_problem *problem) {
+    const char *users = keep_format("%s.users", which->state);
+    const char *mark = keep_format("%s.ready", which->state);
+    keeper made = {which, .users = open(users, O_RDWR | O_CREAT | O_CLOEXEC, 0600)};
+    if (made.users < 0)
+        return problem_unavailable(problem, "cannot open %s: %s", users, strerror(errno));
+    flock(made.users, LOCK_SH);
+    /* Wine takes a prefix that was left half made for a whole one. */
+    int lock = file_lock(mark);
+    if (!file_exists(which->state))
+        unlink(mark);
+    if (!file_exists(mark))
+        path_remove_tree(which->state);
+    bool started = launch_with_retries(&made, which, problem);
+    if (started)
+        close(open(mark, O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
+    file_unlock(lock);
+    if (!keepers.count)
+        atexit(stop_all);
+    KEEP_PUSH(keepers, made);
+    return started;
+}
 
 static target_list opened;
 

@@ -1,19 +1,178 @@
 #include "supervisor/timing/bench.h"
 #include "core/shapes/vocabulary.h"
+#include "framecheck/results.h"
+#include "platform/linux/process.h"
+#include "subjects/subject.h"
+#include "supervisor/isolation/launch.h"
 #include "supervisor/timing/cell.h"
 #include "supervisor/timing/confirm.h"
 #include "supervisor/timing/growth.h"
 #include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
-#include "supervisor/timing/ranking.h"
-#include "supervisor/timing/steady.h"
-#include "supervisor/timing/whole_process.h"
+#include "supervisor/timing/session.h"
+#include "supervisor/timing/statistics.h"
+#include "support/files.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
 #include "support/progress.h"
 #include "support/random.h"
 #include "support/text.h"
+#include <math.h>
+
+/* What one capture adds to a whole process, as a crash handler or a short script pays it. */
+
+/* hyperfine does not interleave, so each command is given to it many times, in turn. */
+enum { TURNS = 12 };
+
+/* The command that runs a worker on its own, in the form that hyperfine splits into words. */
+static const char *lone_command(const subject *which, const fc_call *call, bool control,
+                                fc_problem *problem) {
+    const char *path = path_scratch(control ? "no-capture.jsonl" : "one-capture.jsonl");
+    json_t *requests[] = {launch_request(which), timing_request("once", call, 0)};
+    wire_put_size(requests[1], "control", control);
+    file_writer file;
+    bool begun = file_begin(&file, path, problem);
+    for (size_t i = 0; i < FC_COUNT(requests); i++) {
+        if (begun) {
+            json_dumpf(requests[i], file.stream, JSON_COMPACT);
+            fputc('\n', file.stream);
+        }
+        json_decref(requests[i]);
+    }
+    if (!begun || !file_commit(&file, problem))
+        return NULL;
+    text command = {0};
+    /* The subject's environment, which may hold preloads, is not for hyperfine itself. */
+    process_plan plan = launch_plan(which, &(worker_options){0});
+    text_add_word(&command, "env");
+    FC_EACH (setting, plan.environment)
+        text_add_word(&command, *setting);
+    /* env takes any word with = in it for a setting. */
+    text_add_word(&command, path_without(plan.arguments.items[0], "="));
+    text_add_word(&command, path);
+    return text_keep(&command);
+}
+
+static bool run_hyperfine(const subject *which, const char *capturing, const char *bare,
+                          const char *export, fc_problem *problem) {
+    const double longest_seconds = 120;
+    process_plan plan = {.arguments =
+                             text_split("hyperfine -N --style none --runs 2 --export-json", " "),
+                         .own_group = true};
+    KEEP_PUSH(plan.arguments, export);
+    for (size_t i = 0; i < TURNS; i++) {
+        KEEP_PUSH(plan.arguments, capturing);
+        KEEP_PUSH(plan.arguments, bare);
+    }
+    process_result result;
+    if (!process_run(&plan, longest_seconds, &result, problem))
+        return false;
+    if (result.status != 0)
+        problem_unavailable(problem, "hyperfine %s on %s: %s", process_fate(result.status),
+                            which->name, text_string(&result.output));
+    free(result.output.items);
+    return result.status == 0;
+}
+
+static bool read_export(const char *path, fc_timing *timing, fc_problem *problem) {
+    json_t *export = json_load_file(path, 0, NULL);
+    const json_t *runs = json_object_get(export, "results");
+    bool whole = json_array_size(runs) == (size_t)2 * TURNS;
+    double added[TURNS], bare[TURNS];
+    for (size_t i = 0; i < TURNS; i++) {
+        bare[i] = 1e9 * timing_figure_at(json_array_get(runs, 2 * i + 1), "min");
+        added[i] = 1e9 * timing_figure_at(json_array_get(runs, 2 * i), "min") - bare[i];
+    }
+    json_decref(export);
+    if (!whole)
+        return problem_unavailable(problem, "hyperfine did not export every result");
+    timing->bare_process_ns = statistics_median(bare, TURNS);
+    timing->process_ns = statistics_median(added, TURNS);
+    /* From the third least to the third greatest of twelve holds the median 96 times in 100. */
+    timing->process_error_ns =
+        fmax(added[TURNS - 3] - timing->process_ns, timing->process_ns - added[2]);
+    return true;
+}
+
+/* Has hyperfine time a process that builds the timing's stack and captures once, against one that
+ * does not capture, and fills in the timing's three process figures. */
+static bool whole_process_time(const subject *which, fc_timing *timing, fc_problem *problem) {
+    if (!path_find_program("hyperfine"))
+        return problem_unavailable(problem, "hyperfine is not on PATH");
+    const char *export = path_scratch("hyperfine.json");
+    const char *capturing = lone_command(which, &timing->call, false, problem);
+    const char *bare = capturing ? lone_command(which, &timing->call, true, problem) : NULL;
+    return bare && run_hyperfine(which, capturing, bare, export, problem) &&
+           read_export(export, timing, problem);
+}
+
+/* A shared machine can run twice as fast for a moment, which a few processes do not average out.
+ * Two cases that take turns meet the same speed, so their ratio is steady where their times are
+ * not. */
+
+/* Times each cell of one series in turns with the next, and gives `timings` those ratios. Their
+ * level is the median of what the cells' own times imply. If a ratio cannot be had, nothing
+ * changes. */
+static void steady_series(const cell *cells, size_t count, uint64_t seed, fc_timing *timings) {
+    double relative[REGIME_MOST_DEPTHS] = {1}, levels[REGIME_MOST_DEPTHS] = {timings[0].ns};
+    for (size_t i = 1; i < count; i++) {
+        comparison step = cell_comparison(&cells[i - 1], &cells[i]);
+        if (!comparison_is_fair(&step) || !paired_estimate(&step, seed) ||
+            isnan(timings[i - 1].ns + timings[i].ns))
+            return;
+        relative[i] = relative[i - 1] * step.ratio.middle;
+        levels[i] = timings[i].ns / relative[i];
+    }
+    double level = statistics_median(levels, count);
+    for (size_t i = 0; i < count; i++) {
+        fc_timing *it = &timings[i];
+        it->ns_per_frame *= level * relative[i] / it->ns;
+        it->ns = level * relative[i];
+        it->ns_low = fmin(it->ns_low, it->ns);
+        it->ns_high = fmax(it->ns_high, it->ns);
+    }
+}
+
+/* Putting timings in order. */
+
+static bool can_be_ranked(const fc_timing *timing) {
+    return !timing->wrong && !isnan(timing->ns);
+}
+
+static bool on_same_case(const fc_timing *a, const fc_timing *b) {
+    return a->call.skip == b->call.skip && a->call.count == b->call.count &&
+           a->threads == b->threads && text_equal(a->family, b->family) &&
+           text_equal(a->call.shape, b->call.shape);
+}
+
+static statistics_estimate estimate_of(const fc_timing *timing) {
+    return (statistics_estimate){timing->ns, timing->ns_low, timing->ns_high};
+}
+
+static bool is_slower(const fc_timing *one, const fc_timing *other) {
+    statistics_estimate ratio = statistics_quotient(estimate_of(one), estimate_of(other));
+    return statistics_verdict(ratio, 0) == FC_SLOWER;
+}
+
+/* Ranks the right answers among those to the same case. A rank is one more than the number of
+ * subjects that are clearly faster, and subjects whose intervals overlap are tied. */
+static void ranking_apply(fc_timing *timings, size_t count) {
+    for (fc_timing *one = timings; one < timings + count; one++) {
+        if (!can_be_ranked(one))
+            continue;
+        one->rank = 1;
+        for (const fc_timing *other = timings; other < timings + count; other++) {
+            if (other == one || !can_be_ranked(other) || !on_same_case(one, other))
+                continue;
+            if (is_slower(one, other))
+                one->rank++;
+            else if (!is_slower(other, one))
+                one->tied = true;
+        }
+    }
+}
 
 /* The least and greatest of 5 processes hold the median with a chance of 94%, and of 7 with 98%. */
 enum { BRIEF_PROCESSES = 5, FULL_PROCESSES = 7 };
