@@ -114,3 +114,10 @@ def test_bench_times_inside_the_interpreter(lua):
     [timing] = run("bench", f"lua:{need_program(lua)}", "--shape", "function*20", "--skip", 0,
                    "--count", 10, expect=0).json["timings"]
     assert timing["ns"] > 0
+
+
+def test_a_hot_stack_does_not_return_through_its_links_without_a_jit():
+    """Debian 12's Lua 5.4.4 uses freed memory if __concat returns after the stack has grown."""
+    run("check", f"lua:{need_program('lua5.4')}", "--api", "debug.getinfo/levels", "--shape",
+        "function:hot __concat function:same*3000", "--skip", 0, "--count", 1,
+        env={"MALLOC_PERTURB_": "165"}, expect=0)
