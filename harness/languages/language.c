@@ -17,14 +17,17 @@ static bool read_file(const char *folder, const char *file, template_sections *s
 }
 
 static fc_effort read_effort(const template_section *settings) {
+    size_t deepest = template_number(settings, "deepest", 1000);
     return (fc_effort){.exhaustive_stacks = template_number(settings, "exhaustive_stacks", 200),
                        .random_stacks = template_number(settings, "random_stacks", 60),
                        .random_depth = template_number(settings, "random_depth", 8),
                        .random_windows = template_number(settings, "random_windows", 16),
                        .deep_stacks = template_number(settings, "deep_stacks", 2),
                        .deep_windows = template_number(settings, "deep_windows", 4),
-                       .quick_depth = template_number(settings, "deepest", 1000),
-                       .deepest = template_number(settings, "deepest", 1000),
+                       .quick_depth = deepest,
+                       .deepest = deepest,
+                       .greatest_threshold =
+                           template_number(settings, "deepest_recursion", deepest),
                        .extra_frames = template_number(settings, "extra_frames", 2),
                        .largest_number = template_number(settings, "largest_number", INT32_MAX),
                        .slowest_case_ms = 2000,

@@ -23,7 +23,7 @@ static const struct {
      "got! read! slice! slice_to_end! order# reads_environment earlier lean_start environment "
      "resident start_timeout# collapses_recursion depth_limit# borrows_lines label blur_end "
      "load_capture special escape exhaustive_stacks# random_stacks# random_depth# random_windows# "
-     "deep_stacks# deep_windows# deepest# extra_frames# largest_number#"},
+     "deep_stacks# deep_windows# deepest# deepest_recursion# extra_frames# largest_number#"},
     {"link", NULL, LINK_KEYS CONDITION "summary frames# most# like run#"},
     {"part", "root", "code!"},
     {"part", "deep", "code! beyond#"},

@@ -108,6 +108,7 @@ static const field effort_fields[] = {FIELD(fc_effort, shallow_plan),
                                       FIELD(fc_effort, depth_windows),
                                       FIELD(fc_effort, run_sweep),
                                       FIELD(fc_effort, round_depths),
+                                      FIELD(fc_effort, greatest_threshold),
                                       FIELD(fc_effort, long_life),
                                       ARRAY(fc_effort, limits),
                                       FIELD(fc_effort, extra_frames),
@@ -307,6 +308,7 @@ fc_vocabulary record_decode_vocabulary(const json_t *encoded) {
 
 json_t *record_encode_plan(const plan_settings *of) {
     json_t *encoded = encode(of, plan_settings_fields);
+    json_object_set_new(encoded, "effort", encode(&of->effort, effort_fields));
     put_numbers(encoded, "kinds", of->kinds.items, of->kinds.count, sizeof(size_t));
     put_numbers(encoded, "apis", of->apis.items, of->apis.count, sizeof(size_t));
     return encoded;
@@ -316,6 +318,7 @@ plan_settings record_decode_plan(const json_t *encoded) {
     plan_settings made = {.kinds = get_indexes(encoded, "kinds"),
                           .apis = get_indexes(encoded, "apis")};
     decode(encoded, &made, plan_settings_fields);
+    decode(json_object_get(encoded, "effort"), &made.effort, effort_fields);
     return made;
 }
 

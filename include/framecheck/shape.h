@@ -140,12 +140,15 @@ typedef struct {
     size_t random_stacks, random_depth, random_windows;
     size_t deep_stacks, deep_windows; /* Per step of depth; fewer beyond quick_depth. */
     size_t quick_depth, deepest;      /* Where `run` and `check` stop. */
-    size_t sweep;           /* Every depth, skip and count up to this is tried, one at a time. */
-    size_t every_depth;     /* Beyond that, a plain stack of every depth up to this, */
-    size_t depth_windows;   /* with this many windows, of which the first is the whole. */
-    size_t run_sweep;       /* And a run of each other kind, of every length up to this. */
-    size_t round_depths;    /* Beyond the sweep, depths at powers of two and ten up to this. */
-    size_t limits[4];       /* Skips and counts are tried on both sides of each, up to a 0. */
+    size_t sweep;         /* Every depth, skip and count up to this is tried, one at a time. */
+    size_t every_depth;   /* Beyond that, a plain stack of every depth up to this, */
+    size_t depth_windows; /* with this many windows, of which the first is the whole. */
+    size_t run_sweep;     /* And a run of each other kind, of every length up to this. */
+    size_t round_depths;  /* Beyond the sweep, depths at powers of two and ten up to this. */
+    size_t limits[4];     /* Skips and counts are tried on both sides of each, up to a 0. */
+    /* Each power of two and ten up to this is tried as a skip, a count and a backtrace's length,
+     * with its neighbours and whatever the seed. Beyond `deepest` those stacks are recursion. */
+    size_t greatest_threshold;
     size_t long_life;       /* Calls that one process makes, to wear out counters. */
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */

@@ -126,6 +126,16 @@ static void add_level(check_plan *to, size_t from, size_t depth) {
             1);
 }
 
+/* Adds the thresholds above `from` and up to `depth`, as a level of their own. */
+static void add_thresholds(check_plan *to, size_t from, size_t depth) {
+    size_t first = round_numbers_up_to(from), end = round_numbers_up_to(depth);
+    if (end > first)
+        add_section(to,
+                    (batch){SECTION_THRESHOLDS, to->levels, depth, THRESHOLD_SIDES * first,
+                            .trials = THRESHOLD_SIDES * (end - first)},
+                    to->vocabulary->effort.most_batches ? 1 : 2);
+}
+
 static void add_levels(check_plan *to) {
     const fc_effort *effort = &to->vocabulary->effort;
     size_t from = 0;
@@ -201,6 +211,9 @@ static bool add_ordinary(check_plan *made, fc_problem *problem) {
                                                             [FC_SHALLOW_BUILDS] = add_builds};
         add_shallow[vocabulary->effort.shallow_plan](made);
         add_levels(made);
+        size_t greatest = vocabulary->effort.greatest_threshold;
+        add_thresholds(made, 0, fc_min(greatest, THRESHOLD_FOR_EVERY_API));
+        add_thresholds(made, THRESHOLD_FOR_EVERY_API, greatest);
         if (settings->may_stop_early && vocabulary->effort.shallow_plan == FC_SHALLOW_SEARCH)
             add_section(made, (batch){SECTION_KINDS, .depth = 3, .trials = settings->kinds.count},
                         1);
@@ -249,9 +262,21 @@ static void add_own_stacks(check_plan *to, const check_plan *ordinary, size_t ap
             add_own_section(to, (batch){SECTION_PLAIN, deep->level, deep->depth, .trials = 1}, api);
 }
 
+fc_effort plan_effort_for_both(const fc_effort *leading, const fc_effort *other) {
+    fc_effort both = *leading;
+    both.quick_depth = fc_min(both.quick_depth, other->quick_depth);
+    both.deepest = fc_min(both.deepest, other->deepest);
+    both.greatest_threshold = fc_min(both.greatest_threshold, other->greatest_threshold);
+    both.largest_number = fc_min(both.largest_number, other->largest_number);
+    return both;
+}
+
 bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
                fc_problem *problem) {
-    check_plan ordinary = {.vocabulary = vocabulary, .settings = *settings};
+    fc_vocabulary *with_effort = keep_zeroed(1, sizeof *with_effort);
+    *with_effort = *vocabulary;
+    with_effort->effort = settings->effort;
+    check_plan ordinary = {.vocabulary = with_effort, .settings = *settings};
     FC_EACH (api, settings->apis)
         if (!vocabulary_method_of(vocabulary, *api)->has_own_stacks)
             KEEP_PUSH(ordinary.ordinary_apis, *api);

@@ -8,6 +8,9 @@
 
 #include "core/generate/plan_parts.h"
 
+/* Returns the leading side's effort, within the depths and numbers that the other side can take. */
+fc_effort plan_effort_for_both(const fc_effort *leading, const fc_effort *other);
+
 /* The plan lives in kept memory. */
 bool plan_make(const fc_vocabulary *vocabulary, const plan_settings *settings, check_plan *made,
                fc_problem *problem);

@@ -9,6 +9,7 @@ typedef FC_LIST(fc_query) query_list;
 
 typedef struct {
     uint64_t seed;
+    fc_effort effort; /* In place of the vocabulary's, since both sides of a gate need one plan. */
     index_list kinds, apis; /* To generate and to ask; neither is empty. */
     const char *shape;      /* Pins the stack. */
     const char *built_with; /* Pins how it is built. */
@@ -29,17 +30,22 @@ typedef enum {
     SECTION_SWEEP,     /* Every depth, skip and count in a range. */
     SECTION_RUNS,      /* Runs of one kind, of every length in a range. */
 
-    SECTION_ROUND,  /* Depths on both sides of powers of two and ten. */
-    SECTION_PLAIN,  /* For an API with stacks of its own: one plain stack. */
-    SECTION_KINDS,  /* Each kind, between plain frames. */
-    SECTION_DEEP,   /* Long runs and repeats, the same patterns at each level of depth. */
-    SECTION_DEPTHS, /* A plain stack of every depth in a range. */
-    SECTION_PACKS,  /* A stack of many links, and its parts. */
-    SECTION_LIMITS, /* The windows around one of the effort's limits. */
-    SECTION_BUILDS  /* A compiled stack with every kind, or the pinned one, in one build. */
+    SECTION_ROUND,      /* Depths on both sides of powers of two and ten. */
+    SECTION_PLAIN,      /* For an API with stacks of its own: one plain stack. */
+    SECTION_KINDS,      /* Each kind, between plain frames. */
+    SECTION_DEEP,       /* Long runs and repeats, the same patterns at each level of depth. */
+    SECTION_DEPTHS,     /* A plain stack of every depth in a range. */
+    SECTION_PACKS,      /* A stack of many links, and its parts. */
+    SECTION_LIMITS,     /* The windows around one of the effort's limits. */
+    SECTION_THRESHOLDS, /* Backtraces of about each round length, with windows that end there. */
+    SECTION_BUILDS      /* A compiled stack with every kind, or the pinned one, in one build. */
 } section;
 
 enum { LONG_LIFE_DEPTH = 6, LONG_LIFE_CALLS = 32 }; /* Of each trial in that section. */
+
+/* In SECTION_THRESHOLDS: a stack for each round number and its two neighbours, and the greatest
+ * number that every API is asked. */
+enum { THRESHOLD_SIDES = 3, THRESHOLD_FOR_EVERY_API = 1024 };
 
 /* The trials that one worker process runs. */
 typedef struct {

@@ -4,7 +4,9 @@
 #include "core/generate/stacks.h"
 #include "core/generate/windows.h"
 #include "core/shapes/shapes.h"
+#include "core/shapes/vocabulary.h"
 #include "support/heap.h"
+#include "support/text.h"
 
 typedef struct {
     const check_plan *plan;
@@ -160,6 +162,29 @@ static void make_limit(maker *self) {
         windows_at(number, &self->made->queries);
 }
 
+static size_t threshold_of(const maker *self) {
+    return windows_round_number(self->number / THRESHOLD_SIDES);
+}
+
+static bool is_past_threshold(const maker *self) {
+    return self->number % THRESHOLD_SIDES == THRESHOLD_SIDES - 1;
+}
+
+/* The backtrace is one entry short of the threshold, exactly that long, or one longer. The longest
+ * gets the windows, the greatest first, so that an API which takes only a few meets any clamp. */
+static void make_threshold(maker *self) {
+    size_t entries = threshold_of(self) - 1 + self->number % THRESHOLD_SIDES;
+    size_t around = fc_min(self->plan->vocabulary->effort.extra_frames, entries);
+    stack_plain_or_recursive(self->plan, entries - around, &self->made->shape);
+    query_list *queries = &self->made->queries;
+    PUSH(*queries, (fc_query){.count = FC_ALL});
+    for (size_t i = 0; is_past_threshold(self) && i < THRESHOLD_SIDES; i++) {
+        PUSH(*queries, (fc_query){.count = entries - i});
+        PUSH(*queries, (fc_query){.skip = entries - i, .count = 1});
+        PUSH(*queries, (fc_query){.skip = entries - i, .count = FC_ALL});
+    }
+}
+
 /* The shallow stacks at both ends show state that is sized by one call and met by another. */
 static void make_deep(maker *self) {
     const fc_effort *effort = &self->plan->vocabulary->effort;
@@ -221,16 +246,55 @@ static void turn_round(random_source *random, fc_query *queries, size_t count) {
         swap_queries(&queries[i], &queries[count - 1 - i]);
 }
 
+static bool is_first_of_group(const check_plan *of, const size_t *api) {
+    for (const size_t *other = of->ordinary_apis.items; other < api; other++)
+        if (text_equal(vocabulary_api_group(of->vocabulary, *other),
+                       vocabulary_api_group(of->vocabulary, *api)))
+            return false;
+    return true;
+}
+
+/* Tells whether a trial has the deepest stack among the thresholds up to `most`. */
+static bool is_last_threshold(const maker *self, size_t most) {
+    size_t next = windows_round_number(self->number / THRESHOLD_SIDES + 1);
+    return is_past_threshold(self) && threshold_of(self) <= most &&
+           next > fc_min(most, self->plan->vocabulary->effort.greatest_threshold);
+}
+
+/* Putting every threshold to every API would double the time of a check. An API that is left out
+ * of one still meets a deeper stack, on which any lower cap or clamp shows too. */
+static bool meets_threshold(const maker *self, const size_t *api) {
+    enum { FOR_EVERY_GROUP = 10000 };
+    const check_plan *of = self->plan;
+    if (api == of->ordinary_apis.items || is_last_threshold(self, THRESHOLD_FOR_EVERY_API))
+        return true;
+    return !of->vocabulary->apis[*api].few_windows && is_first_of_group(of, api) &&
+           (threshold_of(self) <= THRESHOLD_FOR_EVERY_API ||
+            is_last_threshold(self, FOR_EVERY_GROUP));
+}
+
+/* Returns how many of a trial's windows an API gets. */
+static size_t windows_for_api(const maker *self, const size_t *api) {
+    enum { FEW_WINDOWS = 3, ONE_OF_EACH_SORT = 4 };
+    const check_plan *of = self->plan;
+    bool takes_few = of->vocabulary->apis[*api].few_windows;
+    if (self->batch->section != SECTION_THRESHOLDS)
+        return takes_few ? FEW_WINDOWS : SIZE_MAX;
+    if (!meets_threshold(self, api))
+        return 0;
+    takes_few |= threshold_of(self) > THRESHOLD_FOR_EVERY_API && api != of->ordinary_apis.items;
+    return takes_few ? ONE_OF_EACH_SORT : SIZE_MAX;
+}
+
 /* The first window stays first, so an API that takes only a few always gets the whole backtrace. */
-static void cross_with_apis(const check_plan *of, query_list *queries) {
-    enum { FEW_WINDOWS = 3 };
-    const index_list *apis = &of->ordinary_apis;
+static void cross_with_apis(const maker *self, query_list *queries) {
+    const index_list *apis = &self->plan->ordinary_apis;
     if (apis->count == 1 && apis->items[0] == 0)
         return;
     query_list windows = *queries;
     *queries = (query_list){0};
     FC_EACH (api, *apis) {
-        size_t most = of->vocabulary->apis[*api].few_windows ? FEW_WINDOWS : SIZE_MAX;
+        size_t most = windows_for_api(self, api);
         for (size_t i = 0; i < fc_min(most, windows.count); i++)
             PUSH(*queries, (fc_query){windows.items[i].skip, windows.items[i].count, *api});
     }
@@ -261,6 +325,7 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
                                               [SECTION_DEPTHS] = make_depth,
                                               [SECTION_PACKS] = make_pack,
                                               [SECTION_LIMITS] = make_limit,
+                                              [SECTION_THRESHOLDS] = make_threshold,
                                               [SECTION_BUILDS] = make_built};
     const batch *part = &of->batches.items[batch_index];
     uint64_t seed = random_mix(random_mix(of->settings.seed, batch_index), trial_index);
@@ -281,12 +346,12 @@ void plan_trial(const check_plan *of, size_t batch_index, size_t trial_index, tr
         pin_windows(&of->settings, queries);
     if (part->section == SECTION_EXHAUSTIVE && of->settings.has_exhaustive)
         turn_round(&self.random, queries->items + 1, queries->count - 1);
-    else if (part->section != SECTION_LONG_LIFE)
+    else if (part->section != SECTION_LONG_LIFE && part->section != SECTION_THRESHOLDS)
         shuffle(&self.random, queries->items + 1, queries->count - 1);
     if (part->api)
         keep_for_own_api(of, part, queries);
     else
-        cross_with_apis(of, queries);
+        cross_with_apis(&self, queries);
 }
 
 void plan_trial_free(trial *made) {

@@ -196,6 +196,15 @@ void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape 
     }
 }
 
+void stack_plain_or_recursive(const check_plan *of, size_t depth, fc_shape *shape) {
+    /* A skip that lands among identical frames could be wrong without showing it. */
+    enum { DISTINCT = 16 };
+    size_t distinct = depth <= of->vocabulary->effort.deepest ? depth : fc_min(depth, DISTINCT);
+    shape->count = 0;
+    shape_add(shape, (fc_link){0}, distinct);
+    shape_add(shape, recursive(of, (fc_link){0}), depth - distinct);
+}
+
 void stack_fit(const fc_vocabulary *vocabulary, bool may_be_damaged, fc_shape *shape) {
     const size_t most_bytes = (size_t)240 << 20;
     size_t plain_bytes = vocabulary->kinds[0].bytes, bytes = shape->count * plain_bytes;

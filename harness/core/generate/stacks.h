@@ -21,6 +21,8 @@ void stack_periodic(const check_plan *of, random_source *random, size_t depth, f
 /* A run of each kind but the plainest, of each length, in each place among plain frames. */
 size_t stacks_with_exact_runs(const check_plan *of);
 void stack_exact_run(const check_plan *of, size_t number, fc_shape *shape);
+/* Plain frames. Beyond the effort's `deepest`, all but the outermost few are true recursion. */
+void stack_plain_or_recursive(const check_plan *of, size_t depth, fc_shape *shape);
 /* Pattern n is the same at every depth, so that its cost at one foretells that at the next. */
 void stack_pattern(const check_plan *of, size_t pattern, size_t depth, fc_shape *shape);
 

@@ -17,7 +17,7 @@ static void take_language(interpreter *self, const language *spoken) {
 }
 
 /* The driver is sent each condition that a template `requires`, and an empty line. It answers in
- * sections: [found] with the version and perhaps a largest_count, [unmet CONDITION], and
+ * sections: [found] with the version and perhaps some limits, [unmet CONDITION], and
  * [link NAME]; then a line "done". */
 static const char *discover(const interpreter *self, bool *exited, fc_problem *problem) {
     conversation talk;
@@ -213,8 +213,10 @@ bool interpreter_open(interpreter *self, fc_problem *problem) {
                                        .apis_are_apart = true,
                                        .truth_varies = true,
                                        .effort = self->language->effort};
+    self->vocabulary.effort.extra_frames =
+        template_number(template_find(&self->sections, "found", NULL), "extra_frames",
+                        self->language->effort.extra_frames);
     add_kinds(self);
     add_apis(self);
-
     return true;
 }

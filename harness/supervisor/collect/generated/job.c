@@ -218,17 +218,20 @@ static void note_absent_builds(job *self) {
 
 bool job_plan(job *self, fc_problem *problem) {
     const check_settings *given = self->settings;
-    plan_settings settings = {.seed = given->seed,
-                              .shape = given->shape,
-                              .built_with = given->built_with,
-                              .has_skip = given->has_skip,
-                              .has_count = given->has_count,
-                              .skip = given->skip,
-                              .count = given->count,
-                              .has_exhaustive = given->has_exhaustive,
-                              .exhaustive = given->exhaustive,
-                              .quick = given->quick,
-                              .may_stop_early = given->seconds > 0};
+    const subject *base = self->partner && !self->is_base ? self->partner : self->subject;
+    plan_settings settings = {
+        .seed = given->seed,
+        .effort = plan_effort_for_both(&leading(self)->effort, &base->vocabulary.effort),
+        .shape = given->shape,
+        .built_with = given->built_with,
+        .has_skip = given->has_skip,
+        .has_count = given->has_count,
+        .skip = given->skip,
+        .count = given->count,
+        .has_exhaustive = given->has_exhaustive,
+        .exhaustive = given->exhaustive,
+        .quick = given->quick,
+        .may_stop_early = given->seconds > 0};
     if (!choose_kinds(self, &settings.kinds, problem) ||
         !choose_apis(self, &settings.apis, problem) ||
         !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
