@@ -84,10 +84,10 @@ struct stack_source {
      * a stand-alone program that makes them and exits non-zero if the last goes wrong, or null. The
      * text lives until the next `call`, and until then `describe` gives this program's lines. */
     const char *(*program)(stack_source *self, const fc_shape *shape, const source_calls *calls);
-    /* Runs that program after `call` has returned, and tells whether it fails. `output` becomes
-     * the start of what it printed, in kept memory, or null. It is null itself if that program is
-     * the very one that `call` ran. */
-    bool (*program_fails)(stack_source *self, const char **output);
+    /* Runs that program after `call` has returned, and tells whether it builds and then fails. One
+     * that `hangs` is only built. `output` becomes the start of what it printed, in kept memory, or
+     * null. This member is null if that program is the very one that `call` ran. */
+    bool (*program_fails)(stack_source *self, bool hangs, const char **output);
 };
 
 /* One row of the table. */

@@ -138,8 +138,8 @@ static void add_program(probe_driver *self) {
     stack_source *source = self->session->methods.source;
     json_t *outcome = json_object_get(self->reply, "outcome");
     const char *output = NULL, *detail = wire_get_string(outcome, "detail");
-    if (self->described != FC_HANG && source->program_fails &&
-        !source->program_fails(source, &output)) {
+    if (source->program_fails &&
+        !source->program_fails(source, self->described == FC_HANG, &output)) {
         wire_put_string(outcome, "detail",
                         keep_format("%s%sA stand-alone program did not show it, so none is given.",
                                     detail ? detail : "", detail ? " " : ""));

@@ -25,9 +25,10 @@ typedef struct {
     const language *language;
     loaded_subject target;
     const char *version;
-    bool was_handed_over;       /* By the driver of another language, which it only resembles. */
-    double start_seconds;       /* That a start may take, on top of the timeout of a query. */
-    template_sections sections; /* The language's. */
+    bool was_handed_over; /* By the driver of another language, which it only resembles. */
+    bool is_dry_run;      /* The leaves of its programs end with success before they capture. */
+    double start_seconds; /* That a start may take, on top of the timeout of a query. */
+    template_sections sections;       /* The language's. */
     const template_section *settings; /* The [language] section. */
     template_sections links;          /* One for each kind of the vocabulary. */
     FC_LIST(language_capture) apis;   /* One for each API of the vocabulary. */

@@ -49,7 +49,10 @@ static chain_leaf make_leaf(const interpreter *self, const char *name, const fc_
         heading = keep_format("%s\n%s", heading,
                               fill(setting(self, "load_capture"),
                                    VALUES({"path", quoted(self, self->target.capture)})));
-    return (chain_leaf){.code = fill(template_get(source, "code"), values),
+    const char *code = fill(template_get(source, "code"), values);
+    if (self->is_dry_run)
+        code = fill(setting(self, "dry_run"), VALUES({"inner", code}));
+    return (chain_leaf){.code = code,
                         .define = fill(template_get(source, "define"), values),
                         .heading = heading,
                         .lines_before_capture = lines_before_capture(source, values),

@@ -255,15 +255,17 @@ static size_t depth_for(const language_instance *self, fc_query query) {
 }
 
 static chain program_for_calls(const language_instance *self, const fc_shape *shape,
-                               const source_calls *calls) {
+                               const source_calls *calls, bool is_dry_run) {
+    interpreter subject = self->interpreter;
+    subject.is_dry_run = is_dry_run;
     const source_call *last = &calls->items[calls->count - 1];
     size_t view = view_for(self, last->query.api);
     if (must_show_landmarks(self, view) && !self->views[view].is_sound)
-        return program_for_landmarks(&self->interpreter, shape, view);
+        return program_for_landmarks(&subject, shape, view);
     text earlier = {0};
     for (const source_call *call = calls->items; call < last; call++)
-        program_add_earlier_call(&self->interpreter, *call, depth_for(self, call->query), &earlier);
-    return program_for_query(&self->interpreter, shape, last->query, depth_for(self, last->query),
+        program_add_earlier_call(&subject, *call, depth_for(self, call->query), &earlier);
+    return program_for_query(&subject, shape, last->query, depth_for(self, last->query),
                              text_keep(&earlier));
 }
 
@@ -271,21 +273,33 @@ const char *run_write_program(stack_source *source, const fc_shape *shape,
                               const source_calls *calls) {
     language_instance *self = (language_instance *)source;
     chain_free(&self->alone);
-    self->alone = program_for_calls(self, shape, calls);
+    chain_free(&self->dry_run);
+    self->alone = program_for_calls(self, shape, calls, false);
+    if (template_get(self->interpreter.settings, "dry_run"))
+        self->dry_run = program_for_calls(self, shape, calls, true);
     return self->alone.source.items;
 }
 
-bool run_program_fails(stack_source *source, const char **output) {
-    const language_instance *self = (language_instance *)source;
-    const interpreter *subject = &self->interpreter;
-    conversation talk;
+/* Returns false if the program could not be started. `talk` then tells how it ended. */
+static bool run_alone(const interpreter *subject, const chain *program, conversation *talk) {
     fc_problem ignored;
-    if (!conversation_write_file(subject->language->program, self->alone.source.items, &ignored) ||
-        !command_start(&talk, subject, "alone", &ignored))
+    if (!conversation_write_file(subject->language->program, program->source.items, &ignored) ||
+        !command_start(talk, subject, "alone", &ignored))
         return false;
-    while (conversation_receive(&talk, subject->start_seconds))
+    while (conversation_receive(talk, subject->start_seconds))
         continue;
+    return true;
+}
+
+/* A program that does not build, or never reaches its leaf, also exits non-zero. So its failure
+ * counts only if the dry run, which has all the same code, succeeds. */
+bool run_program_fails(stack_source *source, bool hangs, const char **output) {
+    const language_instance *self = (language_instance *)source;
+    conversation talk = {0};
+    if (!hangs && (!run_alone(&self->interpreter, &self->alone, &talk) || talk.succeeded))
+        return false;
     *output =
         talk.output ? keep_block(entries_without_folder(talk.output, conversation_folder())) : NULL;
-    return !talk.succeeded;
+    return !self->dry_run.source.items ||
+           (run_alone(&self->interpreter, &self->dry_run, &talk) && talk.succeeded);
 }

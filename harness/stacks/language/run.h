@@ -22,12 +22,13 @@ typedef struct {
     bool awaits_compiled; /* It has hot code, and has not yet been asked if that was compiled. */
     int stops;            /* The pipe on which a followed script tells of them. */
     chain alone;          /* Its stand-alone program, once one has been asked for. */
+    chain dry_run;        /* The same without its captures, if the language has a `dry_run`. */
 } language_instance;
 
 /* These are the source's `call`, `program` and `program_fails`. */
 bool run_orders(stack_source *source, const fc_shape *shape, judge *judging, fc_problem *problem);
 const char *run_write_program(stack_source *source, const fc_shape *shape,
                               const source_calls *calls);
-bool run_program_fails(stack_source *source, const char **output);
+bool run_program_fails(stack_source *source, bool hangs, const char **output);
 
 #endif
