@@ -16,7 +16,9 @@ static bool read_file(const char *folder, const char *file, template_sections *s
     return source && template_parse(source, path, sections, problem);
 }
 
-static fc_effort read_effort(const template_section *settings) {
+static fc_effort read_effort(const template_section *settings, const template_section *found) {
+    size_t extra = template_number(settings, "extra_frames", 2);
+    size_t around = template_number(settings, "frames_around", extra);
     size_t deepest = template_number(settings, "deepest", 1000);
     return (fc_effort){.exhaustive_stacks = template_number(settings, "exhaustive_stacks", 200),
                        .random_stacks = template_number(settings, "random_stacks", 60),
@@ -28,7 +30,8 @@ static fc_effort read_effort(const template_section *settings) {
                        .deepest = deepest,
                        .greatest_threshold =
                            template_number(settings, "deepest_recursion", deepest),
-                       .extra_frames = template_number(settings, "extra_frames", 2),
+                       .extra_frames = extra,
+                       .frames_around = template_number(found, "frames_around", around),
                        .largest_number = template_number(settings, "largest_number", INT32_MAX),
                        .slowest_case_ms = 2000,
                        .ignores_cost = true,
@@ -44,7 +47,7 @@ static const language *with_settings(language *self) {
     self->resident = template_flag(settings, "resident");
     self->collapses_recursion = template_flag(settings, "collapses_recursion");
     self->depth_limit = template_number(settings, "depth_limit", 0);
-    self->effort = read_effort(settings);
+    self->effort = read_effort(settings, template_find(&self->sections, "found", NULL));
     return self;
 }
 

@@ -24,7 +24,8 @@ static const struct {
      "resident start_timeout# collapses_recursion depth_limit# borrows_lines label blur_end "
      "dry_run "
      "load_capture special escape exhaustive_stacks# random_stacks# random_depth# random_windows# "
-     "deep_stacks# deep_windows# deepest# deepest_recursion# extra_frames# largest_number#"},
+     "deep_stacks# deep_windows# deepest# deepest_recursion# extra_frames# frames_around# "
+     "largest_number#"},
     {"link", NULL, LINK_KEYS CONDITION "summary frames# most# like run#"},
     {"part", "root", "code!"},
     {"part", "deep", "code! beyond#"},

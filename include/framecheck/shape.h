@@ -149,6 +149,7 @@ typedef struct {
     /* Each power of two and ten up to this is tried as a skip, a count and a backtrace's length,
      * with its neighbours and whatever the seed. Beyond `deepest` those stacks are recursion. */
     size_t greatest_threshold;
+    size_t frames_around;   /* Exactly how many entries surround a stack of plain frames. */
     size_t long_life;       /* Calls that one process makes, to wear out counters. */
     size_t extra_frames;    /* About how many entries the backtrace of the empty shape has. */
     size_t largest_number;  /* The greatest skip, or count other than "all", that can be asked. */

@@ -174,7 +174,7 @@ static bool is_past_threshold(const maker *self) {
  * gets the windows, the greatest first, so that an API which takes only a few meets any clamp. */
 static void make_threshold(maker *self) {
     size_t entries = threshold_of(self) - 1 + self->number % THRESHOLD_SIDES;
-    size_t around = fc_min(self->plan->vocabulary->effort.extra_frames, entries);
+    size_t around = fc_min(self->plan->vocabulary->effort.frames_around, entries);
     stack_plain_or_recursive(self->plan, entries - around, &self->made->shape);
     query_list *queries = &self->made->queries;
     PUSH(*queries, (fc_query){.count = FC_ALL});

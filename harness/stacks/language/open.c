@@ -213,9 +213,6 @@ bool interpreter_open(interpreter *self, fc_problem *problem) {
                                        .apis_are_apart = true,
                                        .truth_varies = true,
                                        .effort = self->language->effort};
-    self->vocabulary.effort.extra_frames =
-        template_number(template_find(&self->sections, "found", NULL), "extra_frames",
-                        self->language->effort.extra_frames);
     add_kinds(self);
     add_apis(self);
     return true;
