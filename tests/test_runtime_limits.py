@@ -91,8 +91,9 @@ def check(language, test, value, *flags, expect):
 
 
 @pytest.mark.parametrize("test, value", [
-    ("count > 255", 255), ("skip > 255", 255), ("depth > 1024", 1024), ("depth == 256", 255),
-    ("count == 128", 127), ("skip == 999", 998), exhaustive("depth > 8192", 8192)])
+    ("count > 255", 255), ("depth > 1024", 1024), exhaustive("skip > 255", 255),
+    exhaustive("depth == 256", 255), exhaustive("count == 128", 127),
+    exhaustive("skip == 999", 998), exhaustive("depth > 8192", 8192)])
 def test_a_limit_in_a_lua_capture_is_found(test, value):
     check("lua", test, value, expect=1)
 
@@ -105,8 +106,8 @@ def test_a_limit_is_found_in_every_language(language, test, value):
 
 
 @pytest.mark.parametrize("language, depth", [
-    ("lua", 10000), ("ruby", 65536), exhaustive("python", 4096), exhaustive("node", 16384),
-    exhaustive("java", 65536), exhaustive("go", 65536)])
+    ("lua", 10000), exhaustive("ruby", 65536), exhaustive("python", 4096),
+    exhaustive("node", 16384), exhaustive("java", 65536), exhaustive("go", 65536)])
 def test_a_sound_capture_passes_and_the_greatest_depth_is_stated(language, depth):
     result = check(language, "skip < 0", 0, expect=0)
     deepest = result.json["checks"][0]["deepest"]
