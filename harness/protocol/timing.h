@@ -1,7 +1,7 @@
 /* What the supervisor and a worker agree on for timing.
  *
  * The request "timing" names a shape and a query, and opens a conversation on that live stack. Each
- * further message is one of the measurements in worker/timing/measurement.c, until "leave". */
+ * further message is one of the measurements in worker/timing/serve_timing.c, until "leave". */
 #ifndef FRAMECHECK_PROTOCOL_TIMING_H
 #define FRAMECHECK_PROTOCOL_TIMING_H
 

@@ -1,20 +1,54 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
+#include "platform/context.h"
 #include "platform/linux/pages.h"
 #include "protocol/relay.h"
 #include "protocol/timing.h"
+#include "stacks/guard.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include "support/ulimit.h"
-#include "worker/crash.h"
 #include "worker/hang_monitor.h"
 #include "worker/relaying.h"
 #include "worker/serve.h"
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+
+/* Names the cause for the supervisor before the worker dies of it. */
+static void on_fatal_signal(int number, siginfo_t *info, void *context) {
+    if (number == SIGSEGV && info->si_code == SEGV_ACCERR && context_was_writing(context)) {
+        if (guard_surrounds(info->si_addr)) {
+            if (guard_give_way(info->si_addr))
+                return;
+            worker_shared->cause_of_death = FC_OVERRUN;
+        } else if (guard_protects_frames_at(info->si_addr)) {
+            worker_shared->cause_of_death = FC_STACK_WRITE;
+        }
+    }
+    if (!worker_shared->cause_of_death)
+        worker_shared->cause_of_death = FC_CRASH;
+    hang_monitor_show(context);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+/* Installs the handlers, and an alternate stack for the calling thread. A stack source that needs
+ * either for itself restores ours before it calls the subject or returns. */
+static void install_crash_handlers(void) {
+    enum { HANDLER_STACK_BYTES = 1 << 18 };
+    stack_t stack = {.ss_sp = pages_fenced(HANDLER_STACK_BYTES, PAGES_GRAIN),
+                     .ss_size = HANDLER_STACK_BYTES};
+    sigaltstack(&stack, NULL);
+    struct sigaction action = {.sa_sigaction = on_fatal_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    static const int fatal[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    for (size_t i = 0; i < FC_COUNT(fatal); i++)
+        sigaction(fatal[i], &action, NULL);
+}
 
 shared_memory *worker_shared;
 static char *request_stack;
@@ -25,7 +59,7 @@ void worker_shorten_stack(size_t bytes) {
 
 static void *serve_on_this_thread(void *request_file) {
     keep_string(getenv(TIMING_PADDING_VARIABLE));
-    crash_handlers_install();
+    install_crash_handlers();
     if (request_file)
         serve_file(request_file);
     serve_requests();

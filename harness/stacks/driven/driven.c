@@ -1,11 +1,95 @@
 /* Native stacks on Windows, which a driver builds. The orders and the judge stay in the worker. */
 #include "fixtures/native/trail.h"
-#include "stacks/driven/places.h"
+#include "framecheck/results.h"
+#include "stacks/driven/driver.h"
+#include "stacks/guard.h"
 #include "stacks/native/machine_stack.h"
 #include "stacks/native/orders.h"
 #include "stacks/source.h"
+#include "support/files.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
+#include <inttypes.h>
+#include <string.h>
+
+/* Returns the module's code that holds a return address, or null. */
+static const driver_code *code_at(const driver *in, uint64_t address) {
+    FC_EACH (code, in->code)
+        if (address - code->base - code->offset <= code->bytes)
+            return code;
+    return NULL;
+}
+
+typedef struct {
+    const driver_code *code;
+    conversation talk; /* Its pid is 0 if there is no file, or no program to read it. */
+} reader;
+
+static conversation *reader_for(const driver *in, const loaded_subject *subject,
+                                const driver_code *code) {
+    static FC_LIST(reader) readers;
+    FC_EACH (each, readers)
+        if (each->code == code)
+            return &each->talk;
+    const char *program = subject->driver.items[subject->driver.count - 1];
+    const char *file = text_equal(basename(subject->path), code->name)
+                           ? subject->path
+                           : path_beside(program, code->name);
+    const char *words[] = {subject->addr2line, "-afi", "-j", ".text", "-e", file};
+    reader made = {.code = code};
+    if (file_exists(file))
+        conversation_start_on_streams(&made.talk,
+                                      (process_plan){.arguments = {words, FC_COUNT(words), 0}},
+                                      &in->activity->child, &(fc_problem){0});
+    KEEP_PUSH(readers, made);
+    return &readers.items[readers.count - 1].talk;
+}
+
+static const char *next_line(conversation *talk) {
+    return talk->pid ? conversation_receive(talk, CONVERSATION_START_SECONDS) : NULL;
+}
+
+/* The answer is the address, and then a name and a source line for each inlined call and for the
+ * real function. A second question shows where that ends. */
+static fc_place look_up(conversation *talk, uint64_t within_code) {
+    fc_place place = {0};
+    conversation_send(talk, keep_format("%" PRIx64 "\nffffffff\n", within_code - 1));
+    next_line(talk);
+    for (const char *line; (line = next_line(talk)) && !text_starts_with(line, "0x");) {
+        place.name = *line == '?' ? NULL : keep_string(line);
+        const char *colon = (line = next_line(talk)) ? strrchr(line, ':') : NULL;
+        place.line = colon ? strtoull(colon + 1, NULL, 10) : 0;
+        place.file = place.line ? keep_format("%.*s", (int)(colon - line), line) : NULL;
+    }
+    next_line(talk);
+    next_line(talk);
+    return place;
+}
+
+/* The supervisor reads only ELF files, so the target's own addr2line names the frames that were
+ * built with the driver. Others get a module and an offset. */
+static fc_place describe_address(const driver *in, const loaded_subject *subject,
+                                 uint64_t address) {
+    /* A deep stack has few different addresses. */
+    static struct {
+        uint64_t address;
+        fc_place place;
+    } memos[4093];
+    const driver_code *code = code_at(in, address);
+    if (!code)
+        return (fc_place){.name = address == GUARD_POISON ? "(never written)"
+                                                          : keep_format("0x%" PRIx64, address)};
+    __typeof__(*memos) *memo = &memos[address % FC_COUNT(memos)];
+    if (memo->address == address)
+        return memo->place;
+    conversation *talk = reader_for(in, subject, code);
+    memo->address = address;
+    memo->place = talk->pid ? look_up(talk, address - code->base - code->offset) : (fc_place){0};
+    memo->place.module = memo->place.name ? NULL : code->name;
+    memo->place.offset = address - code->base;
+    return memo->place;
+}
 
 /* A worker has one source. */
 static struct {
@@ -37,7 +121,7 @@ static fc_effort effort(void) {
 
 static bool is_foreign(const entry_rules *rules, uint64_t word) {
     (void)rules;
-    return places_code_at(&self.driver, word);
+    return code_at(&self.driver, word);
 }
 
 static bool build(const fc_shape *shape, native_visitor *visitor, fc_problem *problem) {
@@ -54,7 +138,7 @@ static bool call(stack_source *source, const fc_shape *shape, judge *judging, fc
 
 static fc_place describe(const stack_source *source, uint64_t entry) {
     (void)source;
-    return places_describe(&self.driver, self.subject, entry);
+    return describe_address(&self.driver, self.subject, entry);
 }
 
 static stack_source *open_driven(const loaded_subject *subject, fc_problem *problem) {

@@ -1,13 +1,159 @@
 #include "stacks/language/parking.h"
 #include "platform/linux/descendants.h"
+#include "stacks/language/chain.h"
+#include "stacks/language/entries.h"
 #include "stacks/language/landmarks.h"
 #include "stacks/language/programs.h"
 #include "stacks/language/run.h"
-#include "stacks/language/running.h"
 #include "stacks/language/seen_frames.h"
+#include "stacks/parked.h"
 #include "support/heap.h"
+#include "support/keep.h"
 #include "support/problem.h"
 #include <string.h>
+
+/* A program that keeps running down two chains of plain functions in turn. A sample of it must be
+ * the outer part of one chain: each frame at its call, but the innermost at any line of its own.
+ *
+ * The functions are m0, m1 and so on, with the first chain's before the second's. Each has as many
+ * lines as the others. */
+typedef struct {
+    size_t lengths[2];
+    uint32_t top_level_lines[2];                       /* That call each chain. */
+    uint32_t first_line, function_lines, calling_line; /* The last counts from 0. */
+} running_program;
+
+enum { LEAST_LENGTH = 8, TOP_LEVEL = -1 };
+
+static const char *name_of(ptrdiff_t function) {
+    return function == TOP_LEVEL ? "(top level)" : keep_format("m%td", function);
+}
+
+static const char *call_of(const template_section *plain, size_t function) {
+    return keep_block(template_filled(template_get(plain, "code"),
+                                      VALUES({"name", name_of((ptrdiff_t)function)})));
+}
+
+static uint32_t next_line_of(const text *source) {
+    return (uint32_t)template_count_newlines(text_string(source)) + 1;
+}
+
+/* Adds the program to `source`. The leaf's code holds @first@ and @second@. */
+static running_program write_running_program(const interpreter *runtime, size_t depth,
+                                             const chain_leaf *leaf, text *source) {
+    const template_section *plain = runtime->links.items[0];
+    const char *define = template_get(plain, "define");
+    text_add(source, "%s\n", leaf->heading);
+    running_program self = {{LEAST_LENGTH + depth, LEAST_LENGTH + depth / 2 - 1},
+                            .first_line = next_line_of(source),
+                            (uint32_t)template_count_newlines(define) + 1,
+                            (uint32_t)template_line_of(define, "inner") - 1};
+    size_t count = self.lengths[0] + self.lengths[1];
+    for (size_t i = 0; i < count; i++) {
+        bool is_last = i + 1 == self.lengths[0] || i + 1 == count;
+        template_fill(source, define,
+                      VALUES({"name", name_of((ptrdiff_t)i)},
+                             {"inner", is_last ? template_get(runtime->settings, "null")
+                                               : call_of(plain, i + 1)}));
+        text_add(source, "\n");
+    }
+    self.top_level_lines[0] =
+        next_line_of(source) + (uint32_t)template_line_of(leaf->code, "first") - 1;
+    self.top_level_lines[1] =
+        next_line_of(source) + (uint32_t)template_line_of(leaf->code, "second") - 1;
+    template_fill(
+        source, leaf->code,
+        VALUES({"first", call_of(plain, 0)}, {"second", call_of(plain, self.lengths[0])}));
+    text_add(source, "\n");
+    return self;
+}
+
+typedef struct {
+    ptrdiff_t function;
+    uint32_t line;
+} position;
+
+typedef FC_LIST(position) position_list;
+
+static ptrdiff_t function_at(const running_program *self, uint32_t line) {
+    size_t function = (line - self->first_line) / self->function_lines;
+    return line >= self->first_line && function < self->lengths[0] + self->lengths[1]
+               ? (ptrdiff_t)function
+               : TOP_LEVEL;
+}
+
+/* Returns the sample's frames in the program, outermost first, on the heap. */
+static position_list positions_of(const running_program *self, const entry_table *table,
+                                  const tool_reader *tool, const tool_sample *sample) {
+    position_list found = {0};
+    for (size_t i = sample->frames.count; i-- > 0;) {
+        const sample_frame *frame = &sample->frames.items[i];
+        const char *name = seen_frames_generated_name(frame);
+        uint32_t line = samples_line(frame);
+        if (name)
+            PUSH(found, (position){strtol(name + 1, NULL, 10), line});
+        else if (frame->text[SAMPLE_LINE] && seen_frames_in_program(tool, table, frame))
+            PUSH(found,
+                 (position){tool->gives[SAMPLE_FUNCTION] ? TOP_LEVEL : function_at(self, line),
+                            line});
+    }
+    /* Without lines, the top level is not told from frames that are not the program's. */
+    if (!tool->gives[SAMPLE_LINE] && sample->frames.count) {
+        PUSH(found, (position){0});
+        memmove(found.items + 1, found.items, (found.count - 1) * sizeof *found.items);
+        found.items[0] = (position){TOP_LEVEL, 0};
+    }
+    return found;
+}
+
+/* Returns the stack that the program can have which is most like the sample, on the heap. A frame
+ * that is being entered or left may have no line. */
+static position_list nearest_possible(const running_program *self, const position_list *seen) {
+    size_t top = seen->count && seen->items[0].function == TOP_LEVEL;
+    size_t second = top < seen->count && seen->items[top].function >= (ptrdiff_t)self->lengths[0];
+    position_list possible = {0};
+    PUSH(possible, (position){TOP_LEVEL, self->top_level_lines[second]});
+    for (size_t i = 0; i < fc_min(seen->count - top, self->lengths[second]); i++) {
+        size_t function = second * self->lengths[0] + i;
+        PUSH(possible,
+             (position){(ptrdiff_t)function, self->first_line + self->calling_line +
+                                                 (uint32_t)function * self->function_lines});
+    }
+    position *last = &possible.items[possible.count - 1];
+    const position *given = seen->count ? &seen->items[seen->count - 1] : last;
+    if (given->function == last->function &&
+        (!given->line || function_at(self, given->line) == last->function))
+        *last = *given;
+    return possible;
+}
+
+/* Takes over the list. */
+static trace_buffer entries_of(position_list positions, entry_table *table, bool has_lines) {
+    trace_buffer entries = {0};
+    for (size_t i = positions.count; i-- > 0;)
+        PUSH(entries, entry_make(table, table->program, has_lines ? positions.items[i].line : 0,
+                                 name_of(positions.items[i].function)));
+    free(positions.items);
+    return entries;
+}
+
+static judge_verdict judge_running_sample(const running_program *self, entry_table *table,
+                                          const tool_reader *tool, parked_answer *said) {
+    position_list seen = positions_of(self, table, tool, said->sample);
+    trace_buffer expected =
+        entries_of(nearest_possible(self, &seen), table, tool->gives[SAMPLE_LINE]);
+    trace_buffer actual = entries_of(seen, table, tool->gives[SAMPLE_LINE]);
+    said->answer.trace = trace_of(&actual);
+    said->answer.is_by_chance = true;
+    if (!said->answer.fault)
+        said->answer.detail = "The running program never has this stack. The nearest one that it "
+                              "can have is shown as expected.";
+    judge_by_trace(said->judge, trace_of(&expected));
+    judge_verdict verdict = judge_sample(said->judge, &said->answer);
+    free(expected.items);
+    free(actual.items);
+    return verdict;
+}
 
 typedef struct {
     parked_stack parked;
@@ -50,8 +196,8 @@ static bool judge_running(parked_stack *parked, parked_answer *said, judge_verdi
                           fc_problem *problem) {
     (void)problem;
     parked_runtime *self = (parked_runtime *)parked;
-    *verdict = running_judge(&self->running, &self->instance->stack.table,
-                             self->instance->interpreter.target.tool, said);
+    *verdict = judge_running_sample(&self->running, &self->instance->stack.table,
+                                    self->instance->interpreter.target.tool, said);
     return true;
 }
 
@@ -78,8 +224,8 @@ static void write_program(parked_runtime *self, const fc_shape *shape, parked_st
     chain_leaf leaf = program_parked_leaf(&instance->interpreter, shape, state);
     chain_free(&stack->program);
     if (state == PARKED_RUNNING) {
-        self->running =
-            running_write(&instance->interpreter, shape->count, &leaf, &stack->program.source);
+        self->running = write_running_program(&instance->interpreter, shape->count, &leaf,
+                                              &stack->program.source);
         self->parked = (parked_stack){.judge = judge_running};
         return;
     }

@@ -34,7 +34,7 @@ timing_session session_begin(const subject *which, const worker_options *options
 timing_session session_begin_shifted(const subject *which, const fc_call *call, uint64_t layout);
 /* Takes over a message and returns the reply, which lives until the next measurement. */
 const json_t *session_send(timing_session *self, json_t *message);
-/* Asks for one of the measurements of worker/timing/measurement.c, on `times` captures. With
+/* Asks for one of the measurements of worker/timing/serve_timing.c, on `times` captures. With
  * `control`, an empty subject takes the place of the real one. */
 const json_t *session_measure(timing_session *self, const char *measurement, size_t times,
                               bool control);
