@@ -60,6 +60,14 @@ static void spoil(answer *it, uintptr_t address) {
     }
     if (has("call-line") && it->count > 1)
         outer->line++;
+    if (has("first-line") && it->count > 1)
+        inner->line = 1;
+    if (has("misname") && it->count > 1)
+        inner->function = "misnamed";
+    if (has("every-line"))
+        outer->line += 1000;
+    if (has("bare-main") && outer->function && strcmp(outer->function, "main") == 0)
+        outer->line = 0;
     if (has("short-line"))
         inner->line = (uint16_t)inner->line;
     if (has("ascii") && inner->file && strstr(inner->file, "папка"))
