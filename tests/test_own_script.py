@@ -74,7 +74,8 @@ with mock.patch("traceback.extract_stack"), mock.patch("sys._getframe"), mock.pa
 sys.exit(7)
 """)], ids=["ruby", "python"])
 def test_a_script_does_what_it_does_alone(subject, source):
-    result = follow(subject, source, stdin="its input", expect=0)
+    result = follow(subject, source, *SOUND[subject], "--program-status", 7, stdin="its input",
+                    expect=0)
     alone = execute(subject.partition(":")[2] or subject, "script", "an argument",
                     stdin="its input", expect=7)
     assert result.stdout.startswith(alone.stdout)

@@ -16,6 +16,7 @@ IN_PLANTED = 'strstr(module, "planted.so")'
 AT_MOVE = IN_PLANTED + r' && !memcmp(code, "\x48\x89\xfb", 3)'  # mov %rdi, %rbx
 AT_POP = IN_PLANTED + r' && !memcmp(code, "\x5b\xc3", 2)'
 IN_CALLEE = IN_PLANTED + r' && !memcmp(code, "\x48\x8d\x47\x01", 4)'
+ITS_STATUS = ("--program-status", 5)
 SEGFAULT = "*(volatile int *)0"
 
 
@@ -24,13 +25,13 @@ def program_with(*faults):
 
 
 def check(subject, *flags, **options):
-    checked = run("check", subject, *flags, "--", program_with(), **options)
+    checked = run("check", subject, *flags, *ITS_STATUS, "--", program_with(), **options)
     assert checked.stdout.startswith("2\n")
     assert checked.json["checks"][0]["program_status"] == "exited with code 5"
     return checked
 
 
-def test_a_sound_unwinder_passes_whatever_the_programs_status():
+def test_a_sound_unwinder_passes():
     assert check(unwinder(), expect=0).json["checks"][0]["cases"] > 2000
 
 
@@ -82,7 +83,8 @@ def test_a_crash_where_a_table_is_merely_absent_is_the_subjects():
 
 
 def test_a_crash_to_which_a_wrong_table_leads_is_the_tables():
-    checked = run("check", "native/libgcc", "--", program_with("WRONG_AT_CALL"), expect=0)
+    checked = run("check", "native/libgcc", *ITS_STATUS, "--", program_with("WRONG_AT_CALL"),
+                  expect=0)
     [fault] = [each for each in checked.json["input_faults"] if "label" not in each]
     assert "leads the subject to a crash" in fault["detail"]
 

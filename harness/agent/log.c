@@ -111,8 +111,6 @@ void log_outcome(logged_place place, put_off_reason reason) {
     while (now != old &&
            !__atomic_compare_exchange_n(mark, &old, now, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
         now = with_outcome(old, reason);
-    if (place.module == GENERATED_MODULE) /* Its one mark says nothing of this instruction. */
-        old = 0, now = with_outcome(0, reason);
     if (now == old)
         return;
     ADD(in->ran, !(old & MARK_RAN));

@@ -98,17 +98,42 @@ void *modules_see_code(const tracer_code *code) {
     return &mapped[place];
 }
 
-static logged_place place_in(const mapped_module *in, uint64_t address, bool is_instruction) {
+/* Returns the offset of an address in generated code; see GENERATED_MODULE. A page gets its number
+ * only when it runs, so that a subject's wrong answers cannot change the numbering. */
+static uint64_t generated_offset(uint64_t address, bool runs) {
+    enum { SLOTS = 1 << 18, PAGE_BYTES = 4096, NUMBER_BITS = GENERATED_OFFSET_BITS - 12 };
+    static uint64_t slots[SLOTS], pages_seen; /* Each slot holds a page, and below it its number. */
+    uint64_t page = address / PAGE_BYTES, held = 0;
+    for (size_t i = 0; i < SLOTS; i++) {
+        uint64_t *slot = &slots[(page + i) % SLOTS];
+        if (runs && !(held = __atomic_load_n(slot, __ATOMIC_RELAXED))) {
+            uint64_t number = __atomic_add_fetch(&pages_seen, 1, __ATOMIC_RELAXED);
+            __atomic_compare_exchange_n(slot, &held, page << NUMBER_BITS | number, false,
+                                        __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+        }
+        held = __atomic_load_n(slot, __ATOMIC_RELAXED);
+        if (!held || held >> NUMBER_BITS == page)
+            break;
+    }
+    return held % (1 << NUMBER_BITS) * PAGE_BYTES + address % PAGE_BYTES;
+}
+
+static logged_place place_in(const mapped_module *in, uint64_t address, bool is_instruction,
+                             bool runs) {
     if (!in)
         return (logged_place){address, is_instruction, NO_MODULE};
     /* Code may also be written into a file's data. */
-    bool is_code = holds(&in->file, address - !is_instruction);
-    return is_code ? (logged_place){address - in->file.bias, is_instruction, in->index}
-                   : (logged_place){address, is_instruction, GENERATED_MODULE};
+    if (holds(&in->file, address - !is_instruction))
+        return (logged_place){address - in->file.bias, is_instruction, in->index};
+    uint16_t code = 0;
+    tracer_read(address, &code, sizeof code);
+    uint64_t offset = generated_offset(address - !is_instruction, runs) + !is_instruction;
+    return (logged_place){(uint64_t)(code ^ code >> 8) << GENERATED_OFFSET_BITS | offset,
+                          is_instruction, GENERATED_MODULE};
 }
 
 logged_place modules_place_in(const tracer_code *code, uint64_t address, bool is_instruction) {
-    return place_in(code->note, address, is_instruction);
+    return place_in(code->note, address, is_instruction, true);
 }
 
 static bool is_due(logged_place place, bool is_recheck) {
@@ -128,19 +153,21 @@ unsigned modules_stops_wanted(const tracer_code *code, uint64_t address, uint64_
 
 logged_place modules_place_of(uint64_t address, bool is_instruction) {
     const located_row *found = rows_locate(address - !is_instruction);
-    return place_in(found ? found->note : NULL, address, is_instruction);
+    return place_in(found ? found->note : NULL, address, is_instruction, false);
 }
 
 uint64_t modules_function_at(uint64_t address, bool is_instruction) {
     const located_row *found = rows_locate(address - !is_instruction);
-    return found && found->image
-               ? found->row.start - ((const mapped_module *)found->note)->file.bias
-               : 0;
+    if (found && found->image)
+        return found->row.start - ((const mapped_module *)found->note)->file.bias;
+    /* Where generated code has no table, each page is taken for a function. */
+    bool has_table = found && found->row.state == ROW_FOUND;
+    return generated_offset(has_table ? found->row.start : address & ~UINT64_C(0xfff), false);
 }
 
 /* dladdr would wait for the loader's lock, whose holder may be waiting for us. */
 logged_place modules_place_of_guest(uint64_t address) {
     tracer_code code;
-    return tracer_map_code(address, &code) ? modules_place_in(&code, address, true)
+    return tracer_map_code(address, &code) ? place_in(code.note, address, true, false)
                                            : (logged_place){address, true, NO_MODULE};
 }

@@ -45,11 +45,21 @@ typedef struct {
     bool from_context;
 } question;
 
+/* Sets a bit of an entry's mark for the function that is asked, or tells whether that is set. */
+static void set_mark(const question *self, size_t entry, place_mark bit) {
+    log_mark(stop_place(self->stop, entry), program_log_bit(bit, self->from_context));
+}
+
+static bool has_mark(const question *self, size_t entry, place_mark bit) {
+    return log_mark(stop_place(self->stop, entry), 0) & program_log_bit(bit, self->from_context);
+}
+
 /* The frames from one on which the subject has died are not asked for again. */
-static question question_for(const judged_stop *stop, const loaded_subject *subject) {
-    question made = {stop, subject, stop->stack.frame_count + 1, .is_whole = stop->tables.is_whole};
+static question question_for(const judged_stop *stop, bool from_context) {
+    question made = {stop, guest_subject(), stop->stack.frame_count + 1, stop->tables.is_whole,
+                     from_context};
     for (size_t entry = stop->checked + 1; entry < made.known; entry++)
-        if (log_mark(stop_place(stop, entry), 0) & MARK_DEADLY) {
+        if (has_mark(&made, entry, MARK_DEADLY)) {
             made.known = fc_max(entry, stop->checked + 2);
             made.is_whole = false;
             break;
@@ -149,10 +159,11 @@ static size_t last_right_entry(fc_truth truth, const fc_outcome *outcome) {
 
 /* Returns the entry to blame for a fault that showed at `stuck`. If the subject has got past that
  * frame before, what is new is the checked one. */
-static size_t blamed_entry(const judged_stop *stop, size_t stuck, const logged_record *fault) {
+static size_t blamed_entry(const question *self, size_t stuck, const logged_record *fault) {
+    const judged_stop *stop = self->stop;
     if (*fault->excuse && strcmp(fault->excuse, fc_fault_name(stop->tables.fault)) == 0)
         return stop->tables.blamed;
-    bool has_passed = stuck > stop->checked && log_mark(stop_place(stop, stuck), 0) & MARK_PASSED;
+    bool has_passed = stuck > stop->checked && has_mark(self, stuck, MARK_PASSED);
     return has_passed ? stop->checked : stuck;
 }
 
@@ -170,22 +181,22 @@ static void note_fault(const question *self, const fc_outcome *outcome, size_t s
     fault->stuck = stop_place(stop, stuck);
     strncpy(fault->excuse, outcome->limit ? outcome->limit : "", sizeof fault->excuse - 1);
     strncpy(fault->hint, outcome->hint ? outcome->hint : "", sizeof fault->hint - 1);
-    log_mark(fault->stuck, MARK_STUCK);
+    set_mark(self, stuck, MARK_STUCK);
     for (size_t entry = stuck + 1; entry-- > 0;)
         if (stop_repeats(stop, entry, fault))
             return;
     stop_keep_listings(stop, outcome->expected.entries, trace_length(outcome->expected),
                        outcome->actual.entries, trace_length(outcome->actual),
                        trace_agreeing(outcome->expected, outcome->actual), fault);
-    stop_record(stop, blamed_entry(stop, stuck, fault), fault);
+    stop_record(stop, blamed_entry(self, stuck, fault), fault);
 }
 
 /* A subject that wrote nothing before it died may have got to any frame. */
-static size_t likeliest_deadly_entry(const judged_stop *stop) {
+static size_t likeliest_deadly_entry(const question *self) {
+    const judged_stop *stop = self->stop;
     for (size_t entry = 0; entry <= stop->stack.frame_count; entry++)
         if ((stop->tables.fault && entry == stop->tables.blamed) ||
-            audit_is_bad_call(&stop->stack, entry) ||
-            log_mark(stop_place(stop, entry), 0) & MARK_DEADLY)
+            audit_is_bad_call(&stop->stack, entry) || has_mark(self, entry, MARK_DEADLY))
             return entry;
     return stop->checked;
 }
@@ -199,18 +210,18 @@ static size_t note_harm(const question *self, const guest_reply *reply, fc_outco
     bool may_be_led = has_died && traits_read_tables(&self->subject->traits);
     if (may_be_led && tables->goes_astray && (!wrote_some || stuck + 1 >= self->known))
         return wrote_some ? stuck : 0;
-    stuck = !has_died ? stop->checked : wrote_some ? stuck : likeliest_deadly_entry(stop);
-    bool was_led = may_be_led && tables->fault == FC_WRONG_TABLE &&
-                   (wrote_some ? stuck + 2 >= tables->lost : stuck == tables->blamed);
+    stuck = !has_died ? stop->checked : wrote_some ? stuck : likeliest_deadly_entry(self);
+    bool is_at_table =
+        has_died && (wrote_some ? stuck + 2 >= tables->lost : stuck == tables->blamed);
     outcome.fault = reply->answer.fault;
-    outcome.limit = was_led ? fc_fault_name(FC_WRONG_TABLE) : NULL;
+    outcome.limit = is_at_table ? traits_excuse_death(&self->subject->traits, tables->fault) : NULL;
     outcome.hint = NULL;
     logged_record fault = {.signal_number = reply->signal_number,
                            .died_at = modules_place_of_guest(reply->died_at),
                            .misses_caller = reply->misses_caller};
     note_fault(self, &outcome, stuck, &fault);
     if (has_died)
-        log_mark(stop_place(stop, was_led ? tables->blamed : stuck), MARK_DEADLY);
+        set_mark(self, outcome.limit ? tables->blamed : stuck, MARK_DEADLY);
     return wrote_some ? stuck : 0;
 }
 
@@ -229,11 +240,8 @@ static size_t put(const question *self) {
         guest_recover(stop_place(self->stop, self->stop->checked), self->stop->stack.frame_count);
         return stuck;
     }
-    /* A subject that has found a frame with no frame pointer does not need them. */
     static bool needs_no_frame_pointers;
-    needs_no_frame_pointers |= !outcome.fault && truth.entries[2].flags & FC_NO_FRAME_POINTER;
-    if (needs_no_frame_pointers && text_equal(outcome.hint, "needs-frame-pointers"))
-        outcome.hint = NULL;
+    traits_drop_disproved_hint(truth.entries[2], &outcome, &needs_no_frame_pointers);
     if (!outcome.fault)
         return self->known - !self->is_whole;
     note_fault(self, &outcome, stuck, &(logged_record){0});
@@ -246,21 +254,24 @@ static size_t put(const question *self) {
 }
 
 bool questions_ask(const judged_stop *stop) {
-    question self = question_for(stop, guest_subject());
-    const subject_exports *exports = &self.subject->exports;
-    self.from_context = exports->takes_only_contexts;
-    size_t passed = put(&self), furthest = passed;
-    self.from_context = true;
-    if (guest_subject() && exports->capture_at && !exports->takes_only_contexts) {
-        size_t other = put(&self);
-        passed = fc_min(passed, other);
-        furthest = fc_max(furthest, other);
+    const subject_exports *exports = &guest_subject()->exports;
+    bool has_come = false;
+    for (int from_context = exports->takes_only_contexts;
+         from_context <= (exports->capture_at != NULL) && guest_subject(); from_context++) {
+        question self = question_for(stop, from_context);
+        __atomic_or_fetch(&log_shared->functions_asked, program_log_bit(1, from_context),
+                          __ATOMIC_RELAXED);
+        size_t passed = put(&self);
+        has_come |= passed >= stop->checked;
+        for (size_t entry = 0; entry < passed; entry++) {
+            logged_place place = stop_place(stop, entry);
+            place_mark before = log_mark(place, program_log_bit(MARK_PASSED, from_context));
+            /* A return address is judged once each function of the subject has got past it. */
+            bool by_both = from_context && (exports->takes_only_contexts || before & MARK_PASSED);
+            if (!(before & MARK_JUDGED) && (by_both || !exports->capture_at) &&
+                !place.is_instruction && log_shared->modules[place.module].is_wanted)
+                log_outcome(place, NOT_PUT_OFF);
+        }
     }
-    for (size_t entry = 0; entry < passed; entry++) {
-        logged_place place = stop_place(stop, entry);
-        if (!(log_mark(place, MARK_PASSED) & MARK_JUDGED) && !place.is_instruction &&
-            log_shared->modules[place.module].is_wanted)
-            log_outcome(place, NOT_PUT_OFF);
-    }
-    return furthest >= stop->checked;
+    return has_come;
 }

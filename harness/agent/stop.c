@@ -15,6 +15,7 @@ bool stop_repeats(const judged_stop *self, size_t entry, const logged_record *fa
     const place_mark *mark = program_log_mark(log_shared, stop_place(self, entry));
     LOG_EACH_RECORD (record, log_shared, mark)
         if (record->fault == fault->fault && program_log_same_place(record->stuck, fault->stuck) &&
+            record->from_context == fault->from_context &&
             record->evidence.column == fault->evidence.column &&
             (record->state != RECORD_AWAITS_RETURN || fault->state == RECORD_AWAITS_RETURN) &&
             strcmp(record->excuse, fault->excuse) == 0) {

@@ -1,14 +1,11 @@
 /* framecheck check */
+#include "supervisor/check/check.h"
 #include "cli/commands.h"
-#include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/check/peers.h"
-#include "supervisor/collect/program/program.h"
-#include "supervisor/collect/script/script.h"
 #include "supervisor/findings/known.h"
 #include "supervisor/replay/case.h"
 #include "supervisor/results/fingerprint.h"
-#include "supervisor/settings/settings.h"
 #include "supervisor/targets/targets.h"
 #include "support/files.h"
 #include "support/interrupt.h"
@@ -18,27 +15,6 @@
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
-
-known_list command_known_faults(const options *given) {
-    known_list list =
-        given->words.count || given->program.command.count ? (known_list){0} : known_shipped();
-    fc_problem problem;
-    const char *path = given->known ? given->known : settings_loaded()->known;
-    if (path && !known_read(path, &list, &problem))
-        problem_exit_with(&problem);
-    return list;
-}
-
-static bool flags_suit(const subject *which, const void *settings) {
-    fc_problem unsuited;
-    return check_settings_suit(which, settings, &unsuited);
-}
-
-subject_list command_with_further_families(const subject_list *subjects, const options *given) {
-    return given->program.command.count
-               ? *subjects
-               : catalog_with_further_families(subjects, flags_suit, &given->check);
-}
 
 /* The list that --write-known updates, read first so that a bad one is refused before the work. */
 static known_list list_to_update(const char *path) {
@@ -132,59 +108,36 @@ static const char *plan_digest(const subject_list *subjects, const check_setting
     return keep_format("%016" PRIx64, fingerprint_with(of->seed, text_keep(&all)));
 }
 
-static void check_in_program(const subject_list *subjects, const program_settings *program,
-                             const check_settings *settings, fc_results *results) {
-    subject_list others = {0};
-    FC_EACH (which, *subjects)
-        if (!text_equal((*which)->kind, SUBJECT_RUNTIME_KIND))
-            KEEP_PUSH(others, *which);
-    if (others.count && others.count < subjects->count)
-        problem_exit(FC_EXIT_BAD_INPUT,
-                     "the words after -- are a program for %s, and arguments for a runtime; check "
-                     "the two apart",
-                     others.items[0]->name);
-    bool is_script = subjects->count && !others.count;
-    if (!is_script && settings->apis.count)
-        problem_exit(
-            FC_EXIT_BAD_INPUT,
-            "--api is for the stacks that framecheck builds, and cannot go with a program");
-    if (!is_script)
-        program_check(subjects, program, results);
-    for (size_t i = 0; is_script && i < subjects->count && !interrupt_seen(); i++)
-        script_check(subjects->items[i], program, settings, results);
-}
-
 void command_check(const options *given, fc_results *results) {
     fc_problem problem;
-    known_list known = command_known_faults(given);
+    check_settings settings = operands_settings(given);
     list_to_update(given->write_known);
     const char *cases = given->save_case;
     if (cases && !(names_one_case(cases) ? file_can_write : file_create_folder)(cases, &problem))
         problem_exit_with(&problem);
-    bool has_program = given->program.command.count;
+    bool has_program = given->check.program.command.count;
     if (has_program && targets_open(given->target))
         problem_exit(FC_EXIT_UNSURE, "following a program after -- is not written for --target %s",
                      given->target);
     subject_list subjects =
-        given->subject || given->build       ? command_revision_to_check(given, results)
+        given->subject || given->build       ? operands_revision_to_check(given, results)
         : has_program && !given->words.count ? (subject_list){0}
                                              : catalog_from_words(&given->words);
-    subjects = command_with_further_families(&subjects, given);
+    subjects = operands_with_further_families(&subjects, given);
     if (given->check.shards) {
         results->shard = given->check.shard;
         results->shards = given->check.shards;
         results->plan = plan_digest(&subjects, &given->check);
     }
-    check_settings settings = given->check;
-    settings.has_known_faults = known.count || given->write_known;
-    if (has_program)
-        check_in_program(&subjects, &given->program, &settings, results);
-    else
-        check_subjects(&subjects, &settings, results);
-    known_apply(&known, &given->check, results);
+    check_subjects(&subjects, &settings, results);
+    known_note_gone(&settings, results);
     peers_ask(&subjects, false, &results->findings);
     note_compiler_settings(&subjects, results);
-    if (given->write_known)
+    if (given->write_known && interrupt_seen())
+        KEEP_PUSH(results->notes,
+                  keep_format("%s was left as it was, since the check did not finish.",
+                              given->write_known));
+    else if (given->write_known)
         update_known_file(given, results);
     if (cases)
         save_cases(cases, &subjects, results);

@@ -54,7 +54,7 @@ static fc_strings inputs(const options *given) {
             KEEP_PUSH(all, flags[i]);
     FC_EACH (word, given->as)
         KEEP_PUSH(all, *word);
-    FC_EACH (word, given->program.command)
+    FC_EACH (word, given->check.program.command)
         KEEP_PUSH(all, *word);
     FC_EACH (word, given->words) {
         KEEP_PUSH(all, *word);

@@ -2,8 +2,10 @@
 #include "cli/commands.h"
 #include "core/shapes/choices.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/check.h"
 #include "supervisor/check/difference.h"
-#include "supervisor/check/summary.h"
+#include "supervisor/check/stacks.h"
+#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -16,14 +18,14 @@ static subject_list comparable(const options *given, const check_settings *setti
     FC_EACH (each, all) {
         const subject *first = usable.count ? usable.items[0] : *each;
         if ((*each)->unavailable) {
-            KEEP_PUSH(results->checks, summary_begin(*each, (*each)->unavailable));
+            check_subjects(&(subject_list){each, 1, 1}, settings, results);
             continue;
         }
         if (!text_equal(first->family, (*each)->family))
             problem_exit(FC_EXIT_BAD_INPUT,
                          "%s is a %s subject and %s a %s one; diff needs one family", first->name,
                          first->family, (*each)->name, (*each)->family);
-        if (!check_settings_suit(*each, settings, &problem))
+        if (!stacks_settings_suit(*each, settings, &problem))
             problem_exit_with(&problem);
         KEEP_PUSH(usable, *each);
     }
@@ -75,6 +77,16 @@ static void add_checks(const fc_results *from, fc_results *to) {
         KEEP_PUSH(to->gaps, *gap);
 }
 
+/* If some subject gave no answer, the others' agreement must not be shown as "the same". */
+static void add_difference(const subject_list *subjects, fc_call call, fc_results *results) {
+    fc_difference shown = difference_at(subjects, call, results);
+    bool is_news = shown.columns.count == subjects->count;
+    FC_EACH (column, shown.columns)
+        is_news |= column->fault != NULL;
+    if (is_news)
+        KEEP_PUSH(results->differences, shown);
+}
+
 void command_diff(const options *given, fc_results *results) {
     check_settings settings = given->check;
     settings.keep_shape = settings.shape != NULL;
@@ -86,7 +98,7 @@ void command_diff(const options *given, fc_results *results) {
         return;
     /* Half a query is completed with skip 0 or count all. */
     if (settings.shape && (settings.has_skip || settings.has_count)) {
-        KEEP_PUSH(results->differences, difference_at(&subjects, asked, results));
+        add_difference(&subjects, asked, results);
         return;
     }
     fc_results search = {0};
@@ -96,9 +108,9 @@ void command_diff(const options *given, fc_results *results) {
         return;
     if (search.findings.count || settings.shape) {
         fc_call call = search.findings.count ? difference_call_of(search.findings.items) : asked;
-        KEEP_PUSH(results->differences, difference_at(&subjects, call, results));
+        add_difference(&subjects, call, results);
     }
     add_checks(&search, results);
-    if (subjects.count > 1)
+    if (subjects.count > 1 && !interrupt_seen())
         KEEP_PUSH(results->notes, "No single call was found on which the subjects differ.");
 }

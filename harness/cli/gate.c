@@ -2,145 +2,18 @@
 #include "supervisor/gate/gate.h"
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/check.h"
 #include "supervisor/check/peers.h"
-#include "supervisor/collect/program/program.h"
-#include "supervisor/gate/revision.h"
+#include "supervisor/findings/known.h"
 #include "supervisor/settings/settings.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
-#include "support/paths.h"
-#include "support/problem.h"
 #include "support/text.h"
 #include <assert.h>
-#include <string.h>
-
-static subject *one_subject(const char *word, const char *beside) {
-    subject_list named = {0};
-    fc_problem problem;
-    if (!catalog_add(&named, word, beside, &problem)) {
-        if (text_ends_with(word, ".json"))
-            problem_refuse(
-                &problem,
-                "%s: saved timings are never a baseline, as no two runs meet the same machine; "
-                "name the subject itself",
-                word);
-        problem_exit_with(&problem);
-    }
-    if (named.count != 1)
-        problem_exit(FC_EXIT_BAD_INPUT, "'%s' matches %zu; BASE and HEAD are one subject each",
-                     word, named.count);
-    named.items[0]->optional = false;
-    return named.items[0];
-}
-
-/* A tool's commands are in the settings here, and what they name in this folder is the checkout's.
- * Returns the first such file, or "". */
-static const char *move_tool(tool_description *tool, const char *folder) {
-    const char *here = path_beside(NULL, ""), *moved = NULL;
-    fc_strings *commands[] = {&tool->command, &tool->before};
-    for (size_t i = 0; i < FC_COUNT(commands); i++) {
-        fc_strings words = {0};
-        FC_EACH (word, *commands[i]) {
-            bool is_here = text_starts_with(*word, here);
-            KEEP_PUSH(words, is_here ? keep_format("%s/%s", folder, *word + strlen(here)) : *word);
-            moved = !moved && is_here ? words.items[words.count - 1] : moved;
-        }
-        *commands[i] = words;
-    }
-    if (text_starts_with(tool->folder, here))
-        tool->folder = keep_format("%s/%s", folder, tool->folder + strlen(here));
-    return moved ? moved : "";
-}
-
-static subject *subject_at(const options *given, const char *revision, const char *commit,
-                           const char *side, fc_results *results) {
-    const char *folder = NULL;
-    fc_problem problem;
-    if (!revision_build(commit, side, given->build, &folder, &problem)) {
-        problem_at(&problem, "building %s", revision);
-        problem.unavailable |= interrupt_seen();
-        problem_exit_with(&problem);
-    }
-    subject *built = one_subject(given->subject, keep_format("%s/.", folder));
-    const char *file = built->tool.command.count ? move_tool(&built->tool, folder)
-                       : built->source           ? built->source
-                                                 : built->path;
-    if (!text_starts_with(file, folder))
-        problem_exit(
-            FC_EXIT_BAD_INPUT,
-            "--subject: '%s' is not a file of %s, so it would not change with the revision",
-            given->subject, revision);
-    KEEP_PUSH(results->notes, keep_format("%s is %s, commit %.12s.", side, revision, commit));
-    built->name = given->subject;
-    KEEP_PUSH(built->words, commit);
-    KEEP_PUSH(built->words, "--subject");
-    KEEP_PUSH(built->words, given->subject);
-    if (given->build) {
-        KEEP_PUSH(built->words, "--build");
-        KEEP_PUSH(built->words, given->build);
-    }
-    return built;
-}
-
-/* Returns "main (a1b2c3d)", or only the short commit if that is how the revision was written. */
-static const char *revision_words(const char *revision, const char *commit) {
-    return text_starts_with(commit, revision) ? keep_format("%.7s", commit)
-                                              : keep_format("%s (%.7s)", revision, commit);
-}
-
-static subject_list subjects_at_revisions(const options *given, fc_results *results) {
-    const char *const *revisions = given->words.items, *commits[2] = {0};
-    subject_list pair = {0};
-    fc_problem problem;
-    for (size_t i = 0; i < FC_COUNT(commits); i++)
-        if (!revision_resolve(revisions[i], &commits[i], &problem))
-            problem_exit_with(&problem);
-    subject *base = subject_at(given, revisions[0], commits[0], "base", results);
-    subject *head = subject_at(given, revisions[1], commits[1], "head", results);
-    KEEP_PUSH(results->gates, (fc_gate){revision_words(revisions[0], commits[0]),
-                                        revision_words(revisions[1], commits[1])});
-    /* Head keeps the plain name, which known faults use. */
-    base->name = keep_format("%s at %s", given->subject, revisions[0]);
-    KEEP_PUSH(pair, base);
-    KEEP_PUSH(pair, head);
-    return pair;
-}
-
-subject_list command_revision_to_check(const options *given, fc_results *results) {
-    if (!given->subject || given->words.count != 1)
-        problem_exit(
-            FC_EXIT_BAD_INPUT,
-            "--subject and --build go as in 'check REVISION --subject PATH [--build COMMAND]'");
-    if (given->save_case)
-        problem_exit(FC_EXIT_BAD_INPUT,
-                     "--save-case cannot name a subject that is built from a revision");
-    const char *revision = given->words.items[0], *commit = NULL;
-    fc_problem problem;
-    if (!revision_resolve(revision, &commit, &problem))
-        problem_exit_with(&problem);
-    subject_list one = {0};
-    KEEP_PUSH(one, subject_at(given, revision, commit, "head", results));
-    catalog_prepare_all(&one);
-    return one;
-}
-
-static subject_list base_and_head(const options *given, fc_results *results) {
-    if (given->subject)
-        return subjects_at_revisions(given, results);
-    if (given->build)
-        problem_exit(FC_EXIT_BAD_INPUT, "--build needs --subject, the file that it builds");
-    subject_list pair = {0};
-    FC_EACH (word, given->words)
-        KEEP_PUSH(pair, one_subject(*word, NULL));
-    assert(pair.count == 2);
-    KEEP_PUSH(results->gates, (fc_gate){pair.items[0]->name, pair.items[1]->name});
-    return pair;
-}
 
 /* Case flags take the place of the file's cases, once for each API that they name. */
 static gate_settings settings_for(const options *given) {
     gate_settings flags = given->gate;
-    gate_case pinned = {.pins = command_timing_pins(given)};
+    gate_case pinned = {.pins = operands_timing_pins(given)};
     FC_EACH (api, given->check.apis) {
         pinned.pins.api = *api;
         KEEP_PUSH(flags.cases, pinned);
@@ -163,9 +36,9 @@ static subject *of_family(const subject_list *subjects, const char *family) {
 static void gate_families(const subject_list *pair, const options *given,
                           const check_settings *checking, const gate_settings *settings,
                           fc_results *results) {
-    subject_list bases = command_with_further_families(&(subject_list){pair->items, 1, 1}, given);
+    subject_list bases = operands_with_further_families(&(subject_list){pair->items, 1, 1}, given);
     subject_list heads =
-        command_with_further_families(&(subject_list){pair->items + 1, 1, 1}, given);
+        operands_with_further_families(&(subject_list){pair->items + 1, 1, 1}, given);
     bool share = false;
     FC_EACH (head, heads)
         share |= of_family(&bases, (*head)->family) != NULL;
@@ -186,21 +59,14 @@ static void gate_families(const subject_list *pair, const options *given,
 }
 
 void command_gate(const options *given, fc_results *results) {
-    known_list known = command_known_faults(given);
+    check_settings checking = operands_settings(given);
     gate_settings settings = settings_for(given);
     results->inconclusive_passes = settings.inconclusive == FC_PASS;
     results->inconclusive_fails = settings.inconclusive == FC_FAIL;
-    subject_list pair = base_and_head(given, results);
+    subject_list pair = operands_base_and_head(given, results);
     assert(pair.count == 2);
     catalog_prepare_all(&pair);
-    check_settings checking = given->check;
-    checking.has_known_faults = known.count > 0;
-    if (given->program.command.count && given->check.apis.count)
-        problem_exit(FC_EXIT_BAD_INPUT, "--api cannot go with a program in a gate");
-    if (given->program.command.count)
-        program_gate(pair.items[0], pair.items[1], &given->program, results);
-    else
-        gate_families(&pair, given, &checking, &settings, results);
-    known_apply(&known, &given->check, results);
+    gate_families(&pair, given, &checking, &settings, results);
+    known_note_gone(&checking, results);
     peers_ask(&pair, false, &results->findings);
 }

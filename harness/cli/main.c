@@ -31,10 +31,11 @@ static fc_exit carry_out(const command *which, options *given) {
     if ((which->groups & FLAGS_RUN) && !given->out)
         given->out = "reports/out";
     destinations_check(given);
-    given->program.output_to_error = destinations_take_output(given);
+    given->check.program.output_to_error = destinations_take_output(given);
     fc_results results = {.command = which->id,
                           .version = FRAMECHECK_VERSION,
-                          .seeded = which->groups & FLAGS_SEED && !given->program.command.count,
+                          .seeded =
+                              which->groups & FLAGS_SEED && !given->check.program.command.count,
                           .seed = given->check.seed};
     machine_describe(&results);
     interrupt_catch();

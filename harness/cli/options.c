@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/crash_log_flag.h"
+#include "supervisor/findings/accounting.h"
 #include "supervisor/probe/reproduce.h"
 #include "support/clock.h"
 #include "support/keep.h"
@@ -65,8 +66,13 @@ static bool read_module(const flag *row, const char *value, options *into, fc_pr
     if (!*value || strchr(value, '/'))
         return problem_refuse(problem, "'%s' is not the name of a file without its folder", value);
     return read_another(row, value, into, problem) &&
-           (into->program.modules.count <= PROGRAM_MOST_PATTERNS ||
+           (into->check.program.modules.count <= PROGRAM_MOST_PATTERNS ||
             problem_refuse(problem, "it may be given at most %d times", PROGRAM_MOST_PATTERNS));
+}
+
+static bool read_ending(const flag *row, const char *value, options *into, fc_problem *problem) {
+    const char *ending = accounting_parse_ending(value, problem);
+    return ending && read_another(row, ending, into, problem);
 }
 
 static bool read_own_name(const flag *row, const char *value, options *into, fc_problem *problem) {
@@ -146,8 +152,10 @@ static const flag flags[] = {
      "repeat the run that printed this seed"},
     {"--time", "SECONDS", FLAGS_TIME, read_seconds, AT(check.seconds), 0,
      "run as much of the plan as fits in this time, and say how much that was"},
-    {"--module", "NAME", FLAGS_PROGRAM, read_module, AT(program.modules), 0,
+    {"--module", "NAME", FLAGS_PROGRAM, read_module, AT(check.program.modules), 0,
      "in a program, judge only files of this name; may hold *, and be repeated"},
+    {"--program-status", "N|SIGNAME|any", FLAGS_PROGRAM, read_ending, AT(check.program.endings), 0,
+     "accept a program that ends with this exit code or signal; may be repeated"},
     {"--after", "CALL", FLAGS_CHECK, read_call, AT(check.after), 0,
      "first make the call SHAPE/SKIP/COUNT[/TIMES]; may be repeated"},
     {"--batch", "N", FLAGS_CHECK, read_number, AT(check.batch), AT(check.has_batch),
@@ -255,21 +263,23 @@ static void refuse_contradictions(const options *given) {
     if (check->after.count && !check_is_one_case(check))
         problem_exit(FC_EXIT_BAD_INPUT,
                      "--after needs --shape, --skip and --count for the last call");
-    if (given->program.command.count && given->flag_for_stacks)
+    if (given->check.program.command.count && given->flag_for_stacks)
         problem_exit(FC_EXIT_BAD_INPUT,
                      "%s is for the stacks that framecheck builds, and cannot go with a program",
                      given->flag_for_stacks);
-    if (given->program.modules.count && !given->program.command.count && !given->help)
+    if (given->check.program.modules.count && !given->check.program.command.count && !given->help)
         problem_exit(FC_EXIT_BAD_INPUT,
                      "--module needs a program: --module NAME -- PROGRAM [ARGUMENT...]");
+    if (check->program.endings.count && !check->program.command.count && !given->help)
+        problem_exit(FC_EXIT_BAD_INPUT, "--program-status needs a program after --");
     if (check->has_batch && !given->has_seed)
         problem_exit(FC_EXIT_BAD_INPUT, "--batch needs the --seed of the run that it comes from");
 }
 
 /* Before it stands all that says what to check, or else it only ends the flags. */
 static bool begins_program(const options *so_far, unsigned groups, size_t least_operands) {
-    return groups & FLAGS_PROGRAM &&
-           (so_far->program.modules.count || so_far->words.count >= fc_max(least_operands, 1));
+    return groups & FLAGS_PROGRAM && (so_far->check.program.modules.count ||
+                                      so_far->words.count >= fc_max(least_operands, 1));
 }
 
 static uint64_t default_seed(void) {
@@ -290,7 +300,7 @@ options options_parse(const char *command, unsigned groups, size_t least_operand
         if (!flags_ended && text_equal(arguments[i], "--")) {
             flags_ended = true;
             if (begins_program(&given, groups, least_operands))
-                operands = &given.program.command;
+                operands = &given.check.program.command;
             i++;
         } else if (flags_ended || arguments[i][0] != '-' || !arguments[i][1]) {
             KEEP_PUSH(*operands, arguments[i++]);
@@ -303,7 +313,6 @@ options options_parse(const char *command, unsigned groups, size_t least_operand
     if (given.crash_log && !given.help)
         given.check.shape = crash_log_flag_shape(given.crash_log);
     refuse_contradictions(&given);
-    given.program.seconds = given.check.seconds;
     /* Shards must agree on their seed, so without one they take 0. */
     if (!given.has_seed && !given.check.shards)
         given.check.seed = default_seed();

@@ -3,7 +3,7 @@
 #define FRAMECHECK_CLI_OPTIONS_H
 
 #include "supervisor/check/check.h"
-#include "supervisor/collect/program/run.h"
+#include "supervisor/settings/check_settings.h"
 #include "supervisor/settings/gate_settings.h"
 #include <stdio.h>
 
@@ -43,7 +43,6 @@ typedef struct {
     gate_settings gate;
     const char *subject, *build;
     const char *flag_for_stacks; /* One that was given, and has no meaning for a program. */
-    program_settings program;    /* Its command is empty if there is none. */
 } options;
 
 /* Bad usage ends the program. */

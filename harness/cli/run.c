@@ -1,8 +1,10 @@
 /* framecheck run */
 #include "cli/commands.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/check.h"
 #include "supervisor/check/difference.h"
 #include "supervisor/check/peers.h"
+#include "supervisor/findings/known.h"
 #include "supervisor/replay/replay.h"
 #include "supervisor/timing/bench.h"
 #include "support/interrupt.h"
@@ -83,21 +85,19 @@ static subject_list subjects_for(const options *given) {
 }
 
 void command_run(const options *given, fc_results *results) {
-    known_list known = command_known_faults(given);
+    check_settings settings = operands_settings(given);
     subject_list subjects = subjects_for(given);
     for (size_t i = 0; i < FC_COUNT(recordings) && !interrupt_seen(); i++)
         KEEP_PUSH(results->replays,
                   replay_recording(recordings[i].recording, named(&subjects, recordings[i].model)));
 
-    check_settings settings = given->check;
-    settings.has_known_faults = true;
+    settings.has_known_faults = settings.excuses_unlisted_versions = true;
     settings.quick = !given->all;
     settings.added_if_available = true;
     if (given->all)
         KEEP_PUSH(settings.added_apis, "safety");
     check_subjects(&subjects, &settings, results);
-    known_apply(&known, &settings, results);
-    known_excuse_unlisted_versions(&known, results);
+    known_note_gone(&settings, results);
     peers_ask(&subjects, true, &results->findings);
     if (!interrupt_seen())
         add_example(&subjects, results);

@@ -33,9 +33,13 @@ void baseline_note(baseline_cell *cell, const fc_outcome *outcome) {
     else
         cell->faults |= fc_fault_bit(outcome->fault);
     uint16_t occasions = cell->extent.occasions | outcome->extent.occasions;
+    fc_frame_counts worst = outcome->extent.frames.wrong > cell->extent.frames.wrong
+                                ? outcome->extent.frames
+                                : cell->extent.frames;
     if (outcome->extent.right || outcome->extent.wrong)
         cell->extent = outcome->extent;
     cell->extent.occasions = occasions;
+    cell->extent.frames = worst;
 }
 
 failure_base baseline_verdict(const baseline_cell *base) {
@@ -52,8 +56,14 @@ bool baseline_survived(const baseline_cell *base) {
 }
 
 /* Subjects fill gaps differently, so either count alone could differ with nothing lost. */
+bool baseline_has_grown(fc_frame_counts before, fc_frame_counts now) {
+    return now.right < before.right && now.wrong > before.wrong;
+}
+
 static bool has_grown(fc_extent before, fc_extent now) {
-    return (now.right < before.right && now.wrong > before.wrong) ||
+    return baseline_has_grown((fc_frame_counts){before.right, before.wrong},
+                              (fc_frame_counts){now.right, now.wrong}) ||
+           (before.frames.wrong && baseline_has_grown(before.frames, now.frames)) ||
            now.occasions & ~before.occasions;
 }
 

@@ -19,8 +19,11 @@ void baseline_note(baseline_cell *cell, const fc_outcome *outcome);
 failure_base baseline_verdict(const baseline_cell *base);
 bool baseline_survived(const baseline_cell *base);
 
-/* Says what a fault of head's means beside the base's cell, which outside a gate is all zeroes. No
- * trait excuses the loss of what base found, and no fault is shared once it has grown. */
+/* Tells whether an answer has lost frames that it had right before. */
+bool baseline_has_grown(fc_frame_counts before, fc_frame_counts now);
+/* The one comparison of head with base. Says what a fault of head's means beside the base's cell,
+ * which outside a gate is all zeroes. No trait excuses the loss of what base found, and no fault is
+ * shared once it has grown. */
 failure_status baseline_status(const baseline_cell *base, const fc_outcome *outcome);
 
 typedef enum { BASELINE_NONE, BASELINE_WRITE, BASELINE_READ } baseline_mode;

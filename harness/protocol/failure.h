@@ -26,6 +26,7 @@ typedef struct {
     fc_fault fault;
     failure_status status;
     failure_base base;
+    uint32_t reach; /* As in fc_extent. */
     bool only_when_cold;
     /* Its signature is a class of depth and window, and not the kinds of frame. It must be shrunk
      * even where a known fault would seem to explain it. */

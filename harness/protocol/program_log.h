@@ -25,12 +25,17 @@ typedef uint32_t place_mark;
 enum {
     MARK_RAN = 1,
     MARK_JUDGED = 2,
+    /* Each of these three has a second bit for framecheck_capture_at; see program_log_bit. */
     MARK_PASSED = 4, /* The subject has found the caller of its frame. */
-    MARK_STUCK = 8,  /* It has failed to. */
-    MARK_DEADLY = 16,
-    MARK_PUT_OFF_SHIFT = 5, /* Two bits: the first put_off_reason, until it is judged. */
-    MARK_RECORD_SHIFT = 8   /* The rest: its newest record. */
+    MARK_STUCK = 16, /* It has failed to. */
+    MARK_DEADLY = 64,
+    MARK_PUT_OFF_SHIFT = 8, /* Two bits: the first put_off_reason, until it is judged. */
+    MARK_RECORD_SHIFT = 10  /* The rest: its newest record. */
 };
+
+static inline place_mark program_log_bit(place_mark bit, bool from_context) {
+    return bit << from_context;
+}
 
 typedef enum {
     NOT_PUT_OFF,
@@ -40,8 +45,12 @@ typedef enum {
     REASONS
 } put_off_reason;
 
-/* Module 0 stands for an address in no code. The next is all generated code, which has one mark. */
+/* Module 0 stands for an address in no code. The next is all generated code. Addresses there differ
+ * from run to run, so an offset counts the pages in the order in which they first ran. The bits
+ * above GENERATED_OFFSET_BITS are taken from the code, so that other code in its place is another
+ * site. */
 enum { NO_MODULE, GENERATED_MODULE, FIRST_FILE_MODULE };
+enum { GENERATED_OFFSET_BITS = 36 };
 
 typedef struct {
     uint64_t identity; /* Of its file. 0 in an unused row. */
@@ -121,7 +130,8 @@ typedef struct {
 
     uint64_t record_count, mark_count;
     uint32_t deepest, beats;
-    int32_t silent_subjects; /* Processes in which the subject has stopped answering. */
+    uint32_t functions_asked; /* Has program_log_bit(1, ...) for each capture function. */
+    int32_t silent_subjects;  /* Processes in which the subject has stopped answering. */
     uint64_t complaint_keys[LOG_COMPLAINTS];
     char complaints[LOG_COMPLAINTS][LOG_LINE_BYTES];
     logged_call calls[LOG_SLOTS];
@@ -134,18 +144,39 @@ static inline place_mark *program_log_marks(const program_log *log) {
     return (place_mark *)&log->records[log->record_room];
 }
 
+/* The marks of generated code are a hash table of these, with `code_bytes` slots. */
+typedef struct {
+    uint64_t key; /* Plus 1; 0 in an unused slot. */
+    place_mark mark;
+} generated_slot;
+
+static inline place_mark *program_log_generated_mark(const program_log *log, uint64_t key) {
+    enum { MOST_PROBES = 1024 };
+    const logged_module *in = &log->modules[GENERATED_MODULE];
+    generated_slot *slots = (generated_slot *)(program_log_marks(log) + in->marks);
+    for (uint64_t i = 0; i < MOST_PROBES; i++) {
+        generated_slot *slot = &slots[((uint32_t)key + i) % in->code_bytes];
+        uint64_t held = 0;
+        if (__atomic_compare_exchange_n(&slot->key, &held, key + 1, false, __ATOMIC_RELAXED,
+                                        __ATOMIC_RELAXED) ||
+            held == key + 1)
+            return &slot->mark;
+    }
+    return NULL;
+}
+
 /* Returns null for a place outside its module's code. */
 static inline place_mark *program_log_mark(const program_log *log, logged_place place) {
     const logged_module *in = &log->modules[place.module];
-    uint64_t within =
-        place.module == GENERATED_MODULE ? 0 : program_log_key(place) - in->code_start;
+    uint64_t within = program_log_key(place) - in->code_start;
+    if (place.module == GENERATED_MODULE)
+        return program_log_generated_mark(log, within);
     return in->marks && within < in->code_bytes ? program_log_marks(log) + in->marks + within
                                                 : NULL;
 }
 
 static inline bool program_log_same_place(logged_place a, logged_place b) {
-    return a.module == b.module &&
-           (a.module == GENERATED_MODULE || program_log_key(a) == program_log_key(b));
+    return a.module == b.module && program_log_key(a) == program_log_key(b);
 }
 
 /* Adds a record to its site, and returns its index; or 0 if there is no room. */

@@ -159,11 +159,11 @@ static const field rule_fields[] = {
 static const field case_fields[] = {
     FIELD(exclusion_case, trial), FIELD(exclusion_case, query), {0}};
 
-static const field extent_fields[] = {FIELD(fc_extent, right),
-                                      FIELD(fc_extent, wrong),
-                                      FIELD(fc_extent, occasions),
-                                      FIELD(fc_extent, wrong_percent),
-                                      {0}};
+static const field extent_fields[] = {
+    FIELD(fc_extent, right),        FIELD(fc_extent, wrong),
+    FIELD(fc_extent, occasions),    FIELD(fc_extent, wrong_percent),
+    FIELD(fc_extent, frames.right), FIELD(fc_extent, frames.wrong),
+    FIELD(fc_extent, reach),        {0}};
 
 /* Only what a worker needs in order to load one. */
 static const field subject_fields[] = {FIELD(subject, kind),

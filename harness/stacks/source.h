@@ -32,11 +32,12 @@ typedef FC_LIST(source_call) source_calls;
 
 /* A place at which a user's script has left a copy of itself to be asked. */
 typedef struct {
-    const char *signature; /* Tells one kind of stack from another. */
-    size_t depth;          /* About how many entries its backtrace has. */
-    fc_place site;         /* The script's innermost frame. */
-    fc_strings kinds;      /* Links whose frames the stack may hold. */
-    const char *trouble;   /* In place of all that: why a part of the script was not followed. */
+    const char *signature;  /* Tells one kind of stack from another. */
+    size_t depth;           /* About how many entries its backtrace has. */
+    fc_place site;          /* The script's innermost frame. */
+    fc_strings kinds;       /* Links whose frames the stack may hold. */
+    fc_strings frame_kinds; /* "KIND,KIND NAME" for each distinct frame, as far as there is room. */
+    const char *trouble;    /* In place of all that: why a part of the script was not followed. */
 } script_stop;
 
 /* What a source offers if it can follow a user's script. Its strings are in kept memory. */

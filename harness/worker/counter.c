@@ -86,6 +86,7 @@ static void count_wrong(counter *self, size_t query, const fc_outcome *outcome) 
                             .fault = outcome->fault,
                             .status = status,
                             .base = baseline_verdict(base),
+                            .reach = outcome->extent.reach,
                             .only_when_cold = outcome->only_when_cold},
                  outcome);
 }

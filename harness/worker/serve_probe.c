@@ -28,7 +28,7 @@ typedef struct {
     fc_fault wanted, described;
     bool wants_limit;
     bool only_when_cold; /* Of the outcome that is described, as the next is. */
-    uint16_t occasions;
+    fc_extent extent;
     fc_fault_set limits;
     baseline_cell last_call;
     const char *program; /* For the outcome that is described, or null. */
@@ -105,7 +105,7 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         return;
     self->described = outcome->fault;
     self->only_when_cold = outcome->only_when_cold;
-    self->occasions = outcome->extent.occasions;
+    self->extent = outcome->extent;
     wire_put_size(self->reply, "loss_place", outcome->loss.place);
     wire_put_size(self->reply, "loss_frame", outcome->loss.frame);
     if (self->describe)
@@ -192,7 +192,7 @@ json_t *serve_probe(worker_session *session, const json_t *request, fc_problem *
     }
     wire_put_size(self.reply, "faults", self.last_call.faults);
     wire_put_size(self.reply, "only_when_cold", self.only_when_cold);
-    wire_put_size(self.reply, "occasions", self.occasions);
+    json_object_set_new(self.reply, "own_extent", record_encode_extent(&self.extent));
     json_object_set_new(self.reply, "extent", record_encode_extent(&self.last_call.extent));
     wire_put_size(self.reply, "limits", self.limits);
     wire_put_size(self.reply, "fault", self.described);

@@ -5,14 +5,13 @@
 #include "support/clock.h"
 #include "support/keep.h"
 #include "support/problem.h"
-#include "worker/outcome.h"
+#include "worker/script_failures.h"
 #include "worker/serve.h"
 
 enum {
     THOROUGH_STOPS = 8,   /* At these, every API gets every window. */
     SHARED_QUERIES = 150, /* At a later one, about so many are dealt out among the APIs. */
-    EDGE = 24,            /* Of a deep stack, only so many skips and counts from each end. */
-    LONGEST_LISTING = 200
+    EDGE = 24             /* Of a deep stack, only so many skips and counts from each end. */
 };
 
 typedef struct {
@@ -25,7 +24,8 @@ typedef struct {
     const method_set *methods;
     FC_LIST(asked_api) apis;
     json_t *progress; /* For each signature, how many of the APIs have been asked. */
-    json_t *failures; /* The first of each fault, API and set of kinds. */
+    fc_strings stop_ids;
+    script_failures failures;
     script_stop stop;
     size_t stops, cases, failed, deepest;
     fc_strings troubles;
@@ -41,23 +41,6 @@ static bool next_order(fc_driver *driver, fc_order *order) {
     return (self->was_ordered = !self->was_ordered);
 }
 
-static void keep_failure(follower *self, const fc_outcome *outcome) {
-    fc_query query = self->queries.items[outcome->index];
-    const fc_api *api = &self->methods->vocabulary.apis[query.api];
-    const char *key =
-        keep_format("%s %d %s", api->group, outcome->fault, text_join(&self->stop.kinds, " "));
-    if (json_object_get(self->failures, key))
-        return;
-    json_t *encoded = outcome_encode(self->methods->source, outcome, LONGEST_LISTING);
-    fc_call call = {"", query.skip, query.count, .api = api->name};
-    json_object_set_new(encoded, "call", record_encode_call(&call));
-    json_object_set_new(encoded, "site", record_encode_place(&self->stop.site));
-    wire_put_size(encoded, "fault", outcome->fault);
-    wire_put_size(encoded, "depth", self->stop.depth);
-    wire_put_strings(encoded, "kinds", &self->stop.kinds);
-    json_object_set_new_nocheck(self->failures, key, encoded);
-}
-
 static void answered(fc_driver *driver, const fc_outcome *outcome) {
     follower *self = (follower *)driver;
     if (self->died)
@@ -67,8 +50,7 @@ static void answered(fc_driver *driver, const fc_outcome *outcome) {
         return;
     self->cases++;
     self->failed += outcome->fault != FC_NO_FAULT;
-    if (outcome->fault)
-        keep_failure(self, outcome);
+    script_failures_add(&self->failures, self->queries.items[outcome->index], outcome);
 }
 
 static bool is_near_an_end(size_t number, size_t depth) {
@@ -101,11 +83,14 @@ static void ask_at_stop(follower *self) {
     const json_t *earlier = json_object_get(self->progress, self->stop.signature);
     self->stops += !earlier;
     self->deepest = fc_max(self->deepest, self->stop.depth);
+    self->failures.stop_id = keep_format("%zu %zu %s %s", self->stops, self->stop.depth,
+                                         self->stop.signature, self->stop.site.name);
+    KEEP_PUSH(self->stop_ids, self->failures.stop_id);
     for (self->turn = (size_t)json_integer_value(earlier); self->turn < self->apis.count;
          self->turn++) {
         asked_api *one = &self->apis.items[self->turn];
         fc_problem problem;
-        self->was_ordered = self->died = false;
+        self->was_ordered = self->died = self->failures.whole_is_wrong = false;
         if (one->deaths > 1)
             continue;
         choose_windows(self, one->api);
@@ -121,7 +106,7 @@ static void ask_at_stop(follower *self) {
 }
 
 static json_t *encode_result(const follower *self, bool was_stopped) {
-    json_t *reply = json_pack("{s:o}", "failures", self->failures);
+    json_t *reply = json_pack("{s:o}", "failures", self->failures.all);
     size_t unfinished = 0, dead = 0;
     const char *signature = NULL;
     json_t *turn = NULL;
@@ -136,6 +121,7 @@ static json_t *encode_result(const follower *self, bool was_stopped) {
     wire_put_size(reply, "unfinished", unfinished);
     wire_put_size(reply, "dead_apis", dead);
     wire_put_size(reply, "was_stopped", was_stopped);
+    wire_put_strings(reply, "stop_ids", &self->stop_ids);
     wire_put_strings(reply, "troubles", &self->troubles);
     return reply;
 }
@@ -165,7 +151,7 @@ json_t *serve_script(worker_session *session, const json_t *request, fc_problem 
     follower self = {{.next = next_order, .answered = answered, .activity = session->activity},
                      &session->methods,
                      .progress = json_object(),
-                     .failures = json_object()};
+                     .failures = {&session->methods, &self.stop, json_object(), json_object()}};
     fc_strings names = wire_get_strings(request, "apis");
     for (size_t api = 0; api < source->vocabulary.api_count; api++)
         if (text_list_contains(&names, source->vocabulary.apis[api].name))
@@ -190,6 +176,7 @@ json_t *serve_script(worker_session *session, const json_t *request, fc_problem 
     }
     json_t *reply = encode_result(&self, is_late);
     json_decref(self.progress);
+    json_decref(self.failures.sites);
     free(self.queries.items);
     return reply;
 }

@@ -88,7 +88,6 @@ typedef struct {
     FC_LIST(fc_peer) peers;
     size_t shrunk_from;
     const char *program, *program_output; /* A stand-alone program, and what it printed. */
-    fc_bounds bounds;
     /* Whether each frame of the shape is exactly one entry of the backtrace, or none if its kind is
      * among `hidden_kinds`. A report can then number the frames. */
     bool frames_are_entries;
@@ -98,8 +97,11 @@ typedef struct {
 /* The part of a finding that describes a function of a user's program or script. */
 typedef struct {
     const char *function; /* Its name less any suffix, or else its offset. */
-    size_t places;        /* How many places in that function show the fault. */
-    size_t times_seen;    /* In how many captures. */
+    /* A wider name for the site, or null: all generated code, or the function in which a script
+     * was stopped. A known fault whose module and function are both this covers it. Not saved. */
+    const char *region;
+    size_t places;     /* How many places in that function show the fault. */
+    size_t times_seen; /* In how many captures. */
 } fc_site_part;
 
 typedef enum { FC_ON_STACK, FC_AT_SITE } fc_origin;
@@ -127,6 +129,8 @@ typedef struct {
     /* The findings of one subject that have one cause share this number, which counts from 1. A
      * finding whose number is 0 is a group of its own. */
     size_t group;
+
+    fc_bounds bounds;
 
     fc_origin origin; /* Which of these two parts is in use. The other is all zeroes. */
     fc_stack_part stack;

@@ -24,6 +24,11 @@ typedef struct {
     uint16_t occasions;    /* One bit for each occasion that showed it. The method numbers them. */
     /* Of the steps, on the worse route, those that are wrong with no excuse. It is rounded up. */
     uint16_t wrong_percent;
+    /* The true frames that the answer has and lacks, if it is read on past each difference. */
+    fc_frame_counts frames;
+    /* How far from the nearer end of the whole backtrace its most central wrong frame lies,
+     * counting from 1. It is 0 if the answer is only a window. */
+    uint32_t reach;
 } fc_extent;
 
 /* What the judge made of one answer. */

@@ -110,6 +110,9 @@ static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whol
     size_t right = count_right(self->rules, &outcome);
     outcome.extent =
         (fc_extent){(uint32_t)right, .wrong = (uint32_t)(trace_length(outcome.expected) - right)};
+    if (!outcome.limit)
+        naming_measure(self->rules, outcome.expected, outcome.actual,
+                       outcome.expected.count == whole.count, &outcome.extent);
     return outcome;
 }
 

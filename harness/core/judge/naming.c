@@ -61,3 +61,47 @@ fc_fault naming_fault(const entry_rules *rules, fc_trace expected, fc_trace actu
         return FC_MISSING_FRAME;
     return is_subsequence(expected, actual) ? FC_EXTRA_FRAME : FC_WRONG_FRAME;
 }
+
+static naming_difference difference_at(const entry_rules *rules, fc_trace expected, fc_trace actual,
+                                       size_t at, size_t given) {
+    enum { LOOK_AHEAD = 8 };
+    size_t wanted_left = trace_length(expected) - at, given_left = trace_length(actual) - given;
+    const uint64_t *wanted = expected.entries, *got = actual.entries;
+    if (wanted_left && given_left && rules->same_function(rules, wanted[at], got[given]))
+        return (naming_difference){at, given, 1, 1, FC_WRONG_LOCATION};
+    if (wanted_left && given_left && rules->same_but_label &&
+        rules->same_but_label(rules, wanted[at], got[given]))
+        return (naming_difference){at, given, 1, 1, FC_WRONG_NAME};
+    for (size_t both = 1; both <= LOOK_AHEAD; both++)
+        for (size_t extra = 0, lost = both; extra <= both; extra++, lost--)
+            if (lost < wanted_left && extra < given_left && wanted[at + lost] == got[given + extra])
+                return (naming_difference){at, given, lost, extra, FC_WRONG_FRAME};
+    return (naming_difference){at, given, wanted_left, given_left, FC_WRONG_FRAME};
+}
+
+bool naming_next_difference(const entry_rules *rules, fc_trace expected, fc_trace actual,
+                            naming_difference *found) {
+    size_t at = found->expected_at + found->lost, given = found->actual_at + found->extra;
+    size_t agreeing =
+        trace_agreeing(trace_window(expected, at, FC_ALL), trace_window(actual, given, FC_ALL));
+    *found = difference_at(rules, expected, actual, at + agreeing, given + agreeing);
+    return found->lost || found->extra;
+}
+
+void naming_extend_reach(fc_extent *extent, size_t first, size_t count, size_t length) {
+    size_t central = fc_min(fc_max(first, length / 2), first + count - 1);
+    size_t reach = central < length ? fc_min(central + 1, length - central) : 1;
+    extent->reach = (uint32_t)fc_max(extent->reach, reach);
+}
+
+/* An extra entry counts against the true frame that follows it. */
+void naming_measure(const entry_rules *rules, fc_trace expected, fc_trace actual, bool is_whole,
+                    fc_extent *extent) {
+    size_t length = trace_length(expected), wrong = 0;
+    for (naming_difference each = {0}; naming_next_difference(rules, expected, actual, &each);) {
+        wrong += fc_max(each.lost, 1);
+        if (is_whole)
+            naming_extend_reach(extent, each.expected_at, fc_max(each.lost, 1), length);
+    }
+    extent->frames = (fc_frame_counts){(uint32_t)(length - fc_min(length, wrong)), (uint32_t)wrong};
+}

@@ -99,3 +99,11 @@ void repeats_end_captures(repeat_filter *self, size_t index, fc_extent extent) {
     self->faults_reported = 0;
     self->limit = (fc_outcome){0};
 }
+
+fc_outcome *repeats_first_like(outcome_list *kept, const fc_outcome *outcome) {
+    FC_EACH (earlier, *kept)
+        if (earlier->fault == outcome->fault && text_equal(earlier->limit, outcome->limit))
+            return earlier;
+    PUSH(*kept, *outcome);
+    return &kept->items[kept->count - 1];
+}

@@ -38,4 +38,10 @@ void repeats_offer_capture(repeat_filter *self, const fc_outcome *outcome);
  * the captures together. */
 void repeats_end_captures(repeat_filter *self, size_t index, fc_extent extent);
 
+typedef FC_LIST(fc_outcome) outcome_list;
+
+/* Of the outcomes for the addresses of one query, only the first with each fault and excuse is
+ * passed on. Returns that one, and adds it to the list if it is this one. */
+fc_outcome *repeats_first_like(outcome_list *kept, const fc_outcome *outcome);
+
 #endif

@@ -5,22 +5,9 @@
 
 #include "core/judge/judge.h"
 
-/* An entry is made of two numbers that stand for a name, and for a file with a line. 0 is unknown.
- * All spellings of one thing must have one number. */
-static inline uint64_t symbolised_entry(uint32_t name, uint32_t location, bool has_line) {
-    return (uint64_t)name << 32 | location << 1 | has_line;
-}
-
-static inline uint32_t symbolised_name(uint64_t entry) {
-    return (uint32_t)(entry >> 32);
-}
-
-static inline uint32_t symbolised_location(uint64_t entry) {
-    return (uint32_t)entry >> 1;
-}
-
 typedef struct {
-    size_t expected, actual; /* How many entries of each trace are its. */
+    size_t expected, actual;             /* How many entries of each trace are its. */
+    size_t first_frame, frames_in_stack; /* Where its true frames stand in the whole backtrace. */
     /* The debugging information is wrong here, and in these the answer is as right as it allows. */
     bool count_is_free, names_are_free, lines_are_free;
     fc_place site;

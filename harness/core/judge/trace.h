@@ -35,6 +35,20 @@ static inline fc_trace trace_or_empty(fc_trace trace) {
     return (fc_trace){(ptrdiff_t)trace_length(trace), trace.entries};
 }
 
+/* A symboliser's entry is made of two numbers that stand for a name, and for a file with a line. 0
+ * is unknown. All spellings of one thing must have one number. */
+static inline uint64_t trace_source_entry(uint32_t name, uint32_t location, bool has_line) {
+    return (uint64_t)name << 32 | location << 1 | has_line;
+}
+
+static inline uint32_t trace_source_name(uint64_t entry) {
+    return (uint32_t)(entry >> 32);
+}
+
+static inline uint32_t trace_source_location(uint64_t entry) {
+    return (uint32_t)entry >> 1;
+}
+
 /* Returns a trace that is equal to `trace`, and whose entries have replaced those of `buffer`. */
 fc_trace trace_copy(fc_trace trace, trace_buffer *buffer);
 

@@ -151,3 +151,52 @@ fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth) {
         count--;
     return (fc_truth){truth.entries, count};
 }
+
+bool traits_location_fits(const fc_traits *traits, uint64_t expected, uint64_t actual) {
+    return trace_source_location(expected) == trace_source_location(actual) ||
+           (traits->no_lines && !(actual & 1));
+}
+
+/* With one frame for an address, the name and the line may each be the innermost or the outermost.
+ */
+static bool is_excused(const fc_traits *traits, fc_fault fault, fc_trace expected,
+                       fc_trace actual) {
+    if (traits->no_inlined_frames && actual.count == 1 && expected.count > 1) {
+        uint64_t inner = expected.entries[0], outer = expected.entries[expected.count - 1];
+        uint64_t given = actual.entries[0];
+        return (trace_source_name(given) == trace_source_name(inner) ||
+                trace_source_name(given) == trace_source_name(outer)) &&
+               (traits_location_fits(traits, inner, given) ||
+                traits_location_fits(traits, outer, given));
+    }
+    bool fits = fault == FC_WRONG_LOCATION;
+    for (ptrdiff_t i = 0; fits && i < actual.count; i++)
+        fits = traits_location_fits(traits, expected.entries[i], actual.entries[i]);
+    return fits;
+}
+
+void traits_apply_to_address(const fc_traits *traits, fc_trace expected, fc_trace actual,
+                             fc_outcome *outcome) {
+    const char *trait = outcome->fault == FC_MISSING_FRAME ? "no-inlined-frames" : "no-lines";
+    fc_traits with_it = *traits;
+    *(outcome->fault == FC_MISSING_FRAME ? &with_it.no_inlined_frames : &with_it.no_lines) = true;
+    if (is_excused(traits, outcome->fault, expected, actual))
+        outcome->limit = trait;
+    else if (is_excused(&with_it, outcome->fault, expected, actual))
+        outcome->hint = trait;
+}
+
+bool traits_excuse_cut(const fc_traits *traits, size_t entries_given) {
+    return traits->max_depth && entries_given >= traits->max_depth;
+}
+
+const char *traits_excuse_death(const fc_traits *traits, fc_fault of_tables) {
+    return traits_read_tables(traits) && of_tables == FC_WRONG_TABLE ? fc_fault_name(of_tables)
+                                                                     : NULL;
+}
+
+void traits_drop_disproved_hint(fc_truth_entry caller, fc_outcome *outcome, bool *disproved) {
+    *disproved |= !outcome->fault && caller.flags & FC_NO_FRAME_POINTER;
+    if (*disproved && text_equal(outcome->hint, "needs-frame-pointers"))
+        outcome->hint = NULL;
+}

@@ -30,6 +30,20 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
 /* Tells whether a wrong answer is right up to the declared max-depth, and merely stops there. */
 bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome *outcome);
 
+/* Tells whether a backtrace that ends after so many entries has reached the declared max-depth. */
+bool traits_excuse_cut(const fc_traits *traits, size_t entries_given);
+/* Returns what excuses a crash or a hang at a frame whose table has this fault, or null. */
+const char *traits_excuse_death(const fc_traits *traits, fc_fault of_tables);
+/* A subject that has found a caller with no frame pointer does not need them, so it is not advised
+ * to declare that it does. `disproved` remembers this from answer to answer. */
+void traits_drop_disproved_hint(fc_truth_entry caller, fc_outcome *outcome, bool *disproved);
+
+/* As traits_apply, for the source frames that a symboliser gave for one return address. */
+void traits_apply_to_address(const fc_traits *traits, fc_trace expected, fc_trace actual,
+                             fc_outcome *outcome);
+/* Tells whether such a frame has the right file and line, or lacks a line that is not promised. */
+bool traits_location_fits(const fc_traits *traits, uint64_t expected, uint64_t actual);
+
 /* Returns the inner part of the truth, which a subject with these traits has to get right. */
 fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth);
 

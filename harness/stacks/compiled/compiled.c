@@ -329,7 +329,7 @@ static const char *write_program(stack_source *source, const fc_shape *shape,
 
 static bool same_function(const entry_rules *rules, uint64_t a, uint64_t b) {
     (void)rules;
-    return symbolised_name(a) == symbolised_name(b);
+    return trace_source_name(a) == trace_source_name(b);
 }
 
 /* With no subject, both are listed. */

@@ -20,7 +20,7 @@ bool entries_location_fits(const read_frame *frame, const true_frame *truth) {
 
 static uint64_t make_entry(const char *name, const char *file, uint32_t line) {
     char *location = file || line ? heap_format("%u %s", line, file ? file : "") : NULL;
-    uint64_t entry = symbolised_entry(interned_number(name), interned_number(location), line);
+    uint64_t entry = trace_source_entry(interned_number(name), interned_number(location), line);
     free(location);
     return entry;
 }
@@ -37,8 +37,8 @@ trace_buffer entries_all_as_spelled(const reading *of) {
 }
 
 fc_place entries_describe(uint64_t entry, const char *folder) {
-    const char *name = interned_at(symbolised_name(entry));
-    const char *location = interned_at(symbolised_location(entry));
+    const char *name = interned_at(trace_source_name(entry));
+    const char *location = interned_at(trace_source_location(entry));
     fc_place place = {.name = name ? name : "??"};
     if (!location)
         return place;
@@ -171,7 +171,7 @@ bool entries_add_address(entry_sheet *to, compiled_stack *stack, size_t address,
         settle_lines(&truth, &at->written);
     char *module = heap_format("%s/%s", stack->folder, program_modules[at->module]);
     symbolised_address added = {
-        truth.count, answer.count,
+        truth.count, answer.count, at->first, stack->program.frames.count,
         .site = entries_describe(make_entry(real->function, real->file, real->first_line),
                                  stack->folder)};
     if (read && in_doubt)

@@ -68,12 +68,12 @@ static const char *next_line(int stops) {
 }
 
 static bool await_stop(stack_source *source, script_stop *stop) {
-    enum { PID, ORDERS, ANSWERS, DEPTH, SIGNATURE, KINDS, SITE, FIELDS };
+    enum { PID, ORDERS, ANSWERS, DEPTH, SIGNATURE, KINDS, SITE, FRAME_KINDS };
     language_instance *self = (language_instance *)source;
     const char *line = next_line(self->stops);
     fc_strings fields = text_split(line ? line : "", "\t");
     *stop = (script_stop){.trouble = line};
-    if (fields.count != FIELDS)
+    if (fields.count < FRAME_KINDS)
         return line;
     for (size_t i = 0; i < self->interpreter.views.count; i++)
         self->views[i].taken = false;
@@ -82,7 +82,9 @@ static bool await_stop(stack_source *source, script_stop *stop) {
                           .depth = strtoul(fields.items[DEPTH], NULL, 10),
                           .site = entry_describe(
                               table, entry_parse(table, fields.items[SITE], conversation_folder())),
-                          .kinds = text_split(fields.items[KINDS], " ")};
+                          .kinds = text_split(fields.items[KINDS], " "),
+                          .frame_kinds = text_split(
+                              fields.count > FRAME_KINDS ? fields.items[FRAME_KINDS] : "", ";")};
     conversation_join(&self->stack.talk, (pid_t)strtol(fields.items[PID], NULL, 10),
                       fields.items[ORDERS], fields.items[ANSWERS],
                       &self->interpreter.target.activity->child);

@@ -1,4 +1,5 @@
 /* Finding out whether a subject can run, and what its family offers it. */
+#include "core/shapes/choices.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
 #include "subjects/compile.h"
@@ -51,7 +52,7 @@ static bool open_once(subject *which, fc_problem *problem) {
     which->memo = wire_get_string(greeting, "memo");
     which->tool.answer_ms = wire_get_size(greeting, "answer_ms");
     which->further_family = wire_get_string(greeting, "further_family");
-    if (which->vocabulary.choice_count && which->builds && settings_loaded()->is_named)
+    if (choices_are_offered(&which->vocabulary) && which->builds && settings_loaded()->is_named)
         which->config = settings_loaded()->path;
     /* The loader only warns, and the wrong code would then be checked. */
     const char *output = worker_output(opened);

@@ -54,7 +54,7 @@ static subject_list candidates_for(const subject_list *subjects) {
 static bool can_be_put_to_others(const fc_finding *finding, const subject *own) {
     size_t api = 0;
     return own && finding->origin == FC_ON_STACK && !finding->stack.after.count &&
-           !text_equal(finding->stack.bounds.when, FC_WHEN_LATER) && finding->depth <= DEEPEST &&
+           !text_equal(finding->bounds.when, FC_WHEN_LATER) && finding->depth <= DEEPEST &&
            vocabulary_find_api(&own->vocabulary, finding->call.api, &api, &(fc_problem){0}) &&
            !vocabulary_method_of(&own->vocabulary, api)->has_own_stacks;
 }

@@ -1,6 +1,6 @@
-/* Which findings a list of known faults excuses. */
 #include "supervisor/findings/known.h"
 #include "platform/registers.h"
+#include "protocol/baseline.h"
 #include "supervisor/findings/causes.h"
 #include "support/files.h"
 #include "support/keep.h"
@@ -36,7 +36,7 @@ static bool kind_covers(const char *listed, const char *cause) {
 
 /* A finding does not list the plain kind, which a person may well write. */
 static bool is_plain(const char *kind, const fc_check *check) {
-    return check && check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
+    return check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
 }
 
 /* A "*" among the listed kinds admits further causes. The others must still all be there, if only
@@ -80,11 +80,9 @@ static bool same_build(const known_fault *entry, const fc_finding *finding) {
            (!entry->has_kinds && !entry->built_with.count);
 }
 
-static const fc_check *check_of(const fc_results *results, const char *subject_name) {
-    FC_EACH (check, results->checks)
-        if (text_equal(check->subject, subject_name))
-            return check;
-    return NULL;
+static bool is_from(const fc_finding *finding, const fc_check *check) {
+    return text_equal(check->subject, finding->subject) &&
+           text_equal(check->family, finding->family);
 }
 
 static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
@@ -100,10 +98,8 @@ static bool covers_apis(const known_fault *entry, const fc_finding *finding) {
 
 /* A tool's version ends with that of the runtime that it looks at, whose faults are not its own. */
 static const char *own_version(const fc_check *check) {
-    const char *on = check && check->version ? strstr(check->version, " on ") : NULL;
-    return on      ? keep_format("%.*s", (int)(on - check->version), check->version)
-           : check ? check->version
-                   : NULL;
+    const char *on = check->version ? strstr(check->version, " on ") : NULL;
+    return on ? keep_format("%.*s", (int)(on - check->version), check->version) : check->version;
 }
 
 /* The same fault in a version that never had it, or has fixed it, is news. */
@@ -124,7 +120,8 @@ static bool names_fault(const known_fault *entry, const char *name) {
 }
 
 static const char *module_of(const fc_finding *finding) {
-    return finding->site.module ? basename(finding->site.module) : finding->site.name;
+    const fc_place *site = &finding->site;
+    return site->module ? basename(site->module) : site->file ? basename(site->file) : site->name;
 }
 
 /* The * of a C++ parameter, as in "f(char*)", is no wildcard. */
@@ -135,27 +132,30 @@ static bool names_function(const char *listed, const char *function) {
 
 /* An entry is either for generated stacks or for users' programs. */
 static bool names_site(const known_fault *entry, const fc_finding *finding) {
-    if (!entry->module || !finding->in_code.function)
-        return !entry->module && !finding->in_code.function;
+    const fc_site_part *in = &finding->in_code;
+    if (!entry->module || finding->origin != FC_AT_SITE)
+        return !entry->module && finding->origin != FC_AT_SITE;
+    if (text_equal(entry->module, in->region) && text_equal(entry->function, in->region))
+        return true;
     return (text_equal(entry->module, module_of(finding)) ||
             fnmatch(entry->module, module_of(finding), 0) == 0) &&
-           (!entry->function || names_function(entry->function, finding->in_code.function));
+           (!entry->function || names_function(entry->function, in->function));
 }
 
 static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
+    const fc_bounds *bounds = &finding->bounds;
     return finding->depth >= entry->least_depth &&
-           (!entry->has_skip || (finding->stack.bounds.only_at_skip &&
-                                 finding->stack.bounds.smallest_skip == entry->skip)) &&
-           (!entry->has_count || (finding->stack.bounds.only_at_count &&
-                                  finding->stack.bounds.smallest_count == entry->count)) &&
+           !baseline_has_grown(entry->frames, bounds->frames) &&
+           (!entry->has_skip || (bounds->only_at_skip && bounds->smallest_skip == entry->skip)) &&
+           (!entry->has_count ||
+            (bounds->only_at_count && bounds->smallest_count == entry->count)) &&
            (!entry->when ||
-            text_equal(entry->when,
-                       finding->stack.after.count ? FC_WHEN_LATER : finding->stack.bounds.when));
+            text_equal(entry->when, finding->stack.after.count ? FC_WHEN_LATER : bounds->when));
 }
 
 /* "libunwind 1.6" holds for "libunwind 1.6.2", and not for "libunwind 1.60". */
 static bool holds_for_version(const known_fault *entry, const fc_check *check) {
-    const char *version = check && check->version ? check->version : "";
+    const char *version = check->version ? check->version : "";
     FC_EACH (prefix, entry->only_versions)
         if (text_starts_with(version, *prefix) && !isdigit((unsigned char)version[strlen(*prefix)]))
             return true;
@@ -163,20 +163,18 @@ static bool holds_for_version(const known_fault *entry, const fc_check *check) {
 }
 
 static bool holds_on_target(const known_fault *entry, const fc_check *check) {
-    const char *name = check && check->target ? check->target : ARCHITECTURE_NAME;
+    const char *name = check->target ? check->target : ARCHITECTURE_NAME;
     return !entry->target || strcasecmp(entry->target, name) == 0;
 }
 
 /* A finding whose captures were not counted is not known to be within a limit. */
 static bool is_rare_enough(const known_fault *entry, const fc_finding *finding) {
     return !entry->most_wrong_percent ||
-           (finding->stack.bounds.wrong_percent &&
-            finding->stack.bounds.wrong_percent <= entry->most_wrong_percent);
+           (finding->bounds.wrong_percent &&
+            finding->bounds.wrong_percent <= entry->most_wrong_percent);
 }
 
-static bool describes(const known_fault *entry, const fc_finding *finding,
-                      const fc_results *results) {
-    const fc_check *check = check_of(results, finding->subject);
+static bool describes(const known_fault *entry, const fc_finding *finding, const fc_check *check) {
     return names_fault(entry, finding->fault) && names_site(entry, finding) &&
            (entry->subject ? names_subject(entry, finding->subject)
                            : names_release(entry, finding->family, check)) &&
@@ -228,7 +226,7 @@ static void note_if_gone(known_fault *entry, const check_settings *settings, con
             continue;
         bool here = false;
         FC_EACH (finding, in->findings)
-            here |= text_equal(finding->subject, check->subject) && describes(entry, finding, in);
+            here |= is_from(finding, check) && describes(entry, finding, check);
         seen |= here;
         if (here || !would_have_found(entry, check, settings))
             continue;
@@ -239,51 +237,43 @@ static void note_if_gone(known_fault *entry, const check_settings *settings, con
     entry->gone = missed && !seen && !strchr(entry->subject, '*') && !settings->shards;
 }
 
-static void mark(const known_list *list, bool labels_only, fc_results *results) {
-    FC_EACH (finding, results->findings) {
-        FC_EACH (entry, *list) {
-            if ((labels_only && entry->subject) || !describes(entry, finding, results))
-                continue;
-            finding->known |= !labels_only;
-            /* The last entry that says anything speaks alone: another's link is not about it. */
-            if (entry->note || entry->link) {
-                finding->note = entry->note;
-                finding->link = entry->link;
-            }
+static void mark(const known_list *list, bool labels_only, const fc_check *check,
+                 fc_finding *finding) {
+    FC_EACH (entry, *list) {
+        if ((labels_only && entry->subject) || !describes(entry, finding, check))
+            continue;
+        finding->known |= !labels_only;
+        /* Only the last note is kept, with its link, since another's link is not about it. */
+        if (entry->note || entry->link) {
+            finding->note = entry->note;
+            finding->link = entry->link;
         }
     }
 }
 
 /* A finding that only its version keeps from being excused says so. */
-static void note_other_versions(const known_list *list, fc_results *results) {
+static void note_other_versions(const known_list *list, const fc_check *check,
+                                fc_finding *finding) {
     FC_EACH (entry, *list) {
         known_fault any_version = *entry;
         any_version.only_versions.count = 0;
-        FC_EACH (finding, results->findings)
-            if (!finding->known && !finding->note && describes(&any_version, finding, results))
-                finding->note = keep_format("It is listed only for %s.%s%s",
-                                            text_join(&entry->only_versions, ", "),
-                                            entry->note ? " " : "", entry->note ? entry->note : "");
+        if (!finding->known && !finding->note && describes(&any_version, finding, check))
+            finding->note =
+                keep_format("It is listed only for %s.%s%s", text_join(&entry->only_versions, ", "),
+                            entry->note ? " " : "", entry->note ? entry->note : "");
     }
 }
 
-static void correct_verdict(fc_check *check, const fc_results *results) {
-    size_t known = 0, unknown = 0;
-    FC_EACH (finding, results->findings)
-        if (text_equal(finding->subject, check->subject))
-            ++*(finding->known ? &known : &unknown);
-    if (known && !unknown && check->verdict == FC_FAIL)
-        check->verdict = FC_KNOWN;
+bool known_lists_subject(const known_list *list, const fc_check *check) {
+    for (size_t i = 0; list && i < list->count; i++)
+        if (names_subject(&list->items[i], check->subject) ||
+            text_equal(list->items[i].family, check->family))
+            return true;
+    return false;
 }
 
-void known_apply(known_list *list, const check_settings *settings, fc_results *results) {
-    known_list shipped = known_shipped();
-    mark(&shipped, true, results);
-    mark(list, false, results);
-    note_other_versions(list, results);
-    FC_EACH (check, results->checks)
-        correct_verdict(check, results);
-    FC_EACH (entry, *list)
+void known_note_gone(const check_settings *settings, fc_results *results) {
+    FC_EACH (entry, *settings->known)
         note_if_gone(entry, settings, results, results);
 }
 
@@ -299,42 +289,47 @@ static bool lists_version(const known_list *list, const fc_check *check) {
     return false;
 }
 
-void known_excuse_unlisted_versions(const known_list *list, fc_results *results) {
-    FC_EACH (check, results->checks) {
-        /* A lower bound may stand for a release that nobody has seen. */
-        if (!check->version ||
-            (lists_version(list, check) && !text_ends_with(check->version, FC_VERSION_OR_LATER)))
-            continue;
-        FC_EACH (finding, results->findings)
-            if (!finding->known && text_equal(finding->subject, check->subject))
-                finding->known = finding->not_yet_listed = true;
-        correct_verdict(check, results);
+void known_mark(const check_settings *settings, const fc_check *check, fc_findings *findings) {
+    if (!settings->known || !findings->count)
+        return;
+    known_list shipped = known_shipped();
+    /* A lower bound may stand for a release that nobody has seen. */
+    bool is_unlisted = settings->excuses_unlisted_versions && check->version &&
+                       (!lists_version(settings->known, check) ||
+                        text_ends_with(check->version, FC_VERSION_OR_LATER));
+    FC_EACH (finding, *findings) {
+        mark(&shipped, true, check, finding);
+        mark(settings->known, false, check, finding);
+        note_other_versions(settings->known, check, finding);
+        finding->not_yet_listed = is_unlisted && !finding->known;
+        finding->known |= is_unlisted;
     }
 }
 
-static known_fault *entry_for(known_list *list, const fc_finding *finding,
-                              const fc_results *results) {
+static known_fault *entry_for(known_list *list, const fc_finding *finding, const fc_check *check) {
     FC_EACH (entry, *list)
-        if (entry->subject && describes(entry, finding, results))
+        if (entry->subject && describes(entry, finding, check))
             return entry;
-    const fc_check *check = check_of(results, finding->subject);
+    const fc_bounds *bounds = &finding->bounds;
+    bool is_on_stack = finding->origin == FC_ON_STACK;
     KEEP_PUSH(*list, (known_fault){.subject = finding->subject,
-                                   .target = check ? check->target : NULL,
+                                   .target = check->target,
                                    .fault = finding->fault,
-                                   .module = finding->in_code.function ? module_of(finding) : NULL,
+                                   .module = is_on_stack ? NULL : module_of(finding),
                                    .function = finding->in_code.function,
-                                   .has_kinds = !finding->in_code.function,
-                                   .has_depth = !finding->in_code.function,
+                                   .has_kinds = is_on_stack,
+                                   .has_depth = is_on_stack,
                                    .kinds = finding->stack.kinds,
                                    .built_with = finding->stack.built_with,
                                    .apis = finding->apis,
-                                   .depth = finding->in_code.function ? 0 : finding->depth,
-                                   .least_depth = finding->stack.bounds.least_depth,
-                                   .has_skip = finding->stack.bounds.only_at_skip,
-                                   .has_count = finding->stack.bounds.only_at_count,
-                                   .skip = finding->stack.bounds.smallest_skip,
-                                   .count = finding->stack.bounds.smallest_count,
-                                   .when = finding->stack.bounds.when,
+                                   .depth = is_on_stack ? finding->depth : 0,
+                                   .least_depth = bounds->least_depth,
+                                   .has_skip = bounds->only_at_skip,
+                                   .has_count = bounds->only_at_count,
+                                   .skip = bounds->smallest_skip,
+                                   .count = bounds->smallest_count,
+                                   .when = bounds->when,
+                                   .frames = bounds->frames,
                                    .note = finding->note,
                                    .link = finding->link});
     return &list->items[list->count - 1];
@@ -347,11 +342,11 @@ void known_update(known_list *list, const check_settings *settings, const fc_res
         if (!entry->gone)
             KEEP_PUSH(kept, *entry);
     }
-    FC_EACH (finding, results->findings) {
-        known_fault *entry = entry_for(&kept, finding, results);
-        const fc_check *check = check_of(results, finding->subject);
-        if (check && check->version)
-            text_list_add_once(&entry->versions, check->version);
-    }
+    FC_EACH (check, results->checks)
+        FC_EACH (finding, results->findings) {
+            known_fault *entry = is_from(finding, check) ? entry_for(&kept, finding, check) : NULL;
+            if (entry && check->version)
+                text_list_add_once(&entry->versions, check->version);
+        }
     *list = kept;
 }

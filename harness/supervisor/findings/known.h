@@ -1,44 +1,18 @@
-/* Lists of known faults. An entry names a subject, a fault and what causes it, so that it excuses
- * that fault and no other. Lists live in kept memory. */
+/* Matching findings against a list of known faults. */
 #ifndef FRAMECHECK_FINDINGS_KNOWN_H
 #define FRAMECHECK_FINDINGS_KNOWN_H
 
-#include "supervisor/probe/check_settings.h"
+#include "supervisor/settings/check_settings.h"
 
-typedef struct {
-    const char *subject; /* May hold a *. Null in an entry for some versions of a family. */
-    const char *file; /* That lists it; a path in `subject` may be relative to that, or to here. */
-    const char *family, *fault;
-    const char *target; /* A target or an architecture, outside which it does not hold; or null. */
-    const char *module, *function; /* For a fault in a user's program. Either may hold a *. */
-    bool has_kinds, has_depth;     /* Without them, any will do. */
-    fc_strings kinds, built_with, apis, versions;
-    size_t depth, least_depth;
-    bool has_skip, has_count; /* It shows at this value alone. */
-    size_t skip, count;
-    const char *when;          /* As in fc_finding; null for any. */
-    fc_strings only_versions;  /* If there are any, it holds for no other. */
-    size_t most_wrong_percent; /* Limits the finding's `wrong_percent`, unless it is 0. */
-    const char *note, *link;
-    bool gone;
-} known_fault;
+/* Marks the findings of a check that the settings' list excuses, and labels those that match a
+ * fault reported upstream. */
+void known_mark(const check_settings *settings, const fc_check *check, fc_findings *findings);
+/* Tells whether a list, which may be null, has any entry for the check's subject. */
+bool known_lists_subject(const known_list *list, const fc_check *check);
 
-typedef FC_LIST(known_fault) known_list;
-
-bool known_read(const char *path, known_list *list, fc_problem *problem);
-bool known_write(const char *path, const known_list *list, fc_problem *problem);
-/* The faults of the built-in subjects, and of released interpreters. */
-known_list known_shipped(void);
-
-/* Marks the findings that the list excuses, labels those that match a fault reported upstream, and
- * corrects the checks' verdicts. An entry that this check would have found, and did not, is gone.
+/* Reports as gone each entry of the settings' list that the checks would have found, and did not.
  */
-void known_apply(known_list *list, const check_settings *settings, fc_results *results);
-
-/* Marks as not yet listed the other findings of each third party's subject whose version the list
- * does not name at all. In a version that it names, a finding that it lacks still fails. */
-void known_excuse_unlisted_versions(const known_list *list, fc_results *results);
-
+void known_note_gone(const check_settings *settings, fc_results *results);
 /* Brings a list up to date: drops what has gone, and adds the findings that it lacks. */
 void known_update(known_list *list, const check_settings *settings, const fc_results *results);
 

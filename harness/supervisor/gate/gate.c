@@ -1,4 +1,6 @@
 #include "supervisor/gate/gate.h"
+#include "protocol/baseline.h"
+#include "supervisor/check/check.h"
 #include "supervisor/gate/instructions.h"
 #include "supervisor/gate/plan.h"
 #include "supervisor/gate/verdicts.h"
@@ -106,36 +108,46 @@ static bool has_new_finding(const fc_results *results, const preflight *met) {
     return false;
 }
 
-/* Base may have the fault too, and only have been asked too few times to show it. */
-static void confirm_fault(const gate_run *run, comparison *one, fc_results *results) {
+static bool base_shares(fc_fault of_base, fc_fault of_head) {
+    baseline_cell base = {true, .faults = of_base ? fc_fault_bit(of_base) : 0};
+    return baseline_status(&base, &(fc_outcome){.fault = of_head}) == FAILURE_SHARED;
+}
+
+/* Has the checker make the calls that showed a fault while head was timed. Base may have the fault
+ * too, and only have been asked too few times to show it. */
+static void confirm_fault(const gate_run *run, known_list *known, comparison *one,
+                          fc_results *results) {
     const preflight *met = &one->head.preflight;
-    size_t calls = confirm_first_call(run->head, one->head.place.call, met);
-    if (calls > 0 && confirm_first_call(run->base, one->head.place.call, met) > 0) {
+    fc_call call = one->head.place.call;
+    size_t calls = confirm_first_call(run->head, call, met);
+    if (calls > 0 && confirm_first_call(run->base, call, met) > 0) {
         one->base.preflight.fault = met->fault;
         one->base.preflight.timeable = false;
-        return;
     }
-    size_t before = results->findings.count;
-    if (calls > 0)
-        confirm_add_finding(run->head, one->head.place.call, calls, results);
-    if (results->findings.count == before)
+    if (!base_shares(one->base.preflight.fault, met->fault) &&
+        !confirm_add_finding(run->head, call, calls, known, results))
         one->obstacle =
             keep_format("head showed the fault %s while it was timed, but not when asked again",
                         fc_fault_name(met->fault));
 }
 
 /* Timing makes far more calls than checking does, and may be the first to meet a fault. */
-static void account_for_faults(gate_run *run, fc_results *results) {
+static void account_for_faults(gate_run *run, known_list *known, fc_results *results) {
     FC_EACH (one, run->comparisons) {
         const preflight *head = &one->head.preflight;
-        if (head->fault && !head->excused && head->fault != one->base.preflight.fault &&
+        if (head->fault && !head->excused && !base_shares(one->base.preflight.fault, head->fault) &&
             !has_new_finding(results, head) && !interrupt_seen())
-            confirm_fault(run, one, results);
+            confirm_fault(run, known, one, results);
     }
 }
 
 void gate_subjects(const subject *base, const subject *head, const check_settings *checking,
                    const gate_settings *settings, fc_results *results) {
+    if (checking->program.command.count) {
+        check_against(base, head, checking, results);
+        KEEP_PUSH(results->notes, "A gate on a program compares correctness; nothing was timed.");
+        return;
+    }
     /* The check refuses, or reports, a pair that cannot be compared. */
     bool comparable =
         !base->unavailable && !head->unavailable && text_equal(base->family, head->family);
@@ -165,7 +177,7 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
         count_instructions(&run);
     FC_EACH (each, run.series)
         measure_step(&run, each, by_time);
-    account_for_faults(&run, results);
+    account_for_faults(&run, checking->known, results);
     progress_clear();
     verdicts_add(&run, settings->metric, results);
 }

@@ -65,7 +65,7 @@ static void decode_reply(const json_t *reply, probe_result *result) {
     result->loss =
         (fc_loss){wire_get_size(reply, "loss_place"), wire_get_size(reply, "loss_frame")};
     result->extent = record_decode_extent(json_object_get(reply, "extent"));
-    result->occasions = (uint16_t)wire_get_size(reply, "occasions");
+    result->own_extent = record_decode_extent(json_object_get(reply, "own_extent"));
     result->only_when_cold = wire_get_size(reply, "only_when_cold");
     result->finding.stack.program = wire_get_string(reply, "program");
     result->finding.stack.program_output = wire_get_string(reply, "program_output");

@@ -31,8 +31,8 @@ typedef struct {
     fc_fault fault;      /* `wanted` if it showed, else the first of `faults`. */
     size_t first_wrong;  /* The number, from 1, of the first call of all to show `wanted`, or 0. */
     fc_loss loss;
-    fc_extent extent;   /* As a baseline would have it. */
-    uint16_t occasions; /* Those of `fault` alone. */
+    fc_extent extent;     /* As a baseline would have it. */
+    fc_extent own_extent; /* That of `fault` alone. */
     bool only_when_cold;
     double longest_call; /* In seconds, among those that returned. */
     fc_finding finding;  /* Call, listings, detail, hint, output, where, trait and program. */

@@ -73,22 +73,25 @@ const char *reproduce_gate(const subject *base, const subject *head, const fc_fi
     return end_with_call(begin(base, head), of);
 }
 
-static const char *end_with_program(text command, const fc_strings *program) {
+static const char *end_with_program(text command, const program_settings *program) {
+    FC_EACH (ending, program->endings)
+        add_flag(&command, "--program-status", *ending);
     text_add_word(&command, "--");
-    FC_EACH (word, *program)
+    FC_EACH (word, program->command)
         text_add_word(&command, *word);
     return text_keep(&command);
 }
 
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
-                              const fc_strings *program) {
+                              const program_settings *program) {
     text command = begin(base, which);
     if (module)
         add_flag(&command, "--module", module);
     return end_with_program(command, program);
 }
 
-const char *reproduce_script(const subject *which, const char *api, const fc_strings *script) {
+const char *reproduce_script(const subject *which, const char *api,
+                             const program_settings *script) {
     text command = begin(NULL, which);
     add_flag(&command, "--api", api);
     return end_with_program(command, script);

@@ -3,7 +3,7 @@
 #define FRAMECHECK_PROBE_REPRODUCE_H
 
 #include "subjects/subject.h"
-#include "supervisor/probe/check_settings.h"
+#include "supervisor/settings/check_settings.h"
 
 /* Null if the shape is too long for a command line. */
 const char *reproduce_call(const subject *which, const fc_finding *of);
@@ -11,8 +11,8 @@ const char *reproduce_call(const subject *which, const fc_finding *of);
 const char *reproduce_gate(const subject *base, const subject *head, const fc_finding *of);
 /* For a user's program. Any of the first three may be null. */
 const char *reproduce_program(const subject *base, const subject *which, const char *module,
-                              const fc_strings *program);
-const char *reproduce_script(const subject *which, const char *api, const fc_strings *script);
+                              const program_settings *program);
+const char *reproduce_script(const subject *which, const char *api, const program_settings *script);
 const char *reproduce_batch(const subject *which, const check_settings *settings, size_t batch);
 
 /* Reads what reproduce_call writes after --after: SHAPE/SKIP/COUNT[/TIMES[/API]]. */

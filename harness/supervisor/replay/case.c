@@ -2,7 +2,10 @@
 #include "supervisor/replay/case.h"
 #include "subjects/kinds.h"
 #include "supervisor/catalog/catalog.h"
+#include "supervisor/check/check.h"
 #include "supervisor/check/peers.h"
+#include "supervisor/check/stacks.h"
+#include "supervisor/findings/findings.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -32,7 +35,7 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
                        fc_results *results) {
     fc_results own = {0};
     fc_problem problem;
-    if (!check_settings_suit(which, &of->settings, &problem))
+    if (!stacks_settings_suit(which, &of->settings, &problem))
         problem_exit(FC_EXIT_BAD_INPUT, "%s: %s", of->path, problem.message);
     check_subjects(&(subject_list){&which, 1, 1}, &of->settings, &own);
     fc_check check = own.checks.items[0];
@@ -42,11 +45,12 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
     bool ran = check.verdict != FC_UNAVAILABLE && !own.gaps.count;
     bool met = meets(replay->expected, &faults, own.limits.count > 0);
     const char *faultless = own.limits.count ? "limit" : "pass";
-    replay->got = !ran ? check.reason : faults.count ? text_join(&faults, ", ") : faultless;
+    replay->got = !ran           ? (check.reason ? check.reason : own.gaps.items[0])
+                  : faults.count ? text_join(&faults, ", ")
+                                 : faultless;
     if (!ran)
         return;
     replay->verdict = met ? FC_PASS : FC_FAIL;
-    check.verdict = faults.count && met ? FC_KNOWN : check.verdict;
     peers_ask(&(subject_list){&which, 1, 1}, true, &own.findings);
     FC_EACH (finding, own.findings) {
         finding->known = met;
@@ -56,6 +60,7 @@ static void check_case(const saved_case *of, subject *which, fc_replay *replay,
     }
     FC_EACH (limit, own.limits)
         KEEP_PUSH(results->limits, *limit);
+    check.verdict = findings_verdict(&check, &own.findings);
     KEEP_PUSH(results->checks, check);
 }
 

@@ -3,7 +3,7 @@
 #include "core/judge/naming.h"
 #include "core/shapes/shapes.h"
 #include "stacks/vm/rules.h"
-#include "supervisor/check/summary.h"
+#include "supervisor/findings/findings.h"
 #include "supervisor/probe/probe.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -12,13 +12,15 @@
 typedef struct {
     const recording *recording;
     const subject *model;
-    fc_check check;
-    fc_finding smallest[FC_FAULT_COUNT];
+    collection seen;
+    fc_finding *smallest[FC_FAULT_COUNT]; /* The evidence for each fault. */
     /* Of the stack in hand. */
     const recorded_stack *stack;
     const char *shape;
     fc_trace whole;
 } examiner;
+
+static const check_settings no_settings;
 
 static void take_stack(examiner *self, const recorded_stack *stack) {
     fc_shape shape = {0};
@@ -30,7 +32,7 @@ static void take_stack(examiner *self, const recorded_stack *stack) {
     self->stack = stack;
     self->shape = keep_block(shape_format(&vm_vocabulary, &shape));
     self->whole = (fc_trace){(ptrdiff_t)visible, truth + shape.count - visible};
-    self->check.deepest = fc_max(self->check.deepest, shape.count);
+    self->seen.check.deepest = fc_max(self->seen.check.deepest, shape.count);
     free(shape.items);
 }
 
@@ -47,10 +49,10 @@ static fc_listing listing_of(const recorded_stack *stack, fc_trace trace) {
 
 /* Counts a case. Returns the finding to fill in if it is the smallest of its fault so far. */
 static fc_finding *count_case(examiner *self, const recorded_query *query, fc_fault fault) {
-    fc_finding *kept = &self->smallest[fault];
-    self->check.cases++;
-    self->check.failed += fault != FC_NO_FAULT;
-    if (!fault || (kept->fault && kept->depth <= self->stack->frames.count))
+    fc_finding *kept = self->smallest[fault];
+    self->seen.check.cases++;
+    self->seen.check.failed += fault != FC_NO_FAULT;
+    if (!fault || (kept && kept->depth <= self->stack->frames.count))
         return NULL;
     text command = {0};
     text_add(&command, "framecheck replay");
@@ -59,25 +61,21 @@ static fc_finding *count_case(examiner *self, const recorded_query *query, fc_fa
         text_add_word(&command, "--as");
         text_add_word(&command, self->model->name);
     }
-    *kept = (fc_finding){.subject = self->check.subject,
-                         .family = self->recording->family,
-                         .fault = fc_fault_name(fault),
-                         .call = {self->shape, query->skip, query->count},
+    kept = self->smallest[fault] = keep_zeroed(1, sizeof *kept);
+    *kept = (fc_finding){.call = {self->shape, query->skip, query->count},
                          .depth = self->stack->frames.count,
                          .reproduce = text_keep(&command)};
     return kept;
 }
 
 static void finish(examiner *self, fc_results *results) {
-    for (size_t fault = 0; fault < FC_FAULT_COUNT; fault++)
-        if (self->smallest[fault].fault)
-            KEEP_PUSH(results->findings, self->smallest[fault]);
-    if (!self->check.cases && !self->check.reason)
-        self->check.reason = keep_format("%s holds no query", self->recording->path);
-    self->check.verdict = self->check.failed   ? FC_FAIL
-                          : self->check.reason ? FC_UNAVAILABLE
-                                               : FC_PASS;
-    KEEP_PUSH(results->checks, self->check);
+    for (fc_fault fault = 0; fault < FC_FAULT_COUNT; fault++)
+        if (self->smallest[fault])
+            KEEP_PUSH(self->seen.failures,
+                      (collected_failure){fault, .evidence = self->smallest[fault]});
+    if (!self->seen.check.cases && !self->seen.check.reason)
+        self->seen.check.reason = keep_format("%s holds no query", self->recording->path);
+    findings_conclude(&self->seen, results);
 }
 
 static fc_fault recorded_fault(const examiner *self, const recorded_query *query) {
@@ -88,7 +86,8 @@ static fc_fault recorded_fault(const examiner *self, const recorded_query *query
 }
 
 void recording_judge(const recording *of, fc_results *results) {
-    examiner self = {of, .check = {.subject = of->source, .family = of->family}};
+    examiner self = {of, .seen = {.settings = &no_settings,
+                                  .check = {.subject = of->source, .family = of->family}}};
     FC_EACH (stack, of->stacks) {
         take_stack(&self, stack);
         FC_EACH (query, stack->queries) {
@@ -132,7 +131,7 @@ static fc_fault disagreement(const examiner *self, const recorded_query *query,
 
 static void compare_one(examiner *self, const recorded_query *query, const fc_finding *given) {
     if (given->actual.length != given->actual.places.count) {
-        self->check.reason = "an answer is too long to compare with a recording";
+        self->seen.check.reason = "an answer is too long to compare with a recording";
         return;
     }
     fc_trace answer = in_recorded_names(self->stack, &given->actual);
@@ -164,25 +163,25 @@ static void compare_stack(examiner *self) {
     const recorded_query *queries = self->stack->queries.items;
     size_t count = self->stack->queries.count, hangs = 0;
     probe_result together = count ? ask(self, queries, count) : (probe_result){0};
-    for (size_t i = 0; i < count && !self->check.reason; i++) {
+    for (size_t i = 0; i < count && !self->seen.check.reason; i++) {
         if (together.every.count == count) {
             compare_one(self, &queries[i], &together.every.items[i]);
             continue;
         }
         probe_result alone = ask(self, &queries[i], 1);
         alone.finding.fault = fc_fault_name(alone.fault);
-        self->check.reason = alone.trouble;
+        self->seen.check.reason = alone.trouble;
         if (!alone.trouble)
             compare_one(self, &queries[i], &alone.finding);
         if (alone.fault == FC_HANG && !queries[i].death && ++hangs == MOST_HANGS)
-            self->check.reason = "stopped after repeated hangs";
+            self->seen.check.reason = "stopped after repeated hangs";
     }
 }
 
 void recording_compare(const recording *of, const subject *model, fc_results *results) {
-    examiner self = {of, model, .check = summary_begin(model, model->unavailable)};
-    KEEP_PUSH(self.check.notes, keep_format("compared with the answers in %s", of->path));
-    for (size_t i = 0; i < of->stacks.count && !self.check.reason && !interrupt_seen(); i++) {
+    examiner self = {of, model, .seen = findings_begin(model, NULL, &no_settings)};
+    KEEP_PUSH(self.seen.check.notes, keep_format("compared with the answers in %s", of->path));
+    for (size_t i = 0; i < of->stacks.count && !self.seen.check.reason && !interrupt_seen(); i++) {
         take_stack(&self, &of->stacks.items[i]);
         compare_stack(&self);
     }

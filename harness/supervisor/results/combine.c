@@ -137,7 +137,7 @@ static void sum_checks(fc_check *to, const fc_check *check) {
 
 static void add_check(fc_results *run, const fc_check *check) {
     FC_EACH (held, run->checks)
-        if (text_equal(held->subject, check->subject)) {
+        if (text_equal(held->subject, check->subject) && text_equal(held->family, check->family)) {
             sum_checks(held, check);
             return;
         }
@@ -188,10 +188,6 @@ void results_add_omission(fc_results *to, fc_omission omission) {
             return;
         }
     KEEP_PUSH(to->omissions, omission);
-}
-
-void results_add_gap(fc_results *to, const char *subject, const char *why) {
-    text_list_add_once(&to->gaps, keep_format("%s was not fully checked: %s", subject, why));
 }
 
 static void add_the_rest(fc_results *to, const fc_results *from) {

@@ -15,7 +15,5 @@ void results_add_figure(fc_figures *to, const fc_figure *figure);
 /* Adds an omission, or adds its cases to those of one with the same subject and words. The sum is
  * unknown if either part is. */
 void results_add_omission(fc_results *to, fc_omission omission);
-/* Says why a subject's check cannot count as a pass. */
-void results_add_gap(fc_results *to, const char *subject, const char *why);
 
 #endif

@@ -1,7 +1,7 @@
 #include "supervisor/results/saved.h"
+#include "framecheck/figures.h"
 #include "reports/json/schema.h"
 #include "supervisor/json/input.h"
-#include "supervisor/results/describe.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/text.h"
@@ -141,6 +141,38 @@ static bool read_fields(const json_t *object, const schema_record *record, void 
     return true;
 }
 
+static void describe_saved_methods(fc_check *check) {
+    /* Each `api` here is the beginning of the names of that method's APIs. */
+    static const fc_api_method released[] = {{"safety", "safety"},
+                                             {"reentry", FC_METHOD_REENTRY},
+                                             {"every-instruction", "step"},
+                                             {"sampled-", "sample"}};
+    FC_EACH (api, check->apis)
+        for (size_t i = 0; i < FC_COUNT(released); i++)
+            if (text_starts_with(*api, released[i].api))
+                KEEP_PUSH(check->methods, (fc_api_method){*api, released[i].method});
+}
+
+static void describe_saved_findings(fc_findings *findings) {
+    FC_EACH (finding, *findings) {
+        finding->origin = finding->in_code.function ? FC_AT_SITE : FC_ON_STACK;
+        if (!finding->stack.frames_are_entries && text_equal(finding->family, "vm")) {
+            finding->stack.frames_are_entries = true;
+            text_list_add_once(&finding->stack.hidden_kinds, "hidden");
+        }
+    }
+}
+
+/* The first release saved no methods, and did not say which frames are entries. */
+static void complete_saved(fc_results *results) {
+    FC_EACH (check, results->checks)
+        if (!check->methods.count && text_equal(check->family, "native"))
+            describe_saved_methods(check);
+    describe_saved_findings(&results->findings);
+    describe_saved_findings(&results->limits);
+    describe_saved_findings(&results->input_faults);
+}
+
 static bool read_results(const json_t *root, fc_results *results, fc_problem *problem) {
     if (!json_is_object(root) || !input_get(root, "format"))
         return problem_refuse(problem, "these are not results; those are written by --json");
@@ -151,7 +183,7 @@ static bool read_results(const json_t *root, fc_results *results, fc_problem *pr
         return problem_refuse(problem, "these are not results; those are written by --json");
     if (!read_fields(root, &schema_results, results, problem))
         return false;
-    results_describe_saved(results);
+    complete_saved(results);
     return (results->shard <= results->shards && !results->shard == !results->shards) ||
            problem_refuse(problem, "there is no shard %zu of %zu", results->shard, results->shards);
 }

@@ -1,11 +1,12 @@
 #include "supervisor/shrink/bounds.h"
+#include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/findings/causes.h"
 #include "support/keep.h"
 #include "support/text.h"
 
-enum { NEIGHBOURS = 16, DEEPEST = 5000 };
+enum { NEIGHBOURS = 16, DEEPEST = 5000, PADDING = 12 };
 
 /* `number` is the skip or the count of `tried`. One neighbour may fail too, by a fault of its own;
  * with more, it is one fault that recurs. */
@@ -23,8 +24,8 @@ static void find_window(suspect *self, fc_finding *finding) {
     candidate deeper = {.query = self->call.query};
     shape_add(&deeper.shape, (fc_link){0}, self->call.shape.count + NEIGHBOURS + 4);
     if (deeper.query.skip <= DEEPEST && suspect_shows(self, &deeper)) {
-        finding->stack.bounds.only_at_skip = stands_alone(self, &deeper, &deeper.query.skip);
-        finding->stack.bounds.only_at_count =
+        finding->bounds.only_at_skip = stands_alone(self, &deeper, &deeper.query.skip);
+        finding->bounds.only_at_count =
             deeper.query.count <= DEEPEST && stands_alone(self, &deeper, &deeper.query.count);
     }
     free(deeper.shape.items);
@@ -40,11 +41,82 @@ static size_t least_depth(const suspect *shrunk) {
     return is_cap && depth > LEEWAY ? depth - LEEWAY : 0;
 }
 
+/* Asks for the whole backtrace of a shape with plain frames on both sides, and returns the extent
+ * of the suspect's fault there. */
+static fc_extent extent_between_plain_frames(const suspect *self, const fc_shape *shape,
+                                             size_t padding, candidate *kept) {
+    const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
+    suspect asked = {self->job, self->fault, .call = {*shape}, .timeout = self->timeout};
+    candidate padded = {.query = {.count = FC_ALL, .api = self->call.query.api}};
+    shape_add(&padded.shape, (fc_link){0}, padding);
+    FC_EACH (link, *shape)
+        shape_add(&padded.shape, *link, !choices_has_link(vocabulary, *link));
+    shape_add(&padded.shape, (fc_link){0}, padding);
+    FC_EACH (link, *shape)
+        shape_add(&padded.shape, *link, choices_has_link(vocabulary, *link));
+    probe_result result = suspect_probe(&asked, self->job->subject, &padded, false);
+    if (kept)
+        *kept = padded;
+    else
+        free(padded.shape.items);
+    return result.fault == self->fault ? result.own_extent : (fc_extent){0};
+}
+
+/* Returns the links of a shape other than its plain frames, and how many of those are frames. */
+static fc_shape without_plain_frames(const suspect *shrunk, size_t *frames) {
+    fc_shape rest = {0};
+    FC_EACH (link, shrunk->call.shape)
+        if (!shape_links_equal(*link, (fc_link){0}))
+            KEEP_PUSH(rest, *link);
+    *frames = choices_frame_count(&shrunk->job->subject->vocabulary, &rest);
+    return rest;
+}
+
+static bool can_be_measured(const suspect *shrunk) {
+    return fc_fault_is(shrunk->fault, FC_CLASS_WRONG_ANSWER) && shrunk->status == FAILURE_NEW &&
+           !shrunk->after.count && !shrunk->repeats && shrunk->call.shape.count <= PADDING &&
+           !vocabulary_method_of(shrunk->job->plan.vocabulary, shrunk->call.query.api)
+                ->has_own_stacks;
+}
+
+size_t bounds_end_zone(const suspect *shrunk) {
+    size_t frames = 0;
+    fc_shape rest = without_plain_frames(shrunk, &frames);
+    const check_settings *given = shrunk->job->settings;
+    bool excludes_whole = given->skip || (given->has_count && given->count != FC_ALL);
+    if (frames || excludes_whole || given->keep_shape || !can_be_measured(shrunk))
+        return 0;
+    size_t reach = extent_between_plain_frames(shrunk, &rest, PADDING, NULL).reach;
+    return reach && extent_between_plain_frames(shrunk, &rest, 2 * (size_t)PADDING, NULL).reach ==
+                        reach
+               ? reach
+               : 0;
+}
+
+bool bounds_shows_beyond(const suspect *self, const fc_shape *shape, size_t zone,
+                         candidate *padded) {
+    /* Under a new thread the outermost frames are others, so the zone is a little different. */
+    return extent_between_plain_frames(self, shape, zone + PADDING, padded).reach >
+           zone + PADDING / 2;
+}
+
+/* Only a single kind is sure to shrink to the same stack on every seed. And once a walk has gone
+ * astray, which frames it meets is chance. */
+static fc_frame_counts count_frames(const suspect *shrunk) {
+    size_t frames = 0;
+    fc_shape rest = without_plain_frames(shrunk, &frames);
+    if (frames > 1 || !can_be_measured(shrunk) || shrunk->fault == FC_WRONG_FRAME ||
+        shrunk->fault == FC_DUPLICATE_FRAME)
+        return (fc_frame_counts){0};
+    return extent_between_plain_frames(shrunk, &rest, PADDING / 2, NULL).frames;
+}
+
 void bounds_find(suspect *shrunk, fc_finding *finding) {
     const job *of = shrunk->job;
-    finding->stack.bounds.smallest_skip = shrunk->call.query.skip;
-    finding->stack.bounds.smallest_count = shrunk->call.query.count;
-    finding->stack.bounds.least_depth = finding->stack.after.count ? 0 : least_depth(shrunk);
+    finding->bounds.smallest_skip = shrunk->call.query.skip;
+    finding->bounds.smallest_count = shrunk->call.query.count;
+    finding->bounds.least_depth = finding->stack.after.count ? 0 : least_depth(shrunk);
+    finding->bounds.frames = count_frames(shrunk);
     /* What a lost walk finds, and what many captures meet, varies too much to be bounded. */
     if (causes_of(&shrunk->call.shape).count || finding->stack.after.count ||
         shrunk->call.shape.count > DEEPEST ||
@@ -55,31 +127,20 @@ void bounds_find(suspect *shrunk, fc_finding *finding) {
     find_window(&unbounded, finding);
     unbounded.repeats = 1;
     if (!fc_fault_is_harmful(shrunk->fault) && !suspect_shows(&unbounded, &shrunk->call))
-        finding->stack.bounds.when = FC_WHEN_FIRST;
-}
-
-bool bounds_agree(const fc_finding *a, const fc_finding *b) {
-    return (!(a->stack.bounds.only_at_skip || b->stack.bounds.only_at_skip) ||
-            a->stack.bounds.smallest_skip == b->stack.bounds.smallest_skip) &&
-           (!(a->stack.bounds.only_at_count || b->stack.bounds.only_at_count) ||
-            a->stack.bounds.smallest_count == b->stack.bounds.smallest_count) &&
-           text_equal(a->stack.bounds.when, b->stack.bounds.when);
+        finding->bounds.when = FC_WHEN_FIRST;
 }
 
 bool bounds_admit(const fc_finding *finding, const failure *seen, fc_query query) {
     bool cold = seen->only_when_cold || !seen->calls_before;
-    return (!finding->stack.bounds.only_at_skip ||
-            finding->stack.bounds.smallest_skip == query.skip) &&
-           (!finding->stack.bounds.only_at_count ||
-            finding->stack.bounds.smallest_count == query.count) &&
-           (cold || !text_equal(finding->stack.bounds.when, FC_WHEN_FIRST));
+    return (!finding->bounds.only_at_skip || finding->bounds.smallest_skip == query.skip) &&
+           (!finding->bounds.only_at_count || finding->bounds.smallest_count == query.count) &&
+           (cold || !text_equal(finding->bounds.when, FC_WHEN_FIRST));
 }
 
 void bounds_avoid(const fc_finding *finding, suspect *other) {
-    if (finding->stack.bounds.only_at_skip &&
-        finding->stack.bounds.smallest_skip != other->call.query.skip)
-        KEEP_PUSH(other->avoided_skips, finding->stack.bounds.smallest_skip);
-    else if (finding->stack.bounds.only_at_count &&
-             finding->stack.bounds.smallest_count != other->call.query.count)
-        KEEP_PUSH(other->avoided_counts, finding->stack.bounds.smallest_count);
+    if (finding->bounds.only_at_skip && finding->bounds.smallest_skip != other->call.query.skip)
+        KEEP_PUSH(other->avoided_skips, finding->bounds.smallest_skip);
+    else if (finding->bounds.only_at_count &&
+             finding->bounds.smallest_count != other->call.query.count)
+        KEEP_PUSH(other->avoided_counts, finding->bounds.smallest_count);
 }

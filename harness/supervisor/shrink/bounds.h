@@ -6,11 +6,18 @@
 
 #include "supervisor/shrink/suspect.h"
 
-/* Sets the finding's `only_at_skip`, `only_at_count` and `when`, from the shrunk suspect. */
+/* Sets the finding's bounds from the shrunk suspect. */
 void bounds_find(suspect *shrunk, fc_finding *finding);
 
-/* Tells whether nothing in their bounds sets two findings apart. */
-bool bounds_agree(const fc_finding *a, const fc_finding *b);
+/* Some faults spoil only the frames at an end of every backtrace, such as main. Any other fault of
+ * that name would shrink to such a one, and be lost. Returns how many frames from an end the fault
+ * reaches, or 0 if it is not of that sort. */
+size_t bounds_end_zone(const suspect *shrunk);
+/* Tells whether a shape shows the fault outside that zone, with plain frames around it. The case
+ * that does so is then put in `padded`, unless that is null. The caller frees its shape. */
+bool bounds_shows_beyond(const suspect *self, const fc_shape *shape, size_t zone,
+                         candidate *padded);
+
 /* Tells whether a failure lies within a finding's bounds. */
 bool bounds_admit(const fc_finding *finding, const failure *seen, fc_query query);
 /* Keeps a suspect that lies outside them from shrinking into them. */

@@ -3,6 +3,7 @@
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "supervisor/findings/causes.h"
+#include "supervisor/findings/group.h"
 #include "supervisor/probe/legend.h"
 #include "supervisor/probe/reproduce.h"
 #include "supervisor/shrink/bounds.h"
@@ -17,7 +18,7 @@
 static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *finding) {
     fc_shape whole = {0};
     fc_problem ruled_out;
-    if (!vocabulary->choice_count ||
+    if (!choices_are_offered(vocabulary) ||
         !shape_parse(vocabulary, finding->call.shape, &whole, &ruled_out))
         return;
     uint64_t named = 0;
@@ -30,15 +31,15 @@ static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *findin
     free(whole.items);
 }
 
-void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
-                                fc_finding *finding) {
+void diagnosis_describe_stack(const subject *which, const fc_shape *shrunk, fc_finding *finding) {
     fc_shape frames = choices_frames(&which->vocabulary, shrunk), causes = causes_of(&frames);
     free(frames.items);
     finding->stack.legend = legend_of(&which->vocabulary, finding->call.shape);
     take_choices_out(&which->vocabulary, finding);
-    finding->subject = which->name;
-    finding->family = which->family;
-    finding->fault = fc_fault_name(fault);
+    finding->stack.frames_are_entries = vocabulary_frames_are_entries(&which->vocabulary);
+    for (size_t i = 0; finding->stack.frames_are_entries && i < which->vocabulary.kind_count; i++)
+        if (!which->vocabulary.kinds[i].visible)
+            KEEP_PUSH(finding->stack.hidden_kinds, which->vocabulary.kinds[i].name);
     finding->stack.kinds = causes_names(&which->vocabulary, &causes);
     fc_shape alike = causes_with_likenesses(&which->vocabulary, &causes);
     finding->stack.alike = causes_names(&which->vocabulary, &alike);
@@ -51,7 +52,7 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
                                       finding->detail ? " " : "", text_join(&remarks, " "));
     finding->depth = frames.count;
     if (finding->stack.after.count && !causes.count)
-        finding->stack.bounds.when = FC_WHEN_LATER;
+        finding->bounds.when = FC_WHEN_LATER;
     finding->reproduce = reproduce_call(which, finding);
 }
 
@@ -59,7 +60,7 @@ void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_s
 static bool repeats_alone(suspect *self, const batch_failure *seen) {
     if (suspect_shows(self, &self->call))
         return true;
-    if (!self->job->partner || self->status == FAILURE_SHARED ||
+    if (!self->job->base || self->status == FAILURE_SHARED ||
         seen->failure.base == FAILURE_BASE_RIGHT)
         return false;
     failure_status status = self->status;
@@ -105,7 +106,7 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
 }
 
 static void note_no_excuse(const job *of, fc_finding *finding) {
-    const char *gate = reproduce_gate(of->partner, of->subject, finding);
+    const char *gate = reproduce_gate(of->base, of->subject, finding);
     finding->reproduce = gate && !finding->stack.after.count ? gate : finding->reproduce;
     finding->detail = keep_format(
         "Its trait %s would excuse this, but the base found more of these frames.", finding->trait);
@@ -116,9 +117,9 @@ static void note_no_excuse(const job *of, fc_finding *finding) {
 static bool describe(suspect *self, const candidate *shown, fc_finding *finding) {
     probe_result result = suspect_probe(self, self->job->subject, shown, true);
     *finding = result.finding;
-    finding->stack.bounds.wrong_percent = result.extent.wrong_percent;
+    finding->bounds.wrong_percent = result.extent.wrong_percent;
     if (result.only_when_cold && self->job->settings->has_known_faults)
-        finding->stack.bounds.when = FC_WHEN_FIRST;
+        finding->bounds.when = FC_WHEN_FIRST;
     return result.fault == self->fault;
 }
 
@@ -150,9 +151,9 @@ static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
                 .finding.expected;
     json_decref(evidence);
     self->suspect.fault = seen->failure.fault;
-    diagnosis_complete_finding(of->subject, self->suspect.fault, &original->shape, finding);
+    diagnosis_describe_stack(of->subject, &original->shape, finding);
     finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
-    finding->stack.bounds.when = FC_WHEN_LATER;
+    finding->bounds.when = FC_WHEN_LATER;
     finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
                                   finding->detail ? " " : "", why_unrepeatable(seen));
     self->outcome = DIAGNOSIS_UNREPEATABLE;
@@ -164,7 +165,7 @@ static bool describe_pinned(suspect *self, const candidate *original, fc_finding
     candidate simpler = {choices_frames(vocabulary, &original->shape), original->query};
     FC_EACH (link, self->call.shape)
         shape_add(&simpler.shape, *link, choices_has_link(vocabulary, *link));
-    bool described = (vocabulary->choice_count && describe(self, &simpler, finding)) ||
+    bool described = (choices_are_offered(vocabulary) && describe(self, &simpler, finding)) ||
                      describe(self, original, finding);
     free(simpler.shape.items);
     return described;
@@ -186,21 +187,21 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
     if (pinned ? !describe_pinned(it, original, &self->finding)
                : !describe(it, &it->call, &self->finding))
         return DIAGNOSIS_UNREPEATABLE;
-    diagnosis_complete_finding(it->job->subject, it->fault, &it->call.shape, &self->finding);
+    diagnosis_describe_stack(it->job->subject, &it->call.shape, &self->finding);
     if (!self->finding.reproduce)
         self->finding.reproduce = reproduce_batch(it->job->subject, it->job->settings, seen->batch);
     size_t frames = choices_frame_count(&it->job->subject->vocabulary, &original->shape);
     if (!pinned && frames > self->finding.depth)
         self->finding.stack.shrunk_from = frames;
     if (it->fault == FC_ERROR_EXIT) /* Only a gate shows it. */
-        self->finding.reproduce =
-            reproduce_gate(it->job->partner, it->job->subject, &self->finding);
+        self->finding.reproduce = reproduce_gate(it->job->base, it->job->subject, &self->finding);
     else if (it->status != FAILURE_LIMIT && self->finding.trait)
         note_no_excuse(it->job, &self->finding);
     else if (it->status != FAILURE_LIMIT)
         suggest_max_depth(it, &self->finding);
     if (it->status == FAILURE_NEW && it->job->settings->has_known_faults && thorough)
         bounds_find(it, &self->finding);
+    self->end_zone = thorough && !it->avoided_zone ? bounds_end_zone(it) : 0;
     return DIAGNOSIS_FOUND;
 }
 
@@ -210,7 +211,7 @@ bool diagnosis_alike(const diagnosis *a, const diagnosis *b) {
            a->suspect.status == b->suspect.status && causes_within(&a->causes, &b->causes) &&
            causes_within(&b->causes, &a->causes) &&
            causes_depths_alike(a->finding.depth, b->finding.depth) &&
-           bounds_agree(&a->finding, &b->finding) &&
+           group_bounds_agree(&a->finding.bounds, &b->finding.bounds) &&
            text_equal(vocabulary_api_group(vocabulary, a->suspect.call.query.api),
                       vocabulary_api_group(vocabulary, b->suspect.call.query.api));
 }
@@ -236,7 +237,7 @@ diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough) {
     self.outcome = pursue(&self, seen, &original, thorough);
     if (self.outcome == DIAGNOSIS_UNREPEATABLE)
         describe_unrepeatable(&self, seen, &original);
-    self.finding.known = self.finding.shared = self.suspect.status == FAILURE_SHARED;
+    self.was_interrupted = interrupt_seen();
     self.causes = causes_of(&self.suspect.call.shape);
     keep_block(self.suspect.call.shape.items);
     free(original.shape.items);

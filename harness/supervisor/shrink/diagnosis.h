@@ -15,7 +15,9 @@ typedef struct {
     diagnosis_outcome outcome;
     suspect suspect; /* With the shrunk call, whose shape is in kept memory. */
     fc_shape causes;
-    fc_finding finding;
+    size_t end_zone; /* From bounds_end_zone. */
+    bool was_interrupted;
+    fc_finding finding; /* Only its evidence; see findings/collection.h. */
 } diagnosis;
 
 /* Returns a suspect with a copy of the case, on the heap. */
@@ -28,8 +30,7 @@ diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough);
 /* Whether two diagnoses of one job came to the same finding. */
 bool diagnosis_alike(const diagnosis *a, const diagnosis *b);
 
-/* Completes a finding that a probe described. */
-void diagnosis_complete_finding(const subject *which, fc_fault fault, const fc_shape *shrunk,
-                                fc_finding *finding);
+/* Adds what a report says of the stack to the evidence from a probe. */
+void diagnosis_describe_stack(const subject *which, const fc_shape *shrunk, fc_finding *finding);
 
 #endif

@@ -13,7 +13,7 @@ static bool find_repeats(suspect *self, size_t calls_before) {
     size_t first = suspect_probe(self, self->job->subject, &self->call, false).first_wrong;
     self->repeats = first > 1 ? first - 1 : 0;
     /* In a gate the base may show it on the first call too, and only there. */
-    self->repeats = first == 1 && self->job->partner ? 1 : self->repeats;
+    self->repeats = first == 1 && self->job->base ? 1 : self->repeats;
     if (self->repeats && suspect_shows(self, &self->call))
         return true;
     self->repeats = 0;

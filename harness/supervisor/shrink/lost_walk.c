@@ -12,7 +12,7 @@ enum { MOST_LINKS = 24 };
 static bool may_rename(const suspect *self) {
     const check_settings *settings = self->job->settings;
     return !fc_fault_is_harmful(self->fault) && !settings->keep_shape &&
-           !self->job->subject->vocabulary.choice_count && !check_is_one_case(settings) &&
+           !self->job->subject->vocabulary.judges_each_address && !check_is_one_case(settings) &&
            causes_of(&self->call.shape).count > 0;
 }
 

@@ -51,17 +51,12 @@ static bool is_new(shrinker *self, uint64_t hash) {
     return true;
 }
 
-static size_t distinct_functions(const fc_shape *shape) {
-    size_t count = 0;
-    FC_EACH (link, *shape)
-        count += !(link->attributes & FC_SAME);
-    return count;
-}
-
 /* Where stacks are compiled, a deep recursion is a few lines, and its unrolling is thousands. */
 static bool unrolls_source(const shrinker *self) {
-    return self->rules->vocabulary->choice_count && self->tried.shape.count > FEW_LINKS &&
-           distinct_functions(&self->tried.shape) > distinct_functions(&self->best->shape);
+    const fc_vocabulary *vocabulary = self->rules->vocabulary;
+    return self->tried.shape.count > FEW_LINKS &&
+           shape_functions_to_compile(vocabulary, &self->tried.shape) >
+               shape_functions_to_compile(vocabulary, &self->best->shape);
 }
 
 /* Tests the draft, and makes it the best if it still fails. */

@@ -7,24 +7,18 @@
 #include "support/keep.h"
 #include <math.h>
 
-static size_t functions_in(const fc_shape *shape) {
-    size_t count = 0;
-    FC_EACH (link, *shape)
-        count += !(link->attributes & FC_SAME);
-    return count;
-}
-
 /* Where stacks are compiled, distinct frames in place of deep recursion would take minutes. */
-static bool is_too_dear(const suspect *self, const candidate *tried) {
+static bool is_too_expensive(const suspect *self, const candidate *tried) {
     enum { FEW_FUNCTIONS = 300 };
-    return self->job->subject->vocabulary.choice_count &&
-           functions_in(&tried->shape) > fc_max(FEW_FUNCTIONS, functions_in(&self->call.shape));
+    const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
+    return shape_functions_to_compile(vocabulary, &tried->shape) >
+           fc_max(FEW_FUNCTIONS, shape_functions_to_compile(vocabulary, &self->call.shape));
 }
 
 probe_result suspect_probe(suspect *self, const subject *on, const candidate *tried,
                            bool describe) {
     const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
-    if (is_too_dear(self, tried) && !describe)
+    if (is_too_expensive(self, tried) && !describe)
         return (probe_result){.trouble = "it would take too long to build"};
     probe_request request = {on,
                              candidate_call(vocabulary, tried),
@@ -46,7 +40,7 @@ probe_result suspect_probe(suspect *self, const subject *on, const candidate *tr
 }
 
 static bool base_has_kind(const suspect *self, size_t kind) {
-    const fc_vocabulary *base = &self->job->partner->vocabulary;
+    const fc_vocabulary *base = &self->job->base->vocabulary;
     size_t index = 0;
     fc_problem absent;
     return vocabulary_find_kind(base, self->job->plan.vocabulary->kinds[kind].name, &index,
@@ -58,7 +52,7 @@ static bool base_has_kind(const suspect *self, size_t kind) {
  * it lacks has no fault to share. In place of a kind that it lacks, it gets the nearest that it
  * has. */
 static bool ask_base(suspect *self, const candidate *tried, baseline_cell *cell) {
-    const fc_vocabulary *own = self->job->plan.vocabulary, *base = &self->job->partner->vocabulary;
+    const fc_vocabulary *own = self->job->plan.vocabulary, *base = &self->job->base->vocabulary;
     size_t api = 0;
     fc_problem absent;
     if (!vocabulary_find_api(base, own->apis[tried->query.api].name, &api, &absent) ||
@@ -72,7 +66,7 @@ static bool ask_base(suspect *self, const candidate *tried, baseline_cell *cell)
         if (!base_has_kind(self, link->kind))
             *link = (fc_link){.kind = base_has_kind(self, like) ? like : 0};
     }
-    probe_result result = suspect_probe(self, self->job->partner, &nearest, false);
+    probe_result result = suspect_probe(self, self->job->base, &nearest, false);
     free(nearest.shape.items);
     *cell = (baseline_cell){true, result.limits != 0, result.faults, result.extent};
     return result.answered;
@@ -95,14 +89,15 @@ bool suspect_shows(suspect *self, const candidate *tried) {
     if (is_avoided(self, tried->query))
         return false;
     probe_result own = suspect_probe(self, self->job->subject, tried, false);
-    if (!((own.faults | own.limits) & bit) || (self->shows_when_warm && own.only_when_cold))
+    if (!((own.faults | own.limits) & bit) || (self->shows_when_warm && own.only_when_cold) ||
+        (self->avoided_zone && own.own_extent.reach <= self->avoided_zone))
         return false;
     fc_outcome outcome = {.fault = self->fault, .extent = own.extent};
-    outcome.extent.occasions = own.occasions;
+    outcome.extent.occasions = own.own_extent.occasions;
     bool as_limit = self->status == FAILURE_LIMIT ? own.limits & bit : !(own.faults & bit);
     outcome.limit = as_limit ? "a trait" : NULL;
     baseline_cell base = {0};
-    if (self->job->partner && !ask_base(self, tried, &base))
+    if (self->job->base && !ask_base(self, tried, &base))
         return false;
     return baseline_status(&base, &outcome) == self->status;
 }

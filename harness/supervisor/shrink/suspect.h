@@ -19,7 +19,8 @@ typedef struct {
     /* These keep it from turning into a known fault of the same name as it shrinks. */
     bool shows_when_warm;
     index_list avoided_skips, avoided_counts;
-    worker **reused; /* As in probe_request. */
+    size_t avoided_zone; /* Some frame further than this from both ends must stay wrong. */
+    worker **reused;     /* As in probe_request. */
 } suspect;
 
 /* Runs `tried` after the suspect's earlier calls, in a fresh worker. */

@@ -25,6 +25,7 @@ typedef struct {
     const fc_vocabulary *vocabulary;
     size_t diagnoses_made;
     FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
+    json_t *tested_beyond;   /* The same for kinds that are wrong only in an end zone. A set. */
     json_t *signatures;      /* Used as a set. */
     worker *reused;
     bool further_kinds_matter; /* For the failure at hand. */
@@ -143,7 +144,7 @@ static bool was_seen(const job *of, fc_fault fault) {
 static bool is_renamed_by_recursion(const bucket *self, const batch_failure *seen,
                                     const candidate *failing) {
     const job *of = self->job;
-    if (of->partner || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
+    if (of->base || seen->failure.status != FAILURE_NEW || fc_fault_is_harmful(self->fault))
         return false;
     candidate distinct = {shape_copy(&failing->shape), failing->query};
     bool recursive = false;
@@ -242,7 +243,7 @@ static bool take_part(suspect *it, candidate *failing, size_t callers) {
  * another. A window that does not fail alone may need the addresses that are asked before it. */
 static narrowing narrow(const sorter *self, const batch_failure *seen, candidate *failing) {
     const check_settings *settings = self->bucket->job->settings;
-    if (!self->vocabulary->choice_count || settings->has_skip || settings->has_count ||
+    if (!self->vocabulary->judges_each_address || settings->has_skip || settings->has_count ||
         settings->keep_shape)
         return NEEDS_ITS_PART;
     suspect it = suspect_for(self, seen, failing);
@@ -269,49 +270,92 @@ static bool is_explained_in_context(sorter *self, const batch_failure *seen,
     return false;
 }
 
+/* Returns the widest end zone among the earlier findings that a failure could shrink to. */
+static size_t end_zone_for(const sorter *self, const fc_shape *kinds, size_t api) {
+    size_t zone = 0;
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (causes_within(&earlier->causes, kinds) &&
+            (lists_api(self, earlier, api) || !self->vocabulary->apis_are_apart))
+            zone = fc_max(zone, earlier->end_zone);
+    return zone;
+}
+
+/* Makes a finding of a failure that is wrong at other frames than those which an earlier finding
+ * has wrong at the ends of every stack. Returns whether it is such a one. */
+static bool sort_beyond_end_zone(sorter *self, const batch_failure *seen, const candidate *failing,
+                                 const fc_shape *part, const fc_shape *kinds) {
+    size_t zone = end_zone_for(self, kinds, failing->query.api);
+    if (!zone || seen->failure.status != FAILURE_NEW || !has_room(self))
+        return false;
+    /* A stack with a single kind may be too short to tell, so each kind is tested once anyway. */
+    fc_shape frames = choices_frames(self->vocabulary, part), causes = causes_of(&frames);
+    free(frames.items);
+    const char *key = keep_format("%d", causes.count == 1 ? causes.items[0].kind : -1);
+    if (seen->failure.reach <= zone &&
+        (causes.count != 1 || json_object_get(self->tested_beyond, key)))
+        return false;
+    json_object_set_new(self->tested_beyond, key, json_true());
+    FC_EACH (earlier, self->bucket->diagnoses)
+        if (!earlier->end_zone && explains(self, earlier, seen, failing, kinds))
+            return false;
+    suspect it = suspect_for(self, seen, failing);
+    free(it.call.shape.items);
+    it.avoided_zone = zone;
+    if (!bounds_shows_beyond(&it, part, zone, &it.call)) {
+        free(it.call.shape.items);
+        return false;
+    }
+    diagnosis made = diagnosis_make(it, seen, true);
+    self->diagnoses_made++;
+    bool is_beyond = made.outcome == DIAGNOSIS_FOUND &&
+                     bounds_shows_beyond(&made.suspect, &made.suspect.call.shape, zone, NULL);
+    if (is_beyond)
+        add_diagnosis(self, made, failing->query.api);
+    return is_beyond;
+}
+
 /* Returns false once nothing more can be learnt from this bucket. */
-static bool sort_one(sorter *self, const batch_failure *seen, candidate failing) {
+static bool sort_one(sorter *self, const batch_failure *seen, candidate *failing,
+                     const fc_shape *part) {
     bucket *into = self->bucket;
-    fc_shape part = choices_part_in_window(self->vocabulary, &failing.shape, failing.query);
-    fc_shape kinds = causes_of(&part);
-    free(part.items);
+    fc_shape kinds = causes_of(part);
     if (kinds.count == 1 && into->job->plan.batches.items[seen->batch].level == 0 &&
         seen->failure.status != FAILURE_LIMIT)
         into->kind_shows[kinds.items[0].kind] = true;
     if (into->only_slow && seen->failure.depth >= into->slow_depth &&
         seen->timeout < PROBE_TIMEOUT) {
         into->only_slow += !seen->failure.stands_for_class;
-        free(failing.shape.items);
         return true;
     }
+    if (sort_beyond_end_zone(self, seen, failing, part, &kinds))
+        return true;
     bool duplicate = false;
-    size_t frames = choices_frame_count(self->vocabulary, &failing.shape);
+    size_t frames = choices_frame_count(self->vocabulary, &failing->shape);
     /* Findings that already list its API come first, since the others cost probes. */
     for (int listed = 1; listed >= 0; listed--)
         FC_EACH (earlier, into->diagnoses)
-            if (lists_api(self, earlier, failing.query.api) == listed)
-                duplicate = duplicate || explains(self, earlier, seen, &failing, &kinds);
-    narrowing needs = !duplicate || seen->failure.stands_for_class ? narrow(self, seen, &failing)
-                                                                   : NEEDS_ITS_PART;
+            if (lists_api(self, earlier, failing->query.api) == listed)
+                duplicate = duplicate || explains(self, earlier, seen, failing, &kinds);
+    narrowing needs =
+        !duplicate || seen->failure.stands_for_class ? narrow(self, seen, failing) : NEEDS_ITS_PART;
     if (needs != NEEDS_ITS_PART)
-        duplicate = duplicate || is_explained_in_context(self, seen, &failing, needs);
+        duplicate = duplicate || is_explained_in_context(self, seen, failing, needs);
     if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
-        duplicate = shrinks_to_earlier(self, seen, &failing);
-    if (duplicate || is_renamed_by_recursion(into, seen, &failing)) {
-        free(failing.shape.items);
+        duplicate = shrinks_to_earlier(self, seen, failing);
+    if (duplicate || is_renamed_by_recursion(into, seen, failing))
         return true;
-    }
     bool thorough = has_room(self);
-    size_t api = failing.query.api;
-    diagnosis made = diagnosis_make(suspect_for(self, seen, &failing), seen, thorough);
-    if (frames > choices_frame_count(self->vocabulary, &failing.shape)) /* It was narrowed. */
+    size_t api = failing->query.api;
+    diagnosis made = diagnosis_make(suspect_for(self, seen, failing), seen, thorough);
+    if (frames > choices_frame_count(self->vocabulary, &failing->shape)) /* It was narrowed. */
         made.finding.stack.shrunk_from = frames;
-    free(failing.shape.items);
     self->diagnoses_made += !seen->failure.stands_for_class;
     if (made.outcome != DIAGNOSIS_ONLY_SLOW)
         add_diagnosis(self, made, api);
     else if (!seen->failure.stands_for_class && !into->only_slow++)
         into->slow_depth = seen->failure.depth;
+    if (made.end_zone) /* It may have drifted there from another fault. */
+        sort_beyond_end_zone(self, seen, failing, part, &kinds);
     return thorough || made.outcome == DIAGNOSIS_ONLY_SLOW || seen->failure.status != FAILURE_NEW;
 }
 
@@ -353,8 +397,10 @@ static void put_shallowest_first(bucket *self) {
 }
 
 void triage_bucket(bucket *self) {
-    sorter sorting = {
-        .bucket = self, .vocabulary = &self->job->subject->vocabulary, .signatures = json_object()};
+    sorter sorting = {.bucket = self,
+                      .vocabulary = &self->job->subject->vocabulary,
+                      .signatures = json_object(),
+                      .tested_beyond = json_object()};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
     trial made = {0};
     ranked *order = smallest_first(self, &made);
@@ -363,7 +409,11 @@ void triage_bucket(bucket *self) {
         if (repeats_a_signature(&sorting, seen))
             continue;
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, &made);
-        self->cut_short = !sort_one(&sorting, seen, candidate_from(&made, seen->failure.query));
+        candidate failing = candidate_from(&made, seen->failure.query);
+        fc_shape part = choices_part_in_window(sorting.vocabulary, &failing.shape, failing.query);
+        self->cut_short = !sort_one(&sorting, seen, &failing, &part);
+        free(failing.shape.items);
+        free(part.items);
         if (self->cut_short)
             break;
     }
@@ -372,5 +422,6 @@ void triage_bucket(bucket *self) {
     plan_trial_free(&made);
     free(sorting.tested.items);
     json_decref(sorting.signatures);
+    json_decref(sorting.tested_beyond);
     worker_stop(sorting.reused);
 }

@@ -311,11 +311,8 @@ static void report_wrong_answer(const bench *self, const cell *from) {
     FC_EACH (finding, results->findings)
         if (text_equal(finding->subject, from->subject->name))
             return;
-    size_t before = results->findings.count;
     size_t calls = confirm_first_call(from->subject, from->place.call, &from->preflight);
-    if (calls > 0)
-        confirm_add_finding(from->subject, from->place.call, calls, results);
-    if (results->findings.count == before)
+    if (!confirm_add_finding(from->subject, from->place.call, calls, NULL, results))
         text_list_add_once(
             &results->gaps,
             keep_format("%s showed the fault %s while it was timed, but not when asked again",

@@ -1,6 +1,7 @@
 #include "supervisor/timing/confirm.h"
 #include "supervisor/check/check.h"
 #include "supervisor/probe/probe.h"
+#include "supervisor/results/combine.h"
 #include "support/keep.h"
 
 static fc_calls repeated(fc_call call, size_t times) {
@@ -17,33 +18,22 @@ size_t confirm_first_call(const subject *which, fc_call call, const preflight *f
     return probe_run(&request).first_wrong;
 }
 
-static void add_to_check(const fc_check *more, fc_results *results) {
-    FC_EACH (check, results->checks) {
-        if (!text_equal(check->subject, more->subject))
-            continue;
-        check->cases += more->cases;
-        check->failed += more->failed;
-        check->verdict = more->verdict;
-        return;
-    }
-    KEEP_PUSH(results->checks, *more);
-}
-
-void confirm_add_finding(const subject *which, fc_call call, size_t calls, fc_results *results) {
+bool confirm_add_finding(const subject *which, fc_call call, size_t calls, known_list *known,
+                         fc_results *results) {
     check_settings pinned = {.seed = results->seed,
                              .shape = call.shape,
                              .has_skip = true,
                              .skip = call.skip,
                              .has_count = true,
                              .count = call.count,
-                             .after = repeated(call, calls - 1)};
+                             .after = repeated(call, calls - 1),
+                             .known = known};
     if (call.api)
         KEEP_PUSH(pinned.apis, call.api);
-    subject checked = *which, *only = &checked;
     fc_results again = {0};
-    check_subjects(&(subject_list){&only, 1, 1}, &pinned, &again);
-    FC_EACH (finding, again.findings)
-        KEEP_PUSH(results->findings, *finding);
-    if (again.findings.count > 0)
-        add_to_check(again.checks.items, results);
+    if (calls > 0)
+        check_subjects(&(subject_list){(subject **)&which, 1, 1}, &pinned, &again);
+    if (again.findings.count)
+        results_add_shard(results, &again);
+    return again.findings.count;
 }

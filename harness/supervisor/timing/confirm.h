@@ -2,6 +2,7 @@
 #ifndef FRAMECHECK_TIMING_CONFIRM_H
 #define FRAMECHECK_TIMING_CONFIRM_H
 
+#include "supervisor/settings/known_file.h"
 #include "supervisor/timing/preflight.h"
 
 /* Makes as many calls as the preflight did, in a fresh process. Returns the number, from 1, of the
@@ -9,7 +10,8 @@
 size_t confirm_first_call(const subject *which, fc_call call, const preflight *found);
 
 /* Has the checker make that many calls. Its findings are added to the results, and counted in the
- * subject's check. */
-void confirm_add_finding(const subject *which, fc_call call, size_t calls, fc_results *results);
+ * subject's check. Returns whether there were any. `known` may be null. */
+bool confirm_add_finding(const subject *which, fc_call call, size_t calls, known_list *known,
+                         fc_results *results);
 
 #endif

@@ -80,6 +80,8 @@ static void spoil(answer *it, uintptr_t address) {
     bool is_macro = outer->function && strstr(outer->function, "macro");
     if (has("crash") && is_macro)
         abort();
+    if (has("leave") && is_macro)
+        exit(0);
     while (has("hang") && is_macro)
         pause();
 }

@@ -26,7 +26,7 @@ typedef struct {
 } runner;
 
 static bool may_be_tolerated(const job *of) {
-    return of->partner || of->settings->has_known_faults || of->settings->has_batch;
+    return of->may_be_tolerated || of->settings->has_batch;
 }
 
 /* The full timeout is spent once for each subject. Deep stacks get less from the start, since a
@@ -158,7 +158,7 @@ static void add_death(runner *self, const worker_reply *reply, const shared_memo
     deaths_add(self->job, self->index, context.start, fatal, reply->fault, seen.calls_before);
     if (deaths_are_too_many(result->deaths, may_be_tolerated(self->job)) &&
         result->next.trial < self->end)
-        result->cut = BATCH_TOO_DEADLY;
+        result->cut = BATCH_CRASH_LIMIT_REACHED;
 }
 
 static void add_trouble(runner *self, const worker_reply *reply, const shared_memory *shared) {
@@ -217,16 +217,16 @@ static bool run_worker(runner *self) {
 
 /* A tool that hangs on a pack may hang on each of its parts, and every one is waited for. */
 static bool has_hung_too_often(const job *of) {
-    enum { MOST = 8, MOST_TOLERATED = 48 };
-    return of->subject->vocabulary.effort.packed_links &&
-           of->hung_stacks >= (may_be_tolerated(of) ? MOST_TOLERATED : MOST);
+    enum { TOLERATED_TIMES_AS_MANY = 6 };
+    size_t most = of->subject->vocabulary.effort.most_hung_stacks;
+    return most && of->hung_stacks >= most * (may_be_tolerated(of) ? TOLERATED_TIMES_AS_MANY : 1);
 }
 
 static void run_to_end(runner *self) {
     batch_result *result = self->result;
     while (result->next.trial < self->end && !result->cut && !self->paused) {
         if (has_hung_too_often(self->job))
-            result->cut = BATCH_TOO_DEADLY;
+            result->cut = BATCH_CRASH_LIMIT_REACHED;
         else
             run_worker(self);
         self->paused |= clock_wall_seconds() >= self->time.pause;
@@ -284,16 +284,16 @@ static void run_side(runner self) {
 void batch_run(job *self, size_t index, batch_time time) {
     const batch *part = &self->plan.batches.items[index];
     runner head = {self, index, .time = time, .end = part->trials};
-    if (self->base) {
+    if (self->base_job) {
         runner base = head;
-        base.job = self->base;
+        base.job = self->base_job;
         base.baseline = head.baseline = baseline_create();
         base.mode = BASELINE_WRITE;
         head.mode = BASELINE_READ;
         /* The base gets half of the time, and the head then runs as far as it came. */
         base.time.pause = (time.pause + clock_wall_seconds()) / 2;
-        const batch_result *led = &self->base->results[index];
-        if (part->level < self->base->levels_allowed)
+        const batch_result *led = &self->base_job->results[index];
+        if (part->level < self->base_job->levels_allowed)
             run_side(base);
         if (led->begun && !led->finished) {
             head.end = led->next.trial;
@@ -301,6 +301,6 @@ void batch_run(job *self, size_t index, batch_time time) {
         }
     }
     run_side(head);
-    if (self->base)
+    if (self->base_job)
         close(head.baseline);
 }

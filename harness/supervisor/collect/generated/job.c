@@ -16,20 +16,6 @@ static bool names_contain(const fc_strings *names, const char *wanted) {
     return false;
 }
 
-/* Both sides of a gate list what they share in the order of the head, so their plans agree. */
-static const fc_vocabulary *leading(const job *self) {
-    return self->is_base && self->partner ? &self->partner->vocabulary : &self->subject->vocabulary;
-}
-
-/* What only the head has is left to a job of its own. What only the base has cannot be asked. */
-static void note_lost(job *self, const char *what, const fc_strings *names) {
-    if (!self->is_base || !names->count)
-        return;
-    KEEP_PUSH(self->notes, keep_format("not compared, as only this side has the %s: %s", what,
-                                       text_join(names, ", ")));
-    KEEP_PUSH(self->omissions, keep_format("%s that only the base has", what));
-}
-
 static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *index) {
     fc_problem absent;
     return vocabulary_find_kind(vocabulary, name, index, &absent) &&
@@ -39,18 +25,17 @@ static bool has_kind(const fc_vocabulary *vocabulary, const char *name, size_t *
 static void note_absent_forms(job *self, const fc_kind *kind) {
     const fc_form *forms = self->subject->vocabulary.forms;
     for (size_t i = kind->first_form; i < (size_t)kind->first_form + kind->form_count; i++)
-        if (forms[i].unavailable && !self->is_base && !self->settings->shape) {
+        if (forms[i].unavailable && !self->settings->shape) {
             KEEP_PUSH(self->notes, keep_format("%s:%s is unavailable: %s", kind->name,
                                                forms[i].name, forms[i].unavailable));
-            text_list_add_once(&self->omissions, "unavailable kinds of frame");
+            accounting_note(&self->left_out, UNJUDGED_UNAVAILABLE, 0, "kinds of frame");
         }
 }
 
 static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
-    const subject *partner = self->partner;
-    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
+    const fc_vocabulary *own = &self->subject->vocabulary;
     const fc_strings *wanted = &self->settings->frames;
-    size_t index = 0, unused = 0;
+    size_t index = 0;
     FC_EACH (name, *wanted) {
         if (!vocabulary_find_kind(own, *name, &index, problem))
             return problem_at(problem, "--frames");
@@ -60,30 +45,21 @@ static bool choose_kinds(job *self, index_list *kinds, fc_problem *problem) {
             return problem_unavailable(problem, "'%s' is unavailable: %s", *name,
                                        own->kinds[index].unavailable);
     }
-    fc_strings lone = {0}, absent = {0};
-    for (size_t i = 0; i < own->kind_count - own->choice_count; i++) {
-        if (own->kinds[i].unavailable && !own->kinds[i].on_request && !wanted->count &&
-            !self->settings->shape)
-            KEEP_PUSH(absent, own->kinds[i].name);
-        if (!own->kinds[i].unavailable && partner &&
-            !has_kind(&partner->vocabulary, own->kinds[i].name, &unused))
-            KEEP_PUSH(lone, own->kinds[i].name);
-    }
-    if (absent.count && !self->is_base)
-        KEEP_PUSH(self->omissions, "unavailable kinds of frame");
-    note_lost(self, "kinds", &lone);
     size_t new_kinds = 0;
-    for (size_t i = 0; i < order->kind_count - order->choice_count; i++) {
-        const char *name = order->kinds[i].name;
-        if ((wanted->count ? !names_contain(wanted, name) : order->kinds[i].on_request) ||
-            !has_kind(own, name, &index))
+    for (size_t i = 0; i < choices_first_kind(own); i++) {
+        const fc_kind *kind = &own->kinds[i];
+        if (wanted->count ? !names_contain(wanted, kind->name) : kind->on_request)
             continue;
-        note_absent_forms(self, &own->kinds[index]);
-        bool is_new = text_list_contains(&lone, name);
+        if (kind->unavailable && !self->settings->shape)
+            accounting_note(&self->left_out, UNJUDGED_UNAVAILABLE, 0, "kinds of frame");
+        if (kind->unavailable)
+            continue;
+        note_absent_forms(self, kind);
+        bool is_new = self->base && !has_kind(&self->base->vocabulary, kind->name, &index);
         new_kinds += is_new;
         if (self->scope == JOB_NEW_KINDS ? is_new || i == 0
                                          : self->scope == JOB_NEW_APIS || !is_new)
-            KEEP_PUSH(*kinds, index);
+            KEEP_PUSH(*kinds, i);
     }
     bool idle = self->scope == JOB_NEW_KINDS && (!new_kinds || self->settings->shape);
     return (kinds->count && !idle) || problem_unavailable(problem, "no kind of frame can be built");
@@ -162,66 +138,66 @@ static void note_idle_flags(job *self) {
         bool has_it = false;
         for (size_t i = 0; i < own->api_count; i++)
             has_it |= text_equal(vocabulary_method_of(own, i)->flag, *flag);
-        if (!has_it && (self->subject->optional || self->settings->added_if_available))
-            KEEP_PUSH(self->omissions, keep_format("--%s where a family has none", *flag));
-        else if (!has_it)
-            KEEP_PUSH(self->gaps, keep_format("the %s family has no --%s", own->family, *flag));
+        bool is_optional = self->subject->optional || self->settings->added_if_available;
+        if (!has_it)
+            accounting_note(&self->left_out,
+                            is_optional ? UNJUDGED_OPTIONAL_FLAG : UNJUDGED_NO_SUCH_FLAG, 0, *flag);
     }
 }
 
 static bool choose_apis(job *self, index_list *apis, fc_problem *problem) {
-    const subject *partner = self->partner;
     const check_settings *settings = self->settings;
-    const fc_vocabulary *own = &self->subject->vocabulary, *order = leading(self);
-    size_t index = 0, unused = 0;
+    const fc_vocabulary *own = &self->subject->vocabulary;
+    size_t index = 0;
     FC_EACH (name, settings->apis)
         if (!vocabulary_find_api(own, *name, &index, problem))
             return problem_at(problem, "--api");
-    fc_strings lone = {0}, absent = describe_absent_apis(settings, own);
     for (size_t i = 0; i < own->api_count; i++) {
         const fc_api *api = &own->apis[i];
         if (!is_asked(settings, own, i))
             continue;
-        if (api->unavailable && !self->is_base && is_missed(settings, own, i))
+        if (api->unavailable && is_missed(settings, own, i))
             return problem_unavailable(problem, "'%s' is unavailable: %s", api->name,
                                        api->unavailable);
-        if (!api->unavailable && partner && !has_api(&partner->vocabulary, api->name, &unused))
-            text_list_add_once(&lone, vocabulary_api_group(own, i));
+        bool is_new = self->base && !has_api(&self->base->vocabulary, api->name, &index);
+        if (api->unavailable)
+            accounting_note(&self->left_out, UNJUDGED_UNAVAILABLE, 0, "APIs");
+        else if (is_new == (self->scope == JOB_NEW_APIS))
+            KEEP_PUSH(*apis, i);
     }
+    fc_strings absent = describe_absent_apis(settings, own);
     FC_EACH (note, absent)
         KEEP_PUSH(self->notes, *note);
-    if (absent.count && !self->is_base)
-        KEEP_PUSH(self->omissions, "unavailable APIs");
-    note_lost(self, "APIs", &lone);
     note_idle_flags(self);
-    for (size_t i = 0; i < order->api_count; i++) {
-        const char *name = order->apis[i].name;
-        bool is_new = partner && !has_api(&partner->vocabulary, name, &unused);
-        if (is_asked(settings, order, i) && has_api(own, name, &index) &&
-            is_new == (self->scope == JOB_NEW_APIS))
-            KEEP_PUSH(*apis, index);
-    }
     return apis->count || problem_unavailable(problem, "no API can be asked");
 }
 
 static void note_absent_builds(job *self) {
     const fc_vocabulary *own = &self->subject->vocabulary;
     CHOICES_EACH (kind, own) {
-        if (!own->kinds[kind].unavailable || !self->plan.builds.count || self->is_base ||
+        if (!own->kinds[kind].unavailable || !self->plan.builds.count ||
             (own->effort.crossed_builds_only && !choices_is_crossed(own, kind)))
             continue;
         KEEP_PUSH(self->notes, keep_format("the build '%s' is unavailable: %s",
                                            own->kinds[kind].name, own->kinds[kind].unavailable));
-        text_list_add_once(&self->omissions, "unavailable builds");
+        accounting_note(&self->left_out, UNJUDGED_UNAVAILABLE, 0, "builds");
     }
+}
+
+static bool make_plan(job *self, const plan_settings *settings, fc_problem *problem) {
+    if (!plan_make(&self->subject->vocabulary, settings, &self->plan, problem))
+        return false;
+    self->levels_allowed = self->plan.levels;
+    self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
+    return true;
 }
 
 bool job_plan(job *self, fc_problem *problem) {
     const check_settings *given = self->settings;
-    const subject *base = self->partner && !self->is_base ? self->partner : self->subject;
+    const subject *base = self->base ? self->base : self->subject;
     plan_settings settings = {
         .seed = given->seed,
-        .effort = plan_effort_for_both(&leading(self)->effort, &base->vocabulary.effort),
+        .effort = plan_effort_for_both(&self->subject->vocabulary.effort, &base->vocabulary.effort),
         .shape = given->shape,
         .built_with = given->built_with,
         .has_skip = given->has_skip,
@@ -233,15 +209,48 @@ bool job_plan(job *self, fc_problem *problem) {
         .quick = given->quick,
         .may_stop_early = given->seconds > 0};
     if (!choose_kinds(self, &settings.kinds, problem) ||
-        !choose_apis(self, &settings.apis, problem) ||
-        !plan_make(&self->subject->vocabulary, &settings, &self->plan, problem))
+        !choose_apis(self, &settings.apis, problem) || !make_plan(self, &settings, problem))
         return false;
     note_absent_builds(self);
-    self->levels_allowed = self->plan.levels;
-    self->results = keep_zeroed(self->plan.batches.count, sizeof *self->results);
+    self->may_be_tolerated = self->base || given->has_known_faults;
     return !given->has_batch || given->batch < self->plan.batches.count ||
            problem_refuse(problem, "--batch: this check has batches 0 to %zu",
                           self->plan.batches.count - 1);
+}
+
+static void note_lost(job *self, const char *what, const fc_strings *names) {
+    if (!names->count)
+        return;
+    KEEP_PUSH(self->notes, keep_format("%s: not compared, as only this side has the %s: %s",
+                                       self->base->name, what, text_join(names, ", ")));
+    accounting_note(&self->left_out, UNJUDGED_ONLY_IN_BASE, 0, what);
+}
+
+bool job_plan_base(job *self, fc_problem *problem) {
+    const fc_vocabulary *head = &self->subject->vocabulary, *base = &self->base->vocabulary;
+    fc_strings lost_kinds = {0}, lost_apis = {0};
+    size_t index = 0;
+    for (size_t i = 0; i < choices_first_kind(base); i++)
+        if (!base->kinds[i].unavailable && !has_kind(head, base->kinds[i].name, &index))
+            KEEP_PUSH(lost_kinds, base->kinds[i].name);
+    for (size_t i = 0; i < base->api_count; i++)
+        if (!base->apis[i].unavailable && is_asked(self->settings, base, i) &&
+            !has_api(head, base->apis[i].name, &index))
+            text_list_add_once(&lost_apis, vocabulary_api_group(base, i));
+    note_lost(self, "kinds", &lost_kinds);
+    note_lost(self, "APIs", &lost_apis);
+
+    plan_settings same = self->plan.settings;
+    same.kinds = same.apis = (index_list){0};
+    FC_EACH (kind, self->plan.settings.kinds)
+        if (has_kind(base, head->kinds[*kind].name, &index))
+            KEEP_PUSH(same.kinds, index);
+    FC_EACH (api, self->plan.settings.apis)
+        if (has_api(base, head->apis[*api].name, &index))
+            KEEP_PUSH(same.apis, index);
+    self->base_job = keep_zeroed(1, sizeof *self);
+    *self->base_job = (job){self->base, self->settings, .may_be_tolerated = true};
+    return make_plan(self->base_job, &same, problem);
 }
 
 bool job_runs_batch(const job *self, size_t index) {

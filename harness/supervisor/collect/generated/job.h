@@ -6,7 +6,7 @@
 #include "core/generate/plan_trial.h"
 #include "protocol/failure.h"
 #include "subjects/subject.h"
-#include "supervisor/probe/check_settings.h"
+#include "supervisor/findings/accounting.h"
 
 /* A place in a batch. */
 typedef struct {
@@ -31,7 +31,8 @@ typedef FC_LIST(batch_failure) batch_failure_list;
 typedef enum {
     BATCH_NOT_CUT,
     BATCH_TOO_SLOW,
-    BATCH_TOO_DEADLY, /* Its crashes or hangs follow no rule by which the rest could be run. */
+    BATCH_CRASH_LIMIT_REACHED, /* Its crashes or hangs follow no rule by which the rest could be
+                                  run. */
     BATCH_TROUBLE
 } batch_cut;
 
@@ -65,11 +66,11 @@ typedef struct job job;
 struct job {
     const subject *subject;
     const check_settings *settings;
-    /* In a gate: the other subject, and whether that is the head. */
-    const subject *partner;
-    bool is_base;
+    const subject *base; /* If this is the head of a gate. */
     job_scope scope;
-    job *base; /* The base's job, which has the same cases. Only JOB_COMMON has one. */
+    job *base_job;         /* It runs the same cases on the base. Only JOB_COMMON has one. */
+    bool may_be_tolerated; /* A fault need not fail the run, so it must not end it early either. */
+
     const char *unavailable; /* Why it cannot be run. */
     check_plan plan;
     batch_result *results; /* One for each batch. */
@@ -82,12 +83,14 @@ struct job {
     double longest_call, foreseen_call;
     size_t levels_allowed; /* Deeper levels would take too long. */
     fc_strings notes;
-    fc_strings omissions, gaps; /* What the settings ask for and the plan lacks. */
+    unjudged_list left_out; /* What the settings ask for and the plan lacks. */
 };
 
 /* Sets up the plan. Bad settings are a problem. So is a scope with nothing in it, which counts as
  * unavailable. */
 bool job_plan(job *self, fc_problem *problem);
+/* Sets up the job that runs the same plan on the base, and notes what only the base has. */
+bool job_plan_base(job *self, fc_problem *problem);
 /* Tells whether the settings ask for this batch. */
 bool job_runs_batch(const job *self, size_t index);
 

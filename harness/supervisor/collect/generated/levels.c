@@ -54,7 +54,7 @@ static void foresee(job *self, size_t level) {
  * each. They are worth it where the hang may be excused, or is a confirmed one, which is waited for
  * only briefly. */
 static bool timed_out(const job *of, size_t level) {
-    if (level == 0 || of->hangs || of->partner || of->settings->has_known_faults)
+    if (level == 0 || of->hangs || of->may_be_tolerated)
         return false;
     for (size_t i = 0; i < of->plan.batches.count; i++)
         FC_EACH (seen, of->results[i].failures)
@@ -151,8 +151,8 @@ void levels_run(job *jobs, size_t count) {
         for (size_t level = 0; level < levels && may_go_on(&self); level++) {
             for (job *each = jobs; round == 0 && each < jobs + count; each++) {
                 before_level(each, level);
-                if (each->base)
-                    before_level(each->base, level);
+                if (each->base_job)
+                    before_level(each->base_job, level);
             }
             run_level(&self, jobs, count, level,
                       keep_format("checking, depth level %zu of %zu", level + 1, levels));
@@ -161,6 +161,6 @@ void levels_run(job *jobs, size_t count) {
     free(self.tasks.items);
     for (job *each = jobs; each < jobs + count; each++) {
         forget_deaths(each);
-        forget_deaths(each->base);
+        forget_deaths(each->base_job);
     }
 }

@@ -4,7 +4,6 @@
 #include "platform/linux/process.h"
 #include "platform/registers.h"
 #include "protocol/program_environment.h"
-#include "supervisor/collect/program/watch.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -19,6 +18,7 @@
 #include <unistd.h>
 
 #define MOST_LOG_BYTES ((size_t)16 << 30)
+enum { MOST_GENERATED_PLACES = 1 << 24 };
 
 static const char *obstacle_in(Elf *elf) {
     GElf_Ehdr header;
@@ -100,11 +100,13 @@ static program_log *create_log(void) {
     int file = pages_create_file(bytes);
     program_log *log = pages_map_file(NULL, bytes, PROT_READ | PROT_WRITE, file);
     size_t rest = bytes - sizeof *log;
-    log->record_room = rest / 16 / sizeof *log->records;
+    log->record_room = fc_min(rest / 16 / sizeof *log->records, UINT32_MAX >> MARK_RECORD_SHIFT);
     log->mark_room = (rest - rest / 16) / sizeof(place_mark);
     log->record_count = 1;
-    log->modules[GENERATED_MODULE] = (logged_module){.marks = 1, .code_bytes = 1};
-    log->mark_count = 2;
+    size_t marks_a_slot = sizeof(generated_slot) / sizeof(place_mark);
+    size_t slots = fc_min(MOST_GENERATED_PLACES, log->mark_room / 8 / marks_a_slot);
+    log->modules[GENERATED_MODULE] = (logged_module){.marks = marks_a_slot, .code_bytes = slots};
+    log->mark_count = (slots + 1) * marks_a_slot;
     snprintf(log->own_path, sizeof log->own_path, "/proc/%d/fd/%d", getpid(), file);
     return log;
 }
@@ -131,21 +133,22 @@ static bool start(const char *file, const program_settings *settings, const prog
 static void add_gaps(program_run *run) {
     const program_log *log = run->log;
     for (size_t i = 0; i < LOG_COMPLAINTS && log->complaint_keys[i]; i++)
-        text_list_add_once(&run->gaps, keep_format("%.*s", LOG_LINE_BYTES, log->complaints[i]));
+        text_list_add_once(&run->end.gaps, keep_format("%.*s", LOG_LINE_BYTES, log->complaints[i]));
     if (log->silent_subjects > 0)
-        KEEP_PUSH(run->gaps, "a process was not checked to its end, as the subject no longer "
-                             "answered in it after a crash or a hang");
-    for (size_t i = 0; i < LOG_SLOTS && !run->was_stopped; i++)
+        KEEP_PUSH(run->end.gaps, "a process was not checked to its end, as the subject no longer "
+                                 "answered in it after a crash or a hang");
+    for (size_t i = 0; i < LOG_SLOTS && !run->end.was_cut_short; i++)
         if (log->execs[i].in_use)
             text_list_add_once(
-                &run->gaps,
+                &run->end.gaps,
                 keep_format("%.*s was run, but could not be followed; it may be static, "
                             "set-uid or another user's, or have failed to load",
                             LOG_LINE_BYTES, log->execs[i].path));
 }
 
-bool run_program(const char *file, const program_settings *settings, program_run *run,
+bool run_program(const char *file, const check_settings *given, program_run *run,
                  fc_problem *problem) {
+    const program_settings *settings = &given->program;
     program_log *log = run->log = create_log();
     log->modules[GENERATED_MODULE].is_wanted = !settings->modules.count;
     log->execs[0].in_use = true;
@@ -155,11 +158,8 @@ bool run_program(const char *file, const program_settings *settings, program_run
         (run->which && !describe_subject(log, run->which, problem)) ||
         !start(file, settings, run, &pid, problem))
         return false;
-    watch_outcome ended = watch_program(log, pid, settings->seconds,
-                                        run->which ? run->which->name : "checking tables");
-    run->status = ended.was_stopped ? "was stopped" : process_fate(ended.status);
-    run->was_stopped = ended.was_stopped;
-    run->gaps = ended.gaps;
+    run->end =
+        watch_program(log, pid, given->seconds, run->which ? run->which->name : "checking tables");
     add_gaps(run);
     return true;
 }

@@ -50,8 +50,9 @@ static void note_fatal(watcher *self, logged_call *call, fc_fault fault) {
     add_gap(self, fault == FC_HANG
                       ? "a process was killed, as the subject hung in it with all signals blocked"
                       : "a process ended while the subject was being asked in it");
-    int fate =
-        self->has_ended && WIFSIGNALED(self->outcome.status) ? WTERMSIG(self->outcome.status) : 0;
+    int fate = self->has_ended && WIFSIGNALED(self->outcome.ending.status)
+                   ? WTERMSIG(self->outcome.ending.status)
+                   : 0;
     if (fault == FC_HANG || fate == SIGSEGV || fate == SIGBUS || fate == SIGILL || fate == SIGABRT)
         program_log_add(self->log, &(logged_record){.times = 1,
                                                     .state = RECORD_STANDS,
@@ -105,7 +106,7 @@ static bool reap(watcher *self) {
     pid_t ended = 0;
     while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
         if (ended == self->program) {
-            self->outcome.status = status;
+            self->outcome.ending.status = status;
             self->has_ended = true;
         }
     return ended == 0;
@@ -119,7 +120,8 @@ static void signal_all(int number) {
 }
 
 static void stop_all(watcher *self) {
-    self->outcome.was_stopped = self->log->is_over = true;
+    self->outcome.ending.was_stopped = !self->has_ended;
+    self->outcome.was_cut_short = self->log->is_over = true;
     signal_all(SIGTERM);
     for (double until = clock_wall_seconds() + grace / 2; reap(self); poll(NULL, 0, TICK_MS))
         if (clock_wall_seconds() > until)
@@ -146,7 +148,7 @@ static size_t judged_places(const program_log *log) {
 }
 
 watch_outcome watch_program(program_log *log, pid_t program, double seconds, const char *label) {
-    watcher self = {log, program, .has_ended = false};
+    watcher self = {log, program, .outcome.ending.has_run = true};
     double deadline = seconds > 0 ? clock_wall_seconds() + seconds : INFINITY, ended_at = INFINITY;
     bool is_running = true;
     while ((is_running = reap(&self)) && !interrupt_seen() && clock_wall_seconds() < deadline &&

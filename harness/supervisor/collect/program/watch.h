@@ -3,12 +3,13 @@
 #define FRAMECHECK_PROGRAM_WATCH_H
 
 #include "protocol/program_log.h"
+#include "supervisor/findings/accounting.h"
 #include <sys/types.h>
 
 typedef struct {
-    int status;       /* From waitpid. */
-    bool was_stopped; /* At an interrupt, or when the time was up. No process of it is then left. */
-    fc_strings gaps;
+    program_ending ending;
+    bool was_cut_short; /* By an interrupt or --time. No process of the program is then left. */
+    fc_strings gaps;    /* Why the run cannot count as a pass. */
 } watch_outcome;
 
 /* `seconds` is 0 for no limit. `label` is for the line of progress. */

@@ -1,12 +1,23 @@
 /* What a check is asked to do. */
-#ifndef FRAMECHECK_PROBE_CHECK_SETTINGS_H
-#define FRAMECHECK_PROBE_CHECK_SETTINGS_H
+#ifndef FRAMECHECK_SETTINGS_CHECK_SETTINGS_H
+#define FRAMECHECK_SETTINGS_CHECK_SETTINGS_H
 
-#include "framecheck/results.h"
+#include "supervisor/settings/known_file.h"
 
 enum { CHECK_MOST_REPEATS = 1000000000 }; /* Of one earlier call. */
 
+enum { PROGRAM_MOST_PATTERNS = 32 };
+
+/* A user's program or script. Its command is empty if there is none. */
 typedef struct {
+    fc_strings command;
+    fc_strings modules; /* The patterns of --module. */
+    fc_strings endings; /* Those that --program-status accepts. */
+    bool output_to_error;
+} program_settings;
+
+typedef struct {
+    program_settings program;
     uint64_t seed;
     const char *shape;      /* Pins the stack. */
     const char *built_with; /* Pins how a compiled stack is built. */
@@ -20,6 +31,9 @@ typedef struct {
     bool added_if_available; /* A subject that cannot be asked so is still checked without. */
     bool has_exhaustive;
     size_t exhaustive;
+    known_list *known; /* Null for a command that takes no list. */
+    /* Whether to excuse a third party's subject if the list does not name its version at all. */
+    bool excuses_unlisted_versions;
     bool has_known_faults; /* So a failure may be excused, and must not hide another. */
     double seconds;        /* To spend on running cases, from --time; 0 for the whole plan. */
     bool quick;            /* Stop at the family's quick_depth, and shorten the longest sections. */

@@ -1,5 +1,4 @@
-/* The known-faults file. */
-#include "supervisor/findings/known.h"
+#include "supervisor/settings/known_file.h"
 #include "supervisor/json/input.h"
 #include "supervisor/json/output.h"
 #include "support/files.h"
@@ -25,10 +24,12 @@ static bool read_when(const json_t *entry, const char **when, fc_problem *proble
 
 static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *problem) {
     static const char *const keys[] = {
-        "subject",  "family",      "fault",      "kinds",         "apis",
-        "depth",    "least_depth", "skip",       "count",         "when",
-        "versions", "note",        "link",       "only_versions", "most_wrong_percent",
-        "module",   "function",    "built_with", "target",        NULL};
+        "subject",      "family",      "fault",      "kinds",         "apis",
+        "depth",        "least_depth", "skip",       "count",         "when",
+        "versions",     "note",        "link",       "only_versions", "most_wrong_percent",
+        "module",       "function",    "built_with", "target",        "right_frames",
+        "wrong_frames", NULL};
+    size_t right = 0, wrong = 0;
     if (!input_keys(entry, keys, problem) ||
         !input_string(entry, "subject", &fault->subject, problem) ||
         !input_string(entry, "family", &fault->family, problem) ||
@@ -47,9 +48,15 @@ static bool read_entry(const json_t *entry, known_fault *fault, fc_problem *prob
         !read_when(entry, &fault->when, problem) ||
         !input_strings(entry, "only_versions", ",", &fault->only_versions, problem) ||
         !input_number(entry, "most_wrong_percent", &fault->most_wrong_percent, problem) ||
+        !input_number(entry, "right_frames", &right, problem) ||
+        !input_number(entry, "wrong_frames", &wrong, problem) ||
         !input_string(entry, "note", &fault->note, problem) ||
         !input_string(entry, "link", &fault->link, problem))
         return false;
+    fault->frames =
+        (fc_frame_counts){(uint32_t)fc_min(right, UINT32_MAX), (uint32_t)fc_min(wrong, UINT32_MAX)};
+    if (!input_get(entry, "right_frames") != !input_get(entry, "wrong_frames"))
+        return problem_refuse(problem, "'right_frames' and 'wrong_frames' go together");
     fault->has_kinds = input_get(entry, "kinds");
     fault->has_skip = input_get(entry, "skip");
     fault->has_count = input_get(entry, "count");
@@ -116,6 +123,10 @@ static json_t *encode_entry(const known_fault *fault) {
         output_number(entry, "skip", fault->skip);
     if (fault->has_count)
         output_number(entry, "count", fault->count);
+    if (fault->frames.wrong) {
+        output_number(entry, "right_frames", fault->frames.right);
+        output_number(entry, "wrong_frames", fault->frames.wrong);
+    }
     output_string(entry, "when", fault->when);
     if (fault->apis.count)
         output_strings(entry, "apis", &fault->apis);

@@ -1,0 +1,14 @@
+/* The records of a run as failures, and what a report shows of them. */
+#ifndef FRAMECHECK_PROGRAM_RECORDS_H
+#define FRAMECHECK_PROGRAM_RECORDS_H
+
+#include "protocol/program_log.h"
+#include "supervisor/findings/collection.h"
+
+/* Returns the path of a module, or words for generated code. */
+const char *records_module_name(const program_log *log, size_t module);
+collected_failure records_as_failure(const program_log *log, const logged_record *record);
+/* A collection's `describe`, where `own` is the log. */
+fc_finding records_describe(const collection *seen, const collected_failure *first, size_t count);
+
+#endif
