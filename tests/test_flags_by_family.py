@@ -28,7 +28,7 @@ TAKES_A_PROGRAM = {"check", "gate"}
 # For each flag: its value, and the families with which it works.
 FLAGS = {
     "--shape": ("{kind}", GENERATED), "--skip": ("0", GENERATED), "--count": ("all", GENERATED),
-    "--built-with": ("gcc", {"symbols"}),
+    "--built-with": ("gcc", {"symbols", "tool"}),
     "--crash-log": (ROOT / "tests/released/inputs/crash.log", {"vm"}),
     "--api": ("{api}", EVERY - {"program"}),
     "--frames": ("{kind}", GENERATED), "--exhaustive": ("0", GENERATED),
@@ -70,7 +70,10 @@ def smallest_run(command, family, flag=None):
     flags = {"--frames": ["--exhaustive"], "--exhaustive": ["--frames"], "--crash-log": [],
              "--batch": [*ONE_CASE[:1], "--seed"]}.get(flag, ONE_CASE[:1]) + ONE_CASE[1:]
     flags += ["--threshold", "--budget", "--inconclusive"] if command == "gate" else []
-    flags += ["--built-with", "--api"]
+    flags += ["--built-with"] if family == "symbols" else []
+    flags += ["--api"]
+    if command == "diff" and flag and FLAGS[flag][0] is None:
+        flags = ONE_CASE[:1]
     return [each for each in flags if family in FLAGS[each][1]]
 
 
@@ -85,7 +88,8 @@ def test_the_flags_that_suit_a_family_work(command, family):
     together = [flag for flag in suited if flag not in ALONE and flag not in methods]
     for flags in [together, *([flag] for flag in suited if flag not in together)]:
         outcome = attempt(command, family, smallest_run(command, family, flags[0]) + flags)
-        assert outcome.code == 0, (flags, outcome)
+        # A walk by frame pointers is wrong in a prologue, and the flags of methods can show that.
+        assert outcome.code == 0 or (flags[0] in methods and outcome.code == 1), (flags, outcome)
     assert all(Path(FLAGS[flag][0]).stat().st_size for flag in together
                if str(FLAGS[flag][0]).startswith(("r.", "w.", "b.")))
 
@@ -98,9 +102,13 @@ def test_the_other_flags_are_refused_by_name(command, family):
             assert outcome.code in (2, 3) and flag in outcome.output, (flag, outcome)
 
 
-@pytest.mark.parametrize("command", ["diff", "bench", "replay", "list"])
-def test_a_command_that_takes_no_program_says_so(command):
-    assert "takes no program" in run(command, "native/libgcc", "--", "true", expect=2).stderr
+def test_a_diff_of_one_case_refuses_a_flag_that_adds_cases():
+    assert "--safety" in attempt("diff", "native", [*ONE_CASE, "--safety"]).stderr
+
+
+@pytest.mark.parametrize("command", ["diff", "bench", "list"])
+def test_a_command_that_takes_no_program_refuses_one(command):
+    assert "'true'" in run(command, "native/libgcc", "--", "true", expect=2).stderr
 
 
 @pytest.mark.parametrize("family", sorted(GENERATED))

@@ -22,6 +22,6 @@ const char *crash_log_flag_shape(const char *path) {
         fprintf(stderr, "framecheck: the log lacks %zu of its frames; going on without them\n",
                 log.left_out);
     if (log.frames <= MOST_FRAMES_SHOWN)
-        fprintf(stderr, "framecheck: the log's stack is --shape '%s'\n", log.shape);
+        fprintf(stderr, "framecheck: --crash-log: the log's stack is --shape '%s'\n", log.shape);
     return keep_block(log.shape);
 }

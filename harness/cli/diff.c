@@ -5,6 +5,7 @@
 #include "supervisor/check/check.h"
 #include "supervisor/check/difference.h"
 #include "supervisor/check/stacks.h"
+#include "supervisor/results/combine.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -68,15 +69,6 @@ static bool search_pairs(const subject_list *subjects, const check_settings *set
     return pairs.findings.count && add_smallest_difference(subjects, &pairs.findings, results);
 }
 
-static void add_checks(const fc_results *from, fc_results *to) {
-    FC_EACH (check, from->checks)
-        KEEP_PUSH(to->checks, *check);
-    FC_EACH (finding, from->findings)
-        KEEP_PUSH(to->findings, *finding);
-    FC_EACH (gap, from->gaps)
-        KEEP_PUSH(to->gaps, *gap);
-}
-
 /* If some subject gave no answer, the others' agreement must not be shown as "the same". */
 static void add_difference(const subject_list *subjects, fc_call call, fc_results *results) {
     fc_difference shown = difference_at(subjects, call, results);
@@ -98,6 +90,8 @@ void command_diff(const options *given, fc_results *results) {
         return;
     /* Half a query is completed with skip 0 or count all. */
     if (settings.shape && (settings.has_skip || settings.has_count)) {
+        if (settings.added_apis.count)
+            problem_exit(FC_EXIT_BAD_INPUT, "--%s adds cases, and this diff is of one; leave out --skip and --count, or give --api", settings.added_apis.items[0]);
         add_difference(&subjects, asked, results);
         return;
     }
@@ -110,7 +104,8 @@ void command_diff(const options *given, fc_results *results) {
         fc_call call = search.findings.count ? difference_call_of(search.findings.items) : asked;
         add_difference(&subjects, call, results);
     }
-    add_checks(&search, results);
+    search.limits.count = search.input_faults.count = 0;
+    results_add_run(results, &search);
     if (subjects.count > 1 && !interrupt_seen())
         KEEP_PUSH(results->notes, "No single call was found on which the subjects differ.");
 }
