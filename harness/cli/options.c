@@ -1,8 +1,9 @@
 #include "cli/options.h"
-#include "cli/crash_log_flag.h"
+#include "supervisor/crash_log/crash_log.h"
 #include "supervisor/findings/accounting.h"
 #include "supervisor/probe/reproduce.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/random.h"
@@ -10,6 +11,31 @@
 #include "support/text.h"
 #include <string.h>
 #include <unistd.h>
+
+/* --crash-log, which stands in for --shape. */
+
+enum { MOST_FRAMES_SHOWN = 200 };
+
+/* Says on standard error what it read. Bad input ends the program. */
+static const char *crash_log_flag_shape(const char *path) {
+    fc_problem problem;
+    text bytes = {0};
+    crash_log log;
+    if (!file_read_bytes(path, CRASH_LOG_MOST_BYTES, &bytes, &problem))
+        problem_exit_with(&problem);
+    bool parsed = crash_log_parse(text_string(&bytes), bytes.count, &log, &problem);
+    free(bytes.items);
+    if (!parsed)
+        problem_exit(FC_EXIT_BAD_INPUT, "%s: %s", path, problem.message);
+    if (log.more_dumps)
+        fprintf(stderr, "framecheck: the log holds several stacks; taking the first\n");
+    if (log.left_out)
+        fprintf(stderr, "framecheck: the log lacks %zu of its frames; going on without them\n",
+                log.left_out);
+    if (log.frames <= MOST_FRAMES_SHOWN)
+        fprintf(stderr, "framecheck: --crash-log: the log's stack is --shape '%s'\n", log.shape);
+    return keep_block(log.shape);
+}
 
 typedef struct flag flag;
 typedef bool flag_reader(const flag *row, const char *value, options *into, fc_problem *problem);

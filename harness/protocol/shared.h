@@ -5,8 +5,29 @@
 #define FRAMECHECK_PROTOCOL_SHARED_H
 
 #include "core/judge/driver.h"
+#include "framecheck/basics.h"
 #include "protocol/failure.h"
-#include "protocol/snapshot.h"
+#include <signal.h>
+#include <stdatomic.h>
+
+/* The registers of a stuck or crashed thread, left in shared memory for the supervisor to walk. */
+
+/* Sent to the worker's main thread, which then stops the thread that is in the subject. */
+#define MONITOR_SIGNAL (SIGRTMIN + 7)
+
+enum {
+    SNAPSHOT_UNWANTED,
+    SNAPSHOT_WANTED,
+    SNAPSHOT_TAKEN,  /* The thread waits until the supervisor sets SNAPSHOT_UNWANTED. */
+    SNAPSHOT_REFUSED /* The thread has SIGPROF blocked. */
+};
+
+typedef struct {
+    atomic_int stage;
+    uint64_t pc;
+    uint64_t registers[32]; /* By their DWARF numbers. */
+    size_t register_count;
+} snapshot;
 
 enum { SOCKET_DESCRIPTOR = 3, SHARED_DESCRIPTOR, BASELINE_DESCRIPTOR };
 

@@ -1,14 +1,121 @@
 /* The sample method: a target at the innermost frame is stopped, and another thread has the subject
  * walk its stack. */
 #include "framecheck/figures.h"
-#include "methods/sample/monitor.h"
+#include "methods/sample/targets.h"
 #include "methods/shared/fresh_thread.h"
+#include "methods/shared/score.h"
 #include "platform/context.h"
+#include "platform/linux/sampler.h"
 #include "support/clock.h"
 #include "support/heap.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include <math.h>
+#include <time.h>
+
+/* The thread that stops a target, has the subject walk its stack, and resumes it. */
+
+typedef struct {
+    const sample_post *post;
+    uint64_t pc;
+    capture_pair answers;
+    double paused; /* In seconds. */
+} sample;
+
+typedef struct monitor monitor;
+
+/* What the monitor's thread does with a target that has taken its post. */
+typedef void monitor_work(monitor *self, const sample_post *post);
+
+/* The target may hold the allocator's lock, so all the room is provided beforehand. */
+struct monitor {
+    const method_request *request;
+    monitor_work *work;
+    fc_truth_list truth;
+    sample_post *posts;
+    size_t post_count, samples_a_post;
+    size_t count;    /* Of the entries that each capture asks for. */
+    sample *samples; /* Room for post_count * samples_a_post. */
+    uint64_t *room;  /* For twice `count` entries for each of those. */
+
+    atomic_bool ready;    /* Set by the monitor: the target may start. */
+    atomic_bool finished; /* Set by the target: it will take no more posts. */
+    size_t taken;
+    bool lost_signal;
+};
+
+/* Takes `samples_a_post` samples, and judges none of them. */
+monitor_work monitor_take_samples;
+
+/* No machine is so busy that a thread waits this many seconds for a core. */
+#define SIGNAL_IS_LOST 60.0
+
+/* Sleeps for a moment, while waiting for the other side. */
+static void monitor_nap(void) {
+    nanosleep(&(struct timespec){.tv_nsec = 20000}, NULL);
+}
+
+/* Stops the target where it is meant to be. Returns false, and sets `lost_signal`, if it would not
+ * stop. The caller resumes it. */
+static bool monitor_stop_target(monitor *self, const sample_post *post, suspension *stop) {
+    while (sampler_suspend(stop, atomic_load(&post->thread), SIGNAL_IS_LOST)) {
+        /* A target that blocks may not have reached its system call yet. */
+        if (post->spinner_return || context_is_system_call(context_pc(stop->context)))
+            return true;
+        sampler_resume(stop);
+        monitor_nap();
+    }
+    self->lost_signal = true;
+    return false;
+}
+
+void monitor_take_samples(monitor *self, const sample_post *post) {
+    static suspension stop;
+    for (size_t i = 0; i < self->samples_a_post && monitor_stop_target(self, post, &stop); i++) {
+        sample *next = &self->samples[self->taken++];
+        *next = (sample){post, context_pc(stop.context),
+                         .answers =
+                             captures_take(self->request, stop.context, self->count, &self->room)};
+        sampler_resume(&stop);
+        next->paused = stop.paused;
+    }
+}
+
+/* Returns the truth for a target that was stopped at `pc`. It is valid until the next call. */
+static fc_truth monitor_truth(monitor *self, const sample_post *post, uint64_t pc) {
+    self->truth.items[0].word = pc;
+    self->truth.items[1] = post->spinner_return
+                               ? (fc_truth_entry){.word = post->spinner_return}
+                               : (fc_truth_entry){.gap = 1, .flags = FC_NO_FRAME_POINTER};
+    return (fc_truth){self->truth.items, self->truth.count};
+}
+
+/* Where the signal finds a thread that is leaving is a matter of luck, so no verdict rests on it.
+ * But the sampler must come through, whether or not the thread is still there. */
+static void chase(pid_t thread) {
+    static suspension stop;
+    if (sampler_suspend(&stop, thread, SIGNAL_IS_LOST))
+        sampler_resume(&stop);
+}
+
+/* Works on each post in turn, and then releases it. `state` is a monitor. */
+static void monitor_run(void *state) {
+    monitor *self = state;
+    sampler_install();
+    targets_prepare_monitor();
+    atomic_store(&self->ready, true);
+    for (sample_post *post = self->posts; post < self->posts + self->post_count; post++) {
+        while (!atomic_load(&post->thread) && !atomic_load(&self->finished))
+            monitor_nap();
+        if (!atomic_load(&post->thread))
+            return;
+        if (!self->lost_signal)
+            self->work(self, post);
+        targets_release(post);
+        if (!self->lost_signal)
+            chase(atomic_load(&post->thread));
+    }
+}
 
 /* Timing framecheck_capture_at on the context of a stopped thread. */
 

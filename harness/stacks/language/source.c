@@ -1,11 +1,111 @@
 /* The one stack source that serves every language. */
-#include "stacks/language/following.h"
+#include "stacks/source.h"
 #include "stacks/language/landmarks.h"
 #include "stacks/language/parking.h"
 #include "stacks/language/run.h"
 #include "support/keep.h"
+#include "support/paths.h"
+#include "support/problem.h"
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Following a user's script. docs/languages.md has the protocol. */
+
+static const template_section *section_of(const stack_source *source) {
+    return template_find(&((const language_instance *)source)->interpreter.sections, "follow",
+                         NULL);
+}
+
+/* An empty last part of a list of folders would stand for the current one. */
+static const char *with_inherited(const interpreter *runtime, const char *pattern) {
+    const char *inherited = getenv(text_split(pattern, "=").items[0]);
+    char *filled =
+        template_filled(pattern, VALUES({"drivers", path_without(runtime->language->folder, ":")},
+                                        {"inherited", inherited ? inherited : ""}));
+    size_t length = strlen(filled);
+    if (!(inherited && *inherited) && length && strchr(": ", filled[length - 1]))
+        filled[length - 1] = '\0';
+    return keep_block(filled);
+}
+
+static bool prepare(stack_source *source, fc_strings *environment, fc_problem *problem) {
+    language_instance *self = (language_instance *)source;
+    const interpreter *runtime = &self->interpreter;
+    const char *lack = interpreter_lacks(runtime, section_of(source));
+    const char *stops = keep_format("%sstops", conversation_folder());
+    if (lack)
+        return problem_unavailable(problem, "it cannot follow a script: %s", lack);
+    if (mkfifo(stops, 0600) != 0 || (self->stops = open(stops, O_RDWR | O_CLOEXEC)) < 0)
+        return problem_unavailable(problem, "cannot create %s: %s", stops, strerror(errno));
+    fc_strings patterns = text_split(template_get(section_of(source), "environment"), "\n");
+    FC_EACH (pattern, patterns)
+        KEEP_PUSH(*environment, with_inherited(runtime, *pattern));
+    KEEP_PUSH(*environment, keep_format("FRAMECHECK_DRIVERS=%s", runtime->language->folder));
+    KEEP_PUSH(*environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
+    KEEP_PUSH(*environment, keep_format("FRAMECHECK_RUNTIME=%s", runtime->version));
+    self->stack.is_followed = true;
+    return stack_prepare(&self->stack, &(fc_shape){&(fc_link){0}, 1, 1}, problem);
+}
+
+static bool can_ask(const stack_source *source, size_t api) {
+    const interpreter *runtime = &((const language_instance *)source)->interpreter;
+    fc_strings patterns = text_split(template_get(section_of(source), "apis"), " \n");
+    bool listed = api < runtime->plainest_api;
+    FC_EACH (pattern, patterns)
+        listed |= fnmatch(*pattern, runtime->vocabulary.apis[api].name, 0) == 0;
+    return listed;
+}
+
+/* Several processes may write at once, each a whole line. */
+static const char *next_line(int stops) {
+    enum { TICK_MS = 10 };
+    text line = {0};
+    char byte = 0;
+    while (poll(&(struct pollfd){stops, POLLIN, 0}, 1, TICK_MS) > 0 && read(stops, &byte, 1) == 1 &&
+           byte != '\n')
+        text_add_bytes(&line, &byte, 1);
+    return line.count ? text_keep(&line) : NULL;
+}
+
+static bool await_stop(stack_source *source, script_stop *stop) {
+    enum { PID, ORDERS, ANSWERS, DEPTH, SIGNATURE, KINDS, SITE, FRAME_KINDS };
+    language_instance *self = (language_instance *)source;
+    const char *line = next_line(self->stops);
+    fc_strings fields = text_split(line ? line : "", "\t");
+    *stop = (script_stop){.trouble = line};
+    if (fields.count < FRAME_KINDS)
+        return line;
+    for (size_t i = 0; i < self->interpreter.views.count; i++)
+        self->views[i].taken = false;
+    entry_table *table = &self->stack.table;
+    *stop = (script_stop){.signature = fields.items[SIGNATURE],
+                          .depth = strtoul(fields.items[DEPTH], NULL, 10),
+                          .site = entry_describe(
+                              table, entry_parse(table, fields.items[SITE], conversation_folder())),
+                          .kinds = text_split(fields.items[KINDS], " "),
+                          .frame_kinds = text_split(
+                              fields.count > FRAME_KINDS ? fields.items[FRAME_KINDS] : "", ";")};
+    conversation_join(&self->stack.talk, (pid_t)strtol(fields.items[PID], NULL, 10),
+                      fields.items[ORDERS], fields.items[ANSWERS],
+                      &self->interpreter.target.activity->child);
+    return true;
+}
+
+static void leave(stack_source *source) {
+    live_stack *stack = &((language_instance *)source)->stack;
+    if (stack->talk.pid && !stack->ready)
+        conversation_send(&stack->talk, "leave\n");
+    conversation_stop(&stack->talk);
+    stack->ready = false;
+}
+
+static const script_follower following_of_scripts = {prepare, can_ask, await_stop, leave};
 
 static const entry_table *table_of(const entry_rules *rules) {
     return &((const language_instance *)rules)->stack.table;

@@ -2,8 +2,15 @@
 #ifndef FRAMECHECK_PROGRAM_RUN_H
 #define FRAMECHECK_PROGRAM_RUN_H
 
+#include "protocol/program_log.h"
 #include "subjects/subject.h"
-#include "supervisor/collect/program/watch.h"
+#include "supervisor/findings/accounting.h"
+
+typedef struct {
+    program_ending ending;
+    bool was_cut_short; /* By an interrupt or --time. No process of the program is then left. */
+    fc_strings gaps;    /* Why the run cannot count as a pass. */
+} watch_outcome;
 
 typedef struct {
     const subject *which; /* Null if only the tables are checked. */
