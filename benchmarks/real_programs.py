@@ -38,7 +38,8 @@ def commands() -> list[list[str]]:
 def survey(command: list[str], subject: list[str], results: Path) -> bool:
     alone = subprocess.run(command, stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, check=False)
     started = time.monotonic()
-    checked = subprocess.run([PROGRAM, "check", *subject, "--json", str(results), "--", *command],
+    checked = subprocess.run([PROGRAM, "check", *subject, "--json", str(results),
+                              "--program-status", str(alone.returncode), "--", *command],
                              stdout=subprocess.PIPE, stdin=subprocess.DEVNULL, check=False)
     seconds = time.monotonic() - started
     found = json.loads(results.read_text())

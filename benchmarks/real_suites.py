@@ -31,8 +31,8 @@ def main() -> None:
     with tempfile.NamedTemporaryFile(suffix=".json") as saved:
         for _ in range(ROUNDS):
             alone, status, output = timed(subject.rpartition(":")[2], *arguments)
-            followed, _, both = timed(PROGRAM, "check", subject, "--json", saved.name, "--",
-                                      *arguments)
+            followed, _, both = timed(PROGRAM, "check", subject, "--json", saved.name,
+                                      "--program-status", str(status), "--", *arguments)
             [check] = json.loads(Path(saved.name).read_text())["checks"]
             same = both.startswith(output) and check["program_status"].endswith(f" {status}")
             rounds.append((alone, followed, followed / alone))

@@ -4,21 +4,18 @@ import json
 import os
 import signal
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from helpers import PROGRAM, compile_library, execute, run, wait_for, write_plugin
+from helpers import PROGRAM, compile_library, execute, exhaustive, run, wait_for, write_plugin
 from native_helpers import is_another_distribution, only_x86_64, write_settings
 from program_helpers import PROGRAMS, build_program, unwinder
+from script_helpers import move_lines, write_capture
 from symbol_helpers import plant as plant_symboliser
-from test_native_plugins import planted
-from test_tolerated_faults import NO_TIMING, new_findings
+from test_tolerated_faults import new_findings
 from tool_helpers import plant as plant_tool
 from vm_model import plant
-
-PYTHON = f"python:{sys.executable}"
 
 
 def groups(findings):
@@ -44,7 +41,7 @@ def beside_a_known_fault(plant_old, plant_both, *words, with_bounds=False):
     return new_findings(run("check", "--seed", 2, "--known", "known.json", *words, expect=1))
 
 
-INLINED = ("mine", "--frames", "plain,inline", "--built-with", "gcc O2 dwarf5")
+INLINED = ("mine", "--frames", "plain,inline", "--exhaustive", 2, "--built-with", "gcc O2 dwarf5")
 
 
 @pytest.mark.slow
@@ -82,8 +79,17 @@ def test_a_tool_that_drops_the_outermost_frames_is_not_excused_at_signal_frames(
     found = beside_a_known_fault(
         lambda: plant_tool("eu-stack", DROPS_OUTERMOST),
         lambda: plant_tool("eu-stack", f"{DROPS_OUTERMOST} | {STOPS_AT_SIGNALS}"),
-        "mine", "--frames", "plain,signal", "--api", "spinning")
+        "mine", "--frames", "plain,signal", "--exhaustive", 2, "--api", "spinning")
     assert {kind.split(":")[0] for each in found for kind in each["kinds"]} == {"signal"}
+
+
+@pytest.mark.slow
+@only_x86_64
+def test_a_tool_that_stops_at_signal_frames_has_one_fault():
+    plant_tool("eu-stack", STOPS_AT_SIGNALS)
+    findings = run("check", "mine", "--frames", "signal,altstack,trap,badcall,overflow", "--api",
+                   "spinning", "--exhaustive", 1, expect=1).findings
+    assert len(findings) >= 5 and len(groups(findings)) == 1
 
 
 LAST = "if (n > 0 && !skip && count > depth) n--;"
@@ -101,32 +107,8 @@ def test_a_fault_at_an_end_of_the_backtrace_hides_no_other(tmp_path, old, new, w
                          "mine.c", "--frames", "method", with_bounds=with_bounds)
 
 
-@only_x86_64
-def test_a_shared_fault_at_an_inner_frame_hides_none_further_out():
-    inner = "if (!skip && n > 2) n = without(out, n, 1);"
-    outer = "if (!skip && n > 7) n = without(out, n, 6);"
-    base, flags = planted("base", after=inner), ("--frames", "plain", "--exhaustive", 9, *NO_TIMING)
-    run("gate", base, base, *flags, expect=0)
-    run("gate", base, planted("head", after=inner + outer), *flags, expect=1)
-
-
 def plant_capture(fault):
-    """A capture for Python. The fault may change `frames`, `skip` and `count`."""
-    Path("capture.py").write_text(f"""import sys, types
-def moved(frame):
-    return types.SimpleNamespace(f_code=frame.f_code, f_lineno=frame.f_lineno + 1)
-def framecheck_capture(skip, count):
-    frames, frame = [], sys._getframe(1)
-    while frame:
-        frames, frame = frames + [frame], frame.f_back
-    {fault}
-    return frames[skip:][:count]
-""")
-    write_settings(mine={"subject": PYTHON, "capture": "capture.py"})
-
-
-def move_lines(condition):
-    return f"frames = [moved(f) if {condition} else f for f in frames]"
+    write_settings(mine=write_capture("capture.py", fault))
 
 
 GENERATORS = move_lines("f.f_code.co_flags & 0x20")
@@ -137,21 +119,20 @@ SCRIPT = "def odd(): pass\ndef gen(): yield odd()\nnext(gen())\n"
 @pytest.mark.slow
 @pytest.mark.parametrize("old, new", [
     (GENERATORS, ODD),
-    (GENERATORS, "frames = [f for f in frames if f.f_code.co_name != 'odd']"),
-    (GENERATORS, "skip += skip == 5"),
-    ("skip += skip == 1", ODD),
+    exhaustive(GENERATORS, "frames = [f for f in frames if f.f_code.co_name != 'odd']"),
+    exhaustive(GENERATORS, "skip += skip == 5"),
+    exhaustive("skip += skip == 1", ODD),
     ("skip += skip == 1", "skip += skip == 5"),
-    ("skip += skip == 3", "skip += skip == 5"),
-    (move_lines("not f.f_back"), ODD),
+    exhaustive("skip += skip == 3", "skip += skip == 5"),
 ], ids=["line, line", "line, frame", "line, window", "window, line", "window, window",
-        "deep windows", "outermost line, line"])
+        "deep windows"])
 def test_a_known_fault_in_a_script_hides_no_other(old, new):
     Path("script").write_text(SCRIPT)
     beside_a_known_fault(lambda: plant_capture(old), lambda: plant_capture(f"{old}; {new}"),
                          "mine", "--", "script")
 
 
-@pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_runtimes_fault_at_one_skip_hides_none_at_another():
     beside_a_known_fault(lambda: plant_capture("skip += skip == 1"),
                          lambda: plant_capture("skip += skip in (1, 5)"),

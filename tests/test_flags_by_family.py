@@ -1,4 +1,5 @@
 """Each flag of each command, with each family: it either works, or is refused by name."""
+import json
 import re
 import sys
 from pathlib import Path
@@ -59,7 +60,8 @@ def flags_of(command):
 def attempt(command, family, flags):
     subject, kind, api, program = FAMILIES[family]
     Path("known.json").write_text('{"format": 1, "faults": []}')
-    Path("settings.json").write_text('{"format": 1}')
+    for name in "settings.json", "framecheck.json":
+        Path(name).write_text(json.dumps({"gate": {"cases": [{"shape": kind, "count": 1}]}}))
     words = [word for flag in dict.fromkeys(flags) for word in (flag, FLAGS[flag][0]) if word]
     words = [str(word).format(kind=kind, api=api) for word in words]
     return run(command, *[subject] * (1 + (command in ("gate", "diff"))), *words, *program)
@@ -69,7 +71,11 @@ def smallest_run(command, family, flag=None):
     """The flags that make a command quick, and leave room for this one."""
     flags = {"--frames": ["--exhaustive"], "--exhaustive": ["--frames"], "--crash-log": [],
              "--batch": [*ONE_CASE[:1], "--seed"]}.get(flag, ONE_CASE[:1]) + ONE_CASE[1:]
-    flags += ["--threshold", "--budget", "--inconclusive"] if command == "gate" else []
+    if command == "gate":  # Without flags for a case, it times the one in the settings.
+        timing = ["--threshold", "--budget", "--inconclusive"]
+        if flag in ("--frames", "--exhaustive") and family in GENERATED:
+            return flags[:1] + timing
+        flags += timing
     flags += ["--built-with"] if family == "symbols" else []
     flags += ["--api"]
     if command == "diff" and flag and FLAGS[flag][0] is None:

@@ -1,7 +1,6 @@
 """Every kind of subject and collector, in each way of judging it, with each planted harm. No cell
 exits 0, and its sound twin does."""
 import json
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
@@ -11,6 +10,7 @@ import pytest
 from helpers import ROOT, compile_library, need_program, run, write_plugin
 from native_helpers import WHOLE_BACKTRACE, only_x86_64
 from program_helpers import build_planted, build_program, check_tables, unwinder
+from script_helpers import move_lines, write_capture
 from symbol_helpers import PLANTED, write_tool
 from test_native_plugins import planted
 from tool_helpers import program_of, write_script
@@ -79,27 +79,13 @@ def pipeline(program, pieces):
 
 
 def capture(name, pieces):
-    Path(f"{name}.py").write_text(f"""import os, sys, time, types
-def moved(frame):
-    return types.SimpleNamespace(f_code=frame.f_code, f_lineno=frame.f_lineno + 1)
-def framecheck_capture(skip, count):
-    frames, frame = [], sys._getframe(1)
-    while frame:
-        frames, frame = frames + [frame], frame.f_back
-    {"; ".join(pieces)}
-    return frames[skip:][:count]
-""")
-    return in_settings(name, {"subject": f"python:{sys.executable}", "capture": f"{name}.py"})
+    return in_settings(name, write_capture(f"{name}.py", "; ".join(pieces)))
 
 
 def script():
     Path("script").write_text("import os\ndef odd(): pass\ndef gen(): yield odd()\nnext(gen())\n"
                               "assert not os.path.exists('damaged')\n")
     return "--", "script"
-
-
-def moves_line(condition):
-    return f"frames = [moved(f) if {condition} else f for f in frames]"
 
 
 def program():
@@ -121,7 +107,7 @@ NATIVE = {"tolerated": "if (n > 3) n = without(out, n, 1);", **DEATHS_IN_C,
           "second fault": "if (n > 5) n = without(out, n, 3);",
           "wrong answer": "if (n > 3) out[2] = out;", "damage": "out[-1] = 0;"}
 PYTHON = {"wrong answer": "frames = frames[:1] + frames[2:]", **DEATHS_IN_PYTHON,
-          "tolerated": moves_line("not f.f_back")}
+          "tolerated": move_lines("not f.f_back")}
 KINDS = {
     "VM plug-in": Kind(
         lambda name, pieces: plant(Path.cwd(), after=" ".join(pieces), name=f"{name}.c"),
@@ -150,10 +136,10 @@ KINDS = {
          "wrong answer": "| sed '/^#2 /d'", "damage": 'kill -KILL "${@: -1}"', **DEATHS_IN_SHELL},
         one_stack("plain*3 signal plain")),
     "runtime": Kind(
-        capture, {**PYTHON, "second fault": moves_line("f.f_code.co_flags & 0x20"),
+        capture, {**PYTHON, "second fault": move_lines("f.f_code.co_flags & 0x20"),
                   "damage": "os.closerange(3, 100)"}, one_stack("function generator")),
     "script": Kind(
-        capture, {**PYTHON, "second fault": moves_line("f.f_code.co_name == 'odd'"),
+        capture, {**PYTHON, "second fault": move_lines("f.f_code.co_name == 'odd'"),
                   "damage": "open('damaged', 'w')"}, script),
     "program": Kind(
         in_program,

@@ -86,6 +86,11 @@ def test_a_wrong_table_is_found_however_its_frame_ends(leaving, function, ending
     assert places(sound.json["input_faults"]) == set()
 
 
+def test_a_register_that_may_be_lost_in_an_exception_is_no_pass(leaving):
+    check_tables("leaving", leaving("disguises"), "return", "first", expect=1)
+    assert "disguises" in check_tables("leaving", "./leaving", "throw", "first", expect=3).stdout
+
+
 def test_a_function_that_never_returns_need_not_save_a_register(leaving):
     check_tables("leaving", leaving("overwrites"), "exit", "first", expect=0)
 

@@ -79,6 +79,8 @@ typedef enum {
     RECORD_UNFINISHED,
     RECORD_STANDS,
     RECORD_AWAITS_RETURN, /* It stands once the function is seen to restore the register. */
+    RECORD_DISMISSED,     /* It returned without doing so. */
+    RECORD_UNDECIDED,     /* It was left by an exception or a longjmp instead. */
     RECORD_TAKEN_BACK     /* The function turned out to switch stacks. */
 } record_state;
 

@@ -79,7 +79,10 @@ typedef struct {
     /* It hides the frames outside it, and may do a subject lasting harm. So it is kept out of deep
      * stacks and long histories, and is blamed for a death that nothing else explains. */
     bool is_damaged;
-    bool starts_stack;  /* A backtrace ends at it, as at a new thread. */
+    bool starts_stack; /* A backtrace ends at it, as at a new thread. */
+    /* The simplest kind with a signal frame. A subject that cannot get out of its handler fails on
+     * every other kind that has one. The names of all such handlers end in "_handler". */
+    bool is_plain_signal;
     bool on_request;    /* It is generated only if it is named. */
     const char *remark; /* What a finding that it causes should say of it, or null. */
     fc_choice choice;

@@ -43,6 +43,21 @@ BEGIN stores
     ret
 END stores
 
+/* Nothing in its code looks like saving rbx, as the copy is negated. */
+BEGIN disguises
+    mov %rbx, %rax
+    not %rax
+    push %rax
+    .cfi_adjust_cfa_offset 8
+    mov $77, %ebx
+    call *%rdi
+    pop %rax
+    .cfi_adjust_cfa_offset -8
+    not %rax
+    xchg %rax, %rbx
+    ret
+END disguises
+
 /* This table is always right: no rule could bring rbx back, though a copy lies on the stack. */
 BEGIN overwrites
     sub $8, %rsp

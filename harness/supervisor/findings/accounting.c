@@ -45,6 +45,9 @@ static const struct {
     [UNJUDGED_NO_SUCH_FLAG] = {"its family has no --%s"},
     [UNJUDGED_FLAG_HAD_NO_CASE] = {"--%s cannot be applied to this stack"},
     [UNJUDGED_NOT_EVERY_API] = {"on %s not every API was asked"},
+    [UNJUDGED_REGISTER_UNDECIDED] =
+        {"%s changes a register that its table does not restore, and its first call never returned "
+         "to show whether that is a fault"},
     [UNJUDGED_NOT_SHRUNK] = {"some failures were not shrunk, so they could not be compared with "
                              "the known faults"},
     [UNJUDGED_BASE_DID_NOT_RUN_IT] = {"it is wrong in %s that the program did not run with BASE, "

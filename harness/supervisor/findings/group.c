@@ -18,15 +18,35 @@ static bool is_miscount(fc_fault fault) {
                                           fault != FC_WRONG_NAME && fault != FC_WRONG_LOCATION);
 }
 
+/* Returns the index, in both listings, of the first entry that differs. */
+static size_t first_difference(const fc_finding *of) {
+    const fc_places *wanted = &of->expected.places, *given = &of->actual.places;
+    size_t at = 0;
+    while (at < fc_min(wanted->count, given->count) &&
+           wanted->items[at].line == given->items[at].line &&
+           text_equal(wanted->items[at].name, given->items[at].name))
+        at++;
+    return at;
+}
+
 /* Whether the first wrong entry of an answer has both a wrong name and a wrong line. */
 static bool has_another_frame(const fc_finding *of) {
-    for (size_t i = 0; i < fc_min(of->expected.places.count, of->actual.places.count); i++) {
-        const fc_place *wanted = &of->expected.places.items[i],
-                       *given = &of->actual.places.items[i];
-        if (!text_equal(wanted->name, given->name) || wanted->line != given->line)
-            return !text_equal(wanted->name, given->name) && wanted->line != given->line;
-    }
-    return of->expected.length != of->actual.length;
+    const fc_places *wanted = &of->expected.places, *given = &of->actual.places;
+    size_t at = first_difference(of);
+    if (at == fc_min(wanted->count, given->count))
+        return wanted->count != given->count;
+    return wanted->items[at].line != given->items[at].line &&
+           !text_equal(wanted->items[at].name, given->items[at].name);
+}
+
+/* Whether the last right entry is a signal handler, or the trampoline that it returns to. */
+static bool is_lost_at_a_signal(const fc_finding *of) {
+    size_t at = first_difference(of);
+    for (size_t i = at - fc_min(at, 2); i < at; i++)
+        if (of->actual.places.items[i].name &&
+            text_ends_with(of->actual.places.items[i].name, "_handler"))
+            return true;
+    return false;
 }
 
 /* One miscount can lose, add or replace frames, overrun or crash. A name or a line that is wrong in
@@ -81,6 +101,10 @@ static bool accounts_for(const collection *seen, const finding_draft *simple,
         return true;
     if (!one->causes.count)
         return share_an_api(a, b) && two->faults_on_plain_frames & fc_fault_bit(one->fault);
+    if (one->causes.count == 1 &&
+        seen->subject->vocabulary.kinds[one->causes.items[0].kind].is_plain_signal &&
+        is_lost_at_a_signal(a) && is_lost_at_a_signal(b))
+        return share_an_api(a, b);
     /* A kind that contains another's frames may also have a bug of its own. */
     bool looks_the_same = as_it_looks(one->fault) == as_it_looks(two->fault) && share_an_api(a, b);
     fc_shape present = looks_the_same

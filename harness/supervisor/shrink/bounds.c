@@ -41,9 +41,8 @@ static size_t least_depth(const suspect *shrunk) {
     return is_cap && depth > LEEWAY ? depth - LEEWAY : 0;
 }
 
-/* Asks for the whole backtrace of a shape with plain frames on both sides, and returns the extent
- * of the suspect's fault there. */
-static fc_extent extent_between_plain_frames(const suspect *self, const fc_shape *shape,
+/* Asks for the whole backtrace of a shape with plain frames on both sides. */
+static probe_result ask_between_plain_frames(const suspect *self, const fc_shape *shape,
                                              size_t padding, candidate *kept) {
     const fc_vocabulary *vocabulary = &self->job->subject->vocabulary;
     suspect asked = {self->job, self->fault, .call = {*shape}, .timeout = self->timeout};
@@ -59,6 +58,12 @@ static fc_extent extent_between_plain_frames(const suspect *self, const fc_shape
         *kept = padded;
     else
         free(padded.shape.items);
+    return result;
+}
+
+static fc_extent extent_between_plain_frames(const suspect *self, const fc_shape *shape,
+                                             size_t padding) {
+    probe_result result = ask_between_plain_frames(self, shape, padding, NULL);
     return result.fault == self->fault ? result.own_extent : (fc_extent){0};
 }
 
@@ -86,18 +91,17 @@ size_t bounds_end_zone(const suspect *shrunk) {
     bool excludes_whole = given->skip || (given->has_count && given->count != FC_ALL);
     if (frames || excludes_whole || given->keep_shape || !can_be_measured(shrunk))
         return 0;
-    size_t reach = extent_between_plain_frames(shrunk, &rest, PADDING, NULL).reach;
-    return reach && extent_between_plain_frames(shrunk, &rest, 2 * (size_t)PADDING, NULL).reach ==
-                        reach
+    size_t reach = extent_between_plain_frames(shrunk, &rest, PADDING).reach;
+    return reach && extent_between_plain_frames(shrunk, &rest, 2 * (size_t)PADDING).reach == reach
                ? reach
                : 0;
 }
 
 bool bounds_shows_beyond(const suspect *self, const fc_shape *shape, size_t zone,
                          candidate *padded) {
+    probe_result result = ask_between_plain_frames(self, shape, zone + PADDING, padded);
     /* Under a new thread the outermost frames are others, so the zone is a little different. */
-    return extent_between_plain_frames(self, shape, zone + PADDING, padded).reach >
-           zone + PADDING / 2;
+    return (!padded || result.fault == self->fault) && result.own_extent.reach > zone + PADDING / 2;
 }
 
 /* Only a single kind is sure to shrink to the same stack on every seed. And once a walk has gone
@@ -108,7 +112,7 @@ static fc_frame_counts count_frames(const suspect *shrunk) {
     if (frames > 1 || !can_be_measured(shrunk) || shrunk->fault == FC_WRONG_FRAME ||
         shrunk->fault == FC_DUPLICATE_FRAME)
         return (fc_frame_counts){0};
-    return extent_between_plain_frames(shrunk, &rest, PADDING / 2, NULL).frames;
+    return extent_between_plain_frames(shrunk, &rest, PADDING / 2).frames;
 }
 
 void bounds_find(suspect *shrunk, fc_finding *finding) {

@@ -13,8 +13,9 @@ void bounds_find(suspect *shrunk, fc_finding *finding);
  * that name would shrink to such a one, and be lost. Returns how many frames from an end the fault
  * reaches, or 0 if it is not of that sort. */
 size_t bounds_end_zone(const suspect *shrunk);
-/* Tells whether a shape shows the fault outside that zone, with plain frames around it. The case
- * that does so is then put in `padded`, unless that is null. The caller frees its shape. */
+/* Tells whether a shape, with plain frames around it, has a wrong frame outside that zone. If
+ * `padded` is not null, it gets that case, and the fault must keep its name there. The caller frees
+ * the case's shape. */
 bool bounds_shows_beyond(const suspect *self, const fc_shape *shape, size_t zone,
                          candidate *padded);
 

@@ -296,7 +296,8 @@ static bool sort_beyond_end_zone(sorter *self, const batch_failure *seen, const 
         return false;
     json_object_set_new(self->tested_beyond, key, json_true());
     FC_EACH (earlier, self->bucket->diagnoses)
-        if (!earlier->end_zone && explains(self, earlier, seen, failing, kinds))
+        if (!earlier->end_zone && lists_api(self, earlier, failing->query.api) &&
+            explains(self, earlier, seen, failing, kinds))
             return false;
     suspect it = suspect_for(self, seen, failing);
     free(it.call.shape.items);

@@ -66,6 +66,9 @@ static void add_failures(const program_log *log, collection *to) {
         if (record->state == RECORD_STANDS) {
             KEEP_PUSH(to->failures, records_as_failure(log, record));
             to->failures.items[to->failures.count - 1].module = in;
+        } else if (record->state == RECORD_UNDECIDED) {
+            accounting_note(&to->account.unjudged, UNJUDGED_REGISTER_UNDECIDED, 0,
+                            records_function(log, record));
         } else if (in && in->checked && is_last_taken_back(log, record)) {
             in->checked--;
             to->check.cases--;

@@ -74,6 +74,11 @@ static const char *function_key(const fc_place *site, uint64_t function) {
     return keep_format("%.*s", (int)length, site->name);
 }
 
+const char *records_function(const program_log *log, const logged_record *record) {
+    fc_place site = place_of(log, record->site);
+    return function_key(&site, record->function);
+}
+
 static const char *what_happened(const logged_record *record) {
     if (record->misses_caller)
         return "Its first entry is not in the function that called it.";
