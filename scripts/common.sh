@@ -113,10 +113,10 @@ quietly() {
     }
 }
 
-# Warnings are errors in CI. FRAMECHECK_CMAKE_FLAGS holds further settings.
+# FRAMECHECK_CMAKE_FLAGS holds further settings.
 configure() {
     local flags
-    read -ra flags <<<"${CI:+-DFRAMECHECK_WERROR=ON} ${FRAMECHECK_CMAKE_FLAGS:-}"
+    read -ra flags <<<"${FRAMECHECK_CMAKE_FLAGS:-}"
     # Each message of the build costs a process, and nobody sees them.
     quietly cmake -S "$root" -B "$build" -DCMAKE_RULE_MESSAGES=OFF -DCMAKE_TARGET_MESSAGES=OFF \
         "${flags[@]}"

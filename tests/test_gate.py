@@ -242,3 +242,17 @@ def test_bad_settings(content, cause):
         ("--build", "make")]]])
 def test_bad_usage(arguments, cause):
     assert cause in gate(*arguments, expect=2).stderr
+
+
+def test_a_gate_with_no_metric_compares_correctness_only():
+    flags = ("--metric", "none", "--exhaustive", 4)
+    gated = run("gate", "vm/innermost-outward", "vm/full-then-slice", *flags, expect=0)
+    assert not gated.json["comparisons"] and "nothing was timed" in gated.stdout
+    run("gate", "vm/innermost-outward", "vm/ruby-3.0.0", *flags, expect=1)
+
+
+def test_the_headline_says_when_most_cases_fail_on_both_sides():
+    def headline(skip):
+        return run("gate", "native/skip-254", "native/skip-254", "--metric", "none", "--shape",
+                   "plain*300", "--skip", skip, "--count", 1, expect=0).json["summary"]
+    assert "100.0% of the cases fail" in headline(255) and "fail" not in headline(1)

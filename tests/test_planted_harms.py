@@ -19,7 +19,7 @@ from vm_model import plant
 pytestmark = [only_x86_64, pytest.mark.slow]
 
 HARMS = ["wrong answer", "second fault", "crash", "hang", "early end", "damage"]
-NO_TIMING = ("--threshold", "5000%", "--budget", 0.001, "--inconclusive", "pass")
+NO_TIMING = ("--metric", "none")
 DEATHS_IN_C = {"crash": "abort();", "hang": "for (;;) pause();", "early end": "exit(0);"}
 DEATHS_IN_SHELL = {"crash": "kill -SEGV $$", "hang": "exec sleep 1000", "early end": "exit 0"}
 DEATHS_IN_PYTHON = {"crash": "os.abort()", "hang": "time.sleep(1000)", "early end": "os._exit(0)"}
@@ -132,7 +132,8 @@ KINDS = {
         lambda name, pieces: in_settings(name, {
             "subject": "tool/eu-stack",
             "program": write_script(name, pipeline(program_of("eu-stack"), pieces))}),
-        {"tolerated": "| sed '/ root$/,$d'", "second fault": "| sed '/__restore_rt\\|__sigaction/,$d'",
+        {"tolerated": "| sed '/ root$/,$d'",
+         "second fault": "| sed '/__restore_rt\\|__sigaction/,$d'",
          "wrong answer": "| sed '/^#2 /d'", "damage": 'kill -KILL "${@: -1}"', **DEATHS_IN_SHELL},
         one_stack("plain*3 signal plain")),
     "runtime": Kind(
@@ -146,7 +147,8 @@ KINDS = {
         {"tolerated": at_constant(11), "second fault": at_constant(22),
          "wrong answer": "*code == 0x55",
          "damage": '(!*module && (*(int *)dlsym(0, "state") = 1) && 0)',
-         **{harm: f"({at_constant(22)} && ({{ {code} 0; }}))" for harm, code in DEATHS_IN_C.items()}},
+         **{harm: f"({at_constant(22)} && ({{ {code} 0; }}))"
+            for harm, code in DEATHS_IN_C.items()}},
         program),
 }
 

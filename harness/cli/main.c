@@ -3,6 +3,7 @@
 #include "cli/completion.h"
 #include "cli/destinations.h"
 #include "languages/language.h"
+#include "platform/linux/environment.h"
 #include "reports/reports.h"
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/settings/settings.h"
@@ -113,6 +114,7 @@ static int run_command_line(int count, char **arguments) {
 }
 
 int main(int count, char **arguments) {
+    environment_settle();
     ulimit_prepare();
     return ulimit_run_main(run_command_line, count, arguments);
 }

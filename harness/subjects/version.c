@@ -13,7 +13,8 @@ static bool holds_version_number(const char *line) {
     return false;
 }
 
-/* A script whose tool is missing exits with 127, as a shell does. */
+/* A script whose tool is missing exits with 127, as a shell does, or says so as Ubuntu's perf does.
+ */
 bool version_ask(const fc_strings *command, const char **version, fc_problem *problem) {
     enum { SECONDS = 5, NOT_FOUND = 127 };
     process_result result;
@@ -23,6 +24,7 @@ bool version_ask(const fc_strings *command, const char **version, fc_problem *pr
     FC_EACH (line, lines)
         if (!*version && result.status == 0 && holds_version_number(*line))
             *version = keep_format("%.100s", *line + strspn(*line, " "));
-    return !WIFEXITED(result.status) || WEXITSTATUS(result.status) != NOT_FOUND ||
+    bool says_so = result.status && lines.count && strstr(lines.items[0], "not found");
+    return !(says_so || (WIFEXITED(result.status) && WEXITSTATUS(result.status) == NOT_FOUND)) ||
            problem_unavailable(problem, "%s", lines.count ? lines.items[0] : "it cannot be run");
 }

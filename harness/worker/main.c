@@ -1,5 +1,6 @@
 /* The worker: holds one subject, and obeys the supervisor until that goes away. */
 #include "platform/context.h"
+#include "platform/linux/environment.h"
 #include "platform/linux/pages.h"
 #include "platform/linux/process.h"
 #include "protocol/relay.h"
@@ -104,7 +105,7 @@ static _Noreturn void serve(void) {
 /* An emulator cannot start the worker again, so it is told the loader's variables beforehand. */
 static void take_environment(const fc_strings *variables) {
     bool needs_loading = false;
-    fc_strings all = process_environment_with(variables);
+    fc_strings all = environment_with(variables);
     for (const char **variable = all.items; *variable; variable++) {
         bool is_set = false;
         for (char **present = environ; *present; present++)

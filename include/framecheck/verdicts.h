@@ -52,6 +52,7 @@ typedef enum {
     FC_METRIC_FIRST_CALL,
     FC_METRIC_TAIL,
     FC_METRIC_LONG_RUN,
+    FC_METRIC_NONE, /* Only as a setting: no cost is compared. */
     FC_METRIC_COUNT
 } fc_metric;
 
@@ -64,6 +65,7 @@ static const char *const fc_metric_names[FC_METRIC_COUNT] = {
     [FC_METRIC_STOPPED] = "stopped",
     [FC_METRIC_FIRST_CALL] = "first-call",
     [FC_METRIC_TAIL] = "tail",
-    [FC_METRIC_LONG_RUN] = "long-run"};
+    [FC_METRIC_LONG_RUN] = "long-run",
+    [FC_METRIC_NONE] = "none"};
 
 #endif

@@ -115,6 +115,15 @@ static const char *as_gate(const fc_results *results, const char *reasons) {
     FC_EACH (gate, results->gates)
         text_list_add_once(&pairs, keep_format("%s to %s", gate->base, gate->head));
     const char *worst = metrics_worst_change(results);
+    size_t cases = 0, tolerated = 0;
+    FC_EACH (check, results->checks) {
+        cases += check->cases;
+        tolerated += check->verdict == FC_KNOWN ? check->failed : 0;
+    }
+    /* A gate says little about a subject that is mostly wrong anyway. */
+    if (pairs.count && tolerated > cases / 2)
+        reasons = keep_format("%s of the cases fail, with faults that are shared or known; %s",
+                              words_share(tolerated, cases), reasons);
     return keep_format("%s%s%s%s%s", words_some_of(&pairs, GATES_NAMED), pairs.count ? ": " : "",
                        reasons, worst ? "; worst change: " : "", worst ? worst : "");
 }

@@ -1,5 +1,6 @@
 #include "platform/linux/process.h"
 #include "platform/linux/descendants.h"
+#include "platform/linux/environment.h"
 #include "support/clock.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
@@ -17,26 +18,6 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static bool is_set_later(const char *setting, const fc_strings *settings, size_t from) {
-    size_t length = strcspn(setting, "=") + 1;
-    for (size_t i = from; i < settings->count; i++)
-        if (strncmp(setting, settings->items[i], length) == 0)
-            return true;
-    return false;
-}
-
-fc_strings process_environment_with(const fc_strings *added) {
-    fc_strings all = {0};
-    for (char **setting = environ; *setting; setting++)
-        if (!is_set_later(*setting, added, 0))
-            PUSH(all, *setting);
-    for (size_t i = 0; i < added->count; i++)
-        if (!is_set_later(added->items[i], added, i + 1))
-            PUSH(all, added->items[i]);
-    PUSH(all, NULL);
-    return all;
-}
 
 /* A source that sits where another has to go moves out of the way first. */
 static int out_of_the_way(int descriptor) {
@@ -161,7 +142,9 @@ bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem) {
     int complaints[2];
     if (pipe2(complaints, O_CLOEXEC) != 0)
         return problem_unavailable(problem, "cannot create a pipe: %s", ulimit_strerror(errno));
-    fc_strings arguments = {0}, environment = process_environment_with(&plan->environment);
+    fc_strings arguments = {0},
+               environment = (plan->is_users_build ? environment_of_user_with
+                                                   : environment_with)(&plan->environment);
     FC_EACH (argument, plan->arguments)
         PUSH(arguments, *argument);
     PUSH(arguments, NULL);

@@ -14,8 +14,9 @@ typedef struct {
     /* Which of our descriptors becomes the child's 0, 1, 2 and so on. Where this holds 0, the
      * child gets /dev/null. It inherits no others. */
     int descriptors[PROCESS_DESCRIPTORS];
-    bool own_group; /* Lead a process group, so that process_end reaches its children too. */
-    bool is_parked; /* We and our other children may attach to it. */
+    bool own_group;      /* Lead a process group, so that process_end reaches its children too. */
+    bool is_users_build; /* It gets the variables that the user set, and not the settled ones. */
+    bool is_parked;      /* We and our other children may attach to it. */
 
     /* Set for a user's own program, and ended by null. It then has just this environment, and keeps
      * our limits and those descriptors that are not given above. `file` is what is run. The id that
@@ -23,9 +24,6 @@ typedef struct {
     char **users_environment;
     const char *file;
 } process_plan;
-
-/* Returns our environment with these added, ended by null. The list is on the heap. */
-fc_strings process_environment_with(const fc_strings *added);
 
 /* The child dumps no core, and is killed when the thread that started it ends. */
 bool process_start(const process_plan *plan, pid_t *pid, fc_problem *problem);

@@ -380,8 +380,6 @@ static stack_source *open_compiled(const loaded_subject *subject, fc_problem *pr
                                   .describe = describe,
                                   .program = write_program};
     self->stack.subject = subject;
-    /* No server knows these programs. An empty list will not do: LLVM 14 takes it for one URL. */
-    unsetenv("DEBUGINFOD_URLS");
     const char *end = subject->memo ? strstr(subject->memo, "\n\n") : NULL;
     fc_strings states =
         text_split(end ? keep_format("%.*s", (int)(end - subject->memo), subject->memo) : "", "\n");

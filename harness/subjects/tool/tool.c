@@ -45,8 +45,6 @@ static bool choose_family(const tool_reader *reader, loaded_subject *loaded, fc_
 static bool load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     tool_reader *reader = keep_zeroed(1, sizeof *reader);
     tool_description *tool = &reader->description;
-    /* No server knows the programs that are parked. */
-    unsetenv("DEBUGINFOD_URLS");
     loaded->tool = reader;
     loaded->path = which->path;
     loaded->arguments = which->arguments;

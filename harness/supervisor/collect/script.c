@@ -1,6 +1,7 @@
 #include "supervisor/collect/script.h"
 #include "core/shapes/vocabulary.h"
 #include "platform/linux/descendants.h"
+#include "platform/linux/environment.h"
 #include "platform/linux/process.h"
 #include "protocol/records.h"
 #include "protocol/wire.h"
@@ -73,7 +74,7 @@ static bool start(script_run *self, pid_t *pid, fc_problem *problem) {
         KEEP_PUSH(added, *variable);
     FC_EACH (variable, self->environment)
         KEEP_PUSH(added, *variable);
-    fc_strings all = process_environment_with(&added);
+    fc_strings all = environment_of_user_with(&added);
     const char *file = path_find_program(self->which->path);
     process_plan plan = {words, .file = file ? file : self->which->path,
                          .users_environment = (char **)all.items};

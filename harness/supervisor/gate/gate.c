@@ -270,9 +270,9 @@ static void account_for_faults(gate_run *run, known_list *known, fc_results *res
 
 void gate_subjects(const subject *base, const subject *head, const check_settings *checking,
                    const gate_settings *settings, fc_results *results) {
-    if (checking->program.command.count) {
+    if (checking->program.command.count || settings->metric == FC_METRIC_NONE) {
         check_against(base, head, checking, results);
-        KEEP_PUSH(results->notes, "A gate on a program compares correctness; nothing was timed.");
+        text_list_add_once(&results->notes, "Only correctness was compared; nothing was timed.");
         return;
     }
     /* The check refuses, or reports, a pair that cannot be compared. */

@@ -10,7 +10,7 @@ static bool run_in(const char *folder, const char *const *words, const char **la
                    fc_problem *problem) {
     const double longest_seconds = 4 * 3600;
     enum { QUOTED_BYTES = 3000 };
-    process_plan plan = {.folder = folder, .own_group = true};
+    process_plan plan = {.folder = folder, .own_group = true, .is_users_build = true};
     for (; *words; words++)
         KEEP_PUSH(plan.arguments, *words);
     process_result result;

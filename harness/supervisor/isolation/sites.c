@@ -141,9 +141,12 @@ const char *sites_label(const fc_place *site, const char *fault) {
     Elf *elf = symbols_file(site->module);
     uint64_t offset = site->offset - !site->is_instruction;
     section in = {0};
-    if (find_section(elf, offset, &in) &&
-        (text_equal(in.name, ".init") || text_equal(in.name, ".fini") ||
-         is_in_crtbegin(elf, &in, offset)))
+    bool has_section = find_section(elf, offset, &in) && in.name;
+    /* lld and mold write no table for the stubs that they generate. */
+    if (has_section && (text_starts_with(in.name, ".plt") || text_equal(in.name, ".iplt")))
+        return "the linker's PLT";
+    if (has_section && (text_equal(in.name, ".init") || text_equal(in.name, ".fini") ||
+                        is_in_crtbegin(elf, &in, offset)))
         return "start-up code";
     const char *name = basename(site->module);
     return text_equal(name, LIBC_SO) || text_equal(name, LD_SO) ? "C library" : NULL;

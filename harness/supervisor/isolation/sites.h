@@ -8,7 +8,7 @@
  * is shown from before `function`, the offset at which its function begins. */
 const char *sites_code(const fc_place *site, uint64_t function);
 
-/* Returns "start-up code" or "C library" if a fault of the tables is usual there, or else null. */
+/* Returns a label such as "start-up code" if a missing table is usual there, or else null. */
 const char *sites_label(const fc_place *site, const char *fault);
 
 #endif

@@ -103,16 +103,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static FC_LIST(symbol_file) files;
 
 static symbol_file *open_symbol_file(const char *path) {
-    /* libdw's standard search also follows .gnu_debuglink, but would ask a debuginfod server. */
     static const Dwfl_Callbacks standard = {.find_debuginfo = dwfl_standard_find_debuginfo};
-    static const Dwfl_Callbacks by_id = {.find_debuginfo = dwfl_build_id_find_debuginfo};
-    const char *servers = getenv("DEBUGINFOD_URLS");
     FC_EACH (known, files) {
         if (text_equal(known->path, path))
             return known;
     }
-    symbol_file file = {.path = keep_string(path),
-                        .session = dwfl_begin(servers && *servers ? &by_id : &standard)};
+    symbol_file file = {.path = keep_string(path), .session = dwfl_begin(&standard)};
     if (file.session) {
         file.module = dwfl_report_elf(file.session, path, path, -1, 0, true);
         dwfl_report_end(file.session, NULL, NULL);

@@ -49,10 +49,14 @@ bool gate_settings_set(gate_settings *settings, const char *key, const char *val
         return parse_threshold(value, &settings->threshold, problem);
     if (text_equal(key, "budget"))
         return gate_settings_seconds(value, &settings->budget, problem);
-    if (text_equal(key, "metric"))
-        return settings->has_metric =
-                   parse_either(value, fc_metric_names, FC_METRIC_TIME, FC_METRIC_INSTRUCTIONS,
-                                &settings->metric, problem);
+    if (text_equal(key, "metric")) {
+        settings->has_metric = true;
+        settings->metric = FC_METRIC_NONE;
+        return strcasecmp(value, fc_metric_names[FC_METRIC_NONE]) == 0 ||
+               parse_either(value, fc_metric_names, FC_METRIC_TIME, FC_METRIC_INSTRUCTIONS,
+                            &settings->metric, problem) ||
+               problem_refuse(problem, "'%s' is not time, instructions or none", value);
+    }
     return parse_either(value, fc_verdict_names, FC_PASS, FC_FAIL, &settings->inconclusive,
                         problem);
 }

@@ -85,7 +85,9 @@ void sections_input_faults(page *to, const fc_results *results) {
                                   words_counted(groups.count - ROWS_SHOWN, "more function")));
     size_t usual = sections_input_fault_groups(results, true).count;
     if (usual)
-        page_sentence(to, TONE_QUIET,
-                      keep_format("Start-up code and the C library have their usual gaps, in %s.",
-                                  words_counted(usual, "function")));
+        page_sentence(
+            to, TONE_QUIET,
+            keep_format(
+                "Start-up code, linker stubs and the C library have their usual gaps, in %s.",
+                words_counted(usual, "function")));
 }

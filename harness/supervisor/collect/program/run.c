@@ -1,5 +1,6 @@
 #include "supervisor/collect/program/run.h"
 #include "platform/linux/descendants.h"
+#include "platform/linux/environment.h"
 #include "platform/linux/pages.h"
 #include "platform/linux/process.h"
 #include "platform/registers.h"
@@ -288,7 +289,7 @@ static bool start(const char *file, const program_settings *settings, const prog
                   pid_t *pid, fc_problem *problem) {
     enum { ENVIRONMENT_BYTES = 8 << 20 };
     fc_strings own =
-        process_environment_with(run->which ? &run->which->environment : &(fc_strings){0});
+        environment_of_user_with(run->which ? &run->which->environment : &(fc_strings){0});
     void *room = heap_zeroed(ENVIRONMENT_BYTES, 1);
     process_plan plan = {settings->command, .file = file};
     plan.users_environment = program_environment_add(

@@ -1,0 +1,75 @@
+"""How the machine is set up must not change a verdict."""
+import os
+from pathlib import Path
+
+import pytest
+
+from helpers import ROOT, conda_environment, execute, need_program, run
+from native_helpers import WHOLE_BACKTRACE, only_x86_64, write_settings
+from program_helpers import build_planted, build_program, check_tables
+from tool_helpers import write_script
+from vm_model import plant
+
+HOSTILE = {"LC_ALL": "C", "LANG": "C", "LANGUAGE": "de", "FORCE_COLOR": "1", "CLICOLOR_FORCE": "1",
+           "PYTHON_COLORS": "1", "GODEBUG": "tracebackancestors=5",
+           "DEBUGINFOD_URLS": "file:///nonexistent"}
+
+
+def hostile():
+    Path(".perfconfig").write_text("[call-graph]\n\torder = caller\n")
+    return {**HOSTILE, "HOME": str(Path.cwd()), "GOCACHE": str(Path.home() / ".cache/go-build")}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program, words", [
+    ("gdb", ("symbols/gdb", "--shape", "path", "--built-with", "gcc")),
+    ("perf", ("tool/perf-fp", "--shape", "plain*3")),
+    ("go", ("go", "--shape", "goroutine goroutine", "--api", "runtime.Stack/other-goroutine"))])
+def test_a_sound_subject_passes(program, words):
+    need_program(program)
+    run("check", *words, *WHOLE_BACKTRACE, env=hostile(), expect=0)
+
+
+@pytest.mark.slow
+def test_forced_colours_do_not_reach_python():
+    python = conda_environment("python", "3.13.0") / "bin" / "python"
+    run("check", f"python:{python}", "--shape", "function", "--known",
+        ROOT / "fixtures/known/upstream.json", env=hostile(), expect=0)
+
+
+def test_the_settings_can_still_set_a_variable_and_a_program_keeps_its_own(tmp_path):
+    subject = plant(tmp_path, before='if (getenv("FORCE_COLOR")) abort();')
+    write_settings(mine={"subject": subject, "environment": {"FORCE_COLOR": "1"}})
+    run("check", subject, "--exhaustive", 1, env=HOSTILE, expect=0)
+    run("check", "mine", "--shape", "method", *WHOLE_BACKTRACE, expect=1)
+    shown = check_tables("libc.so*", "sh", "-c", "echo $LC_ALL $FORCE_COLOR $PERF_CONFIG.",
+                         env=HOSTILE)
+    assert shown.stdout.startswith("C 1 .\n")
+
+
+@only_x86_64
+def test_a_debug_link_is_followed_whatever_servers_are_named():
+    library = build_planted(Path("planted.so").resolve(), "WRONG_AT_CALL")
+    program = build_program("long planted(long); int main(void) { planted(1); }", library)
+    execute("sh", "-c", "objcopy --only-keep-debug planted.so planted.debug && "
+            "objcopy --strip-debug --add-gnu-debuglink=planted.debug planted.so", expect=0)
+    [finding] = check_tables("planted.so", program, env=HOSTILE, expect=1).findings
+    assert finding["site"]["file"].endswith("planted.S")
+
+
+@only_x86_64
+@pytest.mark.parametrize("linker", ["lld", "mold"])
+def test_the_linkers_stubs_fail_nothing(linker):
+    need_program(f"ld.{linker}")
+    program = build_program('int puts(const char *); int main(void) { puts("hello"); }',
+                            f"-fuse-ld={linker}")
+    checked = check_tables("program", program, expect=0)
+    assert "the linker's PLT" in {each["label"] for each in checked.json["input_faults"]}
+
+
+def test_a_wrapper_that_has_no_perf_for_this_kernel_is_unavailable():
+    write_script("perf", "")
+    Path("perf").write_text("#!/bin/sh\necho 'WARNING: perf not found for kernel 6.8' >&2; exit 2")
+    checked = run("check", "tool/perf-fp", env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"},
+                  expect=3)
+    assert not checked.findings and "perf not found" in checked.json["checks"][0]["reason"]
