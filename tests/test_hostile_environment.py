@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, conda_environment, execute, need_program, run
+from helpers import conda_environment, execute, need_program, run
 from native_helpers import WHOLE_BACKTRACE, only_x86_64, write_settings
 from program_helpers import build_planted, build_program, check_tables
 from tool_helpers import write_script
@@ -33,8 +33,8 @@ def test_a_sound_subject_passes(program, words):
 @pytest.mark.slow
 def test_forced_colours_do_not_reach_python():
     python = conda_environment("python", "3.13.0") / "bin" / "python"
-    run("check", f"python:{python}", "--shape", "function", "--known",
-        ROOT / "fixtures/known/upstream.json", env=hostile(), expect=0)
+    run("check", f"python:{python}", "--shape", "function", "--api",
+        "sys.excepthook/tracebacklimit", "--skip", 0, "--count", 1, env=hostile(), expect=0)
 
 
 def test_the_settings_can_still_set_a_variable_and_a_program_keeps_its_own(tmp_path):

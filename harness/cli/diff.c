@@ -91,7 +91,10 @@ void command_diff(const options *given, fc_results *results) {
     /* Half a query is completed with skip 0 or count all. */
     if (settings.shape && (settings.has_skip || settings.has_count)) {
         if (settings.added_apis.count)
-            problem_exit(FC_EXIT_BAD_INPUT, "--%s adds cases, and this diff is of one; leave out --skip and --count, or give --api", settings.added_apis.items[0]);
+            problem_exit(FC_EXIT_BAD_INPUT,
+                         "--%s adds cases, and this diff is of one; leave out --skip and --count, "
+                         "or give --api",
+                         settings.added_apis.items[0]);
         add_difference(&subjects, asked, results);
         return;
     }
