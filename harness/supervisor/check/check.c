@@ -8,26 +8,25 @@
 #include "support/problem.h"
 #include "support/text.h"
 
-/* The words after -- are a runtime's arguments, and a program for any other subject. */
-static collector *collector_for(const subject *which, const check_settings *settings) {
+/* The words after -- are a runtime's arguments, and a program for any other subject or none. */
+static collector *collector_for(const subject_list *subjects, const check_settings *settings) {
     if (!settings->program.command.count)
         return stacks_collect;
-    return which && text_equal(which->kind, SUBJECT_RUNTIME_KIND) ? rebuild_collect
-                                                                  : program_collect;
+    const subject *runtime = NULL, *other = NULL;
+    FC_EACH (which, *subjects)
+        *(text_equal((*which)->kind, SUBJECT_RUNTIME_KIND) ? &runtime : &other) = *which;
+    if (runtime && other)
+        problem_exit(FC_EXIT_BAD_INPUT,
+                     "the words after -- cannot be both a program and a runtime's arguments; check "
+                     "%s and %s apart",
+                     runtime->name, other->name);
+    return runtime ? rebuild_collect : program_collect;
 }
 
 static collection_list collect(const subject_list *subjects, const subject *base,
                                const check_settings *settings) {
-    collector *chosen = collector_for(subjects->count ? subjects->items[0] : NULL, settings);
-    FC_EACH (which, *subjects)
-        if (collector_for(*which, settings) != chosen)
-            problem_exit(
-                FC_EXIT_BAD_INPUT,
-                "the words after -- cannot be both a program and a runtime's arguments; check "
-                "%s and %s apart",
-                subjects->items[0]->name, (*which)->name);
     collection_list all = {0};
-    chosen(subjects, base, settings, &all);
+    collector_for(subjects, settings)(subjects, base, settings, &all);
     return all;
 }
 

@@ -301,6 +301,7 @@ static bool sort_beyond_end_zone(sorter *self, const batch_failure *seen, const 
             return false;
     suspect it = suspect_for(self, seen, failing);
     free(it.call.shape.items);
+    it.call.shape = (fc_shape){0};
     it.avoided_zone = zone;
     if (!bounds_shows_beyond(&it, part, zone, &it.call)) {
         free(it.call.shape.items);

@@ -183,7 +183,7 @@ static bool run_with(const subject *which, program_run *run, collection *to) {
     }
     FC_EACH (gap, run->end.gaps)
         accounting_note(&to->account.unjudged, UNJUDGED_TROUBLE, 0, *gap);
-    return !to->check.reason;
+    return run->log && !to->check.reason;
 }
 
 static collection collect_one(const subject *which, const subject *base,
