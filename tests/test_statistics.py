@@ -21,7 +21,7 @@ class Statistics:
         self.c = ctypes.CDLL(str(path))
         self.c.statistics_sequential_median.restype = Estimate
         self.c.statistics_quantile.restype = ctypes.c_double
-        self.c.statistics_verdict.restype = self.c.growth_class.restype = ctypes.c_char_p
+        self.c.verdict_name.restype = self.c.growth_class.restype = ctypes.c_char_p
 
     def call(self, function, samples, number):
         array = (ctypes.c_double * len(samples))(*samples)
@@ -34,7 +34,8 @@ class Statistics:
         return self.call(self.c.statistics_quantile, samples, share)
 
     def verdict(self, estimate, threshold):
-        return self.c.statistics_verdict(estimate, ctypes.c_double(threshold)).decode()
+        verdict = self.c.statistics_verdict(estimate, ctypes.c_double(threshold))
+        return self.c.verdict_name(verdict).decode()
 
     def growth(self, cost):
         return self.c.growth_class(ctypes.c_double(math.log10(cost(1e5) / cost(1e4)))).decode()
@@ -53,7 +54,10 @@ class Statistics:
 def stats(tmp_path_factory):
     library = tmp_path_factory.mktemp("statistics") / "statistics.so"
     timing = ROOT / "harness/supervisor/timing"
-    return Statistics(compile_library(timing / "statistics.c", library, timing / "growth.c",
+    names = library.with_name("names.c")
+    names.write_text('#include "framecheck/verdicts.h"\n'
+                     "const char *verdict_name(int verdict) { return fc_verdict_names[verdict]; }")
+    return Statistics(compile_library(timing / "statistics.c", library, timing / "growth.c", names,
                                       f"-I{ROOT / 'harness'}", f"-I{ROOT}", "-D_GNU_SOURCE",
                                       "-lm"))
 
