@@ -57,6 +57,11 @@ def flags_of(command):
     return [flag for flag in re.findall(r"^  (--[a-z-]+)", shown, re.M) if flag not in ELSEWHERE]
 
 
+def suits(command, family, flag):
+    # A diff compares a tool on native stacks only, which have no builds.
+    return family in FLAGS[flag][1] and (command, family, flag) != ("diff", "tool", "--built-with")
+
+
 def attempt(command, family, flags):
     subject, kind, api, program = FAMILIES[family]
     Path("known.json").write_text('{"format": 1, "faults": []}')
@@ -79,7 +84,7 @@ def smallest_run(command, family, flag=None):
     flags += ["--built-with"] if family == "symbols" else []
     flags += ["--api"]
     if command == "diff" and flag and FLAGS[flag][0] is None:
-        flags = ONE_CASE[:1]
+        flags = [each for each in flags if each not in (*ONE_CASE[1:], "--api")]
     return [each for each in flags if family in FLAGS[each][1]]
 
 
@@ -89,7 +94,7 @@ CELLS = [(command, family) for command in ("check", "gate", "diff", "bench") for
 
 @pytest.mark.parametrize("command, family", CELLS)
 def test_the_flags_that_suit_a_family_work(command, family):
-    suited = [flag for flag in flags_of(command) if family in FLAGS[flag][1]]
+    suited = [flag for flag in flags_of(command) if suits(command, family, flag)]
     methods = [flag for flag in suited if FLAGS[flag][0] is None]
     together = [flag for flag in suited if flag not in ALONE and flag not in methods]
     for flags in [together, *([flag] for flag in suited if flag not in together)]:
@@ -103,9 +108,11 @@ def test_the_flags_that_suit_a_family_work(command, family):
 @pytest.mark.parametrize("command, family", CELLS)
 def test_the_other_flags_are_refused_by_name(command, family):
     for flag in flags_of(command):
-        if family not in FLAGS[flag][1]:
+        if not suits(command, family, flag):
             outcome = attempt(command, family, smallest_run(command, family, flag) + [flag])
-            assert outcome.code in (2, 3) and flag in outcome.output, (flag, outcome)
+            # A benchmark gives no verdict, so it goes on without the flag, and says so.
+            codes = (0, 2, 3) if command == "bench" else (2, 3)
+            assert outcome.code in codes and flag in outcome.output, (flag, outcome)
 
 
 def test_a_diff_of_one_case_refuses_a_flag_that_adds_cases():

@@ -138,7 +138,7 @@ KINDS = {
         one_stack("plain*3 signal plain")),
     "runtime": Kind(
         capture, {**PYTHON, "second fault": move_lines("f.f_code.co_flags & 0x20"),
-                  "damage": "os.closerange(3, 100)"}, one_stack("function generator")),
+                  "damage": "os.closerange(3, 100)"}, one_stack("generator function")),
     "script": Kind(
         capture, {**PYTHON, "second fault": move_lines("f.f_code.co_name == 'odd'"),
                   "damage": "open('damaged', 'w')"}, script),

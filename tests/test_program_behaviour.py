@@ -14,6 +14,7 @@ pytestmark = only_x86_64
 SCENARIOS = ["plain",
              *re.findall(r"ROW\(([a-z_]+)\)(?! )", (PROGRAMS / "scenarios.cc").read_text())]
 GENERATED = ("no-table", "", "(generated code)")
+ENDINGS = {"at_exit": ("--program-status", 7), "crash": ("--program-status", "SIGSEGV")}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,8 @@ def test_every_scenario_is_run(scenarios):
 def test_a_sound_unwinder_passes_and_the_program_is_unchanged(scenarios, scenario):
     build_planted(Path("planted.so"))
     build_planted(Path("other.so"), "PADDING")
-    checked = run("check", "native/libgcc", "--", scenarios, scenario, expect=0)
+    checked = run("check", "native/libgcc", *ENDINGS.get(scenario, ()), "--", scenarios, scenario,
+                  expect=0)
     require_same_behaviour(checked, execute(scenarios, scenario))
     assert places(checked.json["input_faults"]) <= {GENERATED}
     assert checked.json["checks"][0]["cases"] > 2000
@@ -53,7 +55,8 @@ def test_a_sound_unwinder_passes_and_the_program_is_unchanged(scenarios, scenari
 def test_one_wrong_instruction_is_found_wherever_it_runs(scenarios, scenario):
     build_planted(Path("planted.so"), "LATE_ROW")
     build_planted(Path("other.so"), "PADDING")
-    checked = check_tables("*", scenarios, scenario, expect=1)
+    checked = run("check", "--module", "*", *ENDINGS.get(scenario, ()), "--", scenarios, scenario,
+                  expect=1)
     require_same_behaviour(checked, execute(scenarios, scenario))
     assert places(checked.findings) - {GENERATED} == {("wrong-table", "planted.so", "planted")}
     assert [each["places"] for each in checked.findings if each["fault"] == "wrong-table"] == [1]

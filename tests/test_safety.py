@@ -284,7 +284,7 @@ def test_hazards_do_not_hide_which_kinds_are_walked_rightly(tmp_path):
 
 def test_a_family_without_the_check_says_so():
     result = run("check", "vm/innermost-outward", "--safety", "--exhaustive", 1, expect=3)
-    assert "the vm family has no --safety" in result.stdout
+    assert "its family has no --safety" in result.stdout
 
 
 @pytest.mark.exhaustive

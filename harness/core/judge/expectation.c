@@ -103,7 +103,7 @@ static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whol
     if (outcome.fault || trace_equals(outcome.expected, outcome.actual))
         return outcome;
 
-    traits_apply(self->traits, self->rules, truth, whole, skip, &outcome);
+    size_t promised = traits_apply(self->traits, self->rules, truth, whole, skip, &outcome);
     if (self->rules->walks_outward)
         outcome.loss = find_loss(self->rules, whole, skip, &outcome);
     name_fault(self, whole, skip, &outcome);
@@ -112,7 +112,8 @@ static fc_outcome compare(const expectation *self, fc_truth truth, fc_trace whol
         (fc_extent){(uint32_t)right, .wrong = (uint32_t)(trace_length(outcome.expected) - right)};
     if (!outcome.limit)
         naming_measure(self->rules, outcome.expected, outcome.actual,
-                       outcome.expected.count == whole.count, &outcome.extent);
+                       outcome.expected.count == whole.count, promised - fc_min(promised, skip),
+                       &outcome.extent);
     return outcome;
 }
 

@@ -96,9 +96,11 @@ void naming_extend_reach(fc_extent *extent, size_t first, size_t count, size_t l
 
 /* An extra entry counts against the true frame that follows it. */
 void naming_measure(const entry_rules *rules, fc_trace expected, fc_trace actual, bool is_whole,
-                    fc_extent *extent) {
+                    size_t promised, fc_extent *extent) {
     size_t length = trace_length(expected), wrong = 0;
     for (naming_difference each = {0}; naming_next_difference(rules, expected, actual, &each);) {
+        if (fc_max(each.expected_at, each.actual_at) >= promised)
+            break;
         wrong += fc_max(each.lost, 1);
         if (is_whole)
             naming_extend_reach(extent, each.expected_at, fc_max(each.lost, 1), length);

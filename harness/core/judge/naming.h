@@ -23,9 +23,10 @@ typedef struct {
  * again within a few entries, all the rest is one difference. */
 bool naming_next_difference(const entry_rules *rules, fc_trace expected, fc_trace actual,
                             naming_difference *found);
-/* Sets the extent's `frames`, and its `reach` if `expected` is the whole backtrace. */
+/* Sets the extent's `frames`, and its `reach` if `expected` is the whole backtrace. A difference
+ * past the first `promised` entries is left out, since a trait excuses it. */
 void naming_measure(const entry_rules *rules, fc_trace expected, fc_trace actual, bool is_whole,
-                    fc_extent *extent);
+                    size_t promised, fc_extent *extent);
 /* Counts the `count` entries from `first` on as wrong in `reach`. */
 void naming_extend_reach(fc_extent *extent, size_t first, size_t count, size_t length);
 

@@ -91,8 +91,8 @@ static bool all_one_lower(fc_trace expected, fc_trace actual) {
     return lowered && actual.count == expected.count;
 }
 
-void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth, fc_trace whole,
-                  size_t skip, fc_outcome *outcome) {
+size_t traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth,
+                    fc_trace whole, size_t skip, fc_outcome *outcome) {
     const struct {
         const char *name;
         unsigned flag;
@@ -101,8 +101,9 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
                  {fc_fault_name(FC_NO_TABLE), FC_MISSING_TABLE, traits_read_tables(traits)},
                  {"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
                  {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers}};
+    size_t promised = traits->max_depth ? traits->max_depth : SIZE_MAX;
     if (outcome->actual.count == FC_PAST_END)
-        return;
+        return promised;
     size_t agreeing = trace_agreeing(outcome->expected, outcome->actual);
     size_t wrong_at = fc_min(skip, (size_t)whole.count) + agreeing;
     bool stops = agreeing == (size_t)outcome->actual.count;
@@ -110,11 +111,13 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
 
     for (size_t i = 0; i < FC_COUNT(needs); i++) {
         barrier first = find_barrier(rules, truth, whole, needs[i].flag);
+        if (first.entry && needs[i].declared)
+            promised = fc_min(promised, first.reachable);
         if (!first.entry || wrong_at < first.reachable)
             continue;
         if (needs[i].declared) {
             outcome->limit = needs[i].name;
-            return;
+            return promised;
         }
         bool would_go_on =
             needs[i].flag == FC_NO_FRAME_POINTER && first.entry->flags & FC_PASSED_OVER;
@@ -126,6 +129,7 @@ void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth tr
         all_one_lower(outcome->expected, outcome->actual))
         hint = "call-site-addresses";
     outcome->hint = hint;
+    return promised;
 }
 
 bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome *outcome) {

@@ -23,9 +23,10 @@ bool traits_parse(fc_traits *traits, const char *words, fc_problem *problem);
 /* Takes a wrong answer that should begin at `skip` of `whole`, which is the aligned truth. Sets
  * outcome->limit if the subject admits that it cannot get past some frame before the first wrong
  * entry, or to the name of the tables' fault if that is what stops it; and otherwise outcome->hint
- * if a trait that it does not declare would say so. */
-void traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth, fc_trace whole,
-                  size_t skip, fc_outcome *outcome);
+ * if a trait that it does not declare would say so. Returns how many entries of `whole` the subject
+ * promises to get right. */
+size_t traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth truth,
+                    fc_trace whole, size_t skip, fc_outcome *outcome);
 
 /* Tells whether a wrong answer is right up to the declared max-depth, and merely stops there. */
 bool traits_excuse_depth(const fc_traits *traits, size_t skip, const fc_outcome *outcome);
