@@ -294,8 +294,11 @@ uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to) {
         return same_line_of_helper(from, line, to);
     if (line < from->leaf_first_line)
         return line - from->body_first_line + to->body_first_line;
-    if (line <= from->leaf_last_line)
-        return to->capturing_line;
+    if (line <= from->leaf_last_line) {
+        uint32_t after = line - from->leaf_first_line, before = from->leaf_last_line + 1 - line;
+        return after <= before ? to->capturing_line + after
+                               : to->capturing_line - (uint32_t)fc_min(before, to->capturing_line);
+    }
     return line <= from->last_line ? line - from->leaf_last_line + to->leaf_last_line : line;
 }
 

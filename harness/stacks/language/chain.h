@@ -29,6 +29,10 @@ typedef struct {
     uint32_t capturing_line; /* Within the leaf. */
 } chain;
 
+/* For each of the lines that serve the captures: the number of its capture, or CHAIN_BLANK. */
+typedef FC_LIST(size_t) line_owners;
+#define CHAIN_BLANK SIZE_MAX
+
 /* What runs in the innermost frame. */
 typedef struct {
     const char *code;
@@ -36,13 +40,16 @@ typedef struct {
     const char *heading; /* The program's first lines. */
     size_t lines_before_capture; /* In `define` if there is one, and otherwise in `code`. */
     bool stands_alone;
+    line_owners branches; /* Empty unless the leaf serves orders. */
+    size_t lines_before_branches;
 } chain_leaf;
 
 chain chain_build(const interpreter *self, const fc_shape *shape, const chain_leaf *leaf);
 void chain_free(chain *built);
 
-/* Finds a line of one program in another of the same shape. Every line of the leaf becomes the one
- * that captures. A line that has no counterpart, such as one past the end, stays as it is. */
+/* Finds a line of one program in another of the same shape. The leaf's first line stands for the
+ * one that captures, and its last lines for those before that one. A line that has no counterpart,
+ * such as one past the end, stays as it is. */
 uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to);
 
 /* Returns the whole label of a named landmark, on the heap. */

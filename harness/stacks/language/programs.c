@@ -76,16 +76,26 @@ static const char *with_arguments(const interpreter *self, const char *pattern,
     return fill(pattern, values);
 }
 
-static void add_branch(const interpreter *self, text *branches, size_t number,
+typedef struct {
+    text code;
+    line_owners owners;
+} branch_list;
+
+static void add_branch(const interpreter *self, branch_list *branches, size_t number,
                        const language_capture *taken) {
-    text_add(branches, "%s", branches->count ? "\n" : "");
-    template_fill(branches, setting(self, "branch"),
-                  VALUES({"number", keep_format("%zu", number)}, {"ask", taken->ask},
-                         {"read", fill(taken->read, VALUES({"got", setting(self, "got")}))}));
+    const char *code =
+        fill(setting(self, "branch"),
+             VALUES({"number", keep_format("%zu", number)}, {"ask", taken->ask},
+                    {"read", fill(taken->read, VALUES({"got", setting(self, "got")}))}));
+    text_add(&branches->code, "\n%s", code);
+    for (const char *line = code; line; line = strchr(line, '\n') ? strchr(line, '\n') + 1 : NULL)
+        KEEP_PUSH(branches->owners, line[strspn(line, " \t")] == '\n' ? CHAIN_BLANK : number);
 }
 
 chain_leaf program_serving_leaf(const interpreter *self) {
-    text branches = {0};
+    /* A blank line comes first, so that a line too low by one is wrong for the first branch too. */
+    branch_list branches = {0};
+    KEEP_PUSH(branches.owners, CHAIN_BLANK);
     for (size_t i = 0; i < self->apis.count; i++)
         if (!self->vocabulary.apis[i].unavailable)
             add_branch(self, &branches, i, &self->apis.items[i]);
@@ -97,8 +107,17 @@ chain_leaf program_serving_leaf(const interpreter *self) {
     if (compiled)
         add_branch(self, &branches, program_compiled_number(self),
                    &(language_capture){.ask = compiled, .read = "@got@"});
-    return make_leaf(self, "serving", NULL,
-                     VALUES({"branches", with_arguments(self, text_keep(&branches), NULL)}));
+    chain_leaf leaf =
+        make_leaf(self, "serving", NULL,
+                  VALUES({"branches", with_arguments(self, text_keep(&branches.code), NULL)}));
+    const template_section *source = template_find(&self->sections, "leaf", "serving");
+    size_t line =
+        template_line_of(template_get(source, leaf.define ? "define" : "code"), "branches");
+    if (line) {
+        leaf.branches = branches.owners;
+        leaf.lines_before_branches = line - 1;
+    }
+    return leaf;
 }
 
 static const char *asked_and_read(const language_capture *taken) {

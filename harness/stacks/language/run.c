@@ -36,8 +36,8 @@ static bool exchange(const asking *self, size_t capture_number, uint64_t times,
     stack_order(&order, capture_number, times, numbers);
     conversation_send(&self->latest->stack.talk, order.items);
     free(order.items);
-    return stack_answer(&self->latest->stack, times ? CONVERSATION_LOOP_SECONDS : 0, result,
-                        self->problem);
+    return stack_answer(&self->latest->stack, capture_number, times ? CONVERSATION_LOOP_SECONDS : 0,
+                        result, self->problem);
 }
 
 /* An exception stands in the answer as an entry of its own, and is a wrong frame in any window. */
@@ -155,7 +155,8 @@ static bool ask_some(asking *self, size_t *next) {
         conversation_send(&self->latest->stack.talk, orders.items);
     free(orders.items);
     for (size_t i = 0; built && i < count; i++) {
-        if (!stack_answer(&self->latest->stack, 0, &self->got, self->problem))
+        size_t api = self->order->queries[asked[i]].api;
+        if (!stack_answer(&self->latest->stack, api, 0, &self->got, self->problem))
             return false;
         report_answer(self, asked[i]);
         if (self->got.fault) {

@@ -69,22 +69,43 @@ void stack_order(text *orders, size_t capture_number, uint64_t times, const argu
     text_add(orders, "\n");
 }
 
-/* Each capture has its own line in the leaf. All count as the first, so that APIs compare. */
-static uint64_t parse_entry(live_stack *self, const char *written) {
+/* How far a line of the leaf is from the branch of a capture. It is 0 within that branch, and
+ * outside all branches, where the leaf's other frames are. */
+static ptrdiff_t distance_from_branch(const chain_leaf *leaf, size_t line, size_t capture_number) {
+    const line_owners *owners = &leaf->branches;
+    size_t at = line - leaf->lines_before_branches;
+    for (size_t away = 0; at < owners->count && away < owners->count; away++) {
+        if (away <= at && owners->items[at - away] == capture_number)
+            return (ptrdiff_t)away;
+        if (at + away < owners->count && owners->items[at + away] == capture_number)
+            return -(ptrdiff_t)away;
+    }
+    return 0;
+}
+
+/* Each capture has its own line in the leaf. That counts as the leaf's first, so that APIs compare,
+ * and a wrong line keeps its distance from it, as chain_same_line expects. */
+static uint64_t parse_entry(live_stack *self, size_t capture_number, const char *written) {
     uint64_t entry = entry_parse(&self->table, written, conversation_folder());
     fc_place place = entry_describe(&self->table, entry);
     const chain *program = &self->program;
     bool in_leaf = place.line >= program->leaf_first_line &&
                    place.line <= program->leaf_last_line &&
                    text_equal(place.file, self->table.program);
-    return in_leaf ? entry_at_line(entry, program->leaf_first_line) : entry;
+    if (!in_leaf)
+        return entry;
+    ptrdiff_t off =
+        distance_from_branch(&self->leaf, place.line - program->leaf_first_line, capture_number);
+    uint32_t origin = off < 0 ? program->leaf_last_line + 1 : program->leaf_first_line;
+    return entry_at_line(entry, (uint32_t)(origin + off));
 }
 
-static bool parse_answer(live_stack *self, char *line, driver_answer *result) {
+static bool parse_answer(live_stack *self, size_t capture_number, char *line,
+                         driver_answer *result) {
     if (text_starts_with(line, "frames")) {
         strsep(&line, "\t");
         for (const char *written; (written = strsep(&line, "\t"));)
-            PUSH(result->entries, parse_entry(self, written));
+            PUSH(result->entries, parse_entry(self, capture_number, written));
     } else if (text_starts_with(line, "raised\t")) {
         result->raised = keep_format("%.300s", line + strlen("raised\t"));
     } else if (text_starts_with(line, "cost\t")) {
@@ -96,13 +117,13 @@ static bool parse_answer(live_stack *self, char *line, driver_answer *result) {
     return true;
 }
 
-bool stack_answer(live_stack *self, double extra_seconds, driver_answer *result,
-                  fc_problem *problem) {
+bool stack_answer(live_stack *self, size_t capture_number, double extra_seconds,
+                  driver_answer *result, fc_problem *problem) {
     *result = (driver_answer){.entries = result->entries};
     result->entries.count = 0;
     char *line = conversation_receive(&self->talk, extra_seconds);
     if (line)
-        return parse_answer(self, line, result) || abandon(self, line, problem);
+        return parse_answer(self, capture_number, line, result) || abandon(self, line, problem);
     self->ready = false;
     result->fault = self->talk.fault;
     result->detail = keep_format("The interpreter %s.", self->talk.fate);

@@ -36,8 +36,9 @@ void stack_end(live_stack *self);
 /* Orders a capture by its number in programs.h; with `times` other than 0, to be timed. Several
  * may be ordered before their answers are read. `numbers` may be null. */
 void stack_order(text *orders, size_t capture_number, uint64_t times, const arguments *numbers);
-/* Reads the next answer, reusing the memory of `result`. False if the harness is at fault. */
-bool stack_answer(live_stack *self, double extra_seconds, driver_answer *result,
-                  fc_problem *problem);
+/* Reads the next answer, which is that capture's, reusing the memory of `result`. False if the
+ * harness is at fault. */
+bool stack_answer(live_stack *self, size_t capture_number, double extra_seconds,
+                  driver_answer *result, fc_problem *problem);
 
 #endif
