@@ -7,7 +7,7 @@ import pytest
 
 from helpers import execute, run
 from native_helpers import only_x86_64
-from program_helpers import PROGRAMS, build_planted, build_scenarios, check_tables, places
+from program_helpers import PROGRAMS, build_planted, build_scenarios, places
 
 pytestmark = only_x86_64
 
