@@ -25,8 +25,9 @@ static const struct {
 static FC_LIST(char *) of_user;
 
 void environment_settle(void) {
-    for (char **setting = environ; !of_user.count || setting[-1]; setting++)
+    for (char **setting = environ; *setting; setting++)
         KEEP_PUSH(of_user, *setting);
+    KEEP_PUSH(of_user, NULL);
     for (size_t i = 0; i < FC_COUNT(settled); i++)
         if (settled[i].value)
             setenv(settled[i].name, settled[i].value, true);

@@ -47,8 +47,8 @@ typedef struct {
 chain chain_build(const interpreter *self, const fc_shape *shape, const chain_leaf *leaf);
 void chain_free(chain *built);
 
-/* Finds a line of one program in another of the same shape. The leaf's first line stands for the
- * one that captures, and its last lines for those before that one. A line that has no counterpart,
+/* Finds a line of one program in another of the same shape. A line of the leaf encodes an offset
+ * from the line that captures, as parse_entry in stack.c describes. A line that has no counterpart,
  * such as one past the end, stays as it is. */
 uint32_t chain_same_line(const chain *from, uint32_t line, const chain *to);
 

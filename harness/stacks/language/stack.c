@@ -83,8 +83,9 @@ static ptrdiff_t distance_from_branch(const chain_leaf *leaf, size_t line, size_
     return 0;
 }
 
-/* Each capture has its own line in the leaf. That counts as the leaf's first, so that APIs compare,
- * and a wrong line keeps its distance from it, as chain_same_line expects. */
+/* Each capture is called from its own line of the leaf. So that APIs can be compared, the right
+ * line is stored as the leaf's first. A line that is N too high is stored N lines after that, and
+ * one that is N too low as the Nth line from the leaf's end. chain_same_line reverses this. */
 static uint64_t parse_entry(live_stack *self, size_t capture_number, const char *written) {
     uint64_t entry = entry_parse(&self->table, written, conversation_folder());
     fc_place place = entry_describe(&self->table, entry);
