@@ -14,21 +14,35 @@ if(FRAMECHECK_SANITIZE)
 endif()
 
 framecheck_sources(tracer_sources platform/${FRAMECHECK_ARCHITECTURE}/tracer)
+framecheck_sources(platform_sources platform/${FRAMECHECK_ARCHITECTURE})
+set(disassembler platform/${FRAMECHECK_ARCHITECTURE}/disassembly.c)
 if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
+  include(CheckSymbolExists)
   find_library(FRAMECHECK_ZYDIS Zydis)
-  if(NOT FRAMECHECK_ZYDIS)
-    message(FATAL_ERROR "Zydis was not found; install libzydis-dev")
+  if(FRAMECHECK_ZYDIS AND NOT FRAMECHECK_HAS_ZYDIS_4)
+    # This function came with Zydis 4. A failure is not remembered, as that may be installed later.
+    unset(FRAMECHECK_HAS_ZYDIS_4 CACHE)
+    set(CMAKE_REQUIRED_LIBRARIES "${FRAMECHECK_ZYDIS}")
+    check_symbol_exists(ZydisDecoderDecodeFull Zydis/Zydis.h FRAMECHECK_HAS_ZYDIS_4)
+    unset(CMAKE_REQUIRED_LIBRARIES)
   endif()
-  list(APPEND tracer_sources platform/x86_64/tracer/routines.S platform/x86_64/tracing.c
-    platform/x86_64/traced_mask.c)
-  set(tracer_libraries "${FRAMECHECK_ZYDIS}")
+  if(FRAMECHECK_HAS_ZYDIS_4)
+    list(APPEND tracer_sources platform/x86_64/tracer/routines.S platform/x86_64/tracing.c
+      platform/x86_64/traced_mask.c)
+    set(tracer_libraries "${FRAMECHECK_ZYDIS}")
+  else()
+    message(WARNING "Zydis 4 (libzydis-dev) was not found, so this build cannot follow a program, "
+      "and has no --every-instruction.")
+    list(FILTER platform_sources EXCLUDE REGEX "/disassembly.c$")
+    set(disassembler platform/x86_64/without_zydis/unavailable.c)
+    set(tracer_sources ${disassembler})
+  endif()
 endif()
 
 # The worker links no unwinder and no C++ runtime, and exports nothing, so that what a subject
 # resolves is its own affair.
-framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*
-  platform/${FRAMECHECK_ARCHITECTURE})
-add_executable(framecheck-worker ${worker_sources} ${tracer_sources})
+framecheck_sources(worker_sources worker worker/* stacks stacks/* methods methods/*)
+add_executable(framecheck-worker ${worker_sources} ${platform_sources} ${tracer_sources})
 add_dependencies(framecheck_for_target framecheck-worker)
 # These read settings, or write programs and wait for them.
 framecheck_sources(cold_sources languages subjects tools stacks/compiled stacks/language)
@@ -52,8 +66,7 @@ if(NOT FRAMECHECK_LIBIBERTY)
   message(FATAL_ERROR "libiberty was not found; install libiberty-dev")
 endif()
 framecheck_sources(engine_sources supervisor/* supervisor/collect/*)
-add_library(framecheck_engine STATIC ${engine_sources}
-  platform/${FRAMECHECK_ARCHITECTURE}/disassembly.c)
+add_library(framecheck_engine STATIC ${engine_sources} ${disassembler})
 target_include_directories(framecheck_engine PUBLIC .)
 target_link_libraries(framecheck_engine PUBLIC
   framecheck_reports framecheck_fixtures framecheck_common_checked framecheck_support_checked
@@ -79,7 +92,7 @@ framecheck_module(framecheck_allocation_counter allocation-counter preload/alloc
 
 # The agent is preloaded into a user's program. It exports nothing but an allocator, and brings no
 # library with it but Zydis.
-if(FRAMECHECK_ARCHITECTURE STREQUAL "x86_64")
+if(FRAMECHECK_HAS_ZYDIS_4)
   framecheck_sources(agent_sources agent core/judge tables)
   framecheck_module(framecheck_agent agent ${agent_sources} ${tracer_sources}
     protocol/program_environment.c stacks/calls.c stacks/guard.c platform/linux/pages.c

@@ -87,10 +87,14 @@ const char *framecheck_unavailable(void);
 /* Optional. Called once per process, before any capture. Nothing it does is timed or judged. */
 void framecheck_setup(void);
 
+/* Optional. Called after a generated stack has unloaded a library, for an unwinder whose caller has
+ * to flush its cache then. */
+void framecheck_library_unloaded(void);
+
 /* Optional. Space-separated limits that the plug-in admits to: needs-frame-pointers,
  * needs-unwind-tables, call-site-addresses (return address minus one), max-depth=N,
- * no-inlined-frames and no-lines. What is lost only through one of these is reported as a limit,
- * not as a failure. */
+ * max-frame=BYTES, max-stack=BYTES, no-inlined-frames and no-lines. What is lost only through one
+ * of these is reported as a limit, not as a failure. */
 extern const char framecheck_traits[];
 
 /* Optional. The address of the library function that an adapter calls. Results then name the

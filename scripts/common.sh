@@ -125,6 +125,9 @@ configure() {
 build_framecheck() {
     say "Building in $build"
     configure
+    if grep -qx 'FRAMECHECK_HAS_ZYDIS_4:INTERNAL=' "$build/CMakeCache.txt"; then
+        say "This system has no Zydis 4. Going on without following programs and --every-instruction."
+    fi
     quietly cmake --build "$build" --parallel "$(nproc)"
 }
 

@@ -1,6 +1,6 @@
 #include "support/parallel.h"
+#include "support/deadline.h"
 #include "support/heap.h"
-#include "support/interrupt.h"
 #include "support/progress.h"
 #include "support/ulimit.h"
 #include <pthread.h>
@@ -17,12 +17,22 @@ typedef struct {
 
 static void *take_tasks(void *shared) {
     pool *self = shared;
-    for (size_t index; !interrupt_seen() && (index = self->begun++) < self->count;) {
+    for (size_t index; !deadline_reached() && (index = self->begun++) < self->count;) {
         progress_show(self->label, self->done, self->count);
         self->task(self->context, index);
-        self->done++;
+        progress_show(self->label, ++self->done, self->count);
     }
     return NULL;
+}
+
+void parallel_both(void *(*task)(void *), void *first, void *second) {
+    pthread_t helper;
+    bool helped = pthread_create(&helper, NULL, task, first) == 0;
+    task(second);
+    if (helped)
+        pthread_join(helper, NULL);
+    else
+        task(first);
 }
 
 size_t parallel_lanes(void) {

@@ -113,12 +113,37 @@ static const char *skip_blanks(const char *at) {
     return at;
 }
 
-bool text_has_version(const char *version, const char *prefix) {
-    for (const char *word = version; word && *word; word = strchr(word, ' ')) {
-        word = skip_blanks(word);
-        if (text_starts_with(word, prefix) && !isdigit((unsigned char)word[strlen(prefix)]))
-            return true;
+/* Compares as many numbers as `bound` has, so that 1.23.4 is neither above nor below 1.23. */
+static int compare_versions(const char *version, const char *bound) {
+    for (char *rest = NULL; isdigit((unsigned char)*bound); bound = rest + (*rest == '.')) {
+        unsigned long own = isdigit((unsigned char)*version) ? strtoul(version, &rest, 10) : 0;
+        version = isdigit((unsigned char)*version) ? rest + (*rest == '.') : version;
+        unsigned long wanted = strtoul(bound, &rest, 10);
+        if (own != wanted)
+            return own < wanted ? -1 : 1;
     }
+    return 0;
+}
+
+bool text_starts_with_version(const char *version, const char *pattern) {
+    const char *dots = strstr(pattern, ".."), *low = dots;
+    if (!dots)
+        return text_starts_with(version, pattern) &&
+               !isdigit((unsigned char)version[strlen(pattern)]);
+    while (low > pattern && low[-1] == ' ')
+        low--;
+    while (low > pattern && (isdigit((unsigned char)low[-1]) || low[-1] == '.'))
+        low--;
+    size_t name = (size_t)(low - pattern);
+    return strncmp(version, pattern, name) == 0 && isdigit((unsigned char)version[name]) &&
+           compare_versions(version + name, low) >= 0 &&
+           compare_versions(version + name, skip_blanks(dots + strlen(".."))) <= 0;
+}
+
+bool text_has_version(const char *version, const char *pattern) {
+    for (const char *word = version; word && *word; word = strchr(word, ' '))
+        if (text_starts_with_version(word = skip_blanks(word), pattern))
+            return true;
     return false;
 }
 

@@ -29,8 +29,10 @@ const char *text_join(const fc_strings *strings, const char *separator);
 /* The words as a shell's command line, in kept memory. */
 const char *text_command(const fc_strings *words);
 
-/* "3.4" is a prefix of the number in "ruby 3.4.8", and not of that in "ruby 3.40". */
-bool text_has_version(const char *version, const char *prefix);
+/* The pattern "ruby 3.4" fits "ruby 3.4.8", and not "ruby 3.40". A range, such as "ruby 3.2..3.4",
+ * includes both ends. The second function tries the pattern at each word. */
+bool text_starts_with_version(const char *version, const char *pattern);
+bool text_has_version(const char *version, const char *pattern);
 
 /* A whole number in decimal, with optional blanks around it and _ between digits. */
 bool text_to_number(const char *string, uint64_t *number, fc_problem *problem);

@@ -107,3 +107,16 @@ def test_the_profilers_of_runtimes_give_wrong_lines():
             for version in ("3.10.13", "3.11.2")] == [1, 0]
     execute(conda_environment("python", "3.11.2") / "bin" / "python3",
             FOLDER / "tools" / "py-spy-line.py", program_of("py-spy"), "operator", expect=1)
+
+
+@only_x86_64
+@on_the_listed_distribution
+def test_unw_backtrace_keeps_its_rules_after_a_flush():
+    program = FOLDER / "unloading" / "after-flush.c"
+    for flags in re.findall(r"^ \* +cc \S+ (.*\.so)$", program.read_text(), re.MULTILINE):
+        execute("cc", program, *flags.split(), expect=0)
+    newer = {"LD_PRELOAD": str(conda_environment("libunwind", "1.8.3") / "lib" / "libunwind.so.8")}
+    for command, result in RUN.findall(program.read_text()):
+        build(command.replace(program.name, str(program.relative_to(FOLDER))))
+        for env in ({}, newer):
+            assert execute("./a.out", env=env, expect=exit_code_of(result)).stdout.strip() == result

@@ -28,6 +28,7 @@ def commit(algorithm):
 def history(tmp_path, monkeypatch):
     """A repository whose HEAD allocates, and whose HEAD~ does not."""
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "gitconfig"))
+    monkeypatch.setenv("FRAMECHECK_CACHE", str(tmp_path / "cache"))
     git("init", "--quiet", "origin")
     os.chdir("origin")
     commit("innermost-outward")
@@ -118,3 +119,52 @@ def test_a_bad_revision_or_build_is_bad_input():
     failed = run("gate", "HEAD~", "HEAD", "--subject", "mine.c", "--build", "echo no rule; exit 7",
                  expect=2)
     assert "no rule" in failed.stderr and "code 7" in failed.stderr
+
+
+def builds_for(command, **options):
+    """Gates two revisions, and returns how many of them were built."""
+    Path("../builds").write_text("")
+    log = shlex.quote(str(Path("..").resolve()))
+    assert_head_allocates(first=f"(cd {log} && echo >>builds) && {command}", **options)
+    return len(Path("../builds").read_text())
+
+
+def test_a_revision_is_built_once_for_each_command_and_set_of_flags():
+    assert [builds_for("true"), builds_for("true"), builds_for("true; true")] == [2, 0, 2]
+    assert builds_for("true", env={"CFLAGS": "-O1"}) == 2
+    assert [builds_for("echo $MINE", env={"MINE": value, "OTHER": other})
+            for value, other in ("ab", "ac", "bc")] == [2, 0, 2]
+
+
+def test_a_changed_script_outside_the_checkout_is_run_again():
+    script = Path("../build.sh").resolve()
+    script.write_text("true")
+    assert [builds_for(f"sh {script}"), builds_for(f"sh {script}")] == [2, 0]
+    script.write_text("true; true")
+    assert builds_for(f"sh {script}") == 2
+
+
+def test_a_damaged_or_failed_build_is_not_used():
+    builds_for("true")
+    libraries = list(Path("../cache/revisions").glob("*/tree/mine.so"))
+    shutil.copy(*libraries)
+    assert builds_for("true") == 1
+    Path("../fails").touch()
+    unless = f"! (cd {shlex.quote(str(Path('..').resolve()))} && test -e fails)"
+    run("gate", "HEAD~", "HEAD", "--build", f"{COMPILE} && {unless}", "--subject", "mine.so",
+        expect=2)
+    run("gate", "HEAD~", "HEAD", "--build", f"{COMPILE} && {unless}", "--subject", "mine.so",
+        expect=2)
+
+
+def test_the_cache_keeps_only_the_latest_revisions():
+    for number in range(5):
+        builds_for(f"true {number}")
+    assert len(list(Path("../cache/revisions").iterdir())) == 8
+    assert builds_for("true 4") == 0
+
+
+def test_the_time_limit_holds_for_a_build():
+    result = run("gate", "HEAD~", "HEAD", "--build", "sleep 1000", "--subject", "mine.c", "--time",
+                 0.1, expect=3)
+    assert "building HEAD~: the time limit was reached" in result.stderr

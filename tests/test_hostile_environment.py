@@ -1,10 +1,12 @@
 """How the machine is set up must not change a verdict."""
 import os
+import shutil
+import sys
 from pathlib import Path
 
 import pytest
 
-from helpers import conda_environment, execute, need_program, run
+from helpers import RESOURCES, ROOT, conda_environment, execute, need_program, run
 from native_helpers import WHOLE_BACKTRACE, only_x86_64, write_settings
 from program_helpers import build_planted, build_program, check_tables
 from tool_helpers import write_script
@@ -73,3 +75,43 @@ def test_a_wrapper_that_has_no_perf_for_this_kernel_is_unavailable():
     checked = run("check", "tool/perf-fp", env={"PATH": f"{Path.cwd()}:{os.environ['PATH']}"},
                   expect=3)
     assert not checked.findings and "perf not found" in checked.json["checks"][0]["reason"]
+
+
+@pytest.mark.parametrize("statement, code", [("raise KeyError('ours')", 3),
+                                             ("gdb.execute('no-such-command')", 1)])
+def test_an_error_in_our_own_adapter_is_not_a_crash_of_the_subject(statement, code):
+    need_program("gdb")
+    for name in ("gdb", "gdb_frames.py"):
+        shutil.copy(RESOURCES / "algorithms" / "symbols" / name, name)
+    script = Path("gdb_frames.py")
+    script.write_text(script.read_text().replace("    place = gdb", f"    {statement}\n    place = gdb"))
+    checked = run("check", "addr2line:./gdb", "--shape", "plain", "--built-with", "gcc",
+                  *WHOLE_BACKTRACE, expect=code)
+    assert checked.faults == ({"crash"} if code == 1 else set())
+    assert code == 1 or "KeyError" in checked.stdout
+
+
+@pytest.mark.parametrize("folder, starts_many", [("shims", False), ("wrappers", True)])
+def test_only_a_version_managers_shim_is_bypassed(folder, starts_many):
+    Path(folder).mkdir()
+    script = Path(folder, "python3")
+    script.write_text(f'#!/bin/sh\necho >>"{Path.cwd()}/starts"; exec "{sys.executable}" "$@"\n')
+    script.chmod(0o755)
+    run("check", f"python:{script}", "--shape", "function", *WHOLE_BACKTRACE, expect=0)
+    assert (len(Path("starts").read_text()) > 1) == starts_many
+
+
+@only_x86_64
+@pytest.mark.slow
+def test_without_zydis_4_the_build_goes_on_and_says_what_it_lacks():
+    """The header stands in for that of Zydis 3, which Ubuntu 22.04 has."""
+    Path("old/Zydis").mkdir(parents=True)
+    Path("old/Zydis/Zydis.h").write_text("int ZydisDecoderDecodeBuffer(void);\n")
+    built = execute(ROOT / "scripts" / "install", "prefix", timeout=1800, expect=0, env={
+        "FRAMECHECK_BUILD": str(Path("build").resolve()), "FRAMECHECK_CMAKE_FLAGS": "",
+        "CPATH": str(Path("old").resolve())})
+    assert "no Zydis 4" in built.stderr
+    check = ("prefix/bin/framecheck", "check", "native/libgcc")
+    execute(*check, "--shape", "plain signal", expect=0)
+    for words in (("--every-instruction",), ("--", "true")):
+        assert "without Zydis 4" in execute(*check, *words, expect=3).stdout

@@ -142,3 +142,14 @@ def test_run_all_finds_only_listed_faults():
                  timeout=1800)
     assert any("safety" in check.get("apis", []) for check in result.json["checks"])
     require_known(result)
+
+
+@pytest.mark.parametrize("versions, code", [
+    ("mine 1.9..1.11", 0), ("mine 1.10..1.10", 0), ("mine 1..2", 0), ("mine 1.10.2 .. 2", 0),
+    ("mine 1.2..1.9", 1), ("mine 1.11..2", 1), ("mine 1.10.3..1.11", 1), ("other 1..2", 1),
+    ("mine 1.9.. 1.10.2", 0)])
+def test_a_range_of_versions_includes_its_ends(versions, code):
+    subject = write_plugin(Path(), f'{VM_NOTHING} const char framecheck_version[] = "mine 1.10.2";')
+    for key, owner in (("only_versions", {"subject": str(subject)}), ("versions", {"family": "vm"})):
+        check_shape(subject, "method", *listed([{"fault": "*", key: [versions], **owner}]),
+                    expect=code)

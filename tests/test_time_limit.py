@@ -1,5 +1,7 @@
 """--time runs as much of the plan as fits. No test here asks how long anything took."""
+import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -40,3 +42,38 @@ def test_a_gate_takes_a_time_too(tmp_path):
 @pytest.mark.parametrize("seconds", ["0", "-1", "soon", "nan"])
 def test_a_bad_time_is_refused(seconds):
     assert "--time" in run("check", "vm/innermost-outward", "--time", seconds, expect=2).stderr
+
+
+def slow_to_start_again(tmp_path):
+    """A subject with a fault, of which each process after the first failure takes an hour to start.
+    """
+    mark = tmp_path / "failed"
+    return plant(tmp_path, after=f'if (n > 0 && depth > 1) {{ n--; fopen("{mark}", "w"); }}',
+                 extra=f'void framecheck_setup(void) {{ if (!access("{mark}", F_OK)) sleep(3600); }}')
+
+
+def test_a_failure_that_there_is_no_time_to_shrink_is_reported_as_it_was_seen(tmp_path):
+    result = run("check", slow_to_start_again(tmp_path), "--time", 3, "--write-known", "known.json",
+                 expect=1)
+    assert all("not shrunk: the time limit" in each["detail"] for each in result.findings)
+    assert result.findings[0]["actual"] != result.findings[0]["expected"]
+    assert json.loads(Path("known.json").read_text())["faults"] == []
+
+
+def test_such_a_failure_is_not_excused_by_a_known_fault(tmp_path):
+    subject = slow_to_start_again(tmp_path)
+    Path("known.json").write_text(json.dumps({"faults": [{"subject": str(subject), "fault": "*"}]}))
+    result = run("check", subject, "--time", 3, "--known", "known.json", expect=3)
+    assert "no time to shrink" in result.json["summary"] and not result.json.get("gone")
+
+
+def test_a_subject_that_does_not_start_in_time_cannot_pass(tmp_path):
+    subject = plant(tmp_path, extra="void framecheck_setup(void) { sleep(3600); }")
+    assert "time limit" in run("check", subject, "--time", 0.1, expect=3).stdout
+
+
+def test_shrinking_shows_progress(tmp_path):
+    subject = plant(tmp_path, after="if (n > 0 && depth > 5) n--;",
+                    extra="void framecheck_setup(void) { usleep(200000); }")
+    result = run("check", subject, "--shape", "method*100", "--skip", 0, "--count", "all", expect=1)
+    assert re.search(r"^shrinking: 0 of 1, after \d+ tries$", result.stderr, re.MULTILINE)

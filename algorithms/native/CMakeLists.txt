@@ -4,7 +4,7 @@ add_subject(native/innermost-outward "walks outward once, and stops at the end o
 
 add_subject(native/frame-pointers "follows frame pointers while they are readable and rising")
 add_subject(native/glibc "glibc's backtrace(3)" SYMBOL backtrace)
-add_subject(native/libgcc "libgcc's _Unwind_Backtrace" PEER LIBRARIES gcc_s)
+add_subject(native/libgcc "libgcc's _Unwind_Backtrace" PEER ADAPTER LIBRARIES gcc_s)
 
 # Sets `variable` to the arguments of add_subject for a library that may be missing.
 function(if_installed variable found package)
@@ -17,12 +17,14 @@ endfunction()
 
 pkg_check_modules(LIBUNWIND QUIET IMPORTED_TARGET libunwind)
 if_installed(libunwind "${LIBUNWIND_FOUND}" libunwind-dev PkgConfig::LIBUNWIND)
-add_subject(native/libunwind-step "libunwind's unw_step" PEER ${libunwind})
-add_subject(native/libunwind-backtrace "libunwind's unw_backtrace" SYMBOL unw_backtrace ${libunwind})
+add_subject(native/libunwind-step "libunwind's unw_step" PEER ADAPTER ${libunwind})
+add_subject(native/libunwind-backtrace "libunwind's unw_backtrace" ADAPTER SYMBOL unw_backtrace
+  ${libunwind})
 
 find_library(FRAMECHECK_LLVM_LIBUNWIND libunwind.so.1)
 if_installed(llvm "${FRAMECHECK_LLVM_LIBUNWIND}" "LLVM's libunwind" "${FRAMECHECK_LLVM_LIBUNWIND}")
-add_subject(native/llvm-libunwind "LLVM's _Unwind_Backtrace" PEER SOURCE native/libgcc ${llvm})
+add_subject(native/llvm-libunwind "LLVM's _Unwind_Backtrace" PEER ADAPTER SOURCE native/libgcc
+  ${llvm})
 
 pkg_check_modules(ABSEIL QUIET IMPORTED_TARGET absl_stacktrace)
 if_installed(abseil "${ABSEIL_FOUND}" libabsl-dev PkgConfig::ABSEIL)
@@ -33,7 +35,7 @@ if_installed(libdw "${LIBDW_FOUND}" libdw-dev PkgConfig::LIBDW)
 if(NOT CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set(libdw UNAVAILABLE "written for x86-64 only")
 endif()
-add_subject(native/libdw "elfutils' dwfl_getthread_frames" PEER ${libdw})
+add_subject(native/libdw "elfutils' dwfl_getthread_frames" PEER ADAPTER ${libdw})
 
 add_subject(native/fixed-buffer "allocates 65,535 entries for each capture" FAULTY_MODEL)
 add_subject(native/skip-254 "returns nothing for a skip above 254" FAULTY_MODEL)

@@ -1,9 +1,10 @@
-/* Abseil's GetStackTrace, a frame-pointer walk that gives up on a step of over 100,000 bytes. */
+/* Abseil's GetStackTrace, a frame-pointer walk that gives up on a step of over 100,000 bytes. Only
+ * GetStackTraceWithContext is meant to leave a signal handler's alternate stack. */
 #include <absl/debugging/stacktrace.h>
 #include <climits>
 #include <framecheck.h>
 
-const char framecheck_traits[] = "needs-frame-pointers";
+const char framecheck_traits[] = "needs-frame-pointers max-frame=100000";
 const void *const framecheck_provider = reinterpret_cast<const void *>(absl::GetStackTrace);
 
 /* Whether its caller's frame is the first depends on how Abseil itself was compiled. */

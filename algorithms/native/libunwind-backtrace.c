@@ -7,3 +7,8 @@
 /* Where there is no table it guesses, by the frame pointer. */
 const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)unw_backtrace;
+
+/* libunwind's manual asks its caller to do this. */
+void framecheck_library_unloaded(void) {
+    unw_flush_cache(unw_local_addr_space, 0, 0);
+}

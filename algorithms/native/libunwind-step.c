@@ -7,6 +7,11 @@
 const char framecheck_traits[] = "needs-unwind-tables";
 const void *const framecheck_provider = (const void *)unw_step;
 
+/* libunwind's manual asks its caller to do this. */
+void framecheck_library_unloaded(void) {
+    unw_flush_cache(unw_local_addr_space, 0, 0);
+}
+
 /* Weak, so that libunwind 1.2, which lacks it, can be put in place of the one that was linked. */
 // NOLINTNEXTLINE(readability-redundant-declaration)
 __attribute__((weak)) int unw_init_local2(unw_cursor_t *cursor, unw_context_t *context, int flags);

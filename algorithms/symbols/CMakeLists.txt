@@ -6,13 +6,13 @@ framecheck_data(gdb gdb_frames.py)
 
 pkg_check_modules(LIBDW REQUIRED IMPORTED_TARGET libdw)
 add_subject(symbols/libdw "elfutils' dwarf_getscopes and dwfl_module_getsrc" PEER ON_REQUEST
-  LIBRARIES PkgConfig::LIBDW)
+  ADAPTER LIBRARIES PkgConfig::LIBDW)
 
 include(CheckIncludeFile)
 check_include_file(backtrace.h FRAMECHECK_HAS_LIBBACKTRACE)
 if_installed(libbacktrace "${FRAMECHECK_HAS_LIBBACKTRACE}" "gcc's libbacktrace" backtrace)
 add_subject(symbols/libbacktrace "libbacktrace's backtrace_pcinfo and backtrace_full" ON_REQUEST
-  ${libbacktrace})
+  ADAPTER ${libbacktrace})
 
 # These are mostly headers, so the user's compiler and flags choose the release.
 add_subject(symbols/std-stacktrace "C++23's std::stacktrace, built by $CXX" ON_REQUEST LATE

@@ -35,6 +35,11 @@ def frames(address: int) -> Iterator[tuple[str, str]]:
         yield real, where
 
 
-for asked in sys.stdin:
-    lines = [asked.strip(), *(line for frame in frames(int(asked, 16)) for line in frame)]
-    os.write(1, "".join(f"{line}\n" for line in lines).encode())
+try:
+    for asked in sys.stdin:
+        lines = [asked.strip(), *(line for frame in frames(int(asked, 16)) for line in frame)]
+        os.write(1, "".join(f"{line}\n" for line in lines).encode())
+except RuntimeError as error:  # gdb's own errors are all of this class.
+    os.write(2, f"{error}\n".encode())
+    os._exit(1)
+os._exit(0)

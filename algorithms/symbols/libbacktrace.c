@@ -2,7 +2,11 @@
 #include <backtrace.h>
 #include <framecheck.h>
 
+#ifdef FRAMECHECK_OWN_BUILD
+const void *const framecheck_provider = (const void *)backtrace_pcinfo;
+#else
 const char framecheck_version[] = "libbacktrace of gcc " __VERSION__;
+#endif
 
 static struct backtrace_state *state;
 

@@ -2,11 +2,13 @@
 #include <framecheck.h>
 #include <windows.h>
 
-const char framecheck_traits[] = "needs-unwind-tables";
+/* It returns the number of frames as a USHORT. */
+const char framecheck_traits[] = "needs-unwind-tables max-depth=65535";
 
 size_t framecheck_capture(void **out, size_t skip, size_t count) {
     if (skip >= MAXLONG)
         return 0;
     /* Its first frame is this function's. */
-    return RtlCaptureStackBackTrace((ULONG)skip + 1, (ULONG)count, out, NULL);
+    return RtlCaptureStackBackTrace((ULONG)skip + 1, count < MAXWORD ? (ULONG)count : MAXWORD, out,
+                                    NULL);
 }

@@ -78,12 +78,19 @@ static bool frame_pointer_leads_to(const audited_stack *stack, size_t entry) {
            record[0] == frame->saved[0] && record[1] == frame->address;
 }
 
+static uint32_t distance_to(const audited_stack *stack, size_t entry) {
+    uint64_t outer = audit_frame(stack, entry)->slot;
+    uint64_t inner = entry > 1 ? audit_frame(stack, entry - 1)->slot : context_sp(stack->at);
+    return outer < inner ? UINT32_MAX : (uint32_t)fc_min(outer - inner, UINT32_MAX);
+}
+
 static fc_truth_entry truth_entry(const question *self, size_t entry) {
     const audited_stack *stack = &self->stop->stack;
     const audit_result *tables = &self->stop->tables;
     bool follows_frame_pointers = self->subject->traits.needs_frame_pointers;
     bool is_instruction = audit_is_instruction(stack, entry);
     fc_truth_entry made = {audit_entry(stack, entry), .flags = is_instruction ? FC_INTERRUPTED : 0};
+    made.distance = entry ? distance_to(stack, entry) : 0;
     if (!is_instruction && !frame_pointer_leads_to(stack, entry))
         made.flags |= FC_NO_FRAME_POINTER;
     if (tables->fault && entry == tables->lost)

@@ -36,6 +36,10 @@ static void update_known_file(const options *given, fc_results *results) {
         problem_exit_with(&problem);
     file_unlock(lock);
     KEEP_PUSH(results->notes, keep_format("Wrote the known faults to %s", given->write_known));
+    FC_EACH (finding, results->findings)
+        if (finding->stack.is_unshrunk)
+            text_list_add_once(&results->notes,
+                               "It lacks the findings that there was no time to shrink.");
 }
 
 static bool names_one_case(const char *path) {

@@ -6,6 +6,7 @@
 #include "supervisor/check/peers.h"
 #include "supervisor/findings/known.h"
 #include "supervisor/settings/settings.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <assert.h>
@@ -48,10 +49,13 @@ static void gate_families(const subject_list *pair, const options *given,
     }
     FC_EACH (head, heads) {
         const subject *base = of_family(&bases, (*head)->family);
+        double before =
+            deadline_narrow(deadline_left() / (double)(heads.items + heads.count - head));
         if (base)
             gate_subjects(base, *head, checking, settings, results);
         else
             check_subjects(&(subject_list){head, 1, 1}, checking, results);
+        deadline_restore(before);
     }
     FC_EACH (base, bases)
         if (!of_family(&heads, (*base)->family))

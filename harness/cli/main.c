@@ -9,6 +9,7 @@
 #include "supervisor/settings/settings.h"
 #include "supervisor/targets/targets.h"
 #include "supervisor/timing/machine.h"
+#include "support/deadline.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -74,6 +75,8 @@ static fc_exit carry_out(const command *which, options *given) {
                           .seeded =
                               which->groups & FLAGS_SEED && !given->check.program.command.count,
                           .seed = given->check.seed};
+    if (given->check.seconds > 0)
+        deadline_set(given->check.seconds);
     machine_describe(&results);
     interrupt_catch();
     catalog_use_target(targets_open(given->target));

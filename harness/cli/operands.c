@@ -3,7 +3,6 @@
 #include "supervisor/check/stacks.h"
 #include "supervisor/gate/revision.h"
 #include "supervisor/settings/settings.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -86,15 +85,16 @@ static const char *move_tool(tool_description *tool, const char *folder) {
 
 static subject *subject_at(const options *given, const char *revision, const char *commit,
                            const char *side, fc_results *results) {
-    const char *folder = NULL;
+    built_revision checkout;
     fc_problem problem;
-    if (!revision_build(commit, side, given->build, &folder, &problem)) {
+    if (!revision_build(commit, given->build, &checkout, &problem)) {
         problem_at(&problem, "building %s", revision);
-        problem.unavailable |= interrupt_seen();
         problem_exit_with(&problem);
     }
+    const char *folder = checkout.folder;
     subject *built = one_subject(given->subject, keep_format("%s/.", folder));
     const char *file = built->tool.command.count ? move_tool(&built->tool, folder)
+                       : built->adapted          ? built->adapted
                        : built->source           ? built->source
                                                  : built->path;
     if (!text_starts_with(file, folder))
@@ -102,7 +102,9 @@ static subject *subject_at(const options *given, const char *revision, const cha
             FC_EXIT_BAD_INPUT,
             "--subject: '%s' is not a file of %s, so it would not change with the revision",
             given->subject, revision);
-    KEEP_PUSH(results->notes, keep_format("%s is %s, commit %.12s.", side, revision, commit));
+    KEEP_PUSH(results->notes,
+              keep_format("%s is %s, commit %.12s%s.", side, revision, commit,
+                          checkout.was_cached && given->build ? ", as built earlier" : ""));
     built->name = given->subject;
     KEEP_PUSH(built->words, commit);
     KEEP_PUSH(built->words, "--subject");

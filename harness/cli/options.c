@@ -177,7 +177,7 @@ static const flag flags[] = {
     {"--seed", "N", FLAGS_SEED, read_number, AT(check.seed), AT(has_seed),
      "repeat the run that printed this seed"},
     {"--time", "SECONDS", FLAGS_TIME, read_seconds, AT(check.seconds), 0,
-     "run as much of the plan as fits in this time, and say how much that was"},
+     "end within this time, and say how much of the plan was run"},
     {"--module", "NAME", FLAGS_PROGRAM, read_module, AT(check.program.modules), 0,
      "in a program, judge only files of this name; may hold *, and be repeated"},
     {"--program-status", "N|SIGNAME|any", FLAGS_PROGRAM, read_ending, AT(check.program.endings), 0,

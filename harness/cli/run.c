@@ -6,7 +6,9 @@
 #include "supervisor/check/peers.h"
 #include "supervisor/findings/known.h"
 #include "supervisor/replay/replay.h"
+#include "supervisor/results/combine.h"
 #include "supervisor/timing/bench.h"
+#include "support/deadline.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -96,13 +98,18 @@ void command_run(const options *given, fc_results *results) {
     settings.added_if_available = true;
     if (given->all)
         KEEP_PUSH(settings.added_apis, "safety");
+    const double share_for_checking = 0.7;
+    double before = deadline_narrow(share_for_checking * deadline_left());
     check_subjects(&subjects, &settings, results);
+    deadline_restore(before);
     known_note_gone(&settings, results);
     peers_ask(&subjects, true, &results->findings);
-    if (!interrupt_seen())
+    if (!deadline_reached())
         add_example(&subjects, results);
-    if (!interrupt_seen())
+    if (!deadline_reached())
         bench_subjects(&subjects, &(bench_settings){.seed = settings.seed, .brief = true}, results);
+    if (deadline_left() == 0)
+        results_add_omission(results, (fc_omission){.what = "timings that did not fit in --time"});
     KEEP_PUSH(
         results->notes,
         keep_format("Reports: %s/report.html, results.json, junit.xml, report.md", given->out));

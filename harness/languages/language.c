@@ -35,6 +35,7 @@ static fc_effort read_effort(const template_section *settings, const template_se
                        .largest_number = template_number(settings, "largest_number", INT32_MAX),
                        .slowest_case_ms = 2000,
                        .ignores_cost = true,
+                       .can_be_counted = template_flag(settings, "countable"),
                        .most_batches = template_flag(settings, "resident") ? 2 : 0};
 }
 

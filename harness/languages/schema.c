@@ -22,7 +22,7 @@ static const struct {
      "format# interpreter! how_to_get! program! discover! serve! alone! branch! variable! null! "
      "got! read! slice! slice_to_end! order# reads_environment earlier lean_start environment "
      "resident start_timeout# collapses_recursion depth_limit# borrows_lines label blur_end "
-     "dry_run "
+     "dry_run countable counting_environment "
      "load_capture special escape exhaustive_stacks# random_stacks# random_depth# random_windows# "
      "deep_stacks# deep_windows# deepest# deepest_recursion# extra_frames# frames_around# "
      "largest_number#"},

@@ -97,6 +97,8 @@ typedef struct {
     bool stops_at_faults;
 } tracer_client;
 
+#define TRACER_NEEDS_ZYDIS "this framecheck was built without Zydis 4, so it cannot follow code"
+
 /* Returns why nothing can be followed on this machine, or null. Where there is a reason, nothing
  * else here may be called. */
 const char *tracer_unavailable(void);

@@ -14,6 +14,11 @@
 /* Callgrind writes out its counts whenever the worker enters the function of this name. */
 #define TIMING_INSTRUCTION_MARK "framecheck_instruction_mark"
 
+/* The command that an interpreter is started under while its instructions are counted, with one
+ * word on each line. A driver that sees this variable stops the garbage collector, whose runs would
+ * fall into one side's loop and not the other's. */
+#define TIMING_COUNTER_VARIABLE "FRAMECHECK_COUNTER"
+
 /* A session sets this variable to a text of random length, which shifts the heap of the worker, and
  * of an interpreter that copies its environment, before the subject is loaded. */
 #define TIMING_PADDING_VARIABLE "FRAMECHECK_PADDING"

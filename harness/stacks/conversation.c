@@ -166,6 +166,7 @@ static char *give_up(conversation *self, fc_fault fault) {
     int status = end_process(self);
     self->fault = fault;
     self->exited = fault == FC_CRASH && WIFEXITED(status);
+    self->could_not_run = self->exited && WEXITSTATUS(status) >= 125 && WEXITSTATUS(status) <= 127;
     self->succeeded = fault == FC_CRASH && status == 0;
     self->fate = fault == FC_HANG ? keep_format("gave no answer in %.1f s", timeout)
                  : is_joined      ? "died"

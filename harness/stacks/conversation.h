@@ -25,6 +25,7 @@ typedef struct {
     /* After conversation_receive returned null, in kept memory. */
     fc_fault fault;
     const char *fate, *output;
+    bool could_not_run; /* Its exit code is one that env and the shell use to say so: 125 to 127. */
     bool exited, succeeded; /* It ended by itself and by no signal; and with code 0. */
 } conversation;
 

@@ -1,7 +1,6 @@
 #include "subjects/compile.h"
 #include "platform/linux/process.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -90,7 +89,7 @@ bool compile_plugin(subject *which, fc_problem *problem) {
     process_result result;
     if (!file_create_folder(folder, problem) || !process_run(&plan, MOST_SECONDS, &result, problem))
         return false;
-    if (result.timed_out || interrupt_seen())
+    if (result.timed_out)
         problem_unavailable(problem, "the compiler did not finish");
     else if (result.status != 0 && ulimit_too_low())
         problem_unavailable(problem, "the compiler failed, and %s:\n%s", ulimit_too_low(),

@@ -186,6 +186,16 @@ static bool explain_loader(const char *path, fc_problem *problem) {
     return problem_refuse(problem, "cannot load it: %s", dlerror());
 }
 
+/* The loader may have found another copy of the library, which would then pass in its place. A
+ * static one is part of the adapter. */
+static bool calls_adapted_library(const subject *which, void *adapter, fc_problem *problem) {
+    const void *const *provider = dlsym(adapter, "framecheck_provider");
+    const module *owner = provider ? owner_of(*provider) : NULL;
+    return (owner && (owner == adapter || file_is_same(owner->l_name, which->adapted))) ||
+           problem_refuse(problem, "the adapter's function comes from %s, and not from %s",
+                          owner ? owner->l_name : "elsewhere", which->adapted);
+}
+
 void *library_load(const subject *which, loaded_subject *loaded, fc_problem *problem) {
     void *library = dlopen(which->path, RTLD_NOW | RTLD_LOCAL);
     if (!library) {
@@ -200,8 +210,11 @@ void *library_load(const subject *which, loaded_subject *loaded, fc_problem *pro
     }
     if (!which->prepared && !binding_check(which, library, loaded, problem))
         return NULL;
+    if (which->adapted && !calls_adapted_library(which, library, problem))
+        return NULL;
     loaded->in_process = true;
     loaded->exports.setup = dlsym(library, "framecheck_setup");
+    loaded->exports.library_unloaded = dlsym(library, "framecheck_library_unloaded");
     return traits_parse(&loaded->traits, dlsym(library, "framecheck_traits"), problem) ? library
                                                                                        : NULL;
 }

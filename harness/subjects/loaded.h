@@ -16,6 +16,7 @@ typedef struct {
     __typeof__(framecheck_symbolize) *symbolize;
     __typeof__(framecheck_capture_source) *capture_source;
     __typeof__(framecheck_setup) *setup;
+    __typeof__(framecheck_library_unloaded) *library_unloaded;
     /* `capture` is really int f(void **buffer, int size), as backtrace(3) is. */
     bool takes_only_size;
     bool takes_only_contexts; /* `capture` is framecheck's own way in to `capture_at`. */

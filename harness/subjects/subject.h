@@ -24,9 +24,11 @@ typedef struct {
     const char *source; /* To compile; `path` is then set by catalog_prepare. */
     const char *path;   /* The library or the interpreter. */
     const char *symbol, *capture, *traits;
-    const char *templates;   /* The folder of a language that is not built in. */
-    size_t start_timeout;    /* The seconds that a runtime may take to start, or 0. */
-    const char *own_flags;   /* Of a built-in source, for its compiler. */
+    const char *templates; /* The folder of a language that is not built in. */
+    size_t start_timeout;  /* The seconds that a runtime may take to start, or 0. */
+    const char *own_flags; /* Of a built-in source, for its compiler. */
+    const char *adapter;   /* A built-in's source, if it can be linked with a user's library. */
+    const char *adapted, *adapted_by; /* The two parts of BUILT-IN:LIBRARY, the library first. */
     bool symbol_is_borrowed; /* The library takes it from one that it links, and that is meant. */
     fc_strings arguments, environment, preloads, compiler_flags, libraries;
     tool_description tool;

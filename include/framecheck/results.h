@@ -87,6 +87,7 @@ typedef struct {
     fc_legend legend;      /* Each kind in the shape, and each choice of build. */
     FC_LIST(fc_peer) peers;
     size_t shrunk_from;
+    bool is_unshrunk;                     /* So `kinds` may name more than its causes. Not saved. */
     const char *program, *program_output; /* A stand-alone program, and what it printed. */
     /* Whether each frame of the shape is exactly one entry of the backtrace, or none if its kind is
      * among `hidden_kinds`. A report can then number the frames. */
@@ -200,6 +201,7 @@ typedef struct {
     fc_strings apis; /* The groups of APIs that were asked, in a family with several. */
     FC_LIST(fc_api_method) methods; /* For those of `apis` that are not a plain call. */
     FC_LIST(fc_kind_result) kinds;
+    const char *plain_kind; /* The name of the family's plain frame. Not saved. */
     fc_figures figures;
     /* For a user's program: its command line, and how it ended, as in "exited with code 0". */
     const char *program, *program_status;

@@ -167,6 +167,7 @@ typedef struct {
     size_t deepest_timed; /* 0 for quick_depth. */
     /* If not 0, each timed call is a fresh process, on a stack of this depth or `deepest_timed`. */
     size_t cold_depth;
+    bool can_be_counted; /* Its interpreter executes nearly the same instructions in every run. */
     bool quick_to_time;  /* Even `run` can afford every window at every depth. */
     size_t packed_links; /* The most links in one pack of FC_SHALLOW_PACKS. */
     bool crossed_builds_only;

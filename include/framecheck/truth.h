@@ -37,6 +37,9 @@ typedef struct {
     uint64_t word;
     uint16_t gap; /* The most foreign frames that may stand here; 0 for a known frame. */
     uint16_t flags;
+    /* About how many bytes of a machine stack must be crossed to reach it from the entry before. It
+     * is UINT32_MAX if that is on another stack, and 0 if it is not known. */
+    uint32_t distance;
 } fc_truth_entry;
 
 /* The entries stand innermost first, and the last one is a gap. */

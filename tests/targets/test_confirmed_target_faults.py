@@ -73,7 +73,7 @@ def test_diff_compares_on_a_target():
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("subject, wanted", [
     ("libunwind-step", {"signed"}), ("libunwind-backtrace", {"", "signed"}),
-    ("abseil", {"altstack", "signed"}), ("llvm-libunwind", {"sve"})])
+    ("abseil", {"signed"}), ("llvm-libunwind", {"sve"})])
 def test_a_default_check_finds_the_faults_on_aarch64(subject, wanted):
     result = run("check", f"native/{subject}", "--target", "aarch64", expect=1, timeout=900)
     assert wanted <= {each["shape"] for each in result.findings}

@@ -61,7 +61,8 @@ def test_wines_faults_are_found():
     if result.json["checks"][0]["version"] != "Wine 8.0":
         pytest.skip("the faults are confirmed for Wine 8.0")
     assert {(each["fault"], each["depth"] > 65000) for each in result.findings} == {
-        ("extra-frame", False), ("missing-frame", True), ("wrong-frame", True)}
+        ("extra-frame", False)}
+    assert [each["trait"] for each in result.json["limits"]] == ["max-depth=65535"]
     assert reproduce(result.findings[0]).faults == {result.findings[0]["fault"]}
 
 

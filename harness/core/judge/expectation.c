@@ -156,9 +156,14 @@ static bool fails_regardless(expectation *self, const fc_answer *answer, unsigne
                              fc_outcome *outcome) {
     fc_truth_list lenient = {0};
     bool differs = false;
+    uint64_t distance = 0;
     for (size_t i = 0; i < self->truth.count; i++) {
         fc_truth_entry entry = self->truth.entries[i];
         bool passed_over = entry.flags & FC_PASSED_OVER;
+        /* The stack is as long with these entries as without. */
+        distance = fc_min(distance + entry.distance, UINT32_MAX);
+        entry.distance = (uint32_t)distance;
+        distance *= passed_over;
         if (passed_over && entry.flags & FC_INTERRUPTED && ways & TAKES_LINK_REGISTER)
             PUSH(lenient, (fc_truth_entry){.gap = 1, .flags = FC_ANY_WORD});
         else if (!passed_over || ways & MAKES_OPTIONAL)

@@ -16,16 +16,24 @@ static bool add_trait(fc_traits *traits, const char *word, fc_problem *problem) 
                  {"call-site-addresses", &traits->call_site_addresses},
                  {"no-inlined-frames", &traits->no_inlined_frames},
                  {"no-lines", &traits->no_lines}};
-    static const char max_depth[] = "max-depth=";
-    if (strncasecmp(word, max_depth, strlen(max_depth)) == 0) {
-        uint64_t depth = 0;
-        if (!text_to_number(word + strlen(max_depth), &depth, problem))
-            return problem_at(problem, "the trait max-depth");
-        traits->max_depth = depth;
-        return depth || problem_refuse(problem, "the trait max-depth must be at least 1");
-    }
+    const struct {
+        const char *name;
+        size_t *limit;
+    } limits[] = {{"max-depth", &traits->max_depth},
+                  {"max-frame", &traits->max_frame},
+                  {"max-stack", &traits->max_stack}};
+    static const char *const spellings[] = {"max-depth=N", "max-frame=N", "max-stack=N"};
     suggestion nearest = {.typed = word};
-    suggestion_offer(&nearest, "max-depth=N");
+    for (size_t i = 0; i < FC_COUNT(limits); i++) {
+        size_t length = strlen(spellings[i]) - 1;
+        suggestion_offer(&nearest, spellings[i]);
+        if (strncasecmp(word, spellings[i], length) != 0)
+            continue;
+        if (!text_to_number(word + length, limits[i].limit, problem))
+            return problem_at(problem, "the trait %s", limits[i].name);
+        return *limits[i].limit ||
+               problem_refuse(problem, "the trait %s must be at least 1", limits[i].name);
+    }
     for (size_t i = 0; i < FC_COUNT(flags); i++) {
         if (strcasecmp(flags[i].name, word) == 0)
             return *flags[i].flag = true;
@@ -63,16 +71,38 @@ static bool takes_own_frame_with_it(const fc_truth_entry *entry, unsigned flag) 
              (owner->flags & FC_PASSED_OVER || entry[-1].flags & FC_INTERRUPTED));
 }
 
+static const fc_truth_entry *first_with_flag(fc_truth truth, unsigned flag) {
+    for (const fc_truth_entry *entry = truth.entries; entry < truth.entries + truth.count; entry++)
+        if (entry->flags & flag)
+            return entry;
+    return NULL;
+}
+
+/* Returns the first entry that is over `limit` bytes from the one before it, or from the innermost.
+ * A distance beyond the last known frame is that to the creator of a thread, and does not count. */
+static const fc_truth_entry *first_too_far(fc_truth truth, size_t limit, bool from_innermost) {
+    const fc_truth_entry *end = truth.entries + (limit ? truth.count : 0);
+    while (end > truth.entries && end[-1].gap)
+        end--;
+    size_t distance = 0;
+    for (const fc_truth_entry *entry = truth.entries + 1; entry < end; entry++) {
+        distance = entry->distance + (from_innermost ? distance : 0);
+        if (distance > limit)
+            return entry;
+    }
+    return NULL;
+}
+
+/* `flag` is the one that makes `blocking` a barrier, or 0. */
 static barrier find_barrier(const entry_rules *rules, fc_truth truth, fc_trace whole,
-                            unsigned flag) {
+                            const fc_truth_entry *blocking, unsigned flag) {
     size_t reachable = 0, length = (size_t)whole.count;
-    for (const fc_truth_entry *entry = truth.entries; entry < truth.entries + truth.count;
-         entry++) {
+    for (const fc_truth_entry *entry = truth.entries; blocking && entry <= blocking; entry++) {
         size_t place = reachable;
         while (!entry->gap && place < length &&
                !rules->stands_for(rules, whole.entries[place], entry))
             place++;
-        if (entry->flags & flag)
+        if (entry == blocking)
             return (barrier){entry, reachable - takes_own_frame_with_it(entry, flag),
                              entry->gap ? length : place};
         if (!entry->gap)
@@ -97,10 +127,13 @@ size_t traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth 
         const char *name;
         unsigned flag;
         bool declared;
+        const fc_truth_entry *too_far;
     } needs[] = {{fc_fault_name(FC_WRONG_TABLE), FC_WRONG_TABLE_BEFORE, traits_read_tables(traits)},
                  {fc_fault_name(FC_NO_TABLE), FC_MISSING_TABLE, traits_read_tables(traits)},
                  {"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
-                 {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers}};
+                 {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers},
+                 {"max-frame", 0, true, first_too_far(truth, traits->max_frame, false)},
+                 {"max-stack", 0, true, first_too_far(truth, traits->max_stack, true)}};
     size_t promised = traits->max_depth ? traits->max_depth : SIZE_MAX;
     if (outcome->actual.count == FC_PAST_END)
         return promised;
@@ -110,7 +143,9 @@ size_t traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth 
     const char *hint = NULL;
 
     for (size_t i = 0; i < FC_COUNT(needs); i++) {
-        barrier first = find_barrier(rules, truth, whole, needs[i].flag);
+        unsigned flag = needs[i].flag;
+        barrier first = find_barrier(rules, truth, whole,
+                                     flag ? first_with_flag(truth, flag) : needs[i].too_far, flag);
         if (first.entry && needs[i].declared)
             promised = fc_min(promised, first.reachable);
         if (!first.entry || wrong_at < first.reachable)
@@ -147,9 +182,13 @@ fc_truth traits_promised_part(const fc_traits *traits, fc_truth truth) {
     unsigned flags = (traits->needs_frame_pointers ? FC_NO_FRAME_POINTER : 0) |
                      (traits->needs_unwind_tables ? FC_NO_UNWIND_TABLE : 0) |
                      (traits_read_tables(traits) ? TABLE_FAULTS : 0);
-    size_t count = 0;
-    while (count < truth.count && !(truth.entries[count].flags & flags))
-        count++;
+    const fc_truth_entry *barriers[] = {first_with_flag(truth, flags),
+                                        first_too_far(truth, traits->max_frame, false),
+                                        first_too_far(truth, traits->max_stack, true)};
+    size_t count = truth.count;
+    for (size_t i = 0; i < FC_COUNT(barriers); i++)
+        if (barriers[i])
+            count = fc_min(count, (size_t)(barriers[i] - truth.entries));
     /* A gap just before the barrier has no known end. */
     while (count > 0 && count < truth.count && truth.entries[count - 1].gap)
         count--;

@@ -9,7 +9,7 @@
 typedef struct {
     bool needs_frame_pointers, needs_unwind_tables, call_site_addresses;
     bool no_inlined_frames, no_lines;
-    size_t max_depth; /* 0 for none. */
+    size_t max_depth, max_frame, max_stack; /* 0 for none. The last two are in bytes. */
 } fc_traits;
 
 /* Tells whether a subject may be taken to read unwind tables, and so be misled by them. */

@@ -19,6 +19,8 @@ static const struct {
     /* No server knows the generated programs, and what a server has must not rename a finding. An
      * empty list will not do, since LLVM 14 takes it for one URL. */
     {"DEBUGINFOD_URLS", NULL},
+    /* Only a gate that counts instructions sets this. */
+    {"FRAMECHECK_COUNTER", NULL},
     /* ~/.perfconfig can reverse or cut perf's call chains. */
     {"PERF_CONFIG", "/dev/null"}};
 

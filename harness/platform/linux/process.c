@@ -2,6 +2,7 @@
 #include "platform/linux/descendants.h"
 #include "platform/linux/environment.h"
 #include "support/clock.h"
+#include "support/deadline.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/problem.h"
@@ -264,7 +265,7 @@ bool process_run(const process_plan *plan, double seconds, process_result *resul
     bool started = process_start(&piped, &pid, problem);
     close(output[1]);
     double deadline = clock_wall_seconds() + seconds;
-    while (started && !result->timed_out && !interrupt_seen()) {
+    while (started && !result->timed_out && !deadline_reached()) {
         size_t before = result->output.count;
         bool ended = process_has_ended(pid), open = collect(output[0], &result->output);
         if (ended && result->output.count == before)
@@ -273,6 +274,7 @@ bool process_run(const process_plan *plan, double seconds, process_result *resul
             poll(NULL, 0, 1);
         result->timed_out = clock_wall_seconds() > deadline;
     }
+    result->timed_out |= started && deadline_reached();
     close(output[0]);
     if (started)
         result->status = process_end(pid);

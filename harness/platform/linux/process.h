@@ -58,7 +58,7 @@ typedef struct {
     text output; /* The first 16 MiB of standard output and error together. The caller frees it. */
 } process_result;
 
-/* Runs a program to its end, for at most `seconds` on the wall clock, or until an interrupt.
+/* Runs a program to its end, for at most `seconds` on the wall clock, or until the deadline.
  * False if it did not start. */
 bool process_run(const process_plan *plan, double seconds, process_result *result,
                  fc_problem *problem);

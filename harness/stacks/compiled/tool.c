@@ -88,6 +88,9 @@ bool tool_ask(const compiled_stack *stack, const char *path, const fc_strings *a
                   &printed, failure);
         free(reader.name);
         free(printed.items);
+        if (talk.could_not_run && failure->fault)
+            return problem_unavailable(problem, "%s %s, which says that it could not run:\n%s",
+                                       path, talk.fate, failure->output ? failure->output : "");
     }
     return true;
 }

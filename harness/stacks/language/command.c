@@ -1,4 +1,5 @@
 #include "stacks/language/command.h"
+#include "protocol/timing.h"
 #include "support/keep.h"
 #include <fnmatch.h>
 #include <string.h>
@@ -104,12 +105,24 @@ const char *command_for_user(const interpreter *self, const fc_shape *shape) {
     return text_join(&words, " ");
 }
 
+static void run_under_counter(const interpreter *self, const char *counter, process_plan *plan) {
+    fc_strings words = text_split(counter, "\n");
+    fc_strings variables = setting_split(self, "counting_environment", "\n");
+    FC_EACH (word, plan->arguments)
+        KEEP_PUSH(words, *word);
+    plan->arguments = words;
+    FC_EACH (variable, variables)
+        KEEP_PUSH(plan->environment, *variable);
+}
+
 process_plan command_plan(const interpreter *self, const char *purpose) {
     const char *program = keep_format("%s%s", conversation_folder(), self->language->program);
     process_plan plan = {.arguments = command_words(self, purpose, program),
                          .environment = command_default_environment(self)};
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_DRIVERS=%s", self->language->folder));
     KEEP_PUSH(plan.environment, keep_format("FRAMECHECK_FOLDER=%s", conversation_folder()));
+    if (getenv(TIMING_COUNTER_VARIABLE) && text_equal(purpose, "serve"))
+        run_under_counter(self, getenv(TIMING_COUNTER_VARIABLE), &plan);
     return plan;
 }
 

@@ -3,6 +3,7 @@
 #include "stacks/language/command.h"
 #include "support/files.h"
 #include "support/keep.h"
+#include "support/paths.h"
 #include "support/problem.h"
 #include <string.h>
 
@@ -176,6 +177,14 @@ static void add_apis(interpreter *self) {
     self->vocabulary.api_count = apis.count;
 }
 
+/* pyenv, rbenv and asdf put scripts in a folder "shims", which take far longer to find the
+ * interpreter than that takes to start. Any other script may matter, so it is run every time. */
+static void bypass_shim(loaded_subject *target, const char *executable) {
+    if (executable && path_find_program(executable) &&
+        text_ends_with(target->path, keep_format("/shims/%s", basename(target->path))))
+        target->path = executable;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): a runtime is handed over only once. */
 static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     loaded_subject *target = &self->target;
@@ -202,6 +211,7 @@ static bool learn_from_interpreter(interpreter *self, fc_problem *problem) {
     }
     take_language(self, language_as_found(self->language, &found));
     self->version = template_get(template_find(&found, "found", NULL), "version");
+    bypass_shim(target, template_get(template_find(&found, "found", NULL), "executable"));
     return true;
 }
 

@@ -197,6 +197,7 @@ static stack_source *open_native(const loaded_subject *subject, fc_problem *prob
                                   .describe = describe};
     self->source.rules.has_link_register = !CALL_PUSHES_BYTES;
     native_vocabulary(path_resource("frames"), &self->source.vocabulary);
+    native_after_unloading = subject->exports.library_unloaded;
     size_t sites = 0;
     if (!vocabulary_find_kind(&self->source.vocabulary, "sites", &sites, problem))
         return NULL;

@@ -5,6 +5,7 @@
 #include "support/problem.h"
 #include "support/text.h"
 #include <dlfcn.h>
+#include <string.h>
 
 static word_reading read_word(const char *word, const char *beside, subject *made,
                               fc_problem *problem) {
@@ -44,6 +45,8 @@ static bool load(const subject *which, loaded_subject *loaded, fc_problem *probl
     loaded->version = provider  ? provider_of(*provider)
                       : version ? keep_format("%.100s", version)
                                 : NULL;
+    if (which->adapted && text_ends_with(which->adapted, ".a"))
+        loaded->version = strrchr(which->adapted, '/') + 1;
     if (text_equal(which->family, SUBJECT_SYMBOLS_FAMILY) || (names && !captures)) {
         load_symboliser(which, exports, loaded);
         return names || problem_refuse(problem, "it exports neither framecheck_symbolize nor "

@@ -7,6 +7,7 @@
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/worker.h"
 #include "supervisor/settings/settings.h"
+#include "support/deadline.h"
 #include "support/files.h"
 #include "support/keep.h"
 #include "support/parallel.h"
@@ -126,7 +127,7 @@ void catalog_prepare_all(const subject_list *list) {
         if (all.complaints[i])
             problem_exit(FC_EXIT_BAD_INPUT, "%s", all.complaints[i]);
         if (!list->items[i]->prepared)
-            list->items[i]->unavailable = "interrupted";
+            list->items[i]->unavailable = deadline_reason();
     }
 }
 

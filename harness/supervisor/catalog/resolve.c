@@ -85,12 +85,46 @@ static bool refuse_unknown(const char *word, fc_problem *problem) {
                                 "LIBRARY:SYMBOL");
 }
 
+/* Links a built-in's source with the user's build of its library. That build's headers are looked
+ * for where a build tree or an installation has them. An RPATH comes before LD_LIBRARY_PATH. */
+static bool adapt(const subject *row, const char *typed, const char *beside, subject *made,
+                  fc_problem *problem) {
+    static const char *const header_folders[] = {".", "..", "../include", "../../include"};
+    const char *library = path_beside(beside, typed);
+    if (!row->adapter)
+        return problem_refuse(problem, "%s cannot be given a library of your own", row->name);
+    if (!file_size(library))
+        return problem_refuse(problem, "%s: there is no such file", typed);
+    made->kind = row->kind;
+    made->family = row->family;
+    made->symbol = row->symbol;
+    made->symbol_is_borrowed = row->symbol_is_borrowed;
+    made->source = path_resource(row->adapter);
+    made->adapted_by = row->name;
+    made->adapted = library;
+    made->own_flags = "-D_GNU_SOURCE -DFRAMECHECK_OWN_BUILD -Wl,--disable-new-dtags";
+    fc_strings libraries = {0};
+    KEEP_PUSH(libraries, library);
+    FC_EACH (further, made->libraries)
+        KEEP_PUSH(libraries, *further);
+    made->libraries = libraries;
+    for (size_t i = 0; i < FC_COUNT(header_folders); i++)
+        KEEP_PUSH(made->compiler_flags,
+                  keep_format("-I%s", path_beside(library, header_folders[i])));
+    return true;
+}
+
 /* Fills in what the word stands for, and keeps the rest of `made`. */
 static bool resolve(const char *word, const char *beside, subject *made, fc_problem *problem) {
     subject_copies built_ins = all_built_ins(in_use);
     FC_EACH (each, built_ins) {
-        if (strcasecmp(each->name, word) != 0)
+        size_t length = strlen(each->name);
+        if (strncasecmp(each->name, word, length) != 0 || (word[length] && word[length] != ':'))
             continue;
+        if (word[length]) {
+            made->name = made->name ? made->name : word;
+            return adapt(each, word + length + 1, beside, made, problem);
+        }
         subject found = *each;
         if (!made->name)
             *made = found;
@@ -202,6 +236,8 @@ const char *catalog_word_for(const subject *which, const char *path) {
         if (text_equal(named->details.name, which->name) ||
             text_equal(named->details.name, which->name + strlen(prefix)))
             return which->name;
+    if (which->adapted)
+        return keep_format("%s:%s", which->adapted_by, path_seen_from(path, which->adapted));
     return which->built_in ? which->name
                            : keep_format("%s%s", prefix, kind_of(which)->write_word(which, path));
 }

@@ -56,6 +56,9 @@ void check_against(const subject *base, const subject *head, const check_setting
     FC_EACH (each, all) {
         fc_results more = {0};
         findings_conclude(each, each == all.items ? results : &more);
+        /* A table of kinds would otherwise speak for the cases of the first collection too. */
+        if (each > all.items && !all.items->check.kinds.count)
+            more.checks.items->kinds.count = 0;
         if (each > all.items && (each->check.cases || more.gaps.count))
             results_add_shard(results, &more);
     }

@@ -3,7 +3,7 @@
 #include "reports/shared/words.h"
 #include "supervisor/check/stacks.h"
 #include "supervisor/collect/script.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 
@@ -137,7 +137,7 @@ static void rebuild_failures(collection *script) {
     fc_strings tried = {0};
     FC_EACH (seen, script->failures) {
         if (is_explained(&rebuilt, seen) || text_list_contains(&tried, kinds_of(seen)) ||
-            tried.count == MOST_REBUILDS || interrupt_seen())
+            tried.count == MOST_REBUILDS || deadline_reached())
             continue;
         KEEP_PUSH(tried, kinds_of(seen));
         for (settings.exhaustive = 1; settings.exhaustive <= 2; settings.exhaustive++)
@@ -145,7 +145,7 @@ static void rebuild_failures(collection *script) {
                 continue;
     }
     FC_EACH (seen, script->failures) {
-        seen->is_unshrunk = interrupt_seen();
+        seen->is_unshrunk = deadline_reached();
         if (!is_explained(&rebuilt, seen))
             KEEP_PUSH(left, *seen);
     }

@@ -11,12 +11,15 @@
 #include "supervisor/results/combine.h"
 #include "supervisor/shrink/bounds.h"
 #include "supervisor/shrink/triage.h"
+#include "support/clock.h"
+#include "support/deadline.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/parallel.h"
 #include "support/problem.h"
 #include "support/text.h"
 #include <assert.h>
+#include <math.h>
 
 typedef FC_LIST(bucket) bucket_list;
 
@@ -107,19 +110,26 @@ static void triage_one(void *buckets, size_t index) {
 }
 
 /* Returns the buckets of each job, in kept memory. */
-static bucket_list *triage_jobs(const job *jobs, size_t count) {
+static bucket_list *triage_jobs(job *jobs, size_t count) {
+    /* Without --time, this bounds the shrinking of a subject that is slow to start. The last part
+     * of the time is kept for describing the smallest cases that were reached. */
+    const double seconds_a_job = 300, share_for_shrinking = 0.8;
+    double seconds = isfinite(deadline_left()) ? deadline_left() : seconds_a_job * (double)count;
+    double before = deadline_narrow(seconds);
     bucket_list *lists = keep_zeroed(count, sizeof *lists);
     FC_LIST(bucket *) all = {0};
     for (size_t i = 0; i < count; i++) {
+        jobs[i].shrink_until = clock_wall_seconds() + share_for_shrinking * seconds;
         add_buckets(&jobs[i], &lists[i]);
         FC_EACH (each, lists[i])
             KEEP_PUSH(all, each);
     }
     parallel_for("shrinking", all.count, triage_one, (void *)all.items);
-    /* After an interrupt this starts no process, and keeps each fault as it was seen. */
+    /* After the deadline this starts no process, and keeps each fault as it was seen. */
     FC_EACH (untouched, all)
         if (!(*untouched)->kind_shows)
             triage_bucket(*untouched);
+    deadline_restore(before);
     return lists;
 }
 
@@ -144,7 +154,7 @@ static fc_fault_set faults_on_plain_frames(const diagnosis *made, const bucket_l
     FC_EACH (each, *buckets)
         FC_EACH (plain, each->diagnoses)
             if (!plain->causes.count && made->causes.count && it.fault != FC_HANG &&
-                plain->suspect.status == it.status &&
+                !made->is_unshrunk && plain->suspect.status == it.status &&
                 !(plain->end_zone &&
                   (fc_fault_is_harmful(it.fault) ||
                    bounds_shows_beyond(&it, &it.call.shape, plain->end_zone, NULL))))
@@ -163,17 +173,23 @@ static fc_fault_set faults_on_plain_frames(const diagnosis *made, const bucket_l
     return found;
 }
 
+static unjudged_reason why_not_judged(const diagnosis *made) {
+    return made->outcome == DIAGNOSIS_UNCONFIRMED ? UNJUDGED_NOT_CONFIRMED
+           : made->outcome == DIAGNOSIS_SEEN_ONCE ? UNJUDGED_SEEN_ONCE
+                                                  : UNJUDGED_NONE;
+}
+
 static collected_failures distinct_failures(const bucket_list *buckets) {
     collected_failures all = {0};
     FC_EACH (each, *buckets)
         FC_EACH (made, each->diagnoses)
             if (!is_reported_elsewhere(made, each, buckets))
                 KEEP_PUSH(all,
-                          (collected_failure){made->suspect.fault, made->finding.trait,
-                                              made->suspect.status, &made->finding, made->causes,
-                                              faults_on_plain_frames(made, buckets), made->end_zone,
-                                              .is_unrepeatable = made->outcome != DIAGNOSIS_FOUND,
-                                              .is_unshrunk = made->was_interrupted});
+                          (collected_failure){
+                              made->suspect.fault, made->finding.trait, made->suspect.status,
+                              &made->finding, made->causes, faults_on_plain_frames(made, buckets),
+                              made->end_zone, .is_unrepeatable = made->outcome != DIAGNOSIS_FOUND,
+                              .is_unshrunk = made->is_unshrunk, .unjudged = why_not_judged(made)});
     return all;
 }
 
@@ -214,6 +230,11 @@ static void add_kinds(const job *of, const bucket_list *buckets, fc_check *check
     for (size_t i = 0; i < of->plan.batches.count; i++)
         if (of->results[i].trouble)
             return;
+    /* Only shrinking tells which kinds are to blame for a failure. */
+    FC_EACH (each, *buckets)
+        FC_EACH (made, each->diagnoses)
+            if (made->is_unshrunk)
+                return;
     FC_EACH (kind, of->plan.settings.kinds)
         KEEP_PUSH(check->kinds,
                   (fc_kind_result){vocabulary->kinds[*kind].name, result_for_kind(*kind, buckets)});

@@ -247,6 +247,7 @@ static void add_base(const collection *base, collection *head) {
 
 void script_collect(const subject_list *subjects, const subject *base,
                     const check_settings *settings, collection_list *to) {
+    settings = check_settings_for_runs(settings, subjects->count + (base != NULL));
     collection *before = keep_zeroed(1, sizeof *before);
     if (base && (*before = collect_one(base, NULL, settings)).check.reason) {
         KEEP_PUSH(*to, *before);

@@ -32,6 +32,7 @@ static const struct {
     [UNJUDGED_NOT_IN_SCRIPTS] = {"APIs that cannot be asked in a script", true},
     [UNJUDGED_BASE_NEVER_GOT_THERE] = {"faults at places that BASE did not reach", true},
     [UNJUDGED_BY_BASE_ALONE] = {"cases that only BASE was judged on", true},
+    [UNJUDGED_SEEN_ONCE] = {"failures that neither side showed again", true},
 
     [UNJUDGED_TROUBLE] = {"%s"},
     [UNJUDGED_REPEATED_DEATHS] = {"%s were left out after repeated crashes or hangs"},
@@ -48,14 +49,14 @@ static const struct {
     [UNJUDGED_REGISTER_UNDECIDED] =
         {"%s changes a register that its table does not restore, and its first call never returned "
          "to show whether that is a fault"},
-    [UNJUDGED_NOT_SHRUNK] = {"some failures were not shrunk, so they could not be compared with "
-                             "the known faults"},
+    [UNJUDGED_NOT_SHRUNK] = {"there was no time to shrink some failures, so they could not be "
+                             "compared with the known faults"},
+    [UNJUDGED_NOT_CONFIRMED] = {"some failures could not be confirmed in the time that there was"},
     [UNJUDGED_BASE_DID_NOT_RUN_IT] = {"it is wrong in %s that the program did not run with BASE, "
                                       "so the two cannot be compared there"},
     [UNJUDGED_MUCH_LESS_THAN_BASE] = {"it was judged on much less than BASE: on %s of BASE's "
                                       "cases"},
     [UNJUDGED_BAD_ENDING] = {"the program %s"},
-    [UNJUDGED_ANOTHER_ENDING] = {"the program %s"},
     [UNJUDGED_UNEXPLAINED] = {"%s did not run, for no known reason"},
     [UNJUDGED_LOST_FAILURES] = {"%s failed, and no finding came of that"}};
 
@@ -137,7 +138,7 @@ static void check_ending(coverage_account *self, const fc_strings *accepted) {
         require_good_ending(self, own, accepted);
     else if (!text_equal(ending_name(own), ending_name(base)) && !is_accepted(own, accepted))
         accounting_note(
-            &self->unjudged, UNJUDGED_ANOTHER_ENDING, 0,
+            &self->unjudged, UNJUDGED_BAD_ENDING, 0,
             keep_format("%s with BASE, but %s with HEAD", ending_words(base), ending_words(own)));
 }
 

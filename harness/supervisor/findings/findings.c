@@ -18,6 +18,8 @@ collection findings_begin(const subject *which, const subject *base,
                   .family = which->family,
                   .version = which->version,
                   .summary = which->summary,
+                  .plain_kind =
+                      which->vocabulary.kind_count ? which->vocabulary.kinds[0].name : NULL,
                   .target = which->target ? which->target->name : NULL,
                   .launcher = which->target ? targets_launcher(which->target) : NULL,
                   .reason = which->unavailable,
@@ -37,9 +39,14 @@ static unjudged_reason compare_with_base(const collection *seen, collected_failu
 static void keep_what_can_be_judged(collection *seen) {
     size_t kept = 0;
     FC_EACH (one, seen->failures) {
-        unjudged_reason reason = one->unit ? compare_with_base(seen, one) : UNJUDGED_NONE;
-        if (one->is_unshrunk && known_lists_subject(seen->settings->known, &seen->check))
+        unjudged_reason reason = one->unit ? compare_with_base(seen, one) : one->unjudged;
+        if (!reason && one->is_unshrunk && one->status == FAILURE_NEW &&
+            known_lists_subject(seen->settings->known, &seen->check))
             reason = UNJUDGED_NOT_SHRUNK;
+        if (reason && !one->unit)
+            KEEP_PUSH(seen->check.notes,
+                      keep_format("not judged: the fault %s in '%s'", fc_fault_name(one->fault),
+                                  one->evidence->reproduce));
         if (reason)
             accounting_note(&seen->account.unjudged, reason, 1, NULL);
         else

@@ -6,7 +6,6 @@
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/text.h"
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <strings.h>
@@ -36,7 +35,7 @@ static bool kind_covers(const char *listed, const char *cause) {
 
 /* A finding does not list the plain kind, which a person may well write. */
 static bool is_plain(const char *kind, const fc_check *check) {
-    return check->kinds.count && strcasecmp(kind, check->kinds.items[0].kind) == 0;
+    return check->plain_kind && strcasecmp(kind, check->plain_kind) == 0;
 }
 
 /* A "*" among the listed kinds admits further causes. The others must still all be there, if only
@@ -157,7 +156,7 @@ static bool within_bounds(const known_fault *entry, const fc_finding *finding) {
 static bool holds_for_version(const known_fault *entry, const fc_check *check) {
     const char *version = check->version ? check->version : "";
     FC_EACH (prefix, entry->only_versions)
-        if (text_starts_with(version, *prefix) && !isdigit((unsigned char)version[strlen(*prefix)]))
+        if (text_starts_with_version(version, *prefix))
             return true;
     return !entry->only_versions.count;
 }
@@ -344,7 +343,9 @@ void known_update(known_list *list, const check_settings *settings, const fc_res
     }
     FC_EACH (check, results->checks)
         FC_EACH (finding, results->findings) {
-            known_fault *entry = is_from(finding, check) ? entry_for(&kept, finding, check) : NULL;
+            known_fault *entry = is_from(finding, check) && !finding->stack.is_unshrunk
+                                     ? entry_for(&kept, finding, check)
+                                     : NULL;
             if (entry && check->version)
                 text_list_add_once(&entry->versions, check->version);
         }

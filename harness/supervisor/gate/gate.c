@@ -4,11 +4,12 @@
 #include "supervisor/check/check.h"
 #include "supervisor/gate/instructions.h"
 #include "supervisor/gate/verdicts.h"
+#include "supervisor/shrink/trials.h"
 #include "supervisor/timing/confirm.h"
 #include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
 #include "supervisor/timing/series.h"
-#include "support/clock.h"
+#include "support/deadline.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -157,22 +158,29 @@ static comparison comparison_for(comparison_side base, comparison_side head, dou
     return one;
 }
 
-/* Both sides stop rising at the depth that is too slow for either. */
+static void omit_deeper_cases(const gate_run *run, size_t last, fc_results *results) {
+    omission_add(
+        results, run->head, keep_format("timing beyond depth %zu", last),
+        keep_format("Costs were not compared beyond depth %zu where that would take too long.",
+                    last));
+}
+
+/* Both sides stop rising at the depth that is too slow for either, or that --time has no room for.
+ */
 static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
     double base_ns[REGIME_MOST_DEPTHS], head_ns[REGIME_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++) {
         if (series_too_slow(depths, i, base_ns) || series_too_slow(depths, i, head_ns)) {
-            size_t last = depths->cases[i - 1].depth;
-            omission_add(
-                results, run->head, keep_format("timing beyond depth %zu", last),
-                keep_format(
-                    "Costs were not compared beyond depth %zu where that would take too long.",
-                    last));
+            omit_deeper_cases(run, depths->cases[i - 1].depth, results);
             return;
         }
         comparison_side base = comparison_side_begin(run->base, depths->cases[i]);
         comparison_side head = comparison_side_begin(run->head, depths->cases[i]);
+        if (i > 0 && deadline_reached() && !head.preflight.fault) {
+            omit_deeper_cases(run, depths->cases[i - 1].depth, results);
+            return;
+        }
         base_ns[i] = base.preflight.rough_ns;
         head_ns[i] = head.preflight.rough_ns;
         if (depths->by_default && base.preflight.inexpressible && head.preflight.inexpressible) {
@@ -198,9 +206,9 @@ static void count_instructions(gate_run *run) {
                               : "counting instructions needs valgrind, which is not on PATH";
     FC_EACH (one, run->comparisons)
         one->obstacle =
-            one->head.preflight.in_process
+            one->head.preflight.in_process || run->head->vocabulary.effort.can_be_counted
                 ? missing
-                : "instructions are not counted outside the worker's process; use --metric time";
+                : "the instructions of this family cannot be counted; use --metric time";
     instructions_measure(&run->comparisons);
 }
 
@@ -241,21 +249,23 @@ static bool base_shares(fc_fault of_base, fc_fault of_head) {
 }
 
 /* Has the checker make the calls that showed a fault while head was timed. Base may have the fault
- * too, and only have been asked too few times to show it. */
+ * too, and only have been asked too few times to show it, or have been lucky. */
 static void confirm_fault(const gate_run *run, known_list *known, comparison *one,
                           fc_results *results) {
     const preflight *met = &one->head.preflight;
     fc_call call = one->head.place.call;
-    size_t calls = confirm_first_call(run->head, call, met);
-    if (calls > 0 && confirm_first_call(run->base, call, met) > 0) {
+    probe_request request = confirm_request(run->head, call, met);
+    trials_verdict verdict = trials_of_probe(run->base, &request).verdict;
+    if (verdict == TRIALS_BOTH_SIDES) {
         one->base.preflight.fault = met->fault;
         one->base.preflight.timeable = false;
-    }
-    if (!base_shares(one->base.preflight.fault, met->fault) &&
-        !confirm_add_finding(run->head, call, calls, known, results))
+    } else if (verdict != TRIALS_HEAD_WORSE ||
+               !confirm_add_finding(run->head, call, probe_run(&request).first_wrong, known,
+                                    results)) {
         one->obstacle =
             keep_format("head showed the fault %s while it was timed, but not when asked again",
                         fc_fault_name(met->fault));
+    }
 }
 
 /* Timing makes far more calls than checking does, and may be the first to meet a fault. */
@@ -282,26 +292,27 @@ void gate_subjects(const subject *base, const subject *head, const check_setting
     gate_plan plan = comparable
                          ? gate_plan_make(base, head, settings, &checking->added_apis, results)
                          : (gate_plan){0};
-    /* With --time, checking gets up to half of it, and timing whatever is then left. */
-    double started = clock_wall_seconds();
-    check_settings halved = *checking;
-    halved.seconds /= 2;
-    check_against(base, head, &halved, results);
-    double left = checking->seconds > 0
-                      ? fmax(checking->seconds - (clock_wall_seconds() - started), halved.seconds)
-                      : 0;
-    double budget =
-        left > 0 && !(settings->budget > 0 && settings->budget < left) ? left : settings->budget;
-
+    /* With --time, checking gets up to half of what is left. The preflights get up to half of the
+     * rest, and the last part is kept for the growth with depth. */
+    const double share_for_costs = 0.85;
+    double before = deadline_narrow(deadline_left() / 2);
+    check_against(base, head, checking, results);
+    deadline_restore(before);
     for (size_t i = 0; i < plan.count; i++) {
         progress_show("checking answers before timing", i, plan.count);
+        deadline_narrow(deadline_left() / (double)(2 * plan.count - i));
         preflight_series(&run, &plan.items[i], results);
+        deadline_restore(before);
     }
+    deadline_narrow(share_for_costs * deadline_left());
     bool by_time = settings->metric == FC_METRIC_TIME;
+    bool lasts_until_deadline = !settings->budget && checking->seconds > 0;
     if (by_time)
-        paired_decide(run.comparisons.items, run.comparisons.count, run.seed, budget);
+        paired_decide(run.comparisons.items, run.comparisons.count, run.seed,
+                      lasts_until_deadline ? INFINITY : settings->budget);
     else
         count_instructions(&run);
+    deadline_restore(before);
     FC_EACH (each, run.series)
         measure_step(&run, each, by_time);
     account_for_faults(&run, checking->known, results);

@@ -1,9 +1,15 @@
 #include "supervisor/gate/revision.h"
 #include "platform/linux/process.h"
+#include "support/deadline.h"
+#include "support/files.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
+#include "support/random.h"
+#include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
+#include <sys/file.h>
 
 /* Runs a program, whose words null ends. `last_line` may be null. A failure quotes the output. */
 static bool run_in(const char *folder, const char *const *words, const char **last_line,
@@ -20,6 +26,8 @@ static bool run_in(const char *folder, const char *const *words, const char **la
     const char *output = text_keep(&result.output);
     length -= length > 0 && output[length - 1] == '\n';
     output = keep_format("%.*s", (int)length, output);
+    if (deadline_reached())
+        return problem_unavailable(problem, "%s", deadline_reason());
     if (result.status != 0)
         return problem_refuse(problem, "%s %s%s%s", plan.arguments.items[0],
                               process_fate(result.status), length ? ":\n" : "",
@@ -70,15 +78,85 @@ static const char checkout_script[] =
     "    -c core.sparseCheckout=false -c core.splitIndex=false -c core.fsmonitor= \\\n"
     "    read-tree --reset -u --no-recurse-submodules \"$commit\"\n";
 
-bool revision_build(const char *commit, const char *label, const char *command, const char **folder,
+static uint64_t mix_text(uint64_t key, const char *words) {
+    return random_mix_bytes(random_mix(key, words != NULL), words, words ? strlen(words) : 0);
+}
+
+/* What a build depends on besides its commit and its command: the usual variables of compilers and
+ * make, and those that the command names; the compilers' versions; and the files outside the
+ * checkout that it names. The rest of the environment differs in every CI job. */
+static uint64_t mix_surroundings(uint64_t key, const char *command) {
+    static const char usual[] = "PATH CC CXX CPPFLAGS CFLAGS CXXFLAGS LDFLAGS LDLIBS LIBS CPATH "
+                                "LIBRARY_PATH PKG_CONFIG_PATH MAKEFLAGS RUSTFLAGS GOFLAGS";
+    static const char versions[] = "{ ${CC:-cc} --version; ${CXX:-c++} --version; gcc --version; "
+                                   "clang --version; } 2>&1 | cksum";
+    fc_strings words = text_split(keep_format("%s %s", usual, command), " \t\n;&|<>()'\"`${}=:");
+    FC_EACH (word, words) {
+        const char *value = getenv(keep_format("%.*s", (int)strcspn(*word, "/.-"), *word));
+        /* As in $HOME/build.sh. */
+        const char *path = **word == '/' ? *word
+                           : value       ? keep_format("%s%s", value, *word + strcspn(*word, "/.-"))
+                           : **word == '~' && getenv("HOME")
+                               ? keep_format("%s%s", getenv("HOME"), *word + 1)
+                               : "";
+        text content = {0};
+        if (*path == '/' && file_size(path))
+            file_read_bytes(path, 1 << 28, &content, &(fc_problem){0});
+        key = random_mix_bytes(mix_text(key, value), content.items, content.count);
+        free(content.items);
+    }
+    const char *sum = NULL;
+    run_in(NULL, WORDS("sh", "-c", versions), &sum, &(fc_problem){0});
+    return mix_text(key, sum);
+}
+
+/* An entry of the cache is a folder with the checkout in `tree`. The file `built` is written last,
+ * and has a checksum of each file of the tree. A run holds a shared lock on `in-use` until it ends.
+ */
+static const char verify_script[] = "sha1sum --check --strict --status built && touch .";
+static const char seal_script[] =
+    "set -e; find tree -name .git -prune -o -type f -exec sha1sum {} + >sums; mv sums built";
+static const char clear_script[] = "rm -f built; chmod -R u+w tree 2>/dev/null; rm -rf tree";
+/* Keeps the 8 entries that were used last. */
+static const char evict_script[] =
+    "ls -td revision-*/ | tail -n +9 | while read -r old; do\n"
+    "    flock -n \"$old\"in-use sh -c 'chmod -R u+w \"$1\"; rm -rf \"$1\"' sh \"$old\"\n"
+    "done";
+
+static bool build_entry(const char *entry, const char *commit, const char *command,
+                        const char *folder, fc_problem *problem) {
+    if (!run_in(entry, WORDS("sh", "-c", clear_script), NULL, problem))
+        return false;
+    if (!run_in(NULL,
+                WORDS("sh", "-c", checkout_script, "sh", keep_format("%s/tree", entry), commit),
+                NULL, problem))
+        return problem_at(problem, "the checkout");
+    if (command &&
+        !run_in(folder, WORDS("sh", "-c", keep_format(OUTSIDE_THE_REPOSITORY "%s", command)), NULL,
+                problem))
+        return false;
+    /* An entry that cannot be sealed is only built again next time. */
+    run_in(entry, WORDS("sh", "-c", seal_script), NULL, &(fc_problem){0});
+    return true;
+}
+
+bool revision_build(const char *commit, const char *command, built_revision *built,
                     fc_problem *problem) {
-    const char *prefix = NULL, *copy = path_scratch(label);
+    const char *prefix = NULL, *cache = path_cache("revisions");
     if (!run_in(NULL, WORDS("git", "rev-parse", "--show-prefix"), &prefix, problem))
         return false;
-    if (!run_in(NULL, WORDS("sh", "-c", checkout_script, "sh", copy, commit), NULL, problem))
-        return problem_at(problem, "the checkout");
-    *folder = keep_format("%s/%s", copy, prefix);
-    return !command ||
-           run_in(*folder, WORDS("sh", "-c", keep_format(OUTSIDE_THE_REPOSITORY "%s", command)),
-                  NULL, problem);
+    /* A build writes down its folder, so a cache that has been moved is not used. */
+    uint64_t key = mix_text(mix_text(mix_text(mix_text(0, cache), commit), prefix), command);
+    const char *entry = keep_format("%s/revision-%016" PRIx64, cache,
+                                    command ? mix_surroundings(key, command) : key);
+    if (!file_create_folder(entry, problem))
+        return false;
+    flock(open(keep_format("%s/in-use", entry), O_RDONLY | O_CREAT | O_CLOEXEC, 0666), LOCK_SH);
+    int lock = file_lock(keep_format("%s/built", entry));
+    built->folder = keep_format("%s/tree/%s", entry, prefix);
+    built->was_cached = run_in(entry, WORDS("sh", "-c", verify_script), NULL, &(fc_problem){0});
+    bool fine = built->was_cached || build_entry(entry, commit, command, built->folder, problem);
+    file_unlock(lock);
+    run_in(cache, WORDS("sh", "-c", evict_script), NULL, &(fc_problem){0});
+    return fine;
 }

@@ -2,6 +2,7 @@
 #include "supervisor/timing/growth.h"
 #include "supervisor/timing/omission.h"
 #include "supervisor/timing/paired.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 
@@ -43,8 +44,12 @@ static void omit_wrong_answers(const comparison *one, const char *window, fc_res
 
 static const char *cost_detail(const comparison *one, const fc_comparison *row) {
     if (row->verdict == FC_INCONCLUSIVE)
-        return isnan(row->ratio_low) ? "too few pairs for an interval; raise --budget"
-                                     : "the interval holds the threshold; raise --budget";
+        return row->metric == FC_METRIC_INSTRUCTIONS
+                   ? "the counts vary between runs by too much for this threshold"
+                   : keep_format("%s; raise --budget%s",
+                                 isnan(row->ratio_low) ? "too few pairs for an interval"
+                                                       : "the interval holds the threshold",
+                                 isfinite(deadline_left()) ? " or --time" : "");
     if (one->uneven)
         return "a few captures carry the difference";
     if (one->head.preflight.fault)

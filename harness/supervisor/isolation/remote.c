@@ -2,7 +2,7 @@
 #include "protocol/relay.h"
 #include "protocol/wire.h"
 #include "support/clock.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include <math.h>
 #include <poll.h>
@@ -91,7 +91,7 @@ bool remote_is_silent(remote_worker *self) {
 }
 
 void remote_halt(remote_worker *self) {
-    double deadline = clock_wall_seconds() + (interrupt_seen() ? 1 : HALT_SECONDS);
+    double deadline = clock_wall_seconds() + (deadline_reached() ? 1 : HALT_SECONDS);
     wire_send(self->socket, json_pack("{s:b}", RELAY_HALT, true));
     while (!self->latest.has_ended && !self->is_closed && !self->rubbish &&
            self->silence <= SILENT_SECONDS && clock_wall_seconds() < deadline)

@@ -5,7 +5,7 @@
 #include "supervisor/isolation/remote.h"
 #include "supervisor/isolation/whereabouts.h"
 #include "support/clock.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/problem.h"
 #include "support/ulimit.h"
@@ -200,8 +200,8 @@ static worker_reply watch(worker *self, double timeout) {
     else if (remote_is_silent(self->remote))
         return trouble("the launcher stopped answering");
     double stalled = seconds_stalled(self);
-    if (interrupt_seen())
-        return trouble("interrupted");
+    if (deadline_reached())
+        return trouble(deadline_reason());
     bool hangs = self->beat % 2 && stalled > timeout;
     int stage = atomic_load(&self->shared->snapshot.stage);
     if (stage == SNAPSHOT_TAKEN) { /* It waits at a fault until it has been looked at. */
@@ -218,8 +218,7 @@ static worker_reply watch(worker *self, double timeout) {
     if (stalled > (self->greeting ? OWN_TIMEOUT + timeout : OPENING_TIMEOUT))
         return trouble("the worker stopped answering outside a capture");
     if (self->since <=
-            self->allowance.seconds + self->allowance.seconds_a_trial * (double)self->trial &&
-        clock_wall_seconds() < self->allowance.deadline)
+        self->allowance.seconds + self->allowance.seconds_a_trial * (double)self->trial)
         return (worker_reply){.status = WORKER_REPLIED};
     worker_reply reply = trouble("it is too slow");
     reply.over_allowance = true;
@@ -293,8 +292,12 @@ static bool spawn(worker *self, const subject *which, const worker_options *opti
 }
 
 worker *worker_start(const subject *which, const worker_options *options, fc_problem *problem) {
+    if (deadline_reached()) {
+        problem_unavailable(problem, "%s", deadline_reason());
+        return NULL;
+    }
     worker *self = heap_zeroed(1, sizeof *self);
-    self->allowance = (worker_allowance){INFINITY, 0, INFINITY};
+    self->allowance = (worker_allowance){INFINITY, 0};
     if (spawn(self, which, options ? options : &(worker_options){0}, problem)) {
         /* A child runs out of time before the worker does, which can then say what it printed. */
         worker_reply reply = worker_call(self, launch_request(which), OPENING_TIMEOUT / 2);

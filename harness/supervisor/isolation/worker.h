@@ -42,7 +42,6 @@ worker_reply worker_call(worker *self, json_t *request, double timeout);
 typedef struct {
     double seconds;
     double seconds_a_trial; /* Is added for each trial that the batch has reached. */
-    double deadline;        /* On the wall clock. */
 } worker_allowance;
 
 void worker_allow(worker *self, worker_allowance allowance);

@@ -5,8 +5,8 @@
 #include "supervisor/catalog/catalog.h"
 #include "supervisor/isolation/symbols.h"
 #include "supervisor/isolation/worker.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
+#include "support/progress.h"
 
 double probe_timeout(const fc_vocabulary *vocabulary, size_t depth) {
     const fc_effort *effort = &vocabulary->effort;
@@ -99,10 +99,10 @@ static void note_death(const probe_request *request, const worker_reply *reply,
 
 static probe_result ask(const probe_request *request) {
     probe_result result = {.finding = {.call = request->call, .stack.after = request->after}};
-    fc_problem problem = {.message = "interrupted"};
+    fc_problem problem;
     worker_options options = {.locate_fault = request->describe};
     worker *asked = request->reused ? *request->reused : NULL;
-    if (!asked && !interrupt_seen())
+    if (!asked)
         asked = worker_start(request->subject, &options, &problem);
     if (!asked) {
         result.trouble = keep_string(problem.message);
@@ -157,6 +157,7 @@ static bool makes_many_captures(const probe_request *request) {
 }
 
 probe_result probe_run(const probe_request *request) {
+    progress_count_try();
     probe_result result = ask(request);
     if (request->describe && result.answered && !result.finding.expected.present)
         result.finding.expected = makes_many_captures(request) ? (fc_listing){.present = true}

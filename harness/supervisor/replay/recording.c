@@ -5,7 +5,7 @@
 #include "stacks/vm/rules.h"
 #include "supervisor/findings/findings.h"
 #include "supervisor/probe/probe.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 
@@ -181,7 +181,8 @@ static void compare_stack(examiner *self) {
 void recording_compare(const recording *of, const subject *model, fc_results *results) {
     examiner self = {of, model, .seen = findings_begin(model, NULL, &no_settings)};
     KEEP_PUSH(self.seen.check.notes, keep_format("compared with the answers in %s", of->path));
-    for (size_t i = 0; i < of->stacks.count && !self.seen.check.reason && !interrupt_seen(); i++) {
+    for (size_t i = 0; i < of->stacks.count && !self.seen.check.reason && !deadline_reached();
+         i++) {
         take_stack(&self, &of->stacks.items[i]);
         compare_stack(&self);
     }

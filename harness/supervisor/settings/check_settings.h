@@ -3,6 +3,9 @@
 #define FRAMECHECK_SETTINGS_CHECK_SETTINGS_H
 
 #include "supervisor/settings/known_file.h"
+#include "support/deadline.h"
+#include "support/keep.h"
+#include <math.h>
 
 enum { CHECK_MOST_REPEATS = 1000000000 }; /* Of one earlier call. */
 
@@ -35,7 +38,7 @@ typedef struct {
     /* Whether to excuse a third party's subject if the list does not name its version at all. */
     bool excuses_unlisted_versions;
     bool has_known_faults; /* So a failure may be excused, and must not hide another. */
-    double seconds;        /* To spend on running cases, from --time; 0 for the whole plan. */
+    double seconds;        /* From --time, or 0. support/deadline.h has what is left of it. */
     bool quick;            /* Stop at the family's quick_depth, and shorten the longest sections. */
     bool has_batch;        /* Run one batch of the plan alone. */
     size_t batch;
@@ -44,6 +47,16 @@ typedef struct {
 
 static inline bool check_is_one_case(const check_settings *settings) {
     return settings->shape && settings->has_skip && settings->has_count;
+}
+
+/* Returns the settings with `seconds` set to an equal share for each run of a user's program. */
+static inline const check_settings *check_settings_for_runs(const check_settings *settings,
+                                                            size_t runs) {
+    check_settings *shared_out = keep_zeroed(1, sizeof *shared_out);
+    *shared_out = *settings;
+    if (settings->seconds > 0)
+        shared_out->seconds = fmax(deadline_left_for_cases() / (double)runs, 1e-3);
+    return shared_out;
 }
 
 #endif

@@ -6,6 +6,9 @@
 #include "framecheck/verdicts.h"
 #include <jansson.h>
 
+/* The chance that a run blames the head for what both sides have, whether a cost or a fault. */
+#define GATE_RISK 0.01
+
 /* What the user fixed about the cases to time. All zeroes leaves every choice to the family. */
 typedef struct {
     const char *built_with;

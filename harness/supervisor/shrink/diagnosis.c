@@ -2,6 +2,7 @@
 #include "core/shapes/choices.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
+#include "reports/shared/words.h"
 #include "supervisor/findings/causes.h"
 #include "supervisor/findings/group.h"
 #include "supervisor/probe/legend.h"
@@ -9,10 +10,14 @@
 #include "supervisor/shrink/bounds.h"
 #include "supervisor/shrink/history.h"
 #include "supervisor/shrink/lost_walk.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <math.h>
+
+static void add_detail(fc_finding *finding, const char *sentence) {
+    finding->detail = finding->detail ? keep_format("%s %s", finding->detail, sentence) : sentence;
+}
 
 /* A report gives the stack and its build apart. */
 static void take_choices_out(const fc_vocabulary *vocabulary, fc_finding *finding) {
@@ -48,8 +53,7 @@ void diagnosis_describe_stack(const subject *which, const fc_shape *shrunk, fc_f
         if (which->vocabulary.kinds[cause->kind].remark)
             text_list_add_once(&remarks, which->vocabulary.kinds[cause->kind].remark);
     if (remarks.count)
-        finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
-                                      finding->detail ? " " : "", text_join(&remarks, " "));
+        add_detail(finding, text_join(&remarks, " "));
     finding->depth = frames.count;
     if (finding->stack.after.count && !causes.count)
         finding->bounds.when = FC_WHEN_LATER;
@@ -105,6 +109,20 @@ static void suggest_max_depth(suspect *self, fc_finding *finding) {
     free(deeper.shape.items);
 }
 
+/* A subject that gets past an ordinary function with no frame pointer reads unwind tables. */
+static void drop_disproved_hint(suspect *self, fc_finding *finding) {
+    candidate without = {.query = {.count = FC_ALL}};
+    if (!text_equal(finding->hint, "needs-frame-pointers") ||
+        !shape_parse(&self->job->subject->vocabulary, "plain no-fp plain", &without.shape,
+                     &(fc_problem){0}))
+        return;
+    probe_result result = suspect_probe(&(suspect){self->job, .timeout = self->timeout},
+                                        self->job->subject, &without, false);
+    if (result.answered && !result.fault)
+        finding->hint = NULL;
+    free(without.shape.items);
+}
+
 static void note_no_excuse(const job *of, fc_finding *finding) {
     const char *gate = reproduce_gate(of->base, of->subject, finding);
     finding->reproduce = gate && !finding->stack.after.count ? gate : finding->reproduce;
@@ -123,9 +141,13 @@ static bool describe(suspect *self, const candidate *shown, fc_finding *finding)
     return result.fault == self->fault;
 }
 
-static const char *why_unrepeatable(const batch_failure *seen) {
-    if (interrupt_seen())
-        return "The run was interrupted before this case could be shrunk.";
+static const char *why_unrepeatable(const batch_failure *seen, const trials_result *trials) {
+    if (trials->runs && trials->verdict)
+        return keep_format("It does not show every time: in %zu further runs of its batch, HEAD "
+                           "alone had it on %s and BASE alone on %zu.",
+                           trials->runs, words_counted(trials->on_head, "case"), trials->on_base);
+    if (deadline_reached())
+        return keep_format("This case was not shrunk: %s.", deadline_reason());
     if (!seen->failure.calls_before)
         return "It was the first call of its process, and the same call in another did not show "
                "it, so it comes by chance.";
@@ -136,7 +158,7 @@ static const char *why_unrepeatable(const batch_failure *seen) {
 
 /* The finding shows the answer that the batch got. A worker that died could keep none. */
 static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
-                                  const candidate *original) {
+                                  const candidate *original, const trials_result *trials) {
     const job *of = self->suspect.job;
     fc_finding *finding = &self->finding;
     *finding = (fc_finding){.call = candidate_call(&of->subject->vocabulary, original),
@@ -154,9 +176,7 @@ static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
     diagnosis_describe_stack(of->subject, &original->shape, finding);
     finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
     finding->bounds.when = FC_WHEN_LATER;
-    finding->detail = keep_format("%s%s%s", finding->detail ? finding->detail : "",
-                                  finding->detail ? " " : "", why_unrepeatable(seen));
-    self->outcome = DIAGNOSIS_UNREPEATABLE;
+    add_detail(finding, why_unrepeatable(seen, trials));
 }
 
 /* A pinned case is shown as it was given, but in the simpler build if it fails there too. */
@@ -171,18 +191,51 @@ static bool describe_pinned(suspect *self, const candidate *original, fc_finding
     return described;
 }
 
-static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
-                                const candidate *original, bool thorough) {
-    suspect *it = &self->suspect;
+/* A gate's failure that does not show every time may be one that both sides have by chance. */
+static diagnosis_outcome judge_by_batch(suspect *it, const batch_failure *seen,
+                                        batch_trials *trials) {
+    trials_verdict verdict = trials_of_batch(it->job, seen, trials).verdict;
+    it->status = verdict == TRIALS_BOTH_SIDES ? FAILURE_SHARED : FAILURE_NEW;
+    return verdict == TRIALS_UNDECIDED   ? DIAGNOSIS_UNCONFIRMED
+           : verdict == TRIALS_NOT_AGAIN ? DIAGNOSIS_SEEN_ONCE
+                                         : DIAGNOSIS_UNREPEATABLE;
+}
+
+/* Returns DIAGNOSIS_FOUND if the suspect can be shown again, alone or after the calls that it then
+ * holds. */
+static diagnosis_outcome confirm(suspect *it, const batch_failure *seen, bool thorough,
+                                 batch_trials *trials) {
+    enum { MOST_SEARCHES_IN_A_NOISY_BATCH = 4 };
     bool alone = repeats_alone(it, seen) || lost_walk_forget_history(it);
-    bool unconfirmed_hang = it->fault == FC_HANG && seen->timeout < PROBE_TIMEOUT;
-    if (!alone && !(thorough && history_find(it, seen)))
-        return unconfirmed_hang && !interrupt_seen() ? DIAGNOSIS_ONLY_SLOW : DIAGNOSIS_UNREPEATABLE;
+    bool blames_head = it->job->base && it->status == FAILURE_NEW;
+    if (alone && (!blames_head || trials_fails_every_time(it)))
+        return DIAGNOSIS_FOUND;
+    if (!alone && thorough && (blames_head || !it->job->base) &&
+        trials->failures < MOST_SEARCHES_IN_A_NOISY_BATCH && history_find(it, seen))
+        return DIAGNOSIS_FOUND;
+    if (it->fault == FC_HANG && seen->timeout < PROBE_TIMEOUT)
+        return deadline_reached() ? DIAGNOSIS_UNCONFIRMED : DIAGNOSIS_ONLY_SLOW;
+    if (!blames_head)
+        return DIAGNOSIS_UNREPEATABLE;
+    diagnosis_outcome outcome = judge_by_batch(it, seen, trials);
+    return alone && trials->result.verdict == TRIALS_HEAD_WORSE ? DIAGNOSIS_FOUND : outcome;
+}
+
+static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
+                                const candidate *original, bool thorough, batch_trials *trials) {
+    suspect *it = &self->suspect;
+    diagnosis_outcome confirmed = confirm(it, seen, thorough, trials);
+    bool is_tolerated = it->job->base && it->status != FAILURE_NEW;
+    self->is_unshrunk = is_tolerated;
+    if (confirmed != DIAGNOSIS_FOUND)
+        return confirmed;
+    thorough &= !is_tolerated;
+    bool alone = !it->after.count && !it->repeats;
     for (bool simpler = thorough; simpler;
          simpler = lost_walk_drop_bystanders(it) || lost_walk_take_for_recursion(it))
         suspect_shrink(it);
-    if (it->fault == FC_HANG && !interrupt_seen() && is_only_slow(it, seen))
-        return DIAGNOSIS_ONLY_SLOW;
+    if (it->fault == FC_HANG && is_only_slow(it, seen))
+        return deadline_reached() ? DIAGNOSIS_UNCONFIRMED : DIAGNOSIS_ONLY_SLOW;
     bool pinned = check_is_one_case(it->job->settings) && alone;
     if (pinned ? !describe_pinned(it, original, &self->finding)
                : !describe(it, &it->call, &self->finding))
@@ -231,13 +284,20 @@ suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candid
                          of->settings->has_known_faults && !seen->failure.only_when_cold};
 }
 
-diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough) {
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough,
+                         batch_trials *trials) {
     candidate original = {shape_copy(&it.call.shape), it.call.query};
     diagnosis self = {.suspect = it};
-    self.outcome = pursue(&self, seen, &original, thorough);
-    if (self.outcome == DIAGNOSIS_UNREPEATABLE)
-        describe_unrepeatable(&self, seen, &original);
-    self.was_interrupted = interrupt_seen();
+    size_t asked = trials->failures;
+    self.outcome = pursue(&self, seen, &original, thorough, trials);
+    if (self.outcome != DIAGNOSIS_FOUND && self.outcome != DIAGNOSIS_ONLY_SLOW)
+        describe_unrepeatable(&self, seen, &original,
+                              trials->failures > asked ? &trials->result : &(trials_result){0});
+    else if (self.suspect.ran_out_of_time)
+        add_detail(&self.finding, "There was no time to shrink it further.");
+    drop_disproved_hint(&self.suspect, &self.finding);
+    self.is_unshrunk |= self.suspect.ran_out_of_time || deadline_reached();
+    self.finding.stack.is_unshrunk = self.is_unshrunk;
     self.causes = causes_of(&self.suspect.call.shape);
     keep_block(self.suspect.call.shape.items);
     free(original.shape.items);

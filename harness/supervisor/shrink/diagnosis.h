@@ -2,13 +2,15 @@
 #ifndef FRAMECHECK_SHRINK_DIAGNOSIS_H
 #define FRAMECHECK_SHRINK_DIAGNOSIS_H
 
-#include "supervisor/shrink/suspect.h"
+#include "supervisor/shrink/trials.h"
 
 typedef enum {
     DIAGNOSIS_FOUND,
     DIAGNOSIS_UNREPEATABLE, /* The finding is the case as it was seen, and its batch reproduces it.
                              */
-    DIAGNOSIS_ONLY_SLOW     /* What looked like a hang returns in the end. There is no finding. */
+    DIAGNOSIS_ONLY_SLOW,    /* What looked like a hang returns in the end. There is no finding. */
+    DIAGNOSIS_UNCONFIRMED,  /* It may be chance or slowness, and there was no time to find out. */
+    DIAGNOSIS_SEEN_ONCE     /* In a gate: neither side showed it again. */
 } diagnosis_outcome;
 
 typedef struct {
@@ -16,16 +18,18 @@ typedef struct {
     suspect suspect; /* With the shrunk call, whose shape is in kept memory. */
     fc_shape causes;
     size_t end_zone; /* From bounds_end_zone. */
-    bool was_interrupted;
+    bool is_unshrunk;
     fc_finding finding; /* Only its evidence; see findings/collection.h. */
 } diagnosis;
 
 /* Returns a suspect with a copy of the case, on the heap. */
 suspect diagnosis_suspect(const job *of, const batch_failure *seen, const candidate *failing);
 
-/* Takes over the suspect. Without `thorough`, the case is described but not shrunk. The
- * smallest case may have another fault's name than the one that was seen. */
-diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough);
+/* Takes over the suspect. Without `thorough`, the case is described but not shrunk, and so is one
+ * that a gate's base fails too. The smallest case may have another fault's name than the one that
+ * was seen. `trials` belongs to the failure's batch and fault. */
+diagnosis diagnosis_make(suspect it, const batch_failure *seen, bool thorough,
+                         batch_trials *trials);
 
 /* Whether two diagnoses of one job came to the same finding. */
 bool diagnosis_alike(const diagnosis *a, const diagnosis *b);

@@ -1,11 +1,16 @@
 #include "supervisor/shrink/history.h"
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
-#include "support/interrupt.h"
+#include "supervisor/shrink/trials.h"
 #include "support/keep.h"
 #include <string.h>
 
 enum { FEW_CALLS = 4096, MOST_CALLS = 262144, MOST_SHOWN = 16, MOST_PROBES = 200 };
+
+/* In a gate, earlier calls explain a failure only if it then shows every time. */
+static bool shows_reliably(suspect *self) {
+    return self->job->base ? trials_fails_every_time(self) : suspect_shows(self, &self->call);
+}
 
 /* A counter, a leak or a cache needs no more than the same call again. */
 static bool find_repeats(suspect *self, size_t calls_before) {
@@ -14,7 +19,7 @@ static bool find_repeats(suspect *self, size_t calls_before) {
     self->repeats = first > 1 ? first - 1 : 0;
     /* In a gate the base may show it on the first call too, and only there. */
     self->repeats = first == 1 && self->job->base ? 1 : self->repeats;
-    if (self->repeats && suspect_shows(self, &self->call))
+    if (self->repeats && shows_reliably(self))
         return true;
     self->repeats = 0;
     return false;
@@ -53,7 +58,7 @@ static fc_calls earlier_calls(const suspect *self, const batch_failure *seen, si
 
 static bool shows_after(suspect *self, const batch_failure *seen, size_t most) {
     self->after = earlier_calls(self, seen, most);
-    return self->after.count && suspect_shows(self, &self->call);
+    return self->after.count && shows_reliably(self);
 }
 
 static bool shows_without(suspect *self, size_t start, size_t length) {
@@ -79,7 +84,7 @@ static void drop_calls(suspect *self) {
     for (size_t length = (self->after.count + 1) / 2; length > 0;
          length = length > 1 ? (length + 1) / 2 : 0) {
         for (size_t start = 0;
-             start < self->after.count && probes++ < MOST_PROBES && !interrupt_seen();)
+             start < self->after.count && probes++ < MOST_PROBES && !suspect_is_out_of_time(self);)
             start += shows_without(self, start, length) ? 0 : length;
         if (self->after.count > MOST_SHOWN * length)
             return;
@@ -95,7 +100,7 @@ static shrink_answer test_earlier(void *context, const candidate *tried) {
     const earlier_call *which = context;
     suspect *self = which->suspect;
     fc_call *call = &self->after.items[which->index], old = *call;
-    if (interrupt_seen())
+    if (suspect_is_out_of_time(self))
         return SHRINK_STOP;
     *call = candidate_call(&self->job->subject->vocabulary, tried);
     if (suspect_shows(self, &self->call))

@@ -2,8 +2,8 @@
 #include "core/shapes/shapes.h"
 #include "core/shapes/vocabulary.h"
 #include "protocol/baseline.h"
-
-#include "support/interrupt.h"
+#include "support/clock.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include <math.h>
 
@@ -99,7 +99,13 @@ bool suspect_shows(suspect *self, const candidate *tried) {
     baseline_cell base = {0};
     if (self->job->base && !ask_base(self, tried, &base))
         return false;
+    self->base_had_fault = base.faults & bit;
     return baseline_status(&base, &outcome) == self->status;
+}
+
+bool suspect_is_out_of_time(suspect *self) {
+    return self->ran_out_of_time |=
+           deadline_reached() || clock_wall_seconds() > self->job->shrink_until;
 }
 
 typedef struct {
@@ -112,7 +118,7 @@ typedef struct {
 static shrink_answer test(void *context, const candidate *tried) {
     enum { MOST_HANGS = 48 };
     shrink_run *run = context;
-    if (run->reached || interrupt_seen() || run->suspect->hangs >= MOST_HANGS)
+    if (run->reached || suspect_is_out_of_time(run->suspect) || run->suspect->hangs >= MOST_HANGS)
         return SHRINK_STOP;
     if (!suspect_shows(run->suspect, tried))
         return SHRINK_PASSES;

@@ -16,6 +16,8 @@ typedef struct {
     double timeout;
     double longest_call; /* Among the probes so far. */
     size_t hangs;        /* Probes that were waited out. */
+    bool base_had_fault; /* In the latest suspect_shows. */
+    bool ran_out_of_time;
     /* These keep it from turning into a known fault of the same name as it shrinks. */
     bool shows_when_warm;
     index_list avoided_skips, avoided_counts;
@@ -28,6 +30,8 @@ probe_result suspect_probe(suspect *self, const subject *on, const candidate *tr
 /* Whether `tried` shows the suspect's fault, with the same status. */
 bool suspect_shows(suspect *self, const candidate *tried);
 void suspect_shrink(suspect *self);
+/* Tells whether the time for shrinking is over, and notes that in the suspect. */
+bool suspect_is_out_of_time(suspect *self);
 
 typedef bool suspect_goal(void *context, const candidate *shrunk);
 /* Shrinks it only until the goal is met, and returns whether it was. */

@@ -8,7 +8,7 @@
 #include "core/shapes/vocabulary.h"
 #include "supervisor/findings/causes.h"
 #include "supervisor/shrink/bounds.h"
-#include "support/interrupt.h"
+#include "support/deadline.h"
 #include "support/keep.h"
 #include "support/text.h"
 #include <inttypes.h>
@@ -27,13 +27,15 @@ typedef struct {
     FC_LIST(pairing) tested; /* Kinds that proved to add nothing to a finding on plain frames. */
     json_t *tested_beyond;   /* The same for kinds that are wrong only in an end zone. A set. */
     json_t *signatures;      /* Used as a set. */
+    batch_trials *trials;    /* One for each batch. */
     worker *reused;
     bool further_kinds_matter; /* For the failure at hand. */
 } sorter;
 
 typedef struct {
     const batch_failure *seen;
-    size_t last_kind; /* The least simple in its stack. */
+    size_t last_kind;  /* The least simple in its stack. */
+    bool is_tolerated; /* Those that may fail a gate get the time first. */
 } ranked;
 
 static int compare_ranked(const void *left, const void *right) {
@@ -45,6 +47,7 @@ static int compare_ranked(const void *left, const void *right) {
      * stacks lead. */
     bool classes = a->failure.stands_for_class && b->failure.stands_for_class;
     const size_t keys[][2] = {
+        {first->is_tolerated, second->is_tolerated},
         {a->failure.stands_for_class, b->failure.stands_for_class},
         {classes ? a->failure.kinds : 0, classes ? b->failure.kinds : 0},
         {fc_max(a->failure.depth, shortest), fc_max(b->failure.depth, shortest)},
@@ -93,6 +96,25 @@ static bool covers_api(const sorter *self, diagnosis *earlier, fc_query query) {
     return false;
 }
 
+/* Returns the case with plain frames in place of its own if it still fails then, or else one with a
+ * null shape. The fault may go by the number of entries, or by the number of frames. */
+static candidate on_plain_frames(suspect *it, const candidate *failing) {
+    const fc_vocabulary *vocabulary = &it->job->subject->vocabulary;
+    candidate plain = {.query = failing->query};
+    FC_EACH (link, failing->shape)
+        shape_add(&plain.shape, (fc_link){0}, vocabulary->kinds[link->kind].visible);
+    bool shows = suspect_shows(it, &plain);
+    if (!shows && plain.shape.count < failing->shape.count) {
+        shape_add(&plain.shape, (fc_link){0}, failing->shape.count - plain.shape.count);
+        shows = suspect_shows(it, &plain);
+    }
+    RESERVE(plain.shape, 1);
+    if (shows)
+        return plain;
+    free(plain.shape.items);
+    return (candidate){0};
+}
+
 /* A fault on plain frames would explain every failure, so each other kind is tested once: if the
  * case passes with plain frames in its place, that kind has a fault of its own. */
 static bool plain_frames_suffice(sorter *self, diagnosis *earlier, const candidate *failing,
@@ -101,16 +123,9 @@ static bool plain_frames_suffice(sorter *self, diagnosis *earlier, const candida
     FC_EACH (tested, self->tested)
         if (tested->diagnosis == pair.diagnosis && tested->kind == kind)
             return true;
-    /* The fault may go by the number of entries, or by the number of frames. */
-    candidate plain = {.query = failing->query};
-    FC_EACH (link, failing->shape)
-        shape_add(&plain.shape, (fc_link){0}, self->vocabulary->kinds[link->kind].visible);
-    bool suffices = suspect_shows(&earlier->suspect, &plain);
-    if (!suffices && plain.shape.count < failing->shape.count) {
-        shape_add(&plain.shape, (fc_link){0}, failing->shape.count - plain.shape.count);
-        suffices = suspect_shows(&earlier->suspect, &plain);
-    }
-    free(plain.shape.items);
+    fc_link *plain = on_plain_frames(&earlier->suspect, failing).shape.items;
+    bool suffices = plain != NULL;
+    free(plain);
     if (suffices)
         PUSH(self->tested, pair);
     return suffices;
@@ -121,8 +136,11 @@ static bool explains(sorter *self, diagnosis *earlier, const batch_failure *seen
     if (earlier->suspect.status != seen->failure.status ||
         !bounds_admit(&earlier->finding, &seen->failure, failing->query))
         return false;
-    if (earlier->outcome == DIAGNOSIS_UNREPEATABLE || interrupt_seen())
-        return interrupt_seen() || !suspect_shows(&earlier->suspect, failing);
+    if (deadline_reached() && earlier->outcome != DIAGNOSIS_SEEN_ONCE)
+        return true;
+    if (earlier->outcome != DIAGNOSIS_FOUND)
+        return earlier->outcome == DIAGNOSIS_UNREPEATABLE &&
+               !suspect_shows(&earlier->suspect, failing);
     fc_shape suspects = causes_with_likenesses(self->vocabulary, kinds);
     if (!causes_within(&earlier->causes, &suspects) || !covers_api(self, earlier, failing->query))
         return false;
@@ -173,10 +191,18 @@ static void add_diagnosis(sorter *self, diagnosis made, size_t first_api) {
     add_api(self, home, first_api);
 }
 
+/* A failure that does not count against a gate's head. */
+static bool is_tolerated(const sorter *self, failure_status status) {
+    return self->bucket->job->base && status != FAILURE_NEW;
+}
+
 static bool has_room(const sorter *self) {
     bool waits = self->bucket->fault == FC_HANG && !self->bucket->job->settings->has_known_faults;
     size_t most = waits ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
-    return self->diagnoses_made < most && self->bucket->diagnoses.count < MOST_FINDINGS;
+    size_t findings = 0;
+    FC_EACH (made, self->bucket->diagnoses)
+        findings += !is_tolerated(self, made->suspect.status);
+    return self->diagnoses_made < most && findings < MOST_FINDINGS;
 }
 
 static suspect suspect_for(const sorter *self, const batch_failure *seen,
@@ -307,13 +333,56 @@ static bool sort_beyond_end_zone(sorter *self, const batch_failure *seen, const 
         free(it.call.shape.items);
         return false;
     }
-    diagnosis made = diagnosis_make(it, seen, true);
+    diagnosis made = diagnosis_make(it, seen, true, &self->trials[seen->batch]);
     self->diagnoses_made++;
     bool is_beyond = made.outcome == DIAGNOSIS_FOUND &&
                      bounds_shows_beyond(&made.suspect, &made.suspect.call.shape, zone, NULL);
     if (is_beyond)
         add_diagnosis(self, made, failing->query.api);
     return is_beyond;
+}
+
+/* Tolerated failures are not shrunk, so only those on the simplest stacks are listed. Since they
+ * come smallest first, a stack with more kinds most often just contains one that is listed. */
+static bool is_worth_listing(sorter *self, failure_status status, const fc_shape *part,
+                             size_t api) {
+    enum { FEW_FRAMES = 3, MOST_LISTED = 20 };
+    fc_shape frames = choices_frames(self->vocabulary, part), kinds = causes_of(&frames);
+    fc_shape present = causes_with_likenesses(self->vocabulary, &kinds);
+    bool is_simple = kinds.count <= 1 || frames.count <= FEW_FRAMES;
+    free(frames.items);
+    size_t listed = 0;
+    FC_EACH (earlier, self->bucket->diagnoses) {
+        if (earlier->suspect.status != status)
+            continue;
+        listed++;
+        frames = choices_frames(self->vocabulary, &earlier->causes);
+        bool is_contained = causes_within(&frames, &present);
+        bool is_same = is_contained && causes_within(&kinds, &frames);
+        free(frames.items);
+        if (is_same)
+            add_api(self, earlier, api);
+        if (is_same || (is_contained && lists_api(self, earlier, api)))
+            return false;
+    }
+    return !listed || (is_simple && listed < MOST_LISTED);
+}
+
+static void list_tolerated(sorter *self, const batch_failure *seen, candidate *failing,
+                           const fc_shape *part) {
+    size_t api = failing->query.api;
+    if (!is_worth_listing(self, seen->failure.status, part, api))
+        return;
+    narrow(self, seen, failing);
+    suspect it = suspect_for(self, seen, failing);
+    candidate plain = causes_of(part).count && !check_is_one_case(it.job->settings)
+                          ? on_plain_frames(&it, failing)
+                          : (candidate){0};
+    if (plain.shape.items) {
+        free(it.call.shape.items);
+        it.call = plain;
+    }
+    add_diagnosis(self, diagnosis_make(it, seen, true, &self->trials[seen->batch]), api);
 }
 
 /* Returns false once nothing more can be learnt from this bucket. */
@@ -329,7 +398,14 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate *failing
         into->only_slow += !seen->failure.stands_for_class;
         return true;
     }
-    if (sort_beyond_end_zone(self, seen, failing, part, &kinds))
+    /* A hang may prove to be slowness, which has to be counted. */
+    if (is_tolerated(self, seen->failure.status) && into->fault != FC_HANG) {
+        list_tolerated(self, seen, failing, part);
+        return true;
+    }
+    if (is_tolerated(self, seen->failure.status)
+            ? !is_worth_listing(self, seen->failure.status, part, failing->query.api)
+            : sort_beyond_end_zone(self, seen, failing, part, &kinds))
         return true;
     bool duplicate = false;
     size_t frames = choices_frame_count(self->vocabulary, &failing->shape);
@@ -342,15 +418,21 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate *failing
         !duplicate || seen->failure.stands_for_class ? narrow(self, seen, failing) : NEEDS_ITS_PART;
     if (needs != NEEDS_ITS_PART)
         duplicate = duplicate || is_explained_in_context(self, seen, failing, needs);
-    if (duplicate && seen->failure.stands_for_class && !interrupt_seen())
+    if (duplicate && seen->failure.stands_for_class && !deadline_reached())
         duplicate = shrinks_to_earlier(self, seen, failing);
     if (duplicate || is_renamed_by_recursion(into, seen, failing))
         return true;
     bool thorough = has_room(self);
     size_t api = failing->query.api;
-    diagnosis made = diagnosis_make(suspect_for(self, seen, failing), seen, thorough);
+    diagnosis made = diagnosis_make(suspect_for(self, seen, failing), seen, thorough,
+                                    &self->trials[seen->batch]);
     if (frames > choices_frame_count(self->vocabulary, &failing->shape)) /* It was narrowed. */
         made.finding.stack.shrunk_from = frames;
+    if (is_tolerated(self, made.suspect.status) && made.outcome != DIAGNOSIS_ONLY_SLOW) {
+        if (is_worth_listing(self, made.suspect.status, part, api))
+            add_diagnosis(self, made, api);
+        return true;
+    }
     self->diagnoses_made += !seen->failure.stands_for_class;
     if (made.outcome != DIAGNOSIS_ONLY_SLOW)
         add_diagnosis(self, made, api);
@@ -378,6 +460,7 @@ static ranked *smallest_first(const bucket *self, trial *scratch) {
     ranked *order = heap_zeroed(self->failures.count, sizeof *order);
     for (size_t i = 0; i < self->failures.count; i++) {
         const batch_failure *seen = order[i].seen = &self->failures.items[i];
+        order[i].is_tolerated = self->job->base && seen->failure.status != FAILURE_NEW;
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, scratch);
         FC_EACH (link, scratch->shape)
             order[i].last_kind = fc_max(order[i].last_kind, link->kind);
@@ -401,6 +484,7 @@ static void put_shallowest_first(bucket *self) {
 void triage_bucket(bucket *self) {
     sorter sorting = {.bucket = self,
                       .vocabulary = &self->job->subject->vocabulary,
+                      .trials = heap_zeroed(self->job->plan.batches.count, sizeof *sorting.trials),
                       .signatures = json_object(),
                       .tested_beyond = json_object()};
     self->kind_shows = keep_zeroed(sorting.vocabulary->kind_count, sizeof *self->kind_shows);
@@ -421,6 +505,7 @@ void triage_bucket(bucket *self) {
     }
     put_shallowest_first(self);
     free(order);
+    free(sorting.trials);
     plan_trial_free(&made);
     free(sorting.tested.items);
     json_decref(sorting.signatures);

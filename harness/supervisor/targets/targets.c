@@ -3,8 +3,8 @@
 #include "platform/registers.h"
 #include "supervisor/settings/target_settings.h"
 #include "support/clock.h"
+#include "support/deadline.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -55,7 +55,7 @@ static const char *await_line(int from, pid_t pid) {
     text line = {0};
     char byte = 0;
     for (double end = clock_wall_seconds() + START_SECONDS;
-         line.count < LONGEST_LINE && !interrupt_seen() && clock_wall_seconds() < end;) {
+         line.count < LONGEST_LINE && !deadline_reached() && clock_wall_seconds() < end;) {
         bool has_ended = process_has_ended(pid);
         bool has_byte = poll(&(struct pollfd){.fd = from, .events = POLLIN}, 1, 20) > 0;
         if (has_byte ? read(from, &byte, 1) != 1 || byte == '\n' : has_ended)

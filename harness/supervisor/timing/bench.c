@@ -11,8 +11,8 @@
 #include "supervisor/timing/paired.h"
 #include "supervisor/timing/session.h"
 #include "supervisor/timing/statistics.h"
+#include "support/deadline.h"
 #include "support/files.h"
-#include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
 #include "support/problem.h"
@@ -194,7 +194,7 @@ static void add_series(bench *self, const subject *which, const series *depths) 
     cell_row row = {self->cells.count, 0,
                     series_window_words(depths->window, depths->cases[0].call)};
     double ns[REGIME_MOST_DEPTHS];
-    for (size_t i = 0; i < depths->count && !interrupt_seen(); i++, row.count++) {
+    for (size_t i = 0; i < depths->count && !deadline_reached(); i++, row.count++) {
         if (series_too_slow(depths, i, ns)) {
             size_t last = depths->cases[i - 1].depth;
             omission_add(self->results, which, keep_format("timing beyond depth %zu", last),
@@ -249,7 +249,7 @@ static void add_subject(bench *self, const subject *which, const series_set *pla
     size_t earlier = self->rows.count;
     for (size_t i = 0; i < planned->count; i++)
         add_series(self, which, &planned->items[i]);
-    if (interrupt_seen() || self->rows.count == earlier)
+    if (deadline_reached() || self->rows.count == earlier)
         return;
     size_t typical = typical_cell(self, self->rows.items[self->rows.count - 1]);
     add_threaded_cells(self, self->cells.items[typical]);
@@ -294,7 +294,7 @@ static void sample_cells(bench *self) {
             order[i] = order[other];
             order[other] = i;
         }
-        for (size_t i = 0; i < count && !interrupt_seen(); i++) {
+        for (size_t i = 0; i < count && !deadline_reached(); i++) {
             progress_show("timing", round * count + i, rounds * count);
             cell *next = &self->cells.items[order[i]];
             /* A wrong answer is never ranked, so `run` spends one process on it. */
@@ -311,7 +311,8 @@ static void report_wrong_answer(const bench *self, const cell *from) {
     FC_EACH (finding, results->findings)
         if (text_equal(finding->subject, from->subject->name))
             return;
-    size_t calls = confirm_first_call(from->subject, from->place.call, &from->preflight);
+    probe_request request = confirm_request(from->subject, from->place.call, &from->preflight);
+    size_t calls = probe_run(&request).first_wrong;
     if (!confirm_add_finding(from->subject, from->place.call, calls, NULL, results))
         text_list_add_once(
             &results->gaps,
@@ -322,7 +323,7 @@ static void report_wrong_answer(const bench *self, const cell *from) {
 /* What could not be timed of a subject that the user named keeps the run from passing. */
 static void add_untimed(const bench *self, const subject *which, const char *what,
                         const char *sentence) {
-    if (interrupt_seen())
+    if (deadline_reached())
         return;
     if (which->optional)
         omission_add(self->results, which, what, sentence);
@@ -343,9 +344,9 @@ static fc_timing finish_cell(bench *self, cell *from) {
         omission_add(self->results, which,
                      keep_format("timing where the answer is wrong (%s)", timing.wrong), NULL);
     omission_add_page_copies(self->results, which, from->samples.shares_pages);
-    if (timing.wrong && !from->preflight.excused && !which->optional && !interrupt_seen())
+    if (timing.wrong && !from->preflight.excused && !which->optional && !deadline_reached())
         report_wrong_answer(self, from);
-    if (from->whole_process && from->preflight.timeable && !timing.wrong && !interrupt_seen() &&
+    if (from->whole_process && from->preflight.timeable && !timing.wrong && !deadline_reached() &&
         !whole_process_time(which, &timing, &problem))
         omission_add(self->results, which, "timing of a whole process",
                      keep_format("The cost to a whole process is missing: %s", problem.message));
@@ -406,7 +407,7 @@ void bench_subjects(const subject_list *subjects, const bench_settings *settings
                     fc_results *results) {
     bench self = {.settings = settings, .results = results};
     const series_set *plans = plan_subjects(subjects, settings, results);
-    for (size_t i = 0; i < subjects->count && !interrupt_seen(); i++) {
+    for (size_t i = 0; i < subjects->count && !deadline_reached(); i++) {
         progress_show("checking answers before timing", i, subjects->count);
         if (plans[i].count > 0)
             add_subject(&self, subjects->items[i], &plans[i]);

@@ -12,10 +12,9 @@ static fc_calls repeated(fc_call call, size_t times) {
     return calls;
 }
 
-size_t confirm_first_call(const subject *which, fc_call call, const preflight *found) {
-    probe_request request = {which, call, repeated(call, found->earlier), TIMING_TIMEOUT,
-                             .wanted = found->fault};
-    return probe_run(&request).first_wrong;
+probe_request confirm_request(const subject *which, fc_call call, const preflight *found) {
+    return (probe_request){which, call, repeated(call, found->earlier), TIMING_TIMEOUT,
+                           .wanted = found->fault};
 }
 
 bool confirm_add_finding(const subject *which, fc_call call, size_t calls, known_list *known,

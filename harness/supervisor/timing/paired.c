@@ -1,8 +1,8 @@
 #include "supervisor/timing/paired.h"
 #include "supervisor/timing/comparison.h"
 #include "support/clock.h"
+#include "support/deadline.h"
 #include "support/heap.h"
-#include "support/interrupt.h"
 #include "support/progress.h"
 #include "support/random.h"
 #include "support/text.h"
@@ -33,25 +33,30 @@ typedef struct {
     const pair_plan *plan;
     random_source *random;
     timing_session timers[SIDES];
+    cpu_set_t allowed; /* The cores that this thread had before. */
 } pair;
 
 /* Runs the statement that follows for each side, in random order. */
 #define FOR_BOTH(side, self)                                                                       \
     for (size_t side = random_below((self)->random, SIDES), left = SIDES; left--; (side) ^= 1)
 
-/* Returns turns that suit the rough costs of the two sides, and no spikes. */
-static pair_plan pair_plan_for(const comparison *of) {
+/* Sides of like cost get loops of the same length, since a short loop costs more a capture. */
+static bool costs_are_alike(double a, double b) {
+    return fmax(a, b) < 4 * fmin(a, b);
+}
+
+/* Returns turns that suit captures of these nanoseconds, and no spikes. */
+static pair_plan pair_plan_for(const comparison *of, double base_ns, double head_ns) {
+    const double costs[SIDES] = {base_ns, head_ns};
     /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
     double turn_ns = of->base.preflight.in_process ? 5e4 : 1e6, round_ns = 0;
     pair_plan plan = {.regime = regime_of(of->base.subject)};
     for (size_t side = 0; side < SIDES; side++) {
-        plan.times[side] = timing_captures_in(turn_ns, of->sides[side].preflight.rough_ns);
-        round_ns += (double)plan.times[side] * of->sides[side].preflight.rough_ns;
+        plan.times[side] = timing_captures_in(turn_ns, costs[side]);
+        round_ns += (double)plan.times[side] * costs[side];
     }
-    /* Sides of like cost get loops of the same length, so that the loop favours neither. */
-    size_t fewer = fc_min(plan.times[BASE], plan.times[HEAD]);
-    if (fc_max(plan.times[BASE], plan.times[HEAD]) < 4 * fewer)
-        plan.times[BASE] = plan.times[HEAD] = fewer;
+    if (costs_are_alike(base_ns, head_ns))
+        plan.times[BASE] = plan.times[HEAD] = fc_min(plan.times[BASE], plan.times[HEAD]);
     const double pair_ns = 4e7;
     size_t fewest = plan.regime->fewest_turns;
     plan.turns = fc_min(fc_max(timing_captures_in(pair_ns, round_ns), fewest), MOST_TURNS);
@@ -132,30 +137,36 @@ static void time_spikes(pair *self, const comparison *of, pair_sample *sample) {
                 spike_time_long_run(&self->timers[side], rough_ns);
 }
 
-/* Returns false, with no sample, after recording in the comparison what went wrong. */
-static bool pair_take(comparison *of, const pair_plan *plan, random_source *random,
-                      pair_sample *sample) {
-    cpu_set_t allowed = keep_to_this_core();
-    pair self = {.plan = plan, .random = random};
+static pair pair_begin(const comparison *of, const pair_plan *plan, random_source *random) {
+    pair self = {plan, random, .allowed = keep_to_this_core()};
     FOR_BOTH (side, &self)
         self.timers[side] = session_begin_shifted(of->sides[side].subject,
                                                   &of->sides[side].place.call, random_next(random));
-    if (plan->regime->warms_up)
-        warm_up(&self, of, sample);
-    take_turns(&self, sample);
-    time_spikes(&self, of, sample);
-    FOR_BOTH (side, &self) {
-        session_end(&self.timers[side]);
-        if (!interrupt_seen())
-            preflight_add_error(&of->sides[side].preflight, self.timers[side].error);
-    }
-    if (CPU_COUNT(&allowed) > 0)
-        sched_setaffinity(0, sizeof allowed, &allowed);
-    if (self.timers[BASE].error.what || self.timers[HEAD].error.what)
+    return self;
+}
+
+/* Returns false, with no sample, if anything went wrong. */
+static bool pair_measure(pair *self, comparison *of, pair_sample *sample) {
+    if (self->plan->regime->warms_up)
+        warm_up(self, of, sample);
+    take_turns(self, sample);
+    time_spikes(self, of, sample);
+    if (self->timers[BASE].error.what || self->timers[HEAD].error.what)
         return false;
     if (!(sample->base_ns > 0 && sample->head_ns > 0 && isfinite(sample->head_ns)))
         of->obstacle = "the clock is too coarse to time a turn";
     return !of->obstacle;
+}
+
+/* Records in the comparison what went wrong, if anything did. */
+static void pair_end(pair *self, comparison *of) {
+    FOR_BOTH (side, self) {
+        session_end(&self->timers[side]);
+        if (!deadline_reached() || self->timers[side].error.fault)
+            preflight_add_error(&of->sides[side].preflight, self->timers[side].error);
+    }
+    if (CPU_COUNT(&self->allowed) > 0)
+        sched_setaffinity(0, sizeof self->allowed, &self->allowed);
 }
 
 /* What is known of one comparison: one sample from each pair of processes. */
@@ -163,11 +174,14 @@ typedef struct {
     comparison *of;
     pair_plan plan;
     double stated_threshold;
+    size_t plans_dropped;
     FC_LIST(double) ratios, total_ratios, base_costs, head_costs;
 } paired_samples;
 
 static paired_samples samples_begin(comparison *of) {
-    return (paired_samples){of, pair_plan_for(of), .stated_threshold = of->threshold};
+    return (paired_samples){
+        of, pair_plan_for(of, of->base.preflight.rough_ns, of->head.preflight.rough_ns),
+        .stated_threshold = of->threshold};
 }
 
 static void samples_end(paired_samples *self) {
@@ -207,21 +221,51 @@ static bool has_verdict(const comparison *one, fc_verdict verdict) {
     return statistics_verdict(one->ratio, one->threshold) == verdict;
 }
 
+/* The plan comes from rough costs, which a busy machine can make far too high. One side would then
+ * have a much shorter loop in every pair, and so a bias that no number of pairs removes. Such a
+ * plan is made again from the first sample, which is dropped. */
+static bool plan_was_wrong(paired_samples *self, const pair_sample *sample) {
+    enum { MOST_PLANS_DROPPED = 4 };
+    pair_plan better = pair_plan_for(self->of, sample->base_ns, sample->head_ns);
+    const size_t *times = self->plan.times;
+    bool fits = times[BASE] == times[HEAD] || better.times[BASE] != better.times[HEAD];
+    for (size_t side = 0; side < SIDES; side++)
+        fits &= costs_are_alike((double)times[side], (double)better.times[side]);
+    if (fits || self->of->pairs || self->plans_dropped++ >= MOST_PLANS_DROPPED)
+        return false;
+    self->plan = better;
+    return true;
+}
+
 /* A verdict on time stands once it is reached, so pairs that are taken for a spike cannot undo it.
  */
-static void take_pair(paired_samples *self, random_source *random, double risk) {
+static bool take_sample(paired_samples *self, pair *processes, double risk) {
     spike *spikes = self->of->spikes;
     bool undecided = has_verdict(self->of, FC_INCONCLUSIVE);
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
         self->plan.spikes[kind] = (undecided ? spike_is_urgent : spike_is_open)(&spikes[kind]);
     pair_sample sample;
-    if (!pair_take(self->of, &self->plan, random, &sample))
-        return;
+    if (!pair_measure(processes, self->of, &sample) || plan_was_wrong(self, &sample))
+        return false;
     if (undecided)
         add_sample(self, &sample, risk);
     for (size_t kind = 0; kind < SPIKE_KINDS; kind++)
         if (self->plan.spikes[kind])
             spike_add(&spikes[kind], sample.spikes[kind][0], sample.spikes[kind][1], risk);
+    return true;
+}
+
+/* Starts two workers and takes a sample. Where each capture starts a process of its own, the same
+ * workers give further samples: until there are `most`, or a verdict, or `seconds` have passed. */
+static void take_pair(paired_samples *self, random_source *random, double risk, size_t most,
+                      double seconds) {
+    double end = clock_wall_seconds() + seconds;
+    pair processes = pair_begin(self->of, &self->plan, random);
+    while (take_sample(self, &processes, risk) && self->plan.regime->captures_are_processes &&
+           self->of->pairs < most && has_verdict(self->of, FC_INCONCLUSIVE) &&
+           clock_wall_seconds() < end)
+        continue;
+    pair_end(&processes, self->of);
 }
 
 static bool is_open(const comparison *one) {
@@ -239,10 +283,11 @@ static double default_budget(const paired_samples *all, size_t count) {
 }
 
 /* Whether there is time for another pair. By default a comparison is not given up before it has had
- * the pairs for an interval, however slowly they come. */
+ * a good many, so that a busy machine makes the gate slower and not less sure. */
 static bool may_go_on(const comparison *one, double spent, double budget, bool by_default) {
-    const double longest = 120;
-    return spent < budget || (by_default && isinf(one->ratio.high) && spent < longest);
+    enum { LEAST_PAIRS = 150 };
+    const double longest = 180;
+    return spent < budget || (by_default && one->pairs < LEAST_PAIRS && spent < longest);
 }
 
 void paired_decide(comparison *comparisons, size_t count, uint64_t seed, double budget) {
@@ -260,10 +305,11 @@ void paired_decide(comparison *comparisons, size_t count, uint64_t seed, double 
         progress_show("timing in pairs", all.count - sampled, all.count);
         sampled = 0;
         FC_EACH (each, all) {
-            if (interrupt_seen() || !is_open(each->of) ||
+            if (deadline_reached() || !is_open(each->of) ||
                 !may_go_on(each->of, clock_wall_seconds() - started, budget, by_default))
                 continue;
-            take_pair(each, &random, PAIRED_RISK / (double)all.count);
+            take_pair(each, &random, GATE_RISK / (double)all.count, SIZE_MAX,
+                      fmin(budget, deadline_left()) / (double)(2 * all.count));
             sampled++;
         }
     }
@@ -278,8 +324,8 @@ bool paired_estimate(comparison *one, uint64_t seed) {
         return false;
     paired_samples samples = samples_begin(one);
     random_source random = {seed};
-    for (size_t i = 0; i < PAIRS && comparison_can_be_measured(one) && !interrupt_seen(); i++)
-        take_pair(&samples, &random, PAIRED_RISK);
+    while (one->pairs < PAIRS && comparison_can_be_measured(one) && !deadline_reached())
+        take_pair(&samples, &random, GATE_RISK, PAIRS, INFINITY);
     samples_end(&samples);
     return one->pairs == PAIRS;
 }

@@ -4,9 +4,6 @@
 
 #include "supervisor/timing/comparison.h"
 
-/* The chance, for a whole run, that a steady ratio is ever outside its interval. */
-#define PAIRED_RISK 0.01
-
 /* A difference of a clock cycle or so comes and goes with the alignment of code. No threshold is
  * finer than this many nanoseconds a capture. */
 #define PAIRED_LEAST_NS 0.5

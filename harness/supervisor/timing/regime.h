@@ -35,6 +35,7 @@ typedef struct {
 
     /* For comparing two subjects. */
     bool warms_up, has_spikes;
+    bool captures_are_processes; /* So one worker gives independent samples. */
     size_t fewest_turns, control_turns;
     double usual_threshold;
     /* The default budget: for each case within the worker, for each other one, and for all. */

@@ -82,6 +82,7 @@ struct job {
     /* Written between levels. */
     double longest_call, foreseen_call;
     size_t levels_allowed; /* Deeper levels would take too long. */
+    double shrink_until;   /* On the wall clock. Later failures are reported as they were seen. */
     fc_strings notes;
     unjudged_list left_out; /* What the settings ask for and the plan lacks. */
 };

@@ -232,6 +232,8 @@ void program_collect(const subject_list *subjects, const subject *base,
         require_native(*which);
     if (base)
         require_native(base);
-    for (size_t i = 0; i < fc_max(subjects->count, 1) && !interrupt_seen(); i++)
+    size_t count = fc_max(subjects->count, 1);
+    settings = check_settings_for_runs(settings, count + (base != NULL));
+    for (size_t i = 0; i < count && !interrupt_seen(); i++)
         KEEP_PUSH(*to, collect_one(subjects->count ? subjects->items[i] : NULL, base, settings));
 }

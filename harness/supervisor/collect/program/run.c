@@ -4,10 +4,12 @@
 #include "platform/linux/pages.h"
 #include "platform/linux/process.h"
 #include "platform/registers.h"
+#include "platform/tracer.h"
 #include "protocol/program_environment.h"
 #include "protocol/program_log.h"
 #include "supervisor/findings/accounting.h"
 #include "support/clock.h"
+#include "support/files.h"
 #include "support/interrupt.h"
 #include "support/keep.h"
 #include "support/paths.h"
@@ -227,6 +229,8 @@ const char *run_find_program(const program_settings *settings, fc_problem *probl
     struct stat about;
     if (!ARCHITECTURE_FOLLOWS_PROGRAMS) {
         problem_unavailable(problem, "following a program is written for x86-64 only");
+    } else if (!file_exists(path_resource("agent.so"))) {
+        problem_unavailable(problem, TRACER_NEEDS_ZYDIS);
     } else if (!file || stat(file, &about) != 0) {
         problem_refuse(problem, "%s: there is no such program", name);
     } else if (!S_ISREG(about.st_mode) || access(file, X_OK) != 0) {

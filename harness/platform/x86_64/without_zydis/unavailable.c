@@ -1,0 +1,29 @@
+/* Takes the place of the tracer and the disassembler where Zydis 4 is not installed, as on Ubuntu
+ * 22.04. The tracer says that it is unavailable, and to call what lies behind that is a bug. */
+#include "platform/disassembly.h"
+#include "platform/tracer.h"
+#include <stdlib.h>
+
+const char *tracer_unavailable(void) {
+    return TRACER_NEEDS_ZYDIS;
+}
+
+void tracer_start(const tracer_client *client, tracer_signals kept) {
+    (void)client, (void)kept;
+    abort();
+}
+
+void tracer_stop_following(void) {
+    abort();
+}
+
+bool tracer_read(uint64_t address, void *to, size_t bytes) {
+    (void)address, (void)to, (void)bytes;
+    abort();
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+size_t disassembly_of(const uint8_t *code, size_t bytes, uint64_t address, char *to, size_t room) {
+    (void)code, (void)bytes, (void)address, (void)to, (void)room;
+    return 0;
+}
