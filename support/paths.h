@@ -20,9 +20,9 @@ void path_remove_tree(const char *folder);
 /* Tells whether the path is on a file system that is mounted noexec. */
 bool path_forbids_code(const char *path);
 
-/* Returns a path to the same file with none of `characters`, which may be any of " :=". It is for
- * LD_PRELOAD and the like, which have no quoting, and holds while this process lives. A path that
- * leads nowhere comes back as it is. */
+/* Returns a path to the same file with none of `characters`, which are not those of /proc/1/fd/2.
+ * It is for LD_PRELOAD and the like, which have no quoting, and holds while this process lives. A
+ * path that leads nowhere comes back as it is. */
 const char *path_without(const char *path, const char *characters);
 
 /* The executable that a shell would run for `name`, or null. */

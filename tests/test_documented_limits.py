@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from helpers import ROOT, need_program, run, write_plugin
-from native_helpers import check_shape, only_x86_64, write_settings
+from native_helpers import WHOLE_BACKTRACE, check_shape, only_x86_64, write_settings
 
 pytestmark = only_x86_64
 
@@ -41,7 +41,7 @@ def test_a_trait_excuses_only_the_frames_beyond_its_distance(trait, shape, code)
 
 @pytest.mark.slow
 @pytest.mark.parametrize("tool, shape, trait", [
-    ("perf-fp", "plain*200", "max-depth=127"), ("perf-dwarf", "plain*200", "max-depth=127"),
+    ("perf-fp", "plain*200", "max-depth"), ("perf-dwarf", "plain*200", "max-depth"),
     ("perf-dwarf", "plain big plain", "max-stack"), ("perf-dwarf", "plain altstack", "max-stack")])
 def test_perf_has_its_limits(tool, shape, trait):
     need_program("perf")
@@ -55,9 +55,9 @@ def test_libunwind_is_told_of_an_unloaded_library():
 def test_an_unwinder_that_reads_tables_is_not_advised_to_need_frame_pointers():
     [by_tables] = check_shape("native/llvm-libunwind", "rule:saved_vector", expect=1).findings
     assert "hint" not in by_tables
-    source = (ROOT / "algorithms/native/frame-pointers.c").read_text()
-    Path("walk.c").write_text(source.replace('"needs-frame-pointers"', '""').replace(
-        '#include "', f'#include "{ROOT}/algorithms/native/'))
-    [by_pointers] = run("check", "walk.c", "--shape", "plain no-fp plain", "--skip", 0, "--count",
-                        "all", env={"CFLAGS": "-D_GNU_SOURCE"}, expect=1).findings
+    for name in ("frame-pointers.c", "frame_walk.h", "kernel_can_read.h"):
+        source = (ROOT / "algorithms" / "native" / name).read_text()
+        Path(name).write_text(source.replace('"needs-frame-pointers"', '""'))
+    [by_pointers] = run("check", "frame-pointers.c", "--shape", "plain no-fp plain",
+                        *WHOLE_BACKTRACE, env={"CFLAGS": "-D_GNU_SOURCE"}, expect=1).findings
     assert by_pointers["hint"] == "needs-frame-pointers"

@@ -115,3 +115,11 @@ def test_without_zydis_4_the_build_goes_on_and_says_what_it_lacks():
     execute(*check, "--shape", "plain signal", expect=0)
     for words in (("--every-instruction",), ("--", "true")):
         assert "without Zydis 4" in execute(*check, *words, expect=3).stdout
+
+
+@pytest.mark.slow
+def test_a_new_gdb_opens_a_core_file_in_a_folder_with_a_space():
+    gdb = conda_environment("gdb", "18.1") / "bin"
+    Path("my folder").mkdir()
+    run("check", "tool/gdb-core", "--shape", "plain", *WHOLE_BACKTRACE, expect=0,
+        env={"TMPDIR": str(Path("my folder").resolve()), "PATH": f"{gdb}:{os.environ['PATH']}"})

@@ -77,3 +77,11 @@ def test_shrinking_shows_progress(tmp_path):
                     extra="void framecheck_setup(void) { usleep(200000); }")
     result = run("check", subject, "--shape", "method*100", "--skip", 0, "--count", "all", expect=1)
     assert re.search(r"^shrinking: 0 of 1, after \d+ tries$", result.stderr, re.MULTILINE)
+
+
+def test_a_limit_that_there_is_no_time_to_shrink_stays_a_limit(tmp_path):
+    subject = slow_to_start_again(tmp_path)
+    source = subject.read_text().replace("depth > 1) { n--;", "n > 1 && !skip) { n = 1;")
+    subject.write_text(f'{source} const char framecheck_traits[] = "max-depth=1";')
+    result = run("check", subject, "--time", 2, expect=0)
+    assert {each["trait"] for each in result.json["limits"]} == {"max-depth"}

@@ -32,6 +32,7 @@ typedef struct {
      * even where a known fault would seem to explain it. */
     bool stands_for_class;
     uint32_t evidence; /* Where the tally holds the answer as it came, from 1; or 0. */
+    char excuse[24];   /* For FAILURE_LIMIT: the name of the trait. */
 } failure;
 
 /* What the signatures need to know of a stack. */

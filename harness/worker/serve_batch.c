@@ -113,16 +113,17 @@ static void count_wrong(counter *self, size_t query, const fc_outcome *outcome) 
     if (self->mode == BASELINE_WRITE ||
         (outcome->is_repeat && !(base->ran && status == FAILURE_NEW)))
         return;
-    note_failure(self,
-                 &(failure){.trial = worker_shared->trial,
-                            .query = query,
-                            .calls_before = self->tally->cases - 1,
-                            .fault = outcome->fault,
-                            .status = status,
-                            .base = baseline_verdict(base),
-                            .reach = outcome->extent.reach,
-                            .only_when_cold = outcome->only_when_cold},
-                 outcome);
+    failure seen = {.trial = worker_shared->trial,
+                    .query = query,
+                    .calls_before = self->tally->cases - 1,
+                    .fault = outcome->fault,
+                    .status = status,
+                    .base = baseline_verdict(base),
+                    .reach = outcome->extent.reach,
+                    .only_when_cold = outcome->only_when_cold};
+    if (limited)
+        strncpy(seen.excuse, outcome->limit, sizeof seen.excuse - 1);
+    note_failure(self, &seen, outcome);
 }
 
 /* `query` is the outcome's place in the trial. */

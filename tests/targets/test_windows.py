@@ -62,7 +62,7 @@ def test_wines_faults_are_found():
         pytest.skip("the faults are confirmed for Wine 8.0")
     assert {(each["fault"], each["depth"] > 65000) for each in result.findings} == {
         ("extra-frame", False)}
-    assert [each["trait"] for each in result.json["limits"]] == ["max-depth=65535"]
+    assert [each["trait"] for each in result.json["limits"]] == ["max-depth"]
     assert reproduce(result.findings[0]).faults == {result.findings[0]["fault"]}
 
 

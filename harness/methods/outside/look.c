@@ -70,10 +70,12 @@ bool look_begin(tool_look *self, fc_problem *problem) {
     const tool_description *tool = &self->subject->tool->description;
     const char *pid = keep_format("%d", self->stack->pid);
     const char *exe = keep_block(realpath(keep_format("/proc/%s/exe", pid), NULL));
+    /* A debugger parses the name within a command, and its versions differ on quoting. */
+    const char *folder = path_without(own_folder(), " \t\n'\"\\|$");
     placeholder_values values = {{[PLACEHOLDER_PID] = pid,
                                   [PLACEHOLDER_TID] = keep_format("%d", self->stack->tid),
                                   [PLACEHOLDER_EXE] = exe ? exe : "",
-                                  [PLACEHOLDER_CORE] = keep_format("%s/core", own_folder())}};
+                                  [PLACEHOLDER_CORE] = keep_format("%s/core", folder)}};
     self->before = command_of(self, &tool->before, &values);
     self->before.drops_output = true; /* Given a pipe, perf would record into that. */
     self->command = command_of(self, &tool->command, &values);

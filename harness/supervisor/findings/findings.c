@@ -205,7 +205,9 @@ void findings_conclude(collection *seen, fc_results *results) {
     fc_results own = {0};
     /* In a gate, a case that failed may prove to be a limit that both sides have. */
     bool has_outcome = seen->base && seen->failures.count;
+    size_t collected = seen->failures.count;
     keep_what_can_be_judged(seen);
+    has_outcome |= seen->failures.count < collected;
     finding_drafts drafts = one_draft_for_each_unit(&seen->failures);
     make_findings(seen, &drafts);
     group_findings(seen, &drafts);

@@ -173,6 +173,11 @@ static void describe_unrepeatable(diagnosis *self, const batch_failure *seen,
                 .finding.expected;
     json_decref(evidence);
     self->suspect.fault = seen->failure.fault;
+    if (self->suspect.status == FAILURE_LIMIT && !finding->trait)
+        finding->trait =
+            *seen->failure.excuse
+                ? keep_format("%.*s", (int)sizeof seen->failure.excuse, seen->failure.excuse)
+                : "a declared trait";
     diagnosis_describe_stack(of->subject, &original->shape, finding);
     finding->reproduce = reproduce_batch(of->subject, of->settings, seen->batch);
     finding->bounds.when = FC_WHEN_LATER;
