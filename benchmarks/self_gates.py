@@ -5,6 +5,7 @@ Each run has another seed. The exit code is 1 if any run fails, if more than one
 or if a subject with a target takes 60 s or more on idle cores. Run it once first to fill the cache.
 """
 import argparse
+import itertools
 import json
 import os
 import statistics
@@ -12,6 +13,7 @@ import subprocess
 import sys
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from gate_trials import PROGRAM, busy_cores
@@ -49,25 +51,31 @@ def main() -> None:
     parser.add_argument("--first-seed", type=int, default=1)
     parser.add_argument("--load", nargs="+", choices=["idle", "busy"], default=["idle", "busy"],
                         help="busy adds a spinning process on each core")
+    parser.add_argument("--at-once", type=int, default=1,
+                        help="runs so many gates together, which then load each other")
     parser.add_argument("--keep", type=Path, default=Path("reports/out/self-gates"))
     given = parser.parse_args()
+    subjects = given.subjects or built_in_subjects()
+    seeds = itertools.count(given.first_seed)
     total: Counter[str] = Counter()
     slow = []
-    seed = given.first_seed
     print("| machine | subject | runs | failed | could not tell | seconds: median, most |\n|"
           + " --- |" * 6)
     for load in given.load:
-        for subject in given.subjects or built_in_subjects():
-            with busy_cores(sorted(os.sched_getaffinity(0)) if load == "busy" else []):
-                runs = [gate_once(subject, seed + i, load, given.keep) for i in range(given.runs)]
-            seed += given.runs
-            verdicts, seconds = Counter(run[0] for run in runs), [run[1] for run in runs]
-            total += verdicts
-            print(f"| {load} | {subject} | {len(runs)} | {verdicts['fail']} | "
-                  f"{verdicts['inconclusive']} | {statistics.median(seconds):.0f}, "
-                  f"{max(seconds):.0f} |", flush=True)
-            if load == "idle" and subject.startswith(WITH_A_TARGET) and max(seconds) >= MOST_SECONDS:
-                slow.append(subject)
+        label = load if given.at_once == 1 else f"{load}, {given.at_once} at once"
+        with busy_cores(sorted(os.sched_getaffinity(0)) if load == "busy" else []), \
+                ThreadPoolExecutor(given.at_once) as pool:
+            started = [[pool.submit(gate_once, subject, next(seeds), load, given.keep)
+                        for _ in range(given.runs)] for subject in subjects]
+            for subject, runs in zip(subjects, started):
+                verdicts = Counter(run.result()[0] for run in runs)
+                seconds = [run.result()[1] for run in runs]
+                total += verdicts
+                print(f"| {label} | {subject} | {len(runs)} | {verdicts['fail']} | "
+                      f"{verdicts['inconclusive']} | {statistics.median(seconds):.0f}, "
+                      f"{max(seconds):.0f} |", flush=True)
+                if label == "idle" and subject.startswith(WITH_A_TARGET):
+                    slow += [subject] * (max(seconds) >= MOST_SECONDS)
     print(f"\n{total.total()} runs: {total['fail']} failed, {total['inconclusive']} could not tell")
     if total["fail"] or 20 * total["inconclusive"] > total.total() or slow:
         sys.exit(f"Missed a target. Too slow: {', '.join(slow) or 'none'}")

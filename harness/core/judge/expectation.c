@@ -167,7 +167,8 @@ static bool fails_regardless(expectation *self, const fc_answer *answer, unsigne
         if (passed_over && entry.flags & FC_INTERRUPTED && ways & TAKES_LINK_REGISTER)
             PUSH(lenient, (fc_truth_entry){.gap = 1, .flags = FC_ANY_WORD});
         else if (!passed_over || ways & MAKES_OPTIONAL)
-            PUSH(lenient, passed_over ? (fc_truth_entry){entry.word, 1, FC_OPTIONAL} : entry);
+            PUSH(lenient,
+                 passed_over ? (fc_truth_entry){entry.word, 1, .flags = FC_OPTIONAL} : entry);
         differs |= passed_over;
     }
     if (differs)

@@ -127,13 +127,15 @@ size_t traits_apply(const fc_traits *traits, const entry_rules *rules, fc_truth 
         const char *name;
         unsigned flag;
         bool declared;
-        const fc_truth_entry *too_far;
-    } needs[] = {{fc_fault_name(FC_WRONG_TABLE), FC_WRONG_TABLE_BEFORE, traits_read_tables(traits)},
-                 {fc_fault_name(FC_NO_TABLE), FC_MISSING_TABLE, traits_read_tables(traits)},
-                 {"needs-unwind-tables", FC_NO_UNWIND_TABLE, traits->needs_unwind_tables},
-                 {"needs-frame-pointers", FC_NO_FRAME_POINTER, traits->needs_frame_pointers},
-                 {"max-frame", 0, true, first_too_far(truth, traits->max_frame, false)},
-                 {"max-stack", 0, true, first_too_far(truth, traits->max_stack, true)}};
+        const fc_truth_entry *too_far; /* For a need with no flag. */
+    } needs[] = {
+        {fc_fault_name(FC_WRONG_TABLE), FC_WRONG_TABLE_BEFORE,
+         .declared = traits_read_tables(traits)},
+        {fc_fault_name(FC_NO_TABLE), FC_MISSING_TABLE, .declared = traits_read_tables(traits)},
+        {"needs-unwind-tables", FC_NO_UNWIND_TABLE, .declared = traits->needs_unwind_tables},
+        {"needs-frame-pointers", FC_NO_FRAME_POINTER, .declared = traits->needs_frame_pointers},
+        {"max-frame", .declared = true, first_too_far(truth, traits->max_frame, false)},
+        {"max-stack", .declared = true, first_too_far(truth, traits->max_stack, true)}};
     size_t promised = traits->max_depth ? traits->max_depth : SIZE_MAX;
     if (outcome->actual.count == FC_PAST_END)
         return promised;

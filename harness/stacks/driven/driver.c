@@ -122,9 +122,9 @@ static bool receive_truth(driver *self, fc_truth_list *truth, fc_problem *proble
     numbers said = numbers_after(line, "truth");
     for (uint64_t count = take_number(&said); said.rest && truth->count < count;) {
         uint64_t word = take_number(&said), packed = take_number(&said);
-        PUSH(*truth,
-             (fc_truth_entry){word, (uint16_t)(packed >> 16),
-                              (uint16_t)(packed & ~(FC_NO_FRAME_POINTER | FC_PASSED_OVER))});
+        PUSH(*truth, (fc_truth_entry){
+                         word, (uint16_t)(packed >> 16),
+                         .flags = (uint16_t)(packed & ~(FC_NO_FRAME_POINTER | FC_PASSED_OVER))});
     }
     return (ends_with_checksum(&said) && truth->count && truth->items[truth->count - 1].gap) ||
            blame_launcher(self, line, problem);

@@ -193,9 +193,10 @@ static counter counter_for(const comparison_list *comparisons, size_t side) {
     const comparison_side *first = &comparisons->items[0].sides[side];
     const char *dumps = path_scratch(keep_format("callgrind-%s", comparison_side_name(side)));
     file_create_folder(dumps, &(fc_problem){0});
-    return (counter){comparisons,     side,
-                     *first->subject, !first->subject->vocabulary.effort.can_be_counted,
-                     dumps,           keep_zeroed(comparisons->count, sizeof(case_count))};
+    return (counter){
+        comparisons,     side,
+        *first->subject, !first->subject->vocabulary.effort.can_be_counted,
+        dumps,           .counts = keep_zeroed(comparisons->count, sizeof(case_count))};
 }
 
 /* An interpreter seeds its hash tables at random, which moves a count by a percent or two. So each

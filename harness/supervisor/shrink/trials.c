@@ -96,7 +96,7 @@ static bool is_worse(const baseline_cell *own, const baseline_cell *other, fc_fa
 static bool run_batch(const void *context, run_counts *counts) {
     const batch_question *asked = context;
     fc_fault fault = asked->seen->failure.fault;
-    batch_repetition head = {asked->head, asked->seen, asked->end}, base = head;
+    batch_repetition head = {asked->head, asked->seen, .end = asked->end}, base = head;
     base.side = asked->head->base_job;
     /* What only the head has is held against the truth alone. */
     if (base.side)

@@ -17,6 +17,15 @@ void tracer_stop_following(void) {
     abort();
 }
 
+bool tracer_find_code(uint64_t address, tracer_code *found) {
+    (void)address, (void)found;
+    abort();
+}
+
+uint64_t tracer_generation(void) {
+    abort();
+}
+
 bool tracer_read(uint64_t address, void *to, size_t bytes) {
     (void)address, (void)to, (void)bytes;
     abort();

@@ -120,7 +120,7 @@ static baseline_cell settle_with_baseline(runner *self, size_t cell, const fc_ou
 
 static void avoid_kinds(runner *self, const fc_shape *fatal, size_t api) {
     FC_EACH (link, *fatal) {
-        exclusion_rule rule = {api};
+        exclusion_rule rule = {.api = api};
         KEEP_PUSH(rule.links, (fc_link){link->kind, .number = shape_form_index(*link)});
         for (exclusion_axis axis = 0; axis < EXCLUSION_AXES; axis++) {
             rule.low[axis] = INT64_MIN;
