@@ -26,7 +26,7 @@ VERDICTS = {0: "pass", 1: "fail", 3: "inconclusive"}
 def built_in_subjects() -> list[str]:
     listing = subprocess.run([PROGRAM, "list"], check=True, capture_output=True, text=True).stdout
     rows = listing.split("\n\n")[0].splitlines()[1:]
-    return [row.split()[0] for row in rows if "unavailable" not in row]
+    return [row.split()[0] for row in rows]
 
 
 def gate_once(subject: str, seed: int, load: str, keep: Path) -> tuple[str, float]:
@@ -37,6 +37,9 @@ def gate_once(subject: str, seed: int, load: str, keep: Path) -> tuple[str, floa
     seconds = time.monotonic() - started
     if done.returncode not in VERDICTS:
         sys.exit(done.stderr)
+    if any(check["verdict"] == "unavailable" and not check["cases"]
+           for check in json.loads(done.stdout)["checks"]):
+        sys.exit(f"{subject} cannot run here; name the subjects to gate")
     if done.returncode:
         keep.mkdir(parents=True, exist_ok=True)
         (keep / f"{load}-{Path(subject).name}-{seed}.json").write_text(done.stdout)

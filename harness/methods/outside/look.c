@@ -83,7 +83,7 @@ bool look_begin(tool_look *self, fc_problem *problem) {
     bool needs_core = placeholders_include(tool, PLACEHOLDER_CORE);
     return (!needs_core && !tool->before.count) ||
            (file_create_folder(own_folder(), problem) && start_cleaner(self, problem) &&
-            (!needs_core || make_core(self, pid, problem)));
+            (!needs_core || self->is_control || make_core(self, pid, problem)));
 }
 
 static bool mentions(const outside_result *result, const char *phrase) {

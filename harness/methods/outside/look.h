@@ -11,7 +11,8 @@ typedef struct {
     const loaded_subject *subject;
     const parked_stack *stack;
     size_t depth;
-    bool is_trial; /* It is the first of all, and nothing is known of how long the tool takes. */
+    bool is_control; /* The tool will not be run, so no core file is made. */
+    bool is_trial;   /* It is the first of all, and nothing is known of how long the tool takes. */
 
     outside_command before, command; /* The first has no words if there is none. */
     outside_result result;           /* Of the last that ran. */

@@ -249,6 +249,7 @@ static bool visit(parked_visitor *visitor, parked_stack *stack, fc_problem *prob
     tool_look look = look_for(self->request, stack);
     fc_cost cost;
     bool is_timed = self->order->action == FC_REPEAT;
+    look.is_control = is_timed && self->order->control;
     bool fine = look_begin(&look, problem) &&
                 (is_timed ? tool_cost_measure(&look, self->order, &cost, problem)
                           : ask(self, stack, &look, problem));

@@ -169,6 +169,7 @@ static void omit_deeper_cases(const gate_run *run, size_t last, fc_results *resu
  */
 static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
+    const double slowest_ns = 1e9;
     double base_ns[REGIME_MOST_DEPTHS], head_ns[REGIME_MOST_DEPTHS];
     for (size_t i = 0; i < depths->count && !interrupt_seen(); i++) {
         if (series_too_slow(depths, i, base_ns) || series_too_slow(depths, i, head_ns)) {
@@ -176,6 +177,13 @@ static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_
             return;
         }
         comparison_side base = comparison_side_begin(run->base, depths->cases[i]);
+        if (depths->by_default && run->comparisons.count && base.preflight.rough_ns > slowest_ns) {
+            omission_add(results, run->head,
+                         keep_format("timing of the window '%s' from depth %zu", depths->window,
+                                     depths->cases[i].depth),
+                         "Costs were not compared where one capture takes base over a second.");
+            return;
+        }
         comparison_side head = comparison_side_begin(run->head, depths->cases[i]);
         if (i > 0 && deadline_reached() && !head.preflight.fault) {
             omit_deeper_cases(run, depths->cases[i - 1].depth, results);

@@ -48,9 +48,13 @@ static bool costs_are_alike(double a, double b) {
 /* Returns turns that suit captures of these nanoseconds, and no spikes. */
 static pair_plan pair_plan_for(const comparison *of, double base_ns, double head_ns) {
     const double costs[SIDES] = {base_ns, head_ns};
-    /* A turn is far shorter than a time slice, so that both sides meet the same machine. */
-    double turn_ns = of->base.preflight.in_process ? 5e4 : 1e6, round_ns = 0;
     pair_plan plan = {.regime = regime_of(of->base.subject)};
+    /* A turn is far shorter than a time slice, so that both sides meet the same machine. A whole
+     * process cannot be, so there a turn spans many slices, and their effects even out. */
+    double turn_ns = plan.regime->captures_are_processes ? 6e7
+                     : of->base.preflight.in_process     ? 5e4
+                                                         : 1e6;
+    double round_ns = 0;
     for (size_t side = 0; side < SIDES; side++) {
         plan.times[side] = timing_captures_in(turn_ns, costs[side]);
         round_ns += (double)plan.times[side] * costs[side];

@@ -28,7 +28,8 @@ static json_t *measure_answer(timed_stack *on, const json_t *request) {
 
 static json_t *measure_turn(timed_stack *on, const json_t *request) {
     uint64_t times = wire_get_size(request, "times");
-    if (timing_warm_up_captures(times) > 0)
+    bool is_cold = timed_stack_session(on)->methods.vocabulary.effort.cold_depth;
+    if (!is_cold && timing_warm_up_captures(times) > 0)
         timed_stack_repeat(on, timing_warm_up_captures(times), is_control(request), &(fc_cost){0},
                            1);
     return json_pack("{so}", "ns",
