@@ -113,12 +113,18 @@ static const char *skip_blanks(const char *at) {
     return at;
 }
 
+/* Returns the next number of a version, or 0 at its end, and moves past it. */
+static unsigned long take_component(const char **version) {
+    size_t digits = strspn(*version, "0123456789");
+    unsigned long number = digits ? strtoul(*version, NULL, 10) : 0;
+    *version += digits + (digits && (*version)[digits] == '.');
+    return number;
+}
+
 /* Compares as many numbers as `bound` has, so that 1.23.4 is neither above nor below 1.23. */
 static int compare_versions(const char *version, const char *bound) {
-    for (char *rest = NULL; isdigit((unsigned char)*bound); bound = rest + (*rest == '.')) {
-        unsigned long own = isdigit((unsigned char)*version) ? strtoul(version, &rest, 10) : 0;
-        version = isdigit((unsigned char)*version) ? rest + (*rest == '.') : version;
-        unsigned long wanted = strtoul(bound, &rest, 10);
+    while (isdigit((unsigned char)*bound)) {
+        unsigned long own = take_component(&version), wanted = take_component(&bound);
         if (own != wanted)
             return own < wanted ? -1 : 1;
     }

@@ -84,7 +84,7 @@ def test_an_error_in_our_own_adapter_is_not_a_crash_of_the_subject(statement, co
     for name in ("gdb", "gdb_frames.py"):
         shutil.copy(RESOURCES / "algorithms" / "symbols" / name, name)
     script = Path("gdb_frames.py")
-    script.write_text(script.read_text().replace("    place = gdb", f"    {statement}\n    place = gdb"))
+    script.write_text(script.read_text().replace("place = gdb", f"{statement}; place = gdb"))
     checked = run("check", "addr2line:./gdb", "--shape", "plain", "--built-with", "gcc",
                   *WHOLE_BACKTRACE, expect=code)
     assert checked.faults == ({"crash"} if code == 1 else set())

@@ -150,6 +150,7 @@ def test_run_all_finds_only_listed_faults():
     ("mine 1.9.. 1.10.2", 0)])
 def test_a_range_of_versions_includes_its_ends(versions, code):
     subject = write_plugin(Path(), f'{VM_NOTHING} const char framecheck_version[] = "mine 1.10.2";')
-    for key, owner in (("only_versions", {"subject": str(subject)}), ("versions", {"family": "vm"})):
+    owners = {"only_versions": {"subject": str(subject)}, "versions": {"family": "vm"}}
+    for key, owner in owners.items():
         check_shape(subject, "method", *listed([{"fault": "*", key: [versions], **owner}]),
                     expect=code)

@@ -48,8 +48,9 @@ def slow_to_start_again(tmp_path):
     """A subject with a fault, of which each process after the first failure takes an hour to start.
     """
     mark = tmp_path / "failed"
+    setup = f'void framecheck_setup(void) {{ if (!access("{mark}", F_OK)) sleep(3600); }}'
     return plant(tmp_path, after=f'if (n > 0 && depth > 1) {{ n--; fopen("{mark}", "w"); }}',
-                 extra=f'void framecheck_setup(void) {{ if (!access("{mark}", F_OK)) sleep(3600); }}')
+                 extra=setup)
 
 
 def test_a_failure_that_there_is_no_time_to_shrink_is_reported_as_it_was_seen(tmp_path):
