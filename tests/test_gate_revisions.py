@@ -168,3 +168,13 @@ def test_the_time_limit_holds_for_a_build():
     result = run("gate", "HEAD~", "HEAD", "--build", "sleep 1000", "--subject", "mine.c", "--time",
                  0.1, expect=3)
     assert "building HEAD~: the time limit was reached" in result.stderr
+
+
+@pytest.mark.parametrize("command", [COMPILE, "false"])
+def test_the_cache_is_private_and_holds_no_token(command):
+    git("remote", "add", "origin", "file:///secret-token/mine.git")
+    run("gate", "HEAD", "HEAD", "--build", command, "--subject", "mine.so", *ONE_CASE, *NO_VERDICT,
+        expect=0 if command == COMPILE else 2)
+    [entry] = Path("../cache/revisions").iterdir()
+    assert entry.stat().st_mode & 0o077 == 0
+    execute("grep", "-r", "secret-token", entry, expect=1)

@@ -114,9 +114,11 @@ static uint64_t mix_surroundings(uint64_t key, const char *command) {
  * and has a checksum of each file of the tree. A run holds a shared lock on `in-use` until it ends.
  */
 static const char verify_script[] = "sha1sum --check --strict --status built && touch .";
+/* The repository is removed, as the address of its remote may hold a token. */
 static const char seal_script[] =
-    "set -e; find tree -name .git -prune -o -type f -exec sha1sum {} + >sums; mv sums built";
-static const char clear_script[] = "rm -f built; chmod -R u+w tree 2>/dev/null; rm -rf tree";
+    "set -e; rm -rf tree/.git; find tree -type f -exec sha1sum {} + >sums; mv sums built";
+static const char clear_script[] =
+    "chmod 700 . && rm -f built; chmod -R u+w tree 2>/dev/null; rm -rf tree";
 /* Keeps the 8 entries that were used last. */
 static const char evict_script[] =
     "ls -td revision-*/ | tail -n +9 | while read -r old; do\n"
@@ -156,6 +158,8 @@ bool revision_build(const char *commit, const char *command, built_revision *bui
     built->folder = keep_format("%s/tree/%s", entry, prefix);
     built->was_cached = run_in(entry, WORDS("sh", "-c", verify_script), NULL, &(fc_problem){0});
     bool fine = built->was_cached || build_entry(entry, commit, command, built->folder, problem);
+    if (!fine)
+        path_remove_tree(keep_format("%s/tree", entry));
     file_unlock(lock);
     run_in(cache, WORDS("sh", "-c", evict_script), NULL, &(fc_problem){0});
     return fine;
