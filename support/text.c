@@ -141,9 +141,12 @@ bool text_starts_with_version(const char *version, const char *pattern) {
     while (low > pattern && (isdigit((unsigned char)low[-1]) || low[-1] == '.'))
         low--;
     size_t name = (size_t)(low - pattern);
+    /* The name may be written again before the upper end. */
+    const char *high = dots + strspn(dots, ". ");
+    high += strncmp(high, pattern, name) == 0 ? name : 0;
     return strncmp(version, pattern, name) == 0 && isdigit((unsigned char)version[name]) &&
-           compare_versions(version + name, low) >= 0 &&
-           compare_versions(version + name, skip_blanks(dots + strlen(".."))) <= 0;
+           isdigit((unsigned char)*high) && compare_versions(version + name, low) >= 0 &&
+           compare_versions(version + name, high) <= 0;
 }
 
 bool text_has_version(const char *version, const char *pattern) {

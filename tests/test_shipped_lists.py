@@ -147,7 +147,8 @@ def test_run_all_finds_only_listed_faults():
 @pytest.mark.parametrize("versions, code", [
     ("mine 1.9..1.11", 0), ("mine 1.10..1.10", 0), ("mine 1..2", 0), ("mine 1.10.2 .. 2", 0),
     ("mine 1.2..1.9", 1), ("mine 1.11..2", 1), ("mine 1.10.3..1.11", 1), ("other 1..2", 1),
-    ("mine 1.9.. 1.10.2", 0)])
+    ("mine 1.9.. 1.10.2", 0), ("mine 1.2..mine 1.9", 1), ("mine 1.2..mine 1.10", 0),
+    ("mine 1.2...1.9", 1), ("mine 1.2..", 1), ("mine 1.2..latest", 1)])
 def test_a_range_of_versions_includes_its_ends(versions, code):
     subject = write_plugin(Path(), f'{VM_NOTHING} const char framecheck_version[] = "mine 1.10.2";')
     owners = {"only_versions": {"subject": str(subject)}, "versions": {"family": "vm"}}
