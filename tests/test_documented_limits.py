@@ -42,7 +42,7 @@ def test_a_trait_excuses_only_the_frames_beyond_its_distance(trait, shape, code)
 @pytest.mark.slow
 @pytest.mark.parametrize("tool, shape, trait", [
     ("perf-fp", "plain*200", "max-depth"), ("perf-dwarf", "plain*200", "max-depth"),
-    ("perf-dwarf", "plain big:7000*12", "max-stack"), ("perf-dwarf", "big:16000*2", "max-frame"),
+    ("perf-dwarf", "plain big:3000*30", "max-stack"), ("perf-dwarf", "big:7000*12", "max-frame"),
     ("perf-dwarf", "plain altstack", "max-frame")])
 def test_perf_has_its_limits(tool, shape, trait):
     need_program("perf")
