@@ -165,8 +165,8 @@ static void omit_deeper_cases(const gate_run *run, size_t last, fc_results *resu
                     last));
 }
 
-/* Both sides stop rising at the depth that is too slow for either, or that --time has no room for.
- */
+/* Adds a comparison for each depth, up to the first that would be too slow for either side, or at
+ * which --time runs out on base. */
 static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_results *results) {
     const series *depths = &wanted->depths;
     const double slowest_ns = 1e9;
@@ -184,11 +184,13 @@ static void add_comparisons(gate_run *run, const gate_wanted_series *wanted, fc_
                          "Costs were not compared where one capture takes base over a second.");
             return;
         }
-        comparison_side head = comparison_side_begin(run->head, depths->cases[i]);
-        if (i > 0 && deadline_reached() && !head.preflight.fault) {
+        /* If time runs out on head instead, that may be a regression, so the case is inconclusive.
+         */
+        if (i > 0 && deadline_reached()) {
             omit_deeper_cases(run, depths->cases[i - 1].depth, results);
             return;
         }
+        comparison_side head = comparison_side_begin(run->head, depths->cases[i]);
         base_ns[i] = base.preflight.rough_ns;
         head_ns[i] = head.preflight.rough_ns;
         if (depths->by_default && base.preflight.inexpressible && head.preflight.inexpressible) {
