@@ -56,7 +56,7 @@ void check_against(const subject *base, const subject *head, const check_setting
     FC_EACH (each, all) {
         fc_results more = {0};
         findings_conclude(each, each == all.items ? results : &more);
-        /* A table of kinds would otherwise speak for the cases of the first collection too. */
+        /* If the main check has no table by kind of frame, this partial one would mislead. */
         if (each > all.items && !all.items->check.kinds.count)
             more.checks.items->kinds.count = 0;
         if (each > all.items && (each->check.cases || more.gaps.count))

@@ -20,7 +20,7 @@ typedef struct {
     fc_fault_set faults_on_plain_frames; /* Those of its case with plain frames instead. */
     size_t end_zone;                     /* See bounds_end_zone. */
     bool is_unrepeatable;
-    bool is_unshrunk;         /* So its causes are not known. */
+    bool is_unshrunk;         /* It was not fully shrunk, so its causes are not known. */
     unjudged_reason unjudged; /* Why it makes no finding, if the collector could not confirm it. */
 
     /* For a failure at a site. Those of one unit, such as a function, make one finding if they

@@ -230,7 +230,7 @@ static diagnosis_outcome pursue(diagnosis *self, const batch_failure *seen,
                                 const candidate *original, bool thorough, batch_trials *trials) {
     suspect *it = &self->suspect;
     diagnosis_outcome confirmed = confirm(it, seen, thorough, trials);
-    bool is_tolerated = it->job->base && it->status != FAILURE_NEW;
+    bool is_tolerated = job_tolerates(it->job, it->status);
     self->is_unshrunk = is_tolerated;
     if (confirmed != DIAGNOSIS_FOUND)
         return confirmed;

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
     const batch_failure *seen;
     size_t last_kind;  /* The least simple in its stack. */
-    bool is_tolerated; /* Those that may fail a gate get the time first. */
+    bool is_tolerated; /* These come last, so that time goes first to what may fail a gate. */
 } ranked;
 
 static int compare_ranked(const void *left, const void *right) {
@@ -191,17 +191,12 @@ static void add_diagnosis(sorter *self, diagnosis made, size_t first_api) {
     add_api(self, home, first_api);
 }
 
-/* A failure that does not count against a gate's head. */
-static bool is_tolerated(const sorter *self, failure_status status) {
-    return self->bucket->job->base && status != FAILURE_NEW;
-}
-
 static bool has_room(const sorter *self) {
     bool waits = self->bucket->fault == FC_HANG && !self->bucket->job->settings->has_known_faults;
     size_t most = waits ? MOST_HANG_DIAGNOSES : MOST_DIAGNOSES;
     size_t findings = 0;
     FC_EACH (made, self->bucket->diagnoses)
-        findings += !is_tolerated(self, made->suspect.status);
+        findings += !job_tolerates(self->bucket->job, made->suspect.status);
     return self->diagnoses_made < most && findings < MOST_FINDINGS;
 }
 
@@ -399,11 +394,11 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate *failing
         return true;
     }
     /* A hang may prove to be slowness, which has to be counted. */
-    if (is_tolerated(self, seen->failure.status) && into->fault != FC_HANG) {
+    if (job_tolerates(self->bucket->job, seen->failure.status) && into->fault != FC_HANG) {
         list_tolerated(self, seen, failing, part);
         return true;
     }
-    if (is_tolerated(self, seen->failure.status)
+    if (job_tolerates(self->bucket->job, seen->failure.status)
             ? !is_worth_listing(self, seen->failure.status, part, failing->query.api)
             : sort_beyond_end_zone(self, seen, failing, part, &kinds))
         return true;
@@ -428,7 +423,8 @@ static bool sort_one(sorter *self, const batch_failure *seen, candidate *failing
                                     &self->trials[seen->batch]);
     if (frames > choices_frame_count(self->vocabulary, &failing->shape)) /* It was narrowed. */
         made.finding.stack.shrunk_from = frames;
-    if (is_tolerated(self, made.suspect.status) && made.outcome != DIAGNOSIS_ONLY_SLOW) {
+    if (job_tolerates(self->bucket->job, made.suspect.status) &&
+        made.outcome != DIAGNOSIS_ONLY_SLOW) {
         if (is_worth_listing(self, made.suspect.status, part, api))
             add_diagnosis(self, made, api);
         return true;
@@ -460,7 +456,7 @@ static ranked *smallest_first(const bucket *self, trial *scratch) {
     ranked *order = heap_zeroed(self->failures.count, sizeof *order);
     for (size_t i = 0; i < self->failures.count; i++) {
         const batch_failure *seen = order[i].seen = &self->failures.items[i];
-        order[i].is_tolerated = self->job->base && seen->failure.status != FAILURE_NEW;
+        order[i].is_tolerated = job_tolerates(self->job, seen->failure.status);
         plan_trial(&self->job->plan, seen->batch, seen->failure.trial, scratch);
         FC_EACH (link, scratch->shape)
             order[i].last_kind = fc_max(order[i].last_kind, link->kind);

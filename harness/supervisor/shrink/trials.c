@@ -39,8 +39,8 @@ typedef struct {
 /* Returns false if the sides could not be run. */
 typedef bool run_function(const void *context, run_counts *counts);
 
-/* A fault that shows once in 5,000 calls is missed in 50,000 once in 20,000 times. A slow subject
- * cannot make so many calls. */
+/* The chance that 50,000 calls miss a fault that shows once in 5,000 is 0.005%. A slow subject
+ * cannot make so many calls, so it is stopped by the clock. */
 static bool has_looked_enough(size_t runs, size_t calls, double seconds) {
     return runs >= 10 && (calls >= 50000 || seconds >= 10);
 }

@@ -287,7 +287,7 @@ static double default_budget(const paired_samples *all, size_t count) {
 }
 
 /* Whether there is time for another pair. By default a comparison is not given up before it has had
- * a good many, so that a busy machine makes the gate slower and not less sure. */
+ * LEAST_PAIRS, so that a busy machine makes the gate slower and not less sure. */
 static bool may_go_on(const comparison *one, double spent, double budget, bool by_default) {
     enum { LEAST_PAIRS = 150 };
     const double longest = 180;

@@ -87,6 +87,11 @@ struct job {
     unjudged_list left_out; /* What the settings ask for and the plan lacks. */
 };
 
+/* Tells whether this is a gate, and a failure with this status does not count against its head. */
+static inline bool job_tolerates(const job *self, failure_status status) {
+    return self->base && status != FAILURE_NEW;
+}
+
 /* Sets up the plan. Bad settings are a problem. So is a scope with nothing in it, which counts as
  * unavailable. */
 bool job_plan(job *self, fc_problem *problem);

@@ -89,7 +89,7 @@ typedef struct {
 
 static bool has_failure_to_shrink(task of) {
     FC_EACH (seen, of.job->results[of.batch].failures)
-        if (seen->failure.status == FAILURE_NEW || !of.job->base)
+        if (!job_tolerates(of.job, seen->failure.status))
             return true;
     return false;
 }
